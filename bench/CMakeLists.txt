@@ -1,0 +1,24 @@
+find_package(EnTT 3.16 CONFIG REQUIRED)
+find_package(cereal CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+if(NOT TARGET ecsnap_workload)
+  add_subdirectory(workload)
+endif()
+
+add_executable(ecsnap_bench
+  main.cpp options.cpp peak_memory.cpp report.cpp suite.cpp timing.cpp
+  peers/compressor.cpp peers/peers.cpp
+  sections/memory.cpp sections/stations.cpp sections/world.cpp
+  stations/station.cpp)
+target_link_libraries(ecsnap_bench PRIVATE ecsnap_workload EnTT::EnTT cereal::cereal CLI11::CLI11
+  nlohmann_json::nlohmann_json ecsnap::dependency_lz4 ecsnap::dependency_zstd)
+ecsnap_warnings(ecsnap_bench)
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS "ECSNAP_STATIONS_DIR=\"${PROJECT_SOURCE_DIR}/../shared/data/stations\"")
+
+if(ECSNAP_BUILD_TESTS)
+  enable_testing()
+  add_test(NAME bench COMMAND ecsnap_bench --entities 5000 --repeats 1 memory world stations/emergency)
+endif()

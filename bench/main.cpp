@@ -1,0 +1,28 @@
+#include <cstdio>
+#include <exception>
+
+#include "suite.hpp"
+#include "workload/history.hpp"
+
+// A missed target is printed but is no failure: times depend on the machine and on what else it is doing.
+int main(int argc, char** argv) try {
+  bench::Options defaults;
+  defaults.entities = workload::default_entities;
+  defaults.stations = ECSNAP_STATIONS_DIR;
+  bench::Suite suite{bench::parse_options(argc, argv, defaults)};
+
+  // Memory goes first, while the process has no threads and no buffers left over from earlier saves.
+  bench::run_memory_section(suite);
+  bench::run_world_section(suite);
+  bench::run_stations_section(suite);
+
+  if (suite.report.empty()) {
+    std::fprintf(stderr, "bench: no row is selected; see --help\n");
+    return 2;
+  }
+  suite.report.print_summary();
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench: %s\n", error.what());
+  return 1;
+}

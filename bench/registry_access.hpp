@@ -1,0 +1,48 @@
+#pragma once
+
+#include <entt/entity/registry.hpp>
+#include <type_traits>
+
+#include "workload/store.hpp"
+
+namespace workload {
+
+template <>
+struct Access<entt::registry> {
+  using Handle = entt::entity;
+
+  template <class T>
+  static void add(entt::registry& registry, Handle entity, const T& value) {
+    if constexpr (std::is_empty_v<T>) {
+      registry.emplace<T>(entity);
+    } else {
+      registry.emplace<T>(entity, value);
+    }
+  }
+
+  template <class T>
+  static bool holds(const entt::registry& registry, Handle entity, const T& value) {
+    if constexpr (std::is_empty_v<T>) {
+      return registry.all_of<T>(entity);
+    } else {
+      const T* held = registry.try_get<T>(entity);
+      return held != nullptr && *held == value;
+    }
+  }
+
+  template <class T, class Fn>
+  static void each(const entt::registry& registry, Fn fn) {
+    if constexpr (std::is_empty_v<T>) {
+      for (const Handle entity : registry.view<T>()) fn(entity, T{});
+    } else {
+      registry.view<T>().each(fn);
+    }
+  }
+
+  template <class Fn>
+  static void each_entity(const entt::registry& registry, Fn fn) {
+    for (const Handle entity : registry.view<Handle>()) fn(entity);
+  }
+};
+
+}  // namespace workload

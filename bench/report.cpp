@@ -1,0 +1,77 @@
+#include "report.hpp"
+
+#include <cstdio>
+#include <utility>
+
+namespace bench {
+namespace {
+
+void print_label(const std::string& row, const char* label) { std::printf("%-26s%-8s", row.c_str(), label); }
+
+void print_number(std::optional<double> value) {
+  if (value) {
+    std::printf("%10.*f", *value < 10 ? 3 : 1, *value);
+  } else {
+    std::printf("%10s", "-");
+  }
+}
+
+}  // namespace
+
+void Report::begin_section(std::string title) { title_ = std::move(title); }
+
+void Report::add_comparison(const std::string& row, const Comparison& comparison, const Targets& targets) {
+  begin_row({"ecsnap", "peer", "ratio", "target"});
+  print_figure(row, "save ms", comparison, &Figures::save_ms, targets.save);
+  print_figure("", "load ms", comparison, &Figures::load_ms, targets.load);
+  print_figure("", "size MB", comparison, &Figures::megabytes, targets.size);
+  std::fflush(stdout);
+}
+
+void Report::add_megabytes(const std::string& row, double megabytes, double target) {
+  begin_row({"ecsnap", "target"});
+  print_label(row, "peak MB");
+  print_number(megabytes);
+  print_verdict(megabytes, target);
+  std::printf("\n");
+  std::fflush(stdout);
+}
+
+void Report::add_skipped(const std::string& row, const std::string& reason) {
+  ++rows_;
+  std::printf("\nSkipped %s: %s\n", row.c_str(), reason.c_str());
+}
+
+void Report::print_summary() const { std::printf("\nTargets: %zu met, %zu missed.\n", met_, missed_); }
+
+void Report::begin_row(std::initializer_list<const char*> columns) {
+  ++rows_;
+  if (!title_) return;
+  std::printf("\n%s\n", title_->c_str());
+  title_.reset();
+  print_label("", "");
+  for (const char* column : columns) std::printf("%10s", column);
+  std::printf("\n");
+}
+
+void Report::print_figure(const std::string& row, const char* label, const Comparison& comparison,
+                          double Figures::*figure, std::optional<double> target) {
+  const auto& [ours, peer] = comparison;
+  print_label(row, label);
+  print_number(ours ? std::optional((*ours).*figure) : std::nullopt);
+  print_number(peer ? std::optional((*peer).*figure) : std::nullopt);
+  if (ours && peer) {
+    const double ratio = (*ours).*figure / (*peer).*figure;
+    print_number(ratio);
+    if (target) print_verdict(ratio, *target);
+  }
+  std::printf("\n");
+}
+
+void Report::print_verdict(double value, double target) {
+  const bool met = value <= target;
+  ++(met ? met_ : missed_);
+  std::printf("%10g  %s", target, met ? "met" : "MISSED");
+}
+
+}  // namespace bench

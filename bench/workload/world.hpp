@@ -1,0 +1,60 @@
+// The workload on ecsnap::World: all that a game has to tell ecsnap about its components.
+#pragma once
+
+#include <ecsnap/ecsnap.hpp>
+#include <utility>
+
+#include "workload/components.hpp"
+#include "workload/store.hpp"
+
+namespace workload {
+
+using WorldTarget = Target<ecsnap::Entity>;
+
+ECSNAP_FIELDS(Position, x, y, z);
+ECSNAP_FIELDS(Rotation, x, y, z, w);
+ECSNAP_FIELDS(Velocity, x, y, z);
+ECSNAP_FIELDS(Health, hp, max, regenerates);
+ECSNAP_FIELDS(WorldTarget, entity);
+ECSNAP_FIELDS(Label, text);
+ECSNAP_FIELDS(Item, id, count);
+ECSNAP_FIELDS(Inventory, items);
+
+inline void register_components(ecsnap::Snapshotter& snap) {
+  snap.components().add<Position>("com.game.position.v1");
+  snap.components().add<Rotation>("com.game.rotation.v1");
+  snap.components().add<Velocity>("com.game.velocity.v1");
+  snap.components().add<Health>("com.game.health.v1");
+  snap.components().add<WorldTarget>("com.game.target.v1");
+  snap.components().add<Label>("com.game.label.v1");
+  snap.components().add<Inventory>("com.game.inventory.v1");
+  snap.components().add<Sleeping>("com.game.sleeping.v1");
+}
+
+template <>
+struct Access<ecsnap::World> {
+  using Handle = ecsnap::Entity;
+
+  template <class T>
+  static void add(ecsnap::World& world, Handle entity, T value) {
+    world.add(entity, std::move(value));
+  }
+
+  template <class T>
+  static bool holds(const ecsnap::World& world, Handle entity, const T& value) {
+    const T* held = world.get<T>(entity);
+    return held != nullptr && *held == value;
+  }
+
+  template <class T, class Fn>
+  static void each(const ecsnap::World& world, Fn fn) {
+    world.each<T>(fn);
+  }
+
+  template <class Fn>
+  static void each_entity(const ecsnap::World& world, Fn fn) {
+    world.each_entity(fn);
+  }
+};
+
+}  // namespace workload

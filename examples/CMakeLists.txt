@@ -1,0 +1,5 @@
+if(ECSNAP_BUILD_TESTS)
+  enable_testing()
+endif()
+
+add_subdirectory(demo)
