@@ -33,3 +33,5 @@ if(ECSNAP_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/package.cmake)

@@ -1,0 +1,14 @@
+# The consumer gets this build's compiler and flags, without which it could not link a sanitized library.
+add_test(NAME package COMMAND ${CMAKE_COMMAND}
+  -DBUILD_DIR=${PROJECT_BINARY_DIR}
+  -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
+  -DCONFIG=$<CONFIG>
+  -DGENERATOR=${CMAKE_GENERATOR}
+  -DCOMPILER=${CMAKE_CXX_COMPILER}
+  -DFLAGS=${CMAKE_CXX_FLAGS}
+  -DCLI=$<$<BOOL:${ECSNAP_BUILD_CLI}>:${CMAKE_INSTALL_BINDIR}/ecsnap>
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
+
+# Never built. It puts the consumer in the compilation database, for clang-tidy and editors.
+add_library(ecsnap_package_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.cpp)
+target_link_libraries(ecsnap_package_consumer PRIVATE ecsnap::ecsnap)

@@ -1,0 +1,48 @@
+# Installs ecsnap, moves the prefix, then builds and runs a program against it outside the tree.
+cmake_minimum_required(VERSION 3.21)
+
+set(temporary /tmp)
+if(IS_DIRECTORY "$ENV{TMPDIR}")
+  set(temporary "$ENV{TMPDIR}")
+endif()
+string(RANDOM LENGTH 12 suffix)
+set(scratch "${temporary}/ecsnap-package-${suffix}")
+set(prefix "${scratch}/moved prefix")
+
+function(fail reason)
+  file(REMOVE_RECURSE "${scratch}")
+  message(FATAL_ERROR "${reason}")
+endfunction()
+
+function(step)
+  execute_process(COMMAND ${ARGN} RESULT_VARIABLE result COMMAND_ECHO STDOUT)
+  if(NOT result EQUAL 0)
+    fail("The command above failed: ${result}")
+  endif()
+endfunction()
+
+step("${CMAKE_COMMAND}" --install "${BUILD_DIR}" --config "${CONFIG}" --prefix "${scratch}/installed")
+file(RENAME "${scratch}/installed" "${prefix}")
+
+# The tree still exists during this test, so a path into it would work here and nowhere else.
+file(GLOB_RECURSE package_files "${prefix}/*.cmake")
+foreach(file IN LISTS package_files)
+  file(READ "${file}" text)
+  foreach(tree "${SOURCE_DIR}" "${BUILD_DIR}")
+    string(FIND "${text}" "\"${tree}/" position)
+    if(NOT position EQUAL -1)
+      fail("${file} refers to ${tree}")
+    endif()
+  endforeach()
+endforeach()
+
+file(COPY "${CMAKE_CURRENT_LIST_DIR}/consumer" DESTINATION "${scratch}")
+step("${CMAKE_COMMAND}" -S "${scratch}/consumer" -B "${scratch}/build" -G "${GENERATOR}"
+  "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}" "-DCMAKE_PREFIX_PATH=${prefix}")
+step("${CMAKE_COMMAND}" --build "${scratch}/build")
+step("${scratch}/build/consumer" "${scratch}/slot1.snap")
+if(CLI)
+  step("${prefix}/${CLI}" verify "${scratch}/slot1.snap")
+endif()
+
+file(REMOVE_RECURSE "${scratch}")
