@@ -1,0 +1,179 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/entity.hpp"
+#include "ecsnap/core/error.hpp"
+#include "ecsnap/core/type_id.hpp"
+
+namespace ecsnap {
+namespace detail {
+
+class Budget;
+struct BackendAccess;
+
+/// What the backend of a formatter's record knows of the save or load around it.
+struct RecordScope {
+  Budget& budget;
+  Context context;
+  std::uint32_t version = 0;
+  Buffer<std::uint64_t> references = {};  ///< The position of each `write_entity`.
+};
+
+}  // namespace detail
+
+/// Bytes with a position: where a snapshot goes, and what a hand-written formatter sees of its record.
+///
+/// Numbers are little-endian, a bool is one byte, and a string is a 32-bit length and its bytes. The first error
+/// latches: later writes do nothing and later reads give zeros. One thread uses a backend at a time.
+///
+/// To make your own, override `read_some`, `write_some` or both, and the other protected functions if they apply.
+class ISnapshotBackend {
+ public:
+  virtual ~ISnapshotBackend() = default;
+
+  void write_u8(std::uint8_t value) { write_number(value); }
+  void write_u16(std::uint16_t value) { write_number(value); }
+  void write_u32(std::uint32_t value) { write_number(value); }
+  void write_u64(std::uint64_t value) { write_number(value); }
+  void write_i8(std::int8_t value) { write_number(value); }
+  void write_i16(std::int16_t value) { write_number(value); }
+  void write_i32(std::int32_t value) { write_number(value); }
+  void write_i64(std::int64_t value) { write_number(value); }
+  void write_f32(float value) { write_number(value); }
+  void write_f64(double value) { write_number(value); }
+  void write_bool(bool value) { write_u8(value ? 1 : 0); }
+  void write_string(std::string_view text);
+  /// Adds no length.
+  void write_bytes(std::span<const std::byte> bytes);
+  /// Records where the entity is, so that a merge can translate it.
+  void write_entity(Entity entity);
+  /// Writes the 32-bit number that `read_count` reads, and fails if it does not fit.
+  void write_count(std::size_t count);
+
+  std::uint8_t read_u8() { return read_number<std::uint8_t>(); }
+  std::uint16_t read_u16() { return read_number<std::uint16_t>(); }
+  std::uint32_t read_u32() { return read_number<std::uint32_t>(); }
+  std::uint64_t read_u64() { return read_number<std::uint64_t>(); }
+  std::int8_t read_i8() { return read_number<std::int8_t>(); }
+  std::int16_t read_i16() { return read_number<std::int16_t>(); }
+  std::int32_t read_i32() { return read_number<std::int32_t>(); }
+  std::int64_t read_i64() { return read_number<std::int64_t>(); }
+  float read_f32() { return read_number<float>(); }
+  double read_f64() { return read_number<double>(); }
+  /// Fails on a byte other than 0 or 1.
+  bool read_bool();
+  std::string read_string();
+  void read_bytes(std::span<std::byte> bytes);
+  /// Null after an error.
+  Entity read_entity();
+  /// A 32-bit count that is safe to allocate by: it fails unless that many items of `min_bytes_each` are left. Items
+  /// of no size, and those in a backend of unknown length, are bounded by `Limits::elements` instead.
+  std::uint32_t read_count(std::size_t min_bytes_each);
+
+  [[nodiscard]] std::uint64_t position() const noexcept { return base_ + static_cast<std::uint64_t>(next_ - begin_); }
+  /// Empty where the backend cannot tell, as for a pipe.
+  [[nodiscard]] std::optional<std::uint64_t> length();
+  /// Fails where the backend cannot seek, or past its length.
+  bool seek(std::uint64_t new_position);
+  bool rewind() { return seek(0); }
+  /// Hands everything written to its destination, and gives the latched error if there is one. A save calls it.
+  [[nodiscard]] Result<void> flush();
+
+  /// Latches an error, unless there is one already.
+  void fail(std::string message) { fail(Error(ErrorCode::formatter, std::move(message))); }
+  void fail(Error error) noexcept;
+  [[nodiscard]] bool ok() const noexcept { return !error_; }
+  [[nodiscard]] const std::optional<Error>& error() const noexcept { return error_; }
+
+  /// In a formatter: the version that wrote this record.
+  [[nodiscard]] std::uint32_t version() const noexcept { return scope_ == nullptr ? 0 : scope_->version; }
+  /// In a formatter: the caller's context, or null if there is none of this type.
+  template <class T>
+  [[nodiscard]] T* context() const noexcept {
+    return scope_ == nullptr ? nullptr : scope_->context.get<T>();
+  }
+
+ protected:
+  ISnapshotBackend() = default;
+  ISnapshotBackend(ISnapshotBackend&& other) noexcept { *this = std::move(other); }
+  ISnapshotBackend& operator=(ISnapshotBackend&& other) noexcept;
+
+  /// Reads at least one byte, and returns how many; 0 means the end. It is never asked for more than is needed.
+  virtual Result<std::size_t> read_some(std::span<std::byte> bytes);
+  /// Writes at least one byte, and returns how many.
+  virtual Result<std::size_t> write_some(std::span<const std::byte> bytes);
+  virtual Result<void> seek_to(std::uint64_t new_position);
+  virtual std::optional<std::uint64_t> total_length() { return std::nullopt; }
+  virtual Result<void> commit() { return {}; }
+
+  /// A backend whose whole content is in memory shows it as a window, and needs none of the first four above.
+  struct Window {
+    std::byte* data = nullptr;
+    std::size_t length = 0;
+    std::size_t capacity = 0;  ///< 0 if it is read-only.
+    bool stable = true;        ///< No other process can change it, so a reader need not copy it.
+  };
+  /// Keeps the position.
+  void set_window(const Window& window) noexcept;
+  [[nodiscard]] std::byte* window_data() const noexcept { return begin_; }
+  [[nodiscard]] std::size_t window_length() const noexcept;
+  /// Calls `set_window` with the same content and at least this capacity.
+  virtual Result<void> grow_window(std::size_t capacity);
+  /// Back to position 0, with no error.
+  void reset() noexcept;
+
+ private:
+  friend struct detail::BackendAccess;
+
+  template <class T>
+  void write_number(T value) {
+    if (write_end_ - next_ >= std::ptrdiff_t{sizeof(T)}) [[likely]] {
+      detail::store(std::exchange(next_, next_ + sizeof(T)), value);
+    } else {
+      std::byte bytes[sizeof(T)];
+      detail::store(bytes, value);
+      write_bytes(bytes);
+    }
+  }
+  template <class T>
+  T read_number() {
+    if (read_end_ - next_ >= std::ptrdiff_t{sizeof(T)}) [[likely]]
+      return detail::load<T>(std::exchange(next_, next_ + sizeof(T)));
+    std::byte bytes[sizeof(T)];
+    read_bytes(bytes);
+    return detail::load<T>(bytes);
+  }
+  std::size_t read_up_to(std::span<std::byte> bytes);
+  void open_window() noexcept;
+
+  // Without a window, and after an error, both ends are at `begin_`, which sends every call down the slow path.
+  std::byte* next_ = nullptr;
+  std::byte* read_end_ = nullptr;
+  std::byte* write_end_ = nullptr;
+  std::byte* begin_ = nullptr;
+  std::uint64_t base_ = 0;  // The position of a backend without a window.
+  std::optional<Window> window_;
+  detail::RecordScope* scope_ = nullptr;
+  std::optional<Error> error_;
+};
+
+namespace detail {
+
+/// What the archive and the formatters need of a backend beyond its public face.
+struct BackendAccess {
+  /// Reads fewer bytes only at the end, which is no error here, or after an error.
+  static std::size_t read_up_to(ISnapshotBackend& in, std::span<std::byte> bytes) { return in.read_up_to(bytes); }
+  /// The next `size` bytes where they lie, or null if they have to be copied.
+  static const std::byte* borrow(ISnapshotBackend& in, std::size_t size) noexcept;
+  static void set_scope(ISnapshotBackend& backend, RecordScope* scope) noexcept { backend.scope_ = scope; }
+};
+
+}  // namespace detail
+}  // namespace ecsnap

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ecsnap::detail {
+
+/// Numbers the keys of keyed values in the order of their first use.
+class KeyTable {
+ public:
+  KeyTable() = default;
+  KeyTable(KeyTable&&) = default;
+  KeyTable& operator=(KeyTable&&) = default;
+
+  /// The number of `key`, which is added if it is new.
+  std::uint32_t intern(std::string_view key) {
+    // Keys are mostly literals, so a key's address predicts its number.
+    const auto address = reinterpret_cast<std::uintptr_t>(key.data());
+    std::uint32_t& guess = guesses_[(address ^ address >> 6) % guesses_.size()];
+    if (guess >= keys_.size() || !same(keys_[guess], key)) [[unlikely]]
+      guess = find_or_add(key);
+    return guess;
+  }
+
+  [[nodiscard]] const std::vector<std::string_view>& keys() const noexcept { return keys_; }
+  void clear() noexcept;
+
+  /// Quicker than a call of `memcmp` for keys of a few letters.
+  [[nodiscard]] static bool same(std::string_view a, std::string_view b) noexcept {
+    if (a.size() != b.size()) return false;
+    if (a.size() > 8) return a == b;
+    for (std::size_t i = 0; i < a.size(); ++i)
+      if (a[i] != b[i]) return false;
+    return true;
+  }
+
+ private:
+  std::uint32_t find_or_add(std::string_view key);
+
+  std::map<std::string, std::uint32_t, std::less<>> numbers_;  // A tree, so that no choice of keys makes it slow.
+  std::vector<std::string_view> keys_;                         // Views of the map's keys.
+  std::array<std::uint32_t, 64> guesses_{};
+};
+
+}  // namespace ecsnap::detail

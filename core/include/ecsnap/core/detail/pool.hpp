@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/detail/key_table.hpp"
+#include "ecsnap/core/detail/value_type.hpp"
+#include "ecsnap/core/entity_table.hpp"
+#include "ecsnap/core/manifest.hpp"
+
+namespace ecsnap::detail {
+
+class SharedStore;
+
+/// One row of a pool whose type this program does not know: its lanes, one after another.
+struct Record {
+  std::string bytes;
+};
+
+/// What gives the records of such a pool their meaning.
+struct KeptData {
+  PoolInfo info;
+  KeyTable keys = {};
+  std::shared_ptr<SharedStore> shared = {};
+};
+
+/// The values of one type, packed in order, with the slot that owns each. A resource is one row owned by slot 0.
+class Pool {
+ public:
+  static constexpr std::uint32_t absent = 0xFFFF'FFFF;
+
+  Pool(const ValueType& type, std::string_view instance, bool resource);
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  [[nodiscard]] const ValueType& type() const noexcept { return *type_; }
+  [[nodiscard]] TypeId id() const noexcept { return id_; }
+  [[nodiscard]] const std::string& instance() const noexcept { return instance_; }
+  [[nodiscard]] bool resource() const noexcept { return resource_; }
+  [[nodiscard]] std::size_t size() const noexcept { return owners_.size(); }
+  [[nodiscard]] std::span<const std::uint32_t> owners() const noexcept { return owners_; }
+  [[nodiscard]] void* at(std::size_t row) const noexcept { return values_ + row * stride_; }
+  /// Changes whenever a row is added, replaced or removed.
+  [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
+
+  [[nodiscard]] std::uint32_t row_of(std::uint32_t index) const noexcept {
+    const std::size_t page = index / page_size;
+    return page < pages_.size() ? rows_[std::size_t{pages_[page]} * page_size + index % page_size] - 1 : absent;
+  }
+  [[nodiscard]] void* find(std::uint32_t index) const noexcept {
+    const std::uint32_t row = row_of(index);
+    return row == absent ? nullptr : at(row);
+  }
+
+  /// Moves `value` in, as a new last row or over the slot's present one. If that throws, no row is added.
+  void* put(std::uint32_t index, void* value);
+  /// The last row takes its place.
+  bool erase(std::uint32_t index) noexcept;
+  /// Removes the rows from `rows` on.
+  void truncate(std::size_t rows) noexcept;
+  /// Removes the rows for whose slots `keep` is false, and keeps the order of the rest.
+  template <class Keep>
+  void filter(Keep keep) noexcept {
+    std::size_t staying = 0;
+    for (std::size_t row = 0; row < size(); ++row) {
+      if (keep(owners_[row])) {
+        move_row(staying++, row);
+      } else {
+        row_entry(owners_[row]) = 0;
+      }
+    }
+    drop_tail(staying);
+  }
+  void reserve(std::size_t rows);
+
+  /// Adds rows in bulk. After `reserve`, construct values from `at(size())` on, then hand over their owners as
+  /// little-endian numbers. Gives the first owner that is not alive or has a row already, and then, as when it
+  /// throws, has destroyed the new values. `entities` is null for a resource.
+  [[nodiscard]] Result<void> adopt(ByteSpan owners, const EntityTable* entities);
+  /// Sizes the look-up table once, for this many rows among this many slots.
+  void expect(std::size_t rows, std::size_t slots);
+  /// An upper bound on the memory of a pool of that size.
+  [[nodiscard]] static std::uint64_t memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slots);
+
+  /// Makes the caller's object the one row. The pool never destroys it.
+  void borrow(void* object);
+  [[nodiscard]] bool borrowed() const noexcept { return borrowed_; }
+
+  /// Carried for an ECS that deletes in place. They are forgotten when a row is added or removed.
+  std::vector<std::uint32_t> holes;
+  /// Set where the values are `Record`s.
+  std::unique_ptr<KeptData> kept;
+
+ private:
+  static constexpr std::size_t page_size = 1024;
+
+  std::uint32_t& row_entry(std::uint32_t index) noexcept {
+    return rows_[std::size_t{pages_[index / page_size]} * page_size + index % page_size];
+  }
+  void cover(std::size_t slots);
+  void add_page(std::size_t page);
+  void move_row(std::size_t to, std::size_t from) noexcept;
+  void drop_tail(std::size_t rows) noexcept;
+
+  TypePin pin_;
+  const ValueType* type_;
+  TypeId id_;
+  std::size_t stride_;
+  std::string instance_;
+  bool resource_;
+  bool borrowed_ = false;
+  std::uint64_t revision_ = 0;
+  Allocation memory_;
+  std::byte* values_ = nullptr;
+  Buffer<std::uint32_t> owners_;
+  // Slot to row + 1, in pages that exist only where needed. Page 0 stays zero, and stands for all that do not.
+  Buffer<std::uint32_t> pages_;
+  Buffer<std::uint32_t> rows_;
+};
+
+}  // namespace ecsnap::detail

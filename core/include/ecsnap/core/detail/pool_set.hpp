@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "ecsnap/core/detail/pool.hpp"
+
+namespace ecsnap::detail {
+
+/// The pools of a world, found by type and instance name. A pool keeps its address until it is taken out.
+class PoolSet {
+ public:
+  [[nodiscard]] Pool* find(TypeId type, std::string_view instance, bool resource) const noexcept {
+    if (table_.empty()) return nullptr;
+    for (std::size_t i = start(type, instance);; ++i) {
+      Pool* pool = table_[i & (table_.size() - 1)];
+      if (pool == nullptr || (pool->id() == type && pool->resource() == resource && pool->instance() == instance)) {
+        return pool;
+      }
+    }
+  }
+  /// Finds the pool or makes it.
+  Pool& assure(const ValueType& type, std::string_view instance, bool resource);
+  /// The pool that keeps the rows of a type that this program does not know.
+  [[nodiscard]] Pool* find_kept(std::string_view id, std::string_view instance, bool resource) const;
+  Pool& assure_kept(const PoolInfo& info);
+
+  /// Makes room, so that this many calls of `insert` cannot fail.
+  void reserve(std::size_t more);
+  /// There must be no pool of the same type and name yet.
+  Pool& insert(std::unique_ptr<Pool> pool);
+  /// Offers each pool to `take`, which may move it away or reset it.
+  template <class Take>
+  void offer(Take take) noexcept {
+    for (std::unique_ptr<Pool>& pool : pools_) take(pool);
+    reindex();
+  }
+
+  [[nodiscard]] const std::vector<std::unique_ptr<Pool>>& all() const noexcept { return pools_; }
+
+ private:
+  static std::size_t start(TypeId type, std::string_view instance) noexcept {
+    return static_cast<std::size_t>(type.hash()) ^ (instance.empty() ? 0 : std::hash<std::string_view>{}(instance));
+  }
+  void index(Pool& pool) noexcept;
+  void reindex() noexcept;
+
+  std::vector<std::unique_ptr<Pool>> pools_;
+  std::vector<Pool*> table_;  // Open addressing, a power of two long, and at most half full.
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,91 @@
+// The few functions through which untyped code reaches into a value. Each template fills in only these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+#include "ecsnap/core/error.hpp"
+
+namespace ecsnap {
+class Serializer;
+class TypeInfo;
+}  // namespace ecsnap
+
+namespace ecsnap::detail {
+
+/// A type that may not be described yet, since types can be recursive.
+struct TypeRef {
+  const TypeInfo& (*function)() = nullptr;
+  const TypeInfo* known = nullptr;
+
+  explicit operator bool() const noexcept { return function != nullptr || known != nullptr; }
+  [[nodiscard]] const TypeInfo& get() const { return known != nullptr ? *known : function(); }
+};
+
+/// A borrowed callback that is given a value, and returns false to stop.
+class Visitor {
+ public:
+  template <class Function>
+  requires(!std::is_same_v<Function, Visitor>) Visitor(const Function& function)
+  noexcept
+      : state_(&function),
+        call_([](const void* state, void* value) -> bool { return (*static_cast<const Function*>(state))(value); }) {}
+
+  bool operator()(void* value) const { return call_(state_, value); }
+
+ private:
+  const void* state_;
+  bool (*call_)(const void*, void*);
+};
+
+struct ListOps {
+  enum class Order : std::uint8_t { sequence, sorted, hashed };
+
+  std::size_t (*size)(const void* list) = nullptr;
+  /// Empties the list. A contiguous one then holds `count` default items; any other may make room for them.
+  void (*reset)(void* list, std::size_t count) = nullptr;
+  /// Set where the items are contiguous, and then the next two are not.
+  void* (*data)(void* list) = nullptr;
+  bool (*each)(void* list, Visitor visit) = nullptr;
+  /// Moves an item in. Gives 0 for a key that is there already, and otherwise how many items it was compared with.
+  std::size_t (*insert)(void* list, void* item) = nullptr;
+  /// Restores the container's own rules after the last `insert`. May be null.
+  void (*finish)(void* list) = nullptr;
+  Order order = Order::sequence;
+  bool map = false;            ///< Items are pairs of a key and a value.
+  std::uint8_t node_size = 0;  ///< What each item allocates beyond itself.
+};
+
+/// For an optional, index 0 is nothing and 1 is a value.
+struct ChoiceOps {
+  std::size_t (*index)(const void* choice) = nullptr;
+  void* (*get)(void* choice) = nullptr;
+  /// Gives the new default value, or null for nothing.
+  void* (*emplace)(void* choice, std::size_t index) = nullptr;
+  bool boxed = false;  ///< The value is on the heap.
+};
+
+/// For a type that is saved as another.
+struct ProxyOps {
+  /// Shows `visit` the stand-in of `value`.
+  bool (*save)(const void* value, Visitor visit) = nullptr;
+  Result<void> (*load)(void* value, void* stand_in) = nullptr;
+};
+
+/// For `shared_ptr`, `weak_ptr`, and a `unique_ptr` to a base class. The `void*` of a pointee is its address as the
+/// pointer's own item type.
+struct PointerOps {
+  void* (*get)(const void* pointer) = nullptr;
+  /// Set for shared and weak pointers.
+  std::shared_ptr<void> (*lock)(const void* pointer) = nullptr;
+  void (*share)(void* pointer, const std::shared_ptr<void>& owner, void* pointee) = nullptr;
+  /// Set for unique pointers.
+  void (*own)(void* pointer, void* pointee) = nullptr;
+  /// Makes a pointee of the item type itself. Null where that type is polymorphic.
+  std::shared_ptr<void> (*make_shared)() = nullptr;
+  const struct TypeKey* (*item_key)() = nullptr;
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/entity.hpp"
+#include "ecsnap/core/error.hpp"
+
+namespace ecsnap {
+
+/// Which entities exist, in what order, and which come next. A slot is alive, free, or retired: never used again.
+class EntityTable {
+ public:
+  /// Reuses the slot that was freed last, or else takes a new one. Null when all 2^32 - 1 slots are taken.
+  Entity create();
+  /// The last live entity takes its place in the order. A slot whose generation cannot grow is retired.
+  bool destroy(Entity entity);
+  /// Like `destroy`, but the slot is never used again.
+  bool retire(Entity entity) noexcept;
+  /// Makes room, so that this many calls of `create` cannot fail.
+  void reserve(std::size_t more);
+  void clear() noexcept;
+
+  [[nodiscard]] bool alive(Entity entity) const noexcept {
+    return occupied(entity.index) && generations_[entity.index] == entity.generation;
+  }
+  /// Whether any entity lives in this slot.
+  [[nodiscard]] bool occupied(std::uint32_t index) const noexcept {
+    return index < generations_.size() && (alive_[index / 8] >> (index % 8) & 1) != 0;
+  }
+  /// The entity in a slot below `slots()`; for a free slot, its next occupant.
+  [[nodiscard]] Entity at(std::uint32_t index) const noexcept { return {index, generations_[index]}; }
+  [[nodiscard]] std::uint32_t slots() const noexcept { return static_cast<std::uint32_t>(generations_.size()); }
+  /// The slots of the live entities, in order.
+  [[nodiscard]] std::span<const std::uint32_t> live() const noexcept { return live_; }
+  /// The free slots. The last is reused first.
+  [[nodiscard]] std::span<const std::uint32_t> free() const noexcept { return free_; }
+  /// How many slots at the front of `free()` never held an entity: the gaps that an ECS leaves below a chosen id.
+  [[nodiscard]] std::uint32_t unused() const noexcept { return unused_; }
+  [[nodiscard]] std::span<const std::uint32_t> generations() const noexcept { return generations_; }
+  /// Slot `i` is bit `i % 8` of byte `i / 8`.
+  [[nodiscard]] std::span<const std::uint8_t> alive_bits() const noexcept { return alive_; }
+
+  /// A table's whole state, to build one from another ECS or from a file. A slot in neither list is retired.
+  struct Parts {
+    detail::Buffer<std::uint32_t> generations;
+    detail::Buffer<std::uint32_t> live;
+    detail::Buffer<std::uint32_t> free;
+    std::uint32_t unused = 0;
+  };
+  /// Fails, and leaves the table empty, if a slot is listed twice or has no generation.
+  [[nodiscard]] Result<void> assign(Parts parts);
+
+ private:
+  void flip(std::uint32_t index) noexcept { alive_[index / 8] ^= static_cast<std::uint8_t>(1U << (index % 8)); }
+
+  detail::Buffer<std::uint32_t> generations_;
+  detail::Buffer<std::uint32_t> places_;  // Where each live slot is in `live_`.
+  detail::Buffer<std::uint8_t> alive_;
+  detail::Buffer<std::uint32_t> live_;
+  detail::Buffer<std::uint32_t> free_;
+  std::uint32_t unused_ = 0;
+};
+
+}  // namespace ecsnap

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ecsnap/core/error.hpp"
+
+namespace ecsnap {
+
+/// What a value is. The numbers are those of the file.
+enum class Kind : std::uint8_t {
+  boolean = 1,
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f32,
+  f64,
+  entity,
+  shared,  ///< A pointer to an object that several values may point to.
+  string,
+  enumeration,  ///< An integer, some of whose values have names.
+  structure,
+  tuple,
+  duration,  ///< One number, whose name is its unit.
+  array,     ///< A fixed number of items.
+  list,      ///< Any number of items: a sequence, a set, or a map as a list of pairs.
+  optional,
+  variant,
+  keyed,   ///< A value that describes itself.
+  opaque,  ///< The bytes of a hand-written formatter.
+};
+
+[[nodiscard]] std::string_view to_string(Kind kind) noexcept;
+
+/// A type as it is stored: a table of nodes, the first of which is the whole value. Immutable and cheap to copy.
+class Schema {
+ public:
+  /// A field, an alternative, or the one unnamed item type of a container or an enumeration.
+  struct Member {
+    std::string name;
+    std::uint32_t node = 0;
+    bool read_only = false;
+    bool operator==(const Member&) const = default;
+  };
+  struct Enumerator {
+    std::string name;
+    std::uint64_t value = 0;  ///< The stored bits, extended with zeros.
+    bool operator==(const Enumerator&) const = default;
+  };
+  struct Node {
+    Kind kind = Kind::structure;
+    std::vector<Member> members = {};
+    std::vector<Enumerator> enumerators = {};
+    std::uint32_t count = 0;  ///< The length of an array.
+    bool operator==(const Node&) const = default;
+  };
+  /// A member that needs more than a copy of its bytes, and where it starts in its parent's fixed part.
+  struct Part {
+    std::uint32_t member = 0;
+    std::uint32_t offset = 0;
+  };
+  /// What follows from a node.
+  struct Layout {
+    std::uint32_t fixed_size = 0;  ///< The bytes that every value has.
+    bool variable = false;         ///< Values have more than those bytes.
+    bool plain = true;             ///< Any fixed bytes are a whole, valid value that refers to nothing.
+    std::vector<Part> parts = {};
+  };
+
+  /// The schema of an empty type.
+  Schema();
+  /// Fails unless the nodes keep the rules of docs/format.md.
+  [[nodiscard]] static Result<Schema> make(std::vector<Node> nodes);
+
+  [[nodiscard]] std::span<const Node> nodes() const noexcept { return data_->nodes; }
+  [[nodiscard]] const Node& node(std::uint32_t index = 0) const noexcept { return data_->nodes[index]; }
+  [[nodiscard]] const Layout& layout(std::uint32_t index = 0) const noexcept { return data_->layouts[index]; }
+  /// Whether any node is of this kind.
+  [[nodiscard]] bool contains(Kind kind) const noexcept;
+  /// A node as text, such as "{x: f32, path: list<entity>}". Very large types are cut short.
+  [[nodiscard]] std::string text(std::uint32_t index = 0) const;
+
+  friend bool operator==(const Schema& a, const Schema& b) { return a.data_->nodes == b.data_->nodes; }
+
+ private:
+  struct Data {
+    std::vector<Node> nodes;
+    std::vector<Layout> layouts;
+  };
+  explicit Schema(std::shared_ptr<const Data> data) noexcept : data_(std::move(data)) {}
+
+  std::shared_ptr<const Data> data_;
+};
+
+namespace detail {
+
+/// The longest name of a field, an alternative, an enumerator or a key.
+inline constexpr std::size_t longest_key = 1024;
+
+[[nodiscard]] constexpr bool is_integer(Kind kind) noexcept { return kind >= Kind::i8 && kind <= Kind::u64; }
+[[nodiscard]] constexpr bool is_number(Kind kind) noexcept { return kind >= Kind::i8 && kind <= Kind::f64; }
+
+/// The stored size of a scalar, and 0 for any other kind.
+[[nodiscard]] constexpr std::uint32_t scalar_size(Kind kind) noexcept {
+  constexpr std::uint8_t sizes[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 4};
+  return kind <= Kind::shared ? sizes[static_cast<std::size_t>(kind)] : 0;
+}
+
+/// The size of each number in a scalar: an entity is two.
+[[nodiscard]] constexpr std::uint32_t number_width(Kind kind) noexcept {
+  return kind == Kind::entity ? 4 : scalar_size(kind);
+}
+
+}  // namespace detail
+}  // namespace ecsnap

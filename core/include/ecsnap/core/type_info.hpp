@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ecsnap/core/box.hpp"
+#include "ecsnap/core/detail/type_ops.hpp"
+#include "ecsnap/core/schema.hpp"
+
+namespace ecsnap {
+
+/// A member of a struct or a tuple, or an alternative of a variant.
+struct Field {
+  std::string name;
+  detail::TypeRef reference;
+  std::size_t offset = 0;
+  bool read_only = false;  ///< Tools may show it but not set it. It is saved and loaded like any other.
+  std::vector<std::string> former_names = {};
+
+  [[nodiscard]] const TypeInfo& type() const { return reference.get(); }
+};
+
+namespace detail {
+
+struct TypeData {
+  ValueType value;              ///< It can move only a type that was built at run time.
+  Kind kind = Kind::structure;  ///< Unused where there is a `proxy`.
+  std::string name = {};        ///< Empty where it follows from the parts.
+  bool trivial = false;         ///< Any copy of its bytes is a value.
+  /// Makes `count` default values, or none if it throws. Null where the type has no default and no factory.
+  void (*construct)(const TypeInfo&, void* first, std::size_t count) = nullptr;
+  std::vector<Field> fields = {};
+  std::vector<Schema::Enumerator> enumerators = {};
+  TypeRef item = {};          ///< Of a container, an optional, an enumeration or a pointer; a proxy's stand-in.
+  std::size_t count = 0;      ///< The length of an array.
+  std::size_t heap_size = 0;  ///< What even an empty value allocates.
+  ListOps list = {};
+  ChoiceOps choice = {};
+  ProxyOps proxy = {};
+  PointerOps pointer = {};
+  void (*serialize)(void* value, Serializer&) = nullptr;
+};
+
+}  // namespace detail
+
+/// A type as it is in memory. It is immutable, and drives the binary form, JSON, field evolution and the inspector.
+/// `type_info<T>()` gives that of a C++ type, which lasts as long as the code of `T` is loaded.
+class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
+ public:
+  explicit TypeInfo(detail::TypeData data) : data_(std::move(data)) {}
+  TypeInfo(const TypeInfo&) = delete;
+  TypeInfo& operator=(const TypeInfo&) = delete;
+  ~TypeInfo() = default;
+
+  /// The same on every platform: "f32", "list<entity>", or a struct's name without its namespace.
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] TypeId id() const noexcept { return data_.value.id; }
+  [[nodiscard]] std::size_t size() const noexcept { return id().size(); }
+  /// For a type that is saved as another, this and the next three describe that other type.
+  [[nodiscard]] Kind kind() const { return stored().data_.kind; }
+  [[nodiscard]] std::span<const Field> fields() const { return stored().data_.fields; }
+  /// Null if there is no such field.
+  [[nodiscard]] const Field* field(std::string_view field_name) const;
+  /// What a container, an optional or a pointer holds, or the integer of an enumeration; otherwise null.
+  [[nodiscard]] const TypeInfo* item() const;
+
+  /// A default value, or an empty box if the type has neither a default constructor nor a factory.
+  [[nodiscard]] Box make() const;
+  /// Fails for a type that the format cannot describe, such as one with two fields of one name.
+  [[nodiscard]] Result<Schema> schema() const;
+
+  [[nodiscard]] const detail::TypeData& data() const noexcept { return data_; }
+
+ protected:
+  detail::TypeData data_;
+
+ private:
+  [[nodiscard]] const TypeInfo& stored() const { return data_.proxy.save ? data_.item.get().stored() : *this; }
+};
+
+namespace detail {
+
+/// The C++ name of a type, without namespaces.
+[[nodiscard]] std::string short_name(TypeId type);
+
+/// The name under which a variant stores an alternative.
+[[nodiscard]] std::string alternative_name(const TypeInfo& variant, std::size_t index);
+
+}  // namespace detail
+}  // namespace ecsnap

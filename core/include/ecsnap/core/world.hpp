@@ -1,0 +1,151 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "ecsnap/core/detail/pool_set.hpp"
+#include "ecsnap/core/entity_table.hpp"
+#include "ecsnap/core/manifest.hpp"
+
+namespace ecsnap {
+namespace detail {
+
+/// What a world remembers of the file that it came from.
+struct Provenance {
+  bool loaded = false;  ///< A world that was not loaded counts as having had every migration.
+  std::vector<MigrationInfo> migrations;
+  std::vector<PluginInfo> plugins;  ///< Those that the file or the loading program had.
+  std::string partial_source;       ///< The path, if only a part of it was loaded.
+};
+
+struct WorldState {
+  EntityTable entities;
+  PoolSet pools;
+  Provenance provenance;
+};
+
+}  // namespace detail
+
+/// A small sparse-set store of entities, components and resources. Order is state: entities and each pool's rows keep
+/// the order in which they were added, and removing one moves the last into its place.
+///
+/// A type has a default pool, and any number of others named by `instance`. Pointers to values last until their pool
+/// gains or loses a row, or the world is loaded. Const calls are safe from many threads.
+class World {
+ public:
+  Entity create() { return state_.entities.create(); }
+  /// Removes the entity and its components. False if it was not alive.
+  bool destroy(Entity entity);
+  [[nodiscard]] bool alive(Entity entity) const noexcept { return state_.entities.alive(entity); }
+  /// The number of live entities.
+  [[nodiscard]] std::size_t size() const noexcept { return state_.entities.live().size(); }
+  /// Makes the world as new: the next entity is the first again.
+  void clear() noexcept { state_ = {}; }
+  [[nodiscard]] const EntityTable& entities() const noexcept { return state_.entities; }
+
+  /// Adds or replaces a component. Null, with nothing added, if the entity is not alive.
+  template <class T>
+  T* add(Entity entity, T value = T(), std::string_view instance = {}) {
+    return static_cast<T*>(put(entity, detail::value_type<T>(), instance, std::addressof(value)));
+  }
+  /// False if there was none.
+  template <class T>
+  bool remove(Entity entity, std::string_view instance = {}) noexcept {
+    detail::Pool* pool = find<T>(instance);
+    return pool != nullptr && alive(entity) && pool->erase(entity.index);
+  }
+  /// Null when absent.
+  template <class T>
+  [[nodiscard]] T* get(Entity entity, std::string_view instance = {}) noexcept {
+    const detail::Pool* pool = find<T>(instance);
+    return pool != nullptr && alive(entity) ? static_cast<T*>(pool->find(entity.index)) : nullptr;
+  }
+  template <class T>
+  [[nodiscard]] const T* get(Entity entity, std::string_view instance = {}) const noexcept {
+    return const_cast<World*>(this)->get<T>(entity, instance);
+  }
+  template <class T>
+  [[nodiscard]] bool has(Entity entity, std::string_view instance = {}) const noexcept {
+    return get<T>(entity, instance) != nullptr;
+  }
+  template <class T>
+  [[nodiscard]] std::size_t count(std::string_view instance = {}) const noexcept {
+    const detail::Pool* pool = find<T>(instance);
+    return pool == nullptr ? 0 : pool->size();
+  }
+
+  /// Calls `visit(Entity, T&)` for each row, in order. It may create entities and add components, which are not
+  /// visited, and may remove the row or destroy the entity that it was given.
+  template <class T, class Visit>
+  void each(Visit&& visit, std::string_view instance = {}) {
+    const detail::Pool* pool = find<T>(instance);
+    if (pool == nullptr) return;
+    walk([&] { return pool->owners(); },
+         [&](Entity entity, std::size_t row) { visit(entity, static_cast<T*>(pool->at(0))[row]); });
+  }
+  template <class T, class Visit>
+  void each(Visit&& visit, std::string_view instance = {}) const {
+    const_cast<World*>(this)->each<const T>(visit, instance);
+  }
+  /// Calls `visit(Entity)` for each live entity, in order, with the same freedoms.
+  template <class Visit>
+  void each_entity(Visit&& visit) const {
+    walk([&] { return state_.entities.live(); }, [&](Entity entity, std::size_t) { visit(entity); });
+  }
+
+  /// Adds or replaces the one `T` that belongs to the world.
+  template <class T>
+  T& set_resource(T value) {
+    return *static_cast<T*>(state_.pools.assure(detail::value_type<T>(), {}, true).put(0, std::addressof(value)));
+  }
+  /// Makes the caller's object the resource: a save reads it, and a load assigns to it at commit. It must outlive the
+  /// world, or be removed first.
+  template <class T>
+  void bind_resource(T& object) {
+    state_.pools.assure(detail::value_type<T>(), {}, true).borrow(std::addressof(object));
+  }
+  /// Null when absent.
+  template <class T>
+  [[nodiscard]] T* resource() noexcept {
+    const detail::Pool* pool = state_.pools.find(TypeId::of<T>(), {}, true);
+    return pool == nullptr ? nullptr : static_cast<T*>(pool->find(0));
+  }
+  template <class T>
+  [[nodiscard]] const T* resource() const noexcept {
+    return const_cast<World*>(this)->resource<T>();
+  }
+  template <class T>
+  bool remove_resource() noexcept {
+    detail::Pool* pool = state_.pools.find(TypeId::of<T>(), {}, true);
+    return pool != nullptr && pool->erase(0);
+  }
+
+ private:
+  friend detail::WorldState& state_of(World& world) noexcept { return world.state_; }
+  friend const detail::WorldState& state_of(const World& world) noexcept { return world.state_; }
+
+  template <class T>
+  [[nodiscard]] detail::Pool* find(std::string_view instance) const noexcept {
+    return state_.pools.find(TypeId::of<T>(), instance, false);
+  }
+  void* put(Entity entity, const detail::ValueType& type, std::string_view instance, void* value);
+
+  // Removing the present row moves the last one into its place, and that one is next unless it is new.
+  template <class Slots, class Visit>
+  void walk(Slots slots, Visit visit) const {
+    std::size_t end = slots().size();
+    for (std::size_t row = 0; row < end && row < slots().size();) {
+      const std::uint32_t index = slots()[row];
+      const std::uint32_t last = slots()[end - 1 < slots().size() ? end - 1 : row];
+      visit(state_.entities.at(index), row);
+      const bool pulled_in = row < slots().size() && slots()[row] != index && slots()[row] == last;
+      pulled_in ? --end : ++row;
+    }
+  }
+
+  detail::WorldState state_;
+};
+
+}  // namespace ecsnap

@@ -1,0 +1,40 @@
+#include "ecsnap/core/detail/block.hpp"
+
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+
+void Lane::lend_numbers(std::span<const std::uint32_t> numbers) {
+  const ByteSpan bytes = std::as_bytes(numbers);
+  if constexpr (little_endian_host) {
+    lend(bytes);
+  } else {
+    copy_numbers(own().extend(bytes.size()), bytes.data(), bytes.size(), 4);
+  }
+}
+
+std::size_t Block::size() const noexcept {
+  std::size_t total = 0;
+  for (const Lane& lane : lanes) total += lane.size();
+  return total;
+}
+
+void Block::reset(const BlockPlace& new_place) noexcept {
+  place = new_place;
+  for (Lane& lane : lanes) lane.clear();
+}
+
+std::uint32_t Catalog::rows(std::uint32_t section_number) const noexcept {
+  if (const PoolInfo* info = pool(section_number)) return info->rows;
+  return std::array{slots, live, free, 0U}[section_number];
+}
+
+std::string Catalog::name(std::uint32_t section_number) const {
+  if (const PoolInfo* info = pool(section_number)) return name_of(*info);
+  return std::array{"the entity slots", "the order of entities", "the free list", "the shared objects"}[section_number];
+}
+
+std::string name_of(const PoolInfo& pool) { return (pool.resource ? "resource " : "component ") + quote(pool.key()); }
+
+}  // namespace ecsnap::detail

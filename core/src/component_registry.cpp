@@ -1,0 +1,89 @@
+#include "ecsnap/core/component_registry.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap {
+
+using detail::Component;
+using detail::concat;
+
+Component& ComponentRegistry::add_type(const detail::ValueType& type, std::string_view id,
+                                       detail::MakeFormatter make_default) {
+  Component& component = table_.assure(type);
+  table_.set_id(component, id);
+  if (make_default != nullptr && !component.formatter) {
+    if (auto made = make_default()) table_.set_formatter(component, std::move(made));
+  }
+  return component;
+}
+
+Component& ComponentRegistry::add_transient(const detail::ValueType& type) {
+  Component& component = table_.assure(type);
+  component.transient = true;
+  return component;
+}
+
+void ComponentRegistry::add_loose_formatter(std::unique_ptr<IBoxedFormatter> formatter, TypeId its_class,
+                                            std::string_view declared_id) {
+  if (!formatter) return table_.record_conflict("a null formatter was registered");
+  Component& component = table_.assure(formatter->value_type());
+  set_formatter(component, std::move(formatter), its_class, declared_id);
+}
+
+void ComponentRegistry::set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter,
+                                      TypeId its_class, std::string_view declared_id) {
+  const auto refuse = [&](const auto&... parts) {
+    table_.record_conflict(concat("the type ", component.type->id.name(), parts...));
+  };
+  if (!formatter) return refuse(" is registered with a null formatter");
+  if (formatter->type() != component.type->id) return refuse(" has a formatter of ", formatter->type().name());
+  if (component.formatter_class && *component.formatter_class != its_class) {
+    return refuse(" has two formatters, ", component.formatter_class->name(), " and ", its_class.name());
+  }
+  for (const std::string_view declared : {formatter->stable_id(), declared_id}) {
+    if (declared.empty() || declared == component.declared_id) continue;
+    if (!component.declared_id.empty()) {
+      refuse(" has a formatter that declares both ", detail::quote(component.declared_id), " and ",
+             detail::quote(declared));
+    }
+    component.declared_id = declared;
+  }
+  if (component.formatter_class) return;
+  component.formatter_class = its_class;
+  table_.set_formatter(component, std::move(formatter));
+}
+
+std::vector<Error> ComponentRegistry::validate() const { return table_.conflicts(); }
+
+std::vector<ComponentInfo> ComponentRegistry::list() const {
+  std::vector<ComponentInfo> all;
+  for (const auto& one : table_.all()) {
+    all.push_back({one->type->id, one->id.value_or(""), one->owner, one->transient, one->formatter.get()});
+  }
+  std::ranges::stable_sort(all, {}, &ComponentInfo::id);
+  return all;
+}
+
+std::optional<TypeId> ComponentRegistry::type_of(std::string_view id) const {
+  const Component* found = table_.find(id);
+  return found == nullptr ? std::nullopt : std::optional(found->type->id);
+}
+
+std::string_view ComponentRegistry::id_of(TypeId type) const {
+  const Component* found = table_.find(type);
+  return found != nullptr && found->id ? std::string_view(*found->id) : std::string_view();
+}
+
+const IBoxedFormatter* ComponentRegistry::formatter(TypeId type) const {
+  const Component* found = table_.find(type);
+  return found == nullptr ? nullptr : found->formatter.get();
+}
+
+const IBoxedFormatter* ComponentRegistry::formatter(std::string_view id) const {
+  const Component* found = table_.find(id);
+  return found == nullptr ? nullptr : found->formatter.get();
+}
+
+}  // namespace ecsnap

@@ -1,0 +1,109 @@
+#include "ecsnap/core/entity_table.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap {
+
+std::string to_string(Entity entity) {
+  if (!entity) return "null";
+  return entity.generation == 0 ? detail::concat(entity.index) : detail::concat(entity.index, "v", entity.generation);
+}
+
+void EntityTable::reserve(std::size_t more) {
+  live_.reserve(live_.size() + more);
+  const std::size_t needed = generations_.size() + more - std::min(more, free_.size());
+  generations_.reserve(needed);
+  places_.reserve(needed);
+  alive_.reserve((needed + 7) / 8);
+}
+
+Entity EntityTable::create() {
+  if (free_.empty() && slots() == Entity::null_index) return {};
+  reserve(1);
+  std::uint32_t index = slots();
+  if (free_.empty()) {
+    generations_.push_back(0);
+    places_.push_back(0);
+    if (index % 8 == 0) alive_.push_back(0);
+  } else {
+    index = free_.back();
+    free_.pop_back();
+    unused_ = std::min(unused_, static_cast<std::uint32_t>(free_.size()));
+  }
+  flip(index);
+  places_[index] = static_cast<std::uint32_t>(live_.size());
+  live_.push_back(index);
+  return at(index);
+}
+
+bool EntityTable::destroy(Entity entity) {
+  if (!alive(entity)) return false;
+  const bool reusable = entity.generation != std::numeric_limits<std::uint32_t>::max();
+  if (reusable) free_.push_back(entity.index);
+  retire(entity);
+  if (reusable) ++generations_[entity.index];
+  return true;
+}
+
+bool EntityTable::retire(Entity entity) noexcept {
+  if (!alive(entity)) return false;
+  const std::uint32_t last = live_.back();
+  live_[places_[entity.index]] = last;
+  places_[last] = places_[entity.index];
+  live_.pop_back();
+  flip(entity.index);
+  return true;
+}
+
+void EntityTable::clear() noexcept {
+  generations_.clear();
+  places_.clear();
+  alive_.clear();
+  live_.clear();
+  free_.clear();
+  unused_ = 0;
+}
+
+Result<void> EntityTable::assign(Parts parts) {
+  detail::Rollback empty_again([&] { clear(); });
+  generations_ = std::move(parts.generations);
+  live_ = std::move(parts.live);
+  free_ = std::move(parts.free);
+  unused_ = parts.unused;
+  const std::size_t count = generations_.size();
+  if (count > Entity::null_index || unused_ > free_.size()) {
+    return detail::fail(ErrorCode::corrupt, "the entity table has impossible sizes");
+  }
+
+  // A byte for each slot is quicker to mark than a bit, since neighbours do not wait for each other.
+  detail::Buffer<std::uint8_t> marks;
+  marks.extend_zeroed((count + 7) / 8 * 8);
+  places_.resize(count);
+  std::uint8_t* const mark = marks.data();
+  std::uint32_t* const places = places_.data();
+  for (const auto& [list, state] : {std::pair{live(), std::uint8_t{1}}, std::pair{free(), std::uint8_t{2}}}) {
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      const std::uint32_t index = list[i];
+      if (index >= count || mark[index] != 0) {
+        return detail::fail(ErrorCode::corrupt, "slot ", index,
+                            index >= count ? " does not exist" : " is listed twice");
+      }
+      mark[index] = state;
+      places[index] = static_cast<std::uint32_t>(i);
+    }
+  }
+  alive_.resize(marks.size() / 8);
+  for (std::size_t i = 0; i < alive_.size(); ++i) {
+    // The product gathers the low bit of eight bytes in its top byte.
+    const auto eight = detail::load<std::uint64_t>(reinterpret_cast<const std::byte*>(mark + i * 8));
+    alive_[i] = static_cast<std::uint8_t>((eight & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56);
+  }
+  empty_again.dismiss();
+  return {};
+}
+
+}  // namespace ecsnap

@@ -1,0 +1,79 @@
+#include "ecsnap/core/error.hpp"
+
+#include <exception>
+#include <new>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap {
+
+Error Error::within(std::string_view place) const { return {code, detail::concat(place, ": ", message_)}; }
+
+namespace detail {
+namespace {
+
+// The length of the printable UTF-8 character that starts `text`, or 0.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
+  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || length > text.size()) return 0;
+  unsigned point = lead & (0x7FU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    const auto next = static_cast<unsigned char>(text[i]);
+    if ((next & 0xC0) != 0x80) return 0;
+    point = point << 6 | (next & 0x3FU);
+  }
+  constexpr unsigned lowest[] = {0, 0, 0xA0, 0x800, 0x10000};  // Below 0xA0 are the C1 controls.
+  const bool surrogate = point >= 0xD800 && point <= 0xDFFF;
+  const bool reorders_text = (point >= 0x202A && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
+  return point < lowest[length] || point > 0x10FFFF || surrogate || reorders_text ? 0 : length;
+}
+
+// Short enough to need no allocation.
+Error out_of_memory() noexcept { return {ErrorCode::out_of_memory, "no memory"}; }
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length == 0) {
+      const auto byte = static_cast<unsigned char>(text[0]);
+      constexpr std::string_view digits = "0123456789abcdef";
+      out += {'\\', 'x', digits[byte >> 4], digits[byte & 15]};
+    }
+    out += text.substr(0, length);
+    text.remove_prefix(length == 0 ? 1 : length);
+  }
+  return out;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 400;
+  return concat("'", printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
+}
+
+Error current_exception_error() noexcept {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+  try {
+    try {
+      throw;
+    } catch (const std::bad_alloc&) {
+      return {ErrorCode::out_of_memory, "out of memory"};
+    } catch (const std::exception& exception) {
+      return {ErrorCode::exception, concat("an exception was thrown: ", exception.what())};
+    } catch (...) {
+      return {ErrorCode::exception, "an exception of an unknown type was thrown"};
+    }
+  } catch (...) {
+    return out_of_memory();
+  }
+#else
+  return out_of_memory();
+#endif
+}
+
+}  // namespace detail
+}  // namespace ecsnap

@@ -1,0 +1,18 @@
+#include "ecsnap/core/detail/key_table.hpp"
+
+namespace ecsnap::detail {
+
+std::uint32_t KeyTable::find_or_add(std::string_view key) {
+  if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
+  if (keys_.size() == keys_.capacity()) keys_.reserve(keys_.size() * 2 + 8);
+  const auto added = numbers_.emplace(key, static_cast<std::uint32_t>(keys_.size())).first;
+  keys_.emplace_back(added->first);
+  return added->second;
+}
+
+void KeyTable::clear() noexcept {
+  keys_.clear();
+  numbers_.clear();
+}
+
+}  // namespace ecsnap::detail

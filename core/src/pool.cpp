@@ -1,0 +1,167 @@
+#include "ecsnap/core/detail/pool.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/core/detail/budget.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+
+Pool::Pool(const ValueType& type, std::string_view instance, bool resource)
+    : pin_(type),
+      type_(&type),
+      id_(type.id),
+      stride_(type.size()),
+      instance_(instance),
+      resource_(resource),
+      memory_(0, type.id.alignment()) {}
+
+Pool::~Pool() {
+  if (!borrowed_) type_->destroy(values_, size());
+}
+
+void Pool::reserve(std::size_t rows) {
+  owners_.reserve(rows);
+  const auto bytes = static_cast<std::size_t>(std::min<std::uint64_t>(saturating_product(rows, stride_), SIZE_MAX));
+  if (bytes <= memory_.size()) return;
+  if (type_->trivial()) {
+    memory_.grow(bytes, size() * stride_);
+  } else {
+    Allocation larger(std::max(bytes, memory_.size() * 2), id_.alignment());
+    std::size_t moved = 0;
+    // A move may throw, as that of a deque does when memory runs out.
+    Rollback move_back([&] {
+      for (std::size_t row = 0; row < moved; ++row) type_->assign(at(row), larger.data() + row * stride_);
+      type_->destroy(larger.data(), moved);
+    });
+    for (; moved < size(); ++moved) type_->move(larger.data() + moved * stride_, at(moved));
+    move_back.dismiss();
+    type_->destroy(values_, size());
+    memory_ = std::move(larger);
+  }
+  values_ = memory_.data();
+}
+
+void Pool::cover(std::size_t slots) {
+  if (rows_.empty()) rows_.extend_zeroed(page_size);
+  const std::size_t pages = slots / page_size + (slots % page_size != 0 ? 1 : 0);
+  if (pages > pages_.size()) pages_.extend_zeroed(pages - pages_.size());
+}
+
+void Pool::add_page(std::size_t page) {
+  rows_.extend_zeroed(page_size);
+  pages_[page] = static_cast<std::uint32_t>(rows_.size() / page_size - 1);
+}
+
+void Pool::expect(std::size_t rows, std::size_t slots) {
+  rows_.reserve((std::min(rows, slots / page_size + 1) + 1) * page_size);
+  cover(slots);
+}
+
+std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slots) {
+  const std::uint64_t pages = slots / page_size + 1;
+  const std::uint64_t look_up = 4 * (pages + (std::min(rows, pages) + 1) * page_size);
+  return sizeof(Pool) + look_up + std::min(saturating_product(rows, value_size + 4), UINT64_MAX / 2);
+}
+
+void* Pool::put(std::uint32_t index, void* value) {
+  ++revision_;
+  if (void* present = find(index)) {
+    type_->assign(present, value);
+    return present;
+  }
+  cover(std::size_t{index} + 1);
+  if (pages_[index / page_size] == 0) add_page(index / page_size);
+  reserve(size() + 1);
+  void* place = at(size());
+  type_->move(place, value);
+  owners_.push_back(index);
+  row_entry(index) = static_cast<std::uint32_t>(size());
+  holes.clear();
+  return place;
+}
+
+Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
+  const std::size_t before = size();
+  const std::size_t count = owners.size() / 4;
+  std::uint32_t* const added = owners_.end();
+  std::size_t done = 0;
+  Rollback undo([&] {
+    for (std::size_t i = 0; i < done; ++i) row_entry(added[i]) = 0;
+    type_->destroy(at(before), count);
+  });
+  copy_numbers(reinterpret_cast<std::byte*>(added), owners.data(), owners.size(), 4);
+  const std::uint32_t slots = entities == nullptr ? 1 : entities->slots();
+  // Where no slot is empty, every index in range is alive.
+  const bool all_alive = entities == nullptr || entities->live().size() == slots;
+  cover(slots);
+
+  const std::uint32_t* const pages = pages_.data();
+  std::uint32_t* rows = rows_.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t index = added[i];
+    if (all_alive ? index >= slots : !entities->occupied(index)) [[unlikely]] {
+      done = i;
+      return fail(ErrorCode::corrupt, "a row belongs to entity ", index, ", which is not alive");
+    }
+    if (pages[index / page_size] == 0) [[unlikely]] {
+      done = i;
+      add_page(index / page_size);
+      rows = rows_.data();
+    }
+    std::uint32_t& entry = rows[std::size_t{pages[index / page_size]} * page_size + index % page_size];
+    if (entry != 0) [[unlikely]] {
+      done = i;
+      return fail(ErrorCode::corrupt, "entity ", index, " has two rows");
+    }
+    entry = static_cast<std::uint32_t>(before + i + 1);
+  }
+  undo.dismiss();
+  owners_.resize(before + count);
+  ++revision_;
+  return {};
+}
+
+void Pool::borrow(void* object) {
+  cover(1);
+  if (pages_[0] == 0) add_page(0);
+  owners_.reserve(1);
+  truncate(0);
+  owners_.push_back(0);
+  row_entry(0) = 1;
+  values_ = static_cast<std::byte*>(object);
+  borrowed_ = true;
+}
+
+void Pool::move_row(std::size_t to, std::size_t from) noexcept {
+  if (to == from) return;
+  type_->assign(at(to), at(from));
+  owners_[to] = owners_[from];
+  row_entry(owners_[to]) = static_cast<std::uint32_t>(to + 1);
+}
+
+void Pool::drop_tail(std::size_t rows) noexcept {
+  if (rows >= size()) return;
+  if (!std::exchange(borrowed_, false)) type_->destroy(at(rows), size() - rows);
+  values_ = memory_.data();
+  owners_.resize(rows);
+  holes.clear();
+  ++revision_;
+}
+
+bool Pool::erase(std::uint32_t index) noexcept {
+  const std::uint32_t row = row_of(index);
+  if (row == absent) return false;
+  move_row(row, size() - 1);
+  row_entry(index) = 0;
+  drop_tail(size() - 1);
+  return true;
+}
+
+void Pool::truncate(std::size_t rows) noexcept {
+  for (std::size_t row = rows; row < size(); ++row) row_entry(owners_[row]) = 0;
+  drop_tail(rows);
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,58 @@
+#include "ecsnap/core/detail/pool_set.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+// Kept pools all hold one type, so their instance name carries the stable id too.
+std::string kept_name(std::string_view id, std::string_view instance) { return concat(id.size(), ":", id, instance); }
+
+}  // namespace
+
+Pool& PoolSet::assure(const ValueType& type, std::string_view instance, bool resource) {
+  if (Pool* pool = find(type.id, instance, resource)) return *pool;
+  return insert(std::make_unique<Pool>(type, instance, resource));
+}
+
+Pool* PoolSet::find_kept(std::string_view id, std::string_view instance, bool resource) const {
+  return find(TypeId::of<Record>(), kept_name(id, instance), resource);
+}
+
+Pool& PoolSet::assure_kept(const PoolInfo& info) {
+  if (Pool* pool = find_kept(info.id, info.instance, info.resource)) return *pool;
+  auto pool = std::make_unique<Pool>(value_type<Record>(), kept_name(info.id, info.instance), info.resource);
+  pool->kept = std::make_unique<KeptData>(KeptData{info});
+  return insert(std::move(pool));
+}
+
+void PoolSet::reserve(std::size_t more) {
+  const std::size_t needed = std::bit_ceil(std::max<std::size_t>(pools_.size() + more, 8));
+  pools_.reserve(needed);
+  if (table_.size() >= needed * 2) return;
+  table_.resize(needed * 2);
+  reindex();
+}
+
+Pool& PoolSet::insert(std::unique_ptr<Pool> pool) {
+  reserve(1);
+  index(*pool);
+  return *pools_.emplace_back(std::move(pool));
+}
+
+void PoolSet::index(Pool& pool) noexcept {
+  std::size_t i = start(pool.id(), pool.instance());
+  while (table_[i & (table_.size() - 1)] != nullptr) ++i;
+  table_[i & (table_.size() - 1)] = &pool;
+}
+
+void PoolSet::reindex() noexcept {
+  std::erase(pools_, nullptr);
+  std::ranges::fill(table_, nullptr);
+  for (const auto& pool : pools_) index(*pool);
+}
+
+}  // namespace ecsnap::detail

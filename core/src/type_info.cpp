@@ -1,0 +1,107 @@
+#include "ecsnap/core/type_info.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap {
+namespace {
+
+using detail::TypeData;
+
+class SchemaMaker {
+ public:
+  // Only named types share a node. Whether two unnamed ones are one C++ type differs between platforms.
+  std::uint32_t add(const TypeInfo& type) {
+    const TypeData& data = type.data();
+    if (data.proxy.save != nullptr) return add(data.item.get());
+    if (const auto found = open_.find(&type); found != open_.end()) return found->second;
+    const auto index = static_cast<std::uint32_t>(nodes.size());
+    nodes.emplace_back();
+    open_[&type] = index;
+
+    Schema::Node node{.kind = data.kind, .enumerators = data.enumerators};
+    node.count = static_cast<std::uint32_t>(std::min<std::size_t>(data.count, UINT32_MAX));
+    for (std::size_t i = 0; i < data.fields.size(); ++i) {
+      const Field& field = data.fields[i];
+      node.members.push_back({data.kind == Kind::variant ? detail::alternative_name(type, i) : field.name,
+                              add(field.type()), field.read_only});
+    }
+    if (data.item && data.pointer.get == nullptr) node.members.push_back({{}, add(data.item.get())});
+    nodes[index] = std::move(node);
+    if (data.kind != Kind::structure && data.kind != Kind::enumeration) open_.erase(&type);
+    return index;
+  }
+
+  std::vector<Schema::Node> nodes;
+
+ private:
+  std::map<const TypeInfo*, std::uint32_t> open_;
+};
+
+}  // namespace
+
+std::string TypeInfo::name() const {
+  if (!data_.name.empty()) return data_.name;
+  if (data_.proxy.save != nullptr) return data_.item.get().name();
+  std::string parts = data_.item ? data_.item.get().name() : std::string();
+  for (const Field& one : data_.fields) {
+    parts += (parts.empty() ? "" : ", ") + (data_.kind == Kind::duration ? one.name : one.type().name());
+  }
+  if (data_.kind == Kind::array) parts += detail::concat(", ", data_.count);
+  return parts.empty() ? std::string(to_string(data_.kind)) : detail::concat(to_string(data_.kind), "<", parts, ">");
+}
+
+const Field* TypeInfo::field(std::string_view field_name) const {
+  const std::span<const Field> all = fields();
+  const auto found = std::ranges::find(all, field_name, &Field::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+const TypeInfo* TypeInfo::item() const {
+  const detail::TypeRef& reference = stored().data_.item;
+  return reference ? &reference.get() : nullptr;
+}
+
+Box TypeInfo::make() const {
+  if (data_.construct == nullptr) return {};
+  return {data_.value, [&](void* at) { data_.construct(*this, at, 1); }};
+}
+
+Result<Schema> TypeInfo::schema() const {
+  SchemaMaker maker;
+  maker.add(*this);
+  auto made = Schema::make(std::move(maker.nodes));
+  if (made) return made;
+  return detail::fail(ErrorCode::conflict, "the type ", name(), " cannot be stored: ", made.error().message());
+}
+
+std::string detail::short_name(TypeId type) {
+  std::string name;
+  std::size_t word = 0;  // Where the scope that is being copied starts.
+  int parentheses = 0;   // A function's parameters are part of its scope.
+  const std::string full = type.name();
+  for (std::size_t i = 0; i < full.size(); ++i) {
+    parentheses += full[i] == '(' ? 1 : full[i] == ')' ? -1 : 0;
+    if (parentheses != 0) continue;
+    if (full.compare(i, 2, "::") == 0) {
+      name.resize(word);
+      ++i;
+    } else {
+      name += full[i];
+      if (full[i] == '<' || full[i] == ',') word = name.size();
+    }
+  }
+  return name;
+}
+
+std::string detail::alternative_name(const TypeInfo& variant, std::size_t index) {
+  const std::vector<Field>& all = variant.data().fields;
+  const std::string name = all[index].type().name();
+  const auto earlier = std::ranges::count_if(std::span(all).first(index),
+                                             [&](const Field& other) { return other.type().name() == name; });
+  return earlier == 0 ? name : concat(name, "#", earlier + 1);
+}
+
+}  // namespace ecsnap
