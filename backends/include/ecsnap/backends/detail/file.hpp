@@ -1,0 +1,104 @@
+// Every call into the system's files. Errors name the action and the cause; callers add the path.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "ecsnap/core/error.hpp"
+
+namespace ecsnap::detail {
+
+/// A path as UTF-8 that is safe to print.
+[[nodiscard]] std::string display(const std::filesystem::path& path);
+
+/// Pages of a file.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(std::byte* data, std::size_t size) noexcept : data_(data), size_(size) {}
+  Mapping(Mapping&& other) noexcept { *this = std::move(other); }
+  Mapping& operator=(Mapping&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Mapping();
+
+  [[nodiscard]] std::byte* data() const noexcept { return data_; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] Result<void> sync();
+
+ private:
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// An open file.
+class File {
+ public:
+  File() = default;
+  File(File&& other) noexcept { *this = std::move(other); }
+  File& operator=(File&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~File();
+
+  [[nodiscard]] static Result<File> open(const std::filesystem::path& path);
+  /// For reading and writing. Empty if the path exists.
+  [[nodiscard]] static Result<std::optional<File>> create_new(const std::filesystem::path& path);
+
+  [[nodiscard]] Result<std::size_t> read(std::span<std::byte> bytes);
+  [[nodiscard]] Result<std::size_t> write(std::span<const std::byte> bytes);
+  [[nodiscard]] Result<void> seek(std::uint64_t position);
+  /// Empty unless it is a regular file.
+  [[nodiscard]] std::optional<std::uint64_t> size() const;
+  /// Takes the disk space now, so that a write through a mapping cannot run out of it.
+  [[nodiscard]] Result<void> reserve(std::uint64_t size);
+  [[nodiscard]] Result<void> truncate(std::uint64_t size);
+  [[nodiscard]] Result<Mapping> map(std::size_t size, bool writable);
+  /// Gives this file the permissions of `model`, and its owner where that is allowed. Nothing, if there is no model.
+  [[nodiscard]] Result<void> copy_permissions(const std::filesystem::path& model);
+  [[nodiscard]] Result<void> sync();
+  [[nodiscard]] Result<void> close();
+
+ private:
+  explicit File(std::intptr_t handle) noexcept : handle_(handle) {}
+  [[nodiscard]] int descriptor() const noexcept { return static_cast<int>(handle_); }
+
+  std::intptr_t handle_ = -1;
+};
+
+[[nodiscard]] Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
+[[nodiscard]] Result<void> sync_folder(const std::filesystem::path& folder);
+void remove_file(const std::filesystem::path& path) noexcept;
+
+/// A file that takes the place of another whole or not at all. Until `commit` it is a temporary one beside its
+/// target, and it is removed if it is dropped before then. A symbolic link is followed, and stays a link.
+class AtomicFile {
+ public:
+  /// Makes missing folders.
+  [[nodiscard]] static Result<AtomicFile> create(const std::filesystem::path& path);
+
+  AtomicFile(AtomicFile&& other) noexcept { *this = std::move(other); }
+  AtomicFile& operator=(AtomicFile&& other) noexcept;
+  ~AtomicFile();
+
+  [[nodiscard]] File& file() noexcept { return file_; }
+  /// Syncs, closes, renames, and syncs the folder. Any error but `not_durable` leaves the target as it was.
+  [[nodiscard]] Result<void> commit();
+
+ private:
+  AtomicFile() = default;
+
+  File file_;
+  std::filesystem::path target_;
+  std::filesystem::path folder_;
+  std::filesystem::path temporary_;  // Empty once there is nothing to remove.
+};
+
+}  // namespace ecsnap::detail

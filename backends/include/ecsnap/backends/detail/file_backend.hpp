@@ -1,0 +1,36 @@
+// What a save to a path and a load from one use. Neither maps the file, so a full disk or a file that shrinks gives an
+// error and not a signal.
+#pragma once
+
+#include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/core/backend.hpp"
+
+namespace ecsnap::detail {
+
+class FileReader final : public ISnapshotBackend {
+ public:
+  explicit FileReader(File file) noexcept : file_(std::move(file)) {}
+
+ private:
+  Result<std::size_t> read_some(std::span<std::byte> bytes) override { return file_.read(bytes); }
+  Result<void> seek_to(std::uint64_t new_position) override { return file_.seek(new_position); }
+  std::optional<std::uint64_t> total_length() override { return file_.size(); }
+
+  File file_;
+};
+
+/// `flush` replaces the target, once.
+class FileWriter final : public ISnapshotBackend {
+ public:
+  explicit FileWriter(AtomicFile file) noexcept : file_(std::move(file)) {}
+
+ private:
+  Result<std::size_t> write_some(std::span<const std::byte> bytes) override;
+  Result<void> commit() override;
+  Result<void> drain();
+
+  AtomicFile file_;
+  Bytes small_writes_;
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,88 @@
+#include <chrono>
+#include <system_error>
+
+#include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Follows links even to a file that does not exist yet.
+Result<fs::path> final_target(const fs::path& given) {
+  if (!given.has_filename()) return fail(ErrorCode::invalid_argument, "the path names no file");
+  std::error_code error;
+  fs::path path = given.is_absolute() ? given : fs::current_path(error) / given;
+  for (int hops = 0; hops < 40 && !error; ++hops) {
+    const fs::file_status status = fs::symlink_status(path, error);
+    if (status.type() == fs::file_type::not_found || fs::is_regular_file(status)) return path;
+    if (error) break;
+    // Renaming over a device or a pipe would destroy it.
+    if (!fs::is_symlink(status)) {
+      return fail(ErrorCode::io, fs::is_directory(status) ? "it is a folder, not a file" : "it is not a regular file");
+    }
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return fail(ErrorCode::io, "cannot reach it: ", error ? error.message() : "too many symbolic links");
+}
+
+// A new folder is durable only once its own parent is synced.
+Result<void> make_folders(const fs::path& folder) {
+  std::error_code error;
+  if (fs::is_directory(folder, error) || !folder.has_relative_path()) return {};
+  ECSNAP_TRY(make_folders(folder.parent_path()));
+  fs::create_directory(folder, error);
+  if (error) return fail(ErrorCode::io, "cannot make the folder ", display(folder), ": ", error.message());
+  return sync_folder(folder.parent_path());
+}
+
+}  // namespace
+
+std::string display(const fs::path& path) {
+  const std::u8string text = path.u8string();
+  return printable({reinterpret_cast<const char*>(text.data()), text.size()});
+}
+
+Result<AtomicFile> AtomicFile::create(const fs::path& path) {
+  AtomicFile made;
+  ECSNAP_TRY_VALUE(target, final_target(path));
+  made.folder_ = target.parent_path();
+  made.target_ = std::move(target);
+  ECSNAP_TRY(make_folders(made.folder_));
+  // The name does not contain the target's, which may already be as long as a name can be.
+  for (auto number = std::chrono::steady_clock::now().time_since_epoch().count(); made.temporary_.empty(); ++number) {
+    fs::path temporary = made.folder_ / concat(".ecsnap-", number, ".tmp");
+    ECSNAP_TRY_VALUE(file, File::create_new(temporary));
+    if (!file) continue;
+    made.file_ = std::move(*file);
+    made.temporary_ = std::move(temporary);
+  }
+  ECSNAP_TRY(made.file_.copy_permissions(made.target_));
+  return made;
+}
+
+AtomicFile& AtomicFile::operator=(AtomicFile&& other) noexcept {
+  std::swap(file_, other.file_);
+  target_.swap(other.target_);
+  folder_.swap(other.folder_);
+  temporary_.swap(other.temporary_);
+  return *this;
+}
+
+AtomicFile::~AtomicFile() {
+  file_ = File();
+  if (!temporary_.empty()) remove_file(temporary_);
+}
+
+Result<void> AtomicFile::commit() {
+  ECSNAP_TRY(file_.sync());
+  ECSNAP_TRY(file_.close());
+  ECSNAP_TRY(replace_file(temporary_, target_));
+  temporary_.clear();
+  const auto synced = sync_folder(folder_);
+  if (synced) return {};
+  return fail(ErrorCode::not_durable, "it was replaced, but may not survive a power cut: ", synced.error().message());
+}
+
+}  // namespace ecsnap::detail

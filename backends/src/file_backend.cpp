@@ -1,0 +1,29 @@
+#include "ecsnap/backends/detail/file_backend.hpp"
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+
+Result<std::size_t> FileWriter::write_some(std::span<const std::byte> bytes) {
+  constexpr std::size_t worth_a_call = std::size_t{32} << 10;
+  if (small_writes_.size() + bytes.size() > worth_a_call) ECSNAP_TRY(drain());
+  if (bytes.size() > worth_a_call) return file_.file().write(bytes);
+  small_writes_.append(bytes);
+  return bytes.size();
+}
+
+Result<void> FileWriter::drain() {
+  for (ByteSpan rest = small_writes_; !rest.empty();) {
+    ECSNAP_TRY_VALUE(written, file_.file().write(rest));
+    rest = rest.subspan(written);
+  }
+  small_writes_.clear();
+  return {};
+}
+
+Result<void> FileWriter::commit() {
+  ECSNAP_TRY(drain());
+  return file_.commit();
+}
+
+}  // namespace ecsnap::detail

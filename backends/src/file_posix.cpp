@@ -1,0 +1,154 @@
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+static_assert(sizeof(off_t) >= 8, "files need 64-bit offsets");
+
+constexpr std::size_t largest_transfer = std::size_t{1} << 30;
+
+tl::unexpected<Error> system_failure(std::string_view action, int number = errno) {
+  return fail(ErrorCode::io, "cannot ", action, ": ", std::generic_category().message(number));
+}
+
+template <class Call>
+auto uninterrupted(Call call) {
+  auto result = call();
+  while (result == -1 && errno == EINTR) result = call();
+  return result;
+}
+
+Result<void> checked(std::string_view action, int result) {
+  if (result == -1) return system_failure(action);
+  return {};
+}
+
+// A sync that failed is not tried again: the second may succeed after the pages were dropped.
+int full_sync(int descriptor) {
+#ifdef F_FULLFSYNC
+  if (::fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
+#endif
+  return uninterrupted([&] { return ::fsync(descriptor); });
+}
+
+}  // namespace
+
+Mapping::~Mapping() {
+  if (data_ != nullptr) ::munmap(data_, size_);
+}
+
+Result<void> Mapping::sync() { return checked("sync the mapping", size_ == 0 ? 0 : ::msync(data_, size_, MS_SYNC)); }
+
+File::~File() {
+  if (handle_ != -1) ::close(descriptor());
+}
+
+Result<File> File::open(const std::filesystem::path& path) {
+  File file(uninterrupted([&] { return ::open(path.c_str(), O_RDONLY | O_CLOEXEC); }));
+  if (file.handle_ == -1) {
+    if (errno == ENOENT || errno == ENOTDIR) return fail(ErrorCode::not_found, "no such file");
+    return system_failure("open it");
+  }
+  struct stat status {};
+  if (::fstat(file.descriptor(), &status) == 0 && S_ISDIR(status.st_mode)) {
+    return fail(ErrorCode::io, "it is a folder, not a file");
+  }
+  return file;
+}
+
+Result<std::optional<File>> File::create_new(const std::filesystem::path& path) {
+  File file(uninterrupted([&] { return ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }));
+  if (file.handle_ != -1) return std::optional(std::move(file));
+  if (errno == EEXIST) return std::nullopt;
+  return system_failure("create a file beside it");
+}
+
+Result<std::size_t> File::read(std::span<std::byte> bytes) {
+  const std::size_t size = std::min(bytes.size(), largest_transfer);
+  const ssize_t done = uninterrupted([&] { return ::read(descriptor(), bytes.data(), size); });
+  if (done < 0) return system_failure("read");
+  return static_cast<std::size_t>(done);
+}
+
+Result<std::size_t> File::write(std::span<const std::byte> bytes) {
+  const std::size_t size = std::min(bytes.size(), largest_transfer);
+  const ssize_t done = uninterrupted([&] { return ::write(descriptor(), bytes.data(), size); });
+  if (done <= 0) return system_failure("write", done == 0 ? ENOSPC : errno);
+  return static_cast<std::size_t>(done);
+}
+
+Result<void> File::seek(std::uint64_t position) {
+  return checked("seek", ::lseek(descriptor(), static_cast<off_t>(position), SEEK_SET) == -1 ? -1 : 0);
+}
+
+std::optional<std::uint64_t> File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+Result<void> File::reserve(std::uint64_t new_size) {
+#ifdef __APPLE__
+  fstore_t request{F_ALLOCATEALL, F_PEOFPOSMODE, 0, static_cast<off_t>(new_size - size().value_or(0)), 0};
+  ECSNAP_TRY(checked("reserve space", ::fcntl(descriptor(), F_PREALLOCATE, &request)));
+  return truncate(new_size);
+#else
+  int error = EINTR;
+  while (error == EINTR) error = ::posix_fallocate(descriptor(), 0, static_cast<off_t>(new_size));
+  if (error != 0) return system_failure("reserve space", error);
+  return {};
+#endif
+}
+
+Result<void> File::truncate(std::uint64_t new_size) {
+  return checked("set the size",
+                 uninterrupted([&] { return ::ftruncate(descriptor(), static_cast<off_t>(new_size)); }));
+}
+
+Result<Mapping> File::map(std::size_t length, bool writable) {
+  if (length == 0) return Mapping();
+  void* data = ::mmap(nullptr, length, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, descriptor(), 0);
+  if (data == MAP_FAILED) return system_failure("map it");
+  return Mapping(static_cast<std::byte*>(data), length);
+}
+
+Result<void> File::copy_permissions(const std::filesystem::path& model) {
+  struct stat status {};
+  if (::stat(model.c_str(), &status) != 0) return {};
+  [[maybe_unused]] const int only_if_allowed = ::fchown(descriptor(), status.st_uid, status.st_gid);
+  // File systems without permissions, such as FAT, refuse; that must not cost a save.
+  if (::fchmod(descriptor(), status.st_mode & 0777) == 0 || errno == EPERM || errno == ENOTSUP) return {};
+  return system_failure("set permissions");
+}
+
+Result<void> File::sync() { return checked("sync", full_sync(descriptor())); }
+
+Result<void> File::close() { return checked("close", ::close(static_cast<int>(std::exchange(handle_, -1)))); }
+
+Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  return checked("replace it", std::rename(from.c_str(), to.c_str()));
+}
+
+Result<void> sync_folder(const std::filesystem::path& folder) {
+  const int descriptor = uninterrupted([&] { return ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); });
+  if (descriptor == -1) return system_failure("open its folder");
+  const int error = full_sync(descriptor) == 0 ? 0 : errno;
+  ::close(descriptor);
+  if (error == 0 || error == EINVAL) return {};  // Some file systems cannot sync a folder, and need not.
+  return system_failure("sync its folder", error);
+}
+
+void remove_file(const std::filesystem::path& path) noexcept { ::unlink(path.c_str()); }
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,77 @@
+#include "ecsnap/backends/mmap_backend.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap {
+namespace {
+
+template <class Body>
+auto on_file(const std::filesystem::path& path, Body body) {
+  return detail::guarded(
+      [&] { return body().map_error([&](const Error& error) { return error.within(detail::display(path)); }); });
+}
+
+}  // namespace
+
+Result<MmapBackend> MmapBackend::open(const std::filesystem::path& path) {
+  return on_file(path, [&]() -> Result<MmapBackend> {
+    ECSNAP_TRY_VALUE(file, detail::File::open(path));
+    const std::optional<std::uint64_t> size = file.size();
+    if (!size) return failure(ErrorCode::io, "it is not a regular file, so it cannot be mapped");
+    if (!std::in_range<std::ptrdiff_t>(*size)) return failure(ErrorCode::io, "it is too large to map");
+    ECSNAP_TRY_VALUE(mapping, file.map(static_cast<std::size_t>(*size), false));
+    MmapBackend backend(path);
+    backend.set_window({.data = mapping.data(), .length = mapping.size(), .stable = false});
+    backend.mapping_ = std::move(mapping);
+    return backend;
+  });
+}
+
+Result<MmapBackend> MmapBackend::create(const std::filesystem::path& path) {
+  return on_file(path, [&]() -> Result<MmapBackend> {
+    ECSNAP_TRY_VALUE(file, detail::AtomicFile::create(path));
+    MmapBackend backend(path);
+    backend.writable_ = true;
+    backend.pending_ = std::move(file);
+    backend.set_window({});
+    return backend;
+  });
+}
+
+Result<void> MmapBackend::grow_window(std::size_t capacity) {
+  if (!writable_) return ISnapshotBackend::grow_window(capacity);
+  return on_file(path_, [&] { return extend(capacity); });
+}
+
+Result<void> MmapBackend::extend(std::size_t capacity) {
+  const std::size_t length = window_length();
+  const bool published = !pending_;
+  if (published) {
+    ECSNAP_TRY_VALUE(file, detail::AtomicFile::create(path_));
+    pending_ = std::move(file);
+  }
+  capacity = std::max({capacity, length + length / 2, std::size_t{64} << 10});
+  ECSNAP_TRY(pending_->file().reserve(capacity));
+  ECSNAP_TRY_VALUE(mapping, pending_->file().map(capacity, true));
+  if (published && length != 0) std::memcpy(mapping.data(), mapping_.data(), length);
+  set_window({mapping.data(), length, capacity});
+  mapping_ = std::move(mapping);
+  return {};
+}
+
+Result<void> MmapBackend::commit() {
+  if (!pending_) return {};
+  return on_file(path_, [&] { return publish(*std::exchange(pending_, std::nullopt)); });
+}
+
+Result<void> MmapBackend::publish(detail::AtomicFile file) {
+  // With no capacity left, the next write starts another temporary file.
+  set_window({.data = mapping_.data(), .length = window_length(), .stable = false});
+  ECSNAP_TRY(mapping_.sync());
+  ECSNAP_TRY(file.file().truncate(window_length()));
+  return file.commit();
+}
+
+}  // namespace ecsnap
