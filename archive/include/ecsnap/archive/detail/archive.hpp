@@ -1,0 +1,33 @@
+// Blocks to a file and back.
+#pragma once
+
+#include <memory>
+
+#include "ecsnap/archive/snapshot_info.hpp"
+#include "ecsnap/core/backend.hpp"
+#include "ecsnap/core/detail/block.hpp"
+#include "ecsnap/core/detail/budget.hpp"
+
+namespace ecsnap::detail {
+
+struct WriterSettings {
+  Codec codec = Codec::zstd;
+  int level = 3;
+  unsigned threads = 0;
+};
+
+[[nodiscard]] Result<void> check_settings(const WriterSettings& settings);
+
+/// A sink that writes a file, without seeking or flushing, and charges `budget` what reading it will cost. Borrowed
+/// lanes must last until it is finished or destroyed. The settings must have passed `check_settings`.
+[[nodiscard]] std::unique_ptr<IBlockSink> make_archive_writer(ISnapshotBackend& out, const WriterSettings& settings,
+                                                              Budget& budget);
+
+/// Reads one file, checks every byte, and takes none past its end. Borrowed lanes last only as long as each `put`.
+[[nodiscard]] Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
+                                                unsigned threads);
+
+/// Reads and checks only the start of a file.
+[[nodiscard]] Result<Manifest> read_archive_manifest(ISnapshotBackend& in, Budget& budget);
+
+}  // namespace ecsnap::detail

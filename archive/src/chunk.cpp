@@ -1,0 +1,148 @@
+#include "chunk.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/archive/detail/checksum.hpp"
+#include "ecsnap/core/detail/block.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap {
+
+std::string_view to_string(Codec codec) noexcept {
+  constexpr std::string_view names[] = {"none", "lz4", "zstd"};
+  return codec <= Codec::zstd ? names[static_cast<std::size_t>(codec)] : "unknown";
+}
+
+namespace detail {
+namespace {
+
+constexpr std::string_view magic =
+    "\x89"
+    "ECS\r\n\x1A\n";
+constexpr std::size_t checked_size = header_size - 8;
+constexpr std::size_t footer_size = 48;
+
+// The offset is the seed, so a header is valid only where it was written.
+void seal(HeaderBytes& bytes, std::uint64_t offset) noexcept {
+  store(&bytes[checked_size], checksum(ByteSpan(bytes).first(checked_size), offset));
+}
+
+bool sealed(ByteSpan bytes, std::uint64_t offset) noexcept {
+  return load<std::uint64_t>(&bytes[checked_size]) == checksum(bytes.first(checked_size), offset);
+}
+
+Result<void> check_magic(std::string_view start) {
+  if (start.empty()) return fail(ErrorCode::empty, "it is empty");
+  if (magic.starts_with(start)) return {};
+  std::size_t equal = 0;
+  for (std::size_t i = 0; i < start.size(); ++i) equal += start[i] == magic[i] ? 1 : 0;
+  if (equal == magic.size() - 1 || start.starts_with(magic.substr(0, 4))) {
+    return fail(ErrorCode::corrupt, "the signature at offset ", std::ranges::mismatch(start, magic).in1 - start.begin(),
+                " is damaged", equal == magic.size() - 1 ? "" : ", as a transfer in text mode would damage it");
+  }
+  return fail(ErrorCode::foreign, "it is not an ecsnap snapshot: it starts with ", quote(start));
+}
+
+}  // namespace
+
+bool ChunkHeader::stored_twice() const noexcept {
+  const bool slots = type == ChunkType::block && section == section::slots;
+  return !spare() && (slots || type == ChunkType::manifest || type == ChunkType::catalog);
+}
+
+HeaderBytes encode_file_header() {
+  HeaderBytes bytes{};
+  std::ranges::copy(bytes_of(magic), bytes.begin());
+  store(&bytes[8], format_major);
+  store(&bytes[10], format_minor);
+  seal(bytes, 0);
+  return bytes;
+}
+
+Result<std::uint16_t> decode_file_header(ByteSpan bytes) {
+  ECSNAP_TRY(check_magic(text_of(bytes).substr(0, magic.size())));
+  if (bytes.size() < header_size) {
+    return fail(ErrorCode::truncated, "it is cut off at offset ", bytes.size(), ", inside the file header");
+  }
+  if (!sealed(bytes, 0)) return fail(ErrorCode::corrupt, "the file header at offset 0 fails its checksum");
+  const auto major = load<std::uint16_t>(&bytes[8]);
+  const auto minor = load<std::uint16_t>(&bytes[10]);
+  if (major == 0) return fail(ErrorCode::corrupt, "the file header has format version 0");
+  if (major > format_major || load<std::uint16_t>(&bytes[12]) != 0) {
+    return fail(ErrorCode::newer, "it needs a newer ecsnap: it has format version ", major, ".", minor,
+                major > format_major ? "" : " with a required feature", ", and this build reads ", format_major, ".",
+                format_minor);
+  }
+  return minor;
+}
+
+HeaderBytes encode_chunk_header(const ChunkHeader& header, std::uint64_t offset) noexcept {
+  HeaderBytes bytes{};
+  store(bytes.data(), header.type);
+  store(&bytes[1], header.codec);
+  store(&bytes[2], header.flags);
+  store(&bytes[4], header.section);
+  store(&bytes[8], header.stored_size);
+  store(&bytes[12], header.decoded_size);
+  store(&bytes[16], header.payload_checksum);
+  seal(bytes, offset);
+  return bytes;
+}
+
+Result<ChunkHeader> decode_chunk_header(const HeaderBytes& bytes, std::uint64_t offset) {
+  if (!sealed(bytes, offset)) {
+    return fail(ErrorCode::corrupt, "the chunk header at offset ", offset, " fails its checksum");
+  }
+  Cursor in(bytes);
+  const ChunkHeader header{in.get<ChunkType>(),     in.get<Codec>(),         in.get<std::uint16_t>(),
+                           in.get<std::uint32_t>(), in.get<std::uint32_t>(), in.get<std::uint32_t>(),
+                           in.get<std::uint64_t>()};
+  const auto newer = [&](std::string_view what, unsigned value) {
+    return fail(ErrorCode::newer, "it needs a newer ecsnap: the chunk at offset ", offset, " has ", what, " ", value);
+  };
+  if ((header.flags & chunk_flag::reserved) != 0) return newer("the flags", header.flags);
+  if (header.known() && header.codec > Codec::zstd) return newer("codec", static_cast<unsigned>(header.codec));
+  if (!header.known() && (header.flags & chunk_flag::required) != 0) {
+    return newer("the required type", static_cast<unsigned>(header.type));
+  }
+  if (header.stored_size > most_stored_bytes || header.decoded_size > most_decoded_bytes) {
+    return fail(ErrorCode::corrupt, "the chunk at offset ", offset, " is larger than a chunk can be");
+  }
+  return header;
+}
+
+void Ledger::add_file_header(const HeaderBytes& bytes) {
+  headers_.append(bytes);
+  offset_ = header_size;
+}
+
+void Ledger::add_chunk(const ChunkHeader& header, const HeaderBytes& bytes, std::uint32_t rows) {
+  if (!in_record_ && header.type == ChunkType::index) {
+    index_offset_ = offset_;
+  } else if (!in_record_ && !header.spare()) {
+    put(index_, header.type);
+    put_varint(index_, header.section);
+    put_varint(index_, rows);
+    put_varint(index_, (offset_ - std::exchange(last_entry_, offset_)) / chunk_alignment);
+  }
+  in_record_ = header.continued();
+  headers_.append(bytes);
+  offset_ += header_size + padded(header.stored_size);
+}
+
+std::array<std::uint8_t, 16> Ledger::content_id() const noexcept { return wide_checksum(headers_); }
+
+Bytes Ledger::footer() const {
+  Bytes out;
+  put(out, index_offset_);
+  put<std::uint64_t>(out, headers_.size() / header_size - 1);
+  put<std::uint64_t>(out, offset_ + header_size + footer_size);
+  const auto id = content_id();
+  out.append(std::as_bytes(std::span(id)));
+  out.append(bytes_of(magic));
+  return out;
+}
+
+}  // namespace detail
+}  // namespace ecsnap

@@ -1,0 +1,88 @@
+// The frame of a file: its header, its chunks, its index and its footer. docs/format.md gives the bytes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "ecsnap/archive/codec.hpp"
+#include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/error.hpp"
+
+namespace ecsnap::detail {
+
+inline constexpr std::uint16_t format_major = 1;
+inline constexpr std::uint16_t format_minor = 0;
+
+/// Of the file and of each chunk.
+inline constexpr std::size_t header_size = 32;
+using HeaderBytes = std::array<std::byte, header_size>;
+
+inline constexpr std::size_t chunk_alignment = 16;
+inline constexpr std::uint32_t most_decoded_bytes = std::uint32_t{4} << 20;
+inline constexpr std::uint32_t most_stored_bytes = most_decoded_bytes + (std::uint32_t{64} << 10);
+/// What a body may have beyond five quarters of the bytes that it decodes to.
+inline constexpr std::uint32_t body_slack = 256;
+/// What each chunk adds to the decoded bytes of a load, so that empty chunks are not free.
+inline constexpr std::uint32_t chunk_cost = 256;
+
+[[nodiscard]] constexpr std::size_t padded(std::size_t size) noexcept {
+  return (size + chunk_alignment - 1) & ~(chunk_alignment - 1);
+}
+
+enum class ChunkType : std::uint8_t { manifest = 1, catalog, block, attachment, index, footer };
+
+namespace chunk_flag {
+inline constexpr std::uint16_t continued = 0x0100;
+inline constexpr std::uint16_t spare = 0x0200;
+inline constexpr std::uint16_t required = 0x0400;
+inline constexpr std::uint16_t reserved = 0xF800;  ///< A reader must refuse these.
+}  // namespace chunk_flag
+
+struct ChunkHeader {
+  ChunkType type = ChunkType::block;
+  Codec codec = Codec::none;
+  std::uint16_t flags = 0;
+  std::uint32_t section = 0;
+  std::uint32_t stored_size = 0;
+  std::uint32_t decoded_size = 0;
+  std::uint64_t payload_checksum = 0;
+
+  [[nodiscard]] bool known() const noexcept { return type >= ChunkType::manifest && type <= ChunkType::footer; }
+  [[nodiscard]] bool has_rows() const noexcept { return type == ChunkType::block || type == ChunkType::attachment; }
+  [[nodiscard]] bool continued() const noexcept { return (flags & chunk_flag::continued) != 0; }
+  [[nodiscard]] bool spare() const noexcept { return (flags & chunk_flag::spare) != 0; }
+  /// Whether a spare copy follows later in the file.
+  [[nodiscard]] bool stored_twice() const noexcept;
+  bool operator==(const ChunkHeader&) const = default;
+};
+
+[[nodiscard]] HeaderBytes encode_file_header();
+/// Gives the minor version. `bytes` is as much of the header as there is.
+[[nodiscard]] Result<std::uint16_t> decode_file_header(ByteSpan bytes);
+
+[[nodiscard]] HeaderBytes encode_chunk_header(const ChunkHeader& header, std::uint64_t offset) noexcept;
+[[nodiscard]] Result<ChunkHeader> decode_chunk_header(const HeaderBytes& bytes, std::uint64_t offset);
+
+/// What the index and the footer say, built from the chunks in order. The writer stores it; the reader compares it.
+class Ledger {
+ public:
+  void add_file_header(const HeaderBytes& bytes);
+  void add_chunk(const ChunkHeader& header, const HeaderBytes& bytes, std::uint32_t rows);
+
+  /// Where the next chunk starts.
+  [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
+  [[nodiscard]] ByteSpan index() const noexcept { return index_; }
+  [[nodiscard]] std::array<std::uint8_t, 16> content_id() const noexcept;
+  [[nodiscard]] Bytes footer() const;
+
+ private:
+  std::uint64_t offset_ = 0;
+  std::uint64_t last_entry_ = 0;
+  std::uint64_t index_offset_ = 0;
+  bool in_record_ = false;
+  Bytes index_;
+  Bytes headers_;
+};
+
+}  // namespace ecsnap::detail

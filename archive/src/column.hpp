@@ -1,0 +1,67 @@
+// A column is one field of every row, as unsigned numbers. A filter reshapes it so that it compresses, and may leave
+// nested columns for further filters. docs/format.md gives the bytes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "compression.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
+
+namespace ecsnap::detail {
+
+enum class Filter : std::uint8_t {
+  whole,   ///< The values as they are: best where many of them repeat.
+  planes,  ///< Byte 0 of every value, then byte 1, and so on.
+  delta,   ///< Differences from the value before.
+  common,  ///< A short code for each of a few frequent values.
+  run,     ///< Values that count up by one.
+  steps,   ///< Values that rise a little from one of the two before.
+  grid,    ///< Floats that are whole multiples of a power of two, as integers.
+};
+
+inline constexpr std::size_t deepest_filter = 4;
+inline constexpr std::size_t most_common_values = 15;
+
+/// A filter, and then the one for what it leaves.
+using Recipe = std::array<Filter, deepest_filter>;
+
+template <class U>
+using FloatOf = std::conditional_t<sizeof(U) == 8, double, float>;
+
+/// What each depth of nesting works in. One thread uses it.
+struct ColumnScratch {
+  struct Level {
+    Bytes values;
+    Bytes strays;
+    Buffer<std::uint8_t> codes;
+  };
+  std::array<Level, deepest_filter> levels;
+  Body trial;
+  Bytes sample;
+};
+
+/// Room for `count` numbers and one more, which lets a loop store or load before it knows whether it needs to.
+template <class U>
+U* numbers_in(Bytes& bytes, std::size_t count) {
+  bytes.clear();
+  return reinterpret_cast<U*>(bytes.extend((count + 1) * sizeof(U)));
+}
+
+/// False, with nothing written, where the recipe's first filter finds too few values that it suits.
+template <class U>
+bool encode_column(std::span<const U> values, const Recipe& recipe, Body& out, ColumnScratch& scratch);
+
+/// What is known of a column before its values are seen.
+enum class ColumnStyle : std::uint8_t { integers, floats, owners };
+
+/// Encodes with the recipe that a sample of the values suggests for this codec. The choice depends on nothing else.
+template <class U>
+void encode_best_column(std::span<const U> values, ColumnStyle style, Codec codec, Body& out, ColumnScratch& scratch);
+
+/// A malformed column fails `in`.
+template <class U>
+void decode_column(Cursor& in, std::span<U> values, ColumnScratch& scratch);
+
+}  // namespace ecsnap::detail

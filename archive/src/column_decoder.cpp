@@ -1,0 +1,187 @@
+#include <algorithm>
+
+#include "column.hpp"
+#include "planes.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+// `condition ? a : b` without a branch, which codes in no order would mispredict.
+template <class U>
+U select(bool condition, U a, U b) {
+  return static_cast<U>(b ^ ((a ^ b) & (U{0} - U{condition})));
+}
+
+template <class U>
+class Decoder {
+ public:
+  using Values = std::span<U>;
+
+  Decoder(Cursor& in, ColumnScratch& scratch) : in_(in), scratch_(scratch) {}
+
+  void decode(Values values, std::size_t depth) {
+    const auto filter = in_.get<Filter>();
+    if (!in_.ok() || depth == deepest_filter) return in_.fail();
+    switch (filter) {
+      case Filter::whole: return whole(values);
+      case Filter::planes: return planes(values, depth);
+      case Filter::delta: return delta(values, depth);
+      case Filter::common: return common(values, depth);
+      case Filter::run: return run(values, depth);
+      case Filter::steps: return steps(values, depth);
+      case Filter::grid:
+        if constexpr (sizeof(U) >= 4) return grid(values, depth);
+    }
+    in_.fail();
+  }
+
+ private:
+  struct Coded {
+    const std::uint8_t* codes;
+    const U* strays;  // With one more after them that may be read.
+    std::size_t stray_count;
+  };
+
+  // Reads a plane of codes, none above `highest`, and the column of the values whose code is 0.
+  Coded take_codes(std::size_t count, std::uint8_t highest, std::size_t depth) {
+    ColumnScratch::Level& level = scratch_.levels[depth];
+    Plane plane = take_plane(in_, count, level.codes);
+    if (plane.bytes == nullptr) {
+      level.codes.resize(count);
+      std::fill(level.codes.begin(), level.codes.end(), plane.constant);
+      plane.bytes = level.codes.data();
+    }
+    std::uint32_t stray_count = 0;
+    std::uint8_t top = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      stray_count += plane.bytes[i] == 0 ? 1 : 0;
+      top = std::max(top, plane.bytes[i]);
+    }
+    if (top > highest) in_.fail();
+    return {plane.bytes, nested(level.strays, stray_count, depth), stray_count};
+  }
+
+  const U* nested(Bytes& room, std::size_t count, std::size_t depth) {
+    U* values = numbers_in<U>(room, count);
+    values[count] = 0;
+    decode({values, count}, depth + 1);
+    return values;
+  }
+
+  void whole(Values values) {
+    const ByteSpan bytes = in_.take(values.size_bytes());
+    copy_numbers(reinterpret_cast<std::byte*>(values.data()), bytes.data(), bytes.size(), sizeof(U));
+  }
+
+  void planes(Values values, std::size_t depth) {
+    U* __restrict out = values.data();
+    U constant = 0;
+    bool filled = false;
+    for (unsigned shift = 0; shift < 8 * sizeof(U); shift += 8) {
+      const Plane plane = take_plane(in_, values.size(), scratch_.levels[depth].codes);
+      if (plane.bytes == nullptr) {
+        constant |= static_cast<U>(U{plane.constant} << shift);
+      } else if (std::exchange(filled, true)) {
+        for (std::size_t i = 0; i < values.size(); ++i) out[i] |= static_cast<U>(U{plane.bytes[i]} << shift);
+      } else {
+        for (std::size_t i = 0; i < values.size(); ++i) out[i] = static_cast<U>(U{plane.bytes[i]} << shift);
+      }
+    }
+    if (!filled) {
+      std::fill_n(out, values.size(), constant);
+    } else if (constant != 0) {
+      for (std::size_t i = 0; i < values.size(); ++i) out[i] |= constant;
+    }
+  }
+
+  void delta(Values values, std::size_t depth) {
+    if (values.empty()) return in_.fail();
+    U value = values[0] = in_.get<U>();
+    decode(values.subspan(1), depth + 1);
+    if (!in_.ok()) return;
+    for (U& step : values.subspan(1)) step = value = static_cast<U>(value + (step >> 1 ^ (U{0} - (step & 1))));
+  }
+
+  void common(Values values, std::size_t depth) {
+    std::array<U, most_common_values + 1> table{};
+    const auto count = in_.get<std::uint8_t>();
+    if (count > most_common_values) return in_.fail();
+    for (std::size_t i = 1; i <= count; ++i) table[i] = in_.get<U>();
+    auto [codes, strays, stray_count] = take_codes(values.size(), count, depth);
+    if (!in_.ok()) return;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const bool stray = codes[i] == 0;
+      values[i] = select(stray, *strays, table[codes[i]]);
+      strays += stray;
+    }
+  }
+
+  void run(Values values, std::size_t depth) {
+    U next = in_.get<U>();
+    auto [codes, strays, stray_count] = take_codes(values.size(), 1, depth);
+    if (!in_.ok()) return;
+    if (stray_count == 0) {
+      for (U& value : values) value = next++;
+      return;
+    }
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const bool stray = codes[i] == 0;
+      values[i] = select(stray, *strays, next++);
+      strays += stray;
+    }
+  }
+
+  void steps(Values values, std::size_t depth) {
+    auto [codes, strays, stray_count] = take_codes(values.size(), 0xFF, depth);
+    if (!in_.ok()) return;
+    U near = 0;
+    U far = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::uint8_t code = codes[i];
+      // All that does not depend on the value just before is worked out first, off the chain from row to row.
+      const U rest = select(code == 0, *strays, static_cast<U>(select<U>(code >= 128, far, 0) + (code & 127)));
+      far = near;
+      values[i] = near = static_cast<U>(rest + select<U>(static_cast<std::uint8_t>(code - 1) < 127, near, 0));
+      strays += code == 0;
+    }
+  }
+
+  void grid(Values values, std::size_t depth) {
+    const auto shift = in_.get<std::uint8_t>();
+    if (shift > 30) return in_.fail();
+    auto [codes, strays, stray_count] = take_codes(values.size(), 1, depth);
+    const U* wholes = nested(scratch_.levels[depth].values, values.size() - stray_count, depth);
+    if (!in_.ok()) return;
+    // Only numbers that the float holds exactly are allowed, so that no rounding mode can matter.
+    constexpr U reach = static_cast<U>(sizeof(U) == 8 ? 0x7FFF'FFFF : 0xFF'FFFF);
+    bool exact = true;
+    for (const U whole_number : std::span(wholes, values.size() - stray_count))
+      exact &= whole_number + reach <= 2 * reach;
+    if (!exact) return in_.fail();
+    const FloatOf<U> unit = 1 / static_cast<FloatOf<U>>(1U << shift);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const bool stray = codes[i] == 0;
+      const U bits = std::bit_cast<U>(static_cast<FloatOf<U>>(static_cast<std::int32_t>(*wholes)) * unit);
+      values[i] = select(stray, *strays, bits);
+      strays += stray;
+      wholes += !stray;
+    }
+  }
+
+  Cursor& in_;
+  ColumnScratch& scratch_;
+};
+
+}  // namespace
+
+template <class U>
+void decode_column(Cursor& in, std::span<U> values, ColumnScratch& scratch) {
+  Decoder<U>(in, scratch).decode(values, 0);
+}
+
+template void decode_column(Cursor&, std::span<std::uint8_t>, ColumnScratch&);
+template void decode_column(Cursor&, std::span<std::uint16_t>, ColumnScratch&);
+template void decode_column(Cursor&, std::span<std::uint32_t>, ColumnScratch&);
+template void decode_column(Cursor&, std::span<std::uint64_t>, ColumnScratch&);
+
+}  // namespace ecsnap::detail

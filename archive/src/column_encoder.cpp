@@ -1,0 +1,249 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "column.hpp"
+#include "planes.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+// Calls `visit` with up to `most` positions, spread over the column in no fixed rhythm.
+template <class Visit>
+std::size_t probe(std::size_t size, std::size_t most, Visit visit) {
+  const std::size_t count = std::min(size, most);
+  const std::size_t gap = count == 0 ? 1 : size / count;
+  for (std::size_t i = 0; i < count; ++i) visit(i * gap + ((i * 0x9E37 & 0xFFFF) * gap >> 16));
+  return count;
+}
+
+template <class U>
+class Encoder {
+ public:
+  using Values = std::span<const U>;
+  using Signed = std::make_signed_t<U>;
+
+  Encoder(const Recipe& recipe, Body& out, ColumnScratch& scratch) : recipe_(recipe), out_(out), scratch_(scratch) {}
+
+  bool encode(Values values, Filter filter, std::size_t depth) {
+    switch (filter) {
+      case Filter::whole: return whole(values);
+      case Filter::planes: return planes(values, depth);
+      case Filter::delta: return !values.empty() && delta(values, depth);
+      case Filter::common: return common(values, depth);
+      case Filter::run: return run(values, depth);
+      case Filter::steps: return values.size() > 2 && steps(values, depth);
+      case Filter::grid:
+        if constexpr (sizeof(U) >= 4) return grid(values, depth);
+    }
+    return false;
+  }
+
+ private:
+  void nested(Values values, std::size_t depth) {
+    if (!encode(values, recipe_[depth + 1], depth + 1)) planes(values, depth + 1);
+  }
+  std::uint8_t* codes(std::size_t count, std::size_t depth) {
+    scratch_.levels[depth].codes.resize(count);
+    return scratch_.levels[depth].codes.data();
+  }
+
+  // Writes the codes, and gives the values whose code is 0.
+  Values put_codes(Values values, std::size_t depth) {
+    const std::uint8_t* code = scratch_.levels[depth].codes.data();
+    U* strays = numbers_in<U>(scratch_.levels[depth].strays, values.size());
+    const std::size_t count = gather_strays(values, code, strays);
+    put_plane(out_, {code, values.size()});
+    return {strays, count};
+  }
+
+  static std::size_t gather_strays(Values values, const std::uint8_t* code, U* __restrict strays) {
+    if (std::memchr(code, 0, values.size()) == nullptr) return 0;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      strays[count] = values[i];
+      count += code[i] == 0 ? 1 : 0;
+    }
+    return count;
+  }
+
+  bool whole(Values values) {
+    put(out_.bytes, Filter::whole);
+    const ByteSpan bytes = std::as_bytes(values);
+    copy_numbers(out_.bytes.extend(bytes.size()), bytes.data(), bytes.size(), sizeof(U));
+    out_.cut();
+    return true;
+  }
+
+  bool planes(Values values, std::size_t depth) {
+    put(out_.bytes, Filter::planes);
+    const U first = values.empty() ? 0 : values[0];
+    U differing = 0;
+    for (const U value : values) differing |= static_cast<U>(value ^ first);
+    std::uint8_t* __restrict plane = codes(values.size(), depth);
+    for (unsigned shift = 0; shift < 8 * sizeof(U); shift += 8) {
+      if ((differing >> shift & 0xFF) == 0) {
+        put_constant_plane(out_, static_cast<std::uint8_t>(first >> shift));
+        continue;
+      }
+      for (std::size_t i = 0; i < values.size(); ++i) plane[i] = static_cast<std::uint8_t>(values[i] >> shift);
+      put_plane(out_, {plane, values.size()});
+    }
+    return true;
+  }
+
+  bool delta(Values values, std::size_t depth) {
+    put(out_.bytes, Filter::delta);
+    put(out_.bytes, values[0]);
+    const std::size_t count = values.size() - 1;
+    U* __restrict deltas = numbers_in<U>(scratch_.levels[depth].values, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto step = static_cast<U>(values[i + 1] - values[i]);
+      deltas[i] = static_cast<U>(step << 1 ^ static_cast<U>(static_cast<Signed>(step) >> (8 * sizeof(U) - 1)));
+    }
+    nested({deltas, count}, depth);
+    return true;
+  }
+
+  bool common(Values values, std::size_t depth) {
+    // A table in which the first value to reach a slot keeps it: a frequent value is nearly always that one.
+    constexpr std::size_t slots = 512;
+    const auto slot_of = [](U value) { return static_cast<std::size_t>(value * 0x9E37'79B9'7F4A'7C15ULL >> 55); };
+    std::array<U, slots> held{};
+    std::array<std::uint16_t, slots> votes{};
+    std::array<std::uint16_t, 256> taken{};
+    std::size_t distinct = 0;
+    const std::size_t probes = probe(values.size(), taken.size(), [&](std::size_t i) {
+      const std::size_t slot = slot_of(values[i]);
+      if (votes[slot] == 0) {
+        held[slot] = values[i];
+        taken[distinct++] = static_cast<std::uint16_t>(slot);
+      }
+      if (held[slot] == values[i]) ++votes[slot];
+    });
+    const auto rare =
+        std::partition(taken.begin(), taken.begin() + distinct, [&](auto slot) { return votes[slot] > 2; });
+    std::sort(taken.begin(), rare, [&](auto a, auto b) { return std::pair(votes[a], b) > std::pair(votes[b], a); });
+    const auto chosen = std::span(taken).first(std::min<std::size_t>(rare - taken.begin(), most_common_values));
+    std::size_t covered = 0;
+    for (const std::uint16_t slot : chosen) covered += votes[slot];
+    if (chosen.empty() || covered * 3 < probes) return false;
+
+    put(out_.bytes, Filter::common);
+    put(out_.bytes, static_cast<std::uint8_t>(chosen.size()));
+    std::array<std::uint8_t, slots> code_of{};
+    std::uint8_t next = 0;
+    for (const std::uint16_t slot : chosen) {
+      put(out_.bytes, held[slot]);
+      code_of[slot] = ++next;
+    }
+    std::uint8_t* __restrict code = codes(values.size(), depth);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::size_t slot = slot_of(values[i]);
+      code[i] = static_cast<std::uint8_t>(code_of[slot] & (0 - unsigned{held[slot] == values[i]}));
+    }
+    planes(put_codes(values, depth), depth + 1);
+    return true;
+  }
+
+  bool run(Values values, std::size_t depth) {
+    std::array<U, 64> starts{};
+    std::size_t count = 0;
+    probe(values.size(), starts.size(), [&](std::size_t i) { starts[count++] = static_cast<U>(values[i] - i); });
+    const auto found = std::span(starts).first(count);
+    std::nth_element(found.begin(), found.begin() + count / 2, found.end());  // A majority holds the middle.
+    const U start = starts[count / 2];
+    if (count == 0 || std::ranges::count(found, start) * 4 < static_cast<std::ptrdiff_t>(count) * 3) return false;
+
+    put(out_.bytes, Filter::run);
+    put(out_.bytes, start);
+    std::uint8_t* __restrict code = codes(values.size(), depth);
+    U expected = start;
+    for (std::size_t i = 0; i < values.size(); ++i) code[i] = values[i] == expected++ ? 1 : 0;
+    nested(put_codes(values, depth), depth);
+    return true;
+  }
+
+  bool steps(Values values, std::size_t depth) {
+    const auto code_at = [values](std::size_t i) {
+      const auto near = static_cast<U>(values[i] - values[i - 1]);
+      const auto far = static_cast<U>(values[i] - values[i - 2]);
+      const U otherwise = static_cast<U>(far - 1) < 127 ? static_cast<U>(far + 128) : 0;
+      return static_cast<std::uint8_t>(static_cast<U>(near - 1) < 127 ? near : otherwise);
+    };
+    std::size_t hits = 0;
+    const std::size_t probes =
+        probe(values.size() - 2, 64, [&](std::size_t i) { hits += code_at(i + 2) != 0 ? 1 : 0; });
+    if (hits * 2 < probes) return false;
+
+    put(out_.bytes, Filter::steps);
+    std::uint8_t* __restrict code = codes(values.size(), depth);
+    code[0] = code[1] = 0;
+    for (std::size_t i = 2; i < values.size(); ++i) code[i] = code_at(i);
+    nested(put_codes(values, depth), depth);
+    return true;
+  }
+
+  // Adding this rounds a float to a whole number, and leaves that number in the low bits.
+  static constexpr auto rounder = static_cast<FloatOf<U>>(sizeof(U) == 8 ? 0x1.8p52 : 0x1.8p23);
+  static constexpr U grid_reach = static_cast<U>(sizeof(U) == 8 ? 0x7FFF'FFFF : 0x3F'FFFF);
+
+  // The way back is exact and is compared bit for bit, so no rounding mode and no NaN can make this lose anything.
+  static bool on_grid(U bits, FloatOf<U> scale, FloatOf<U> unit, U& whole) {
+    whole = std::bit_cast<U>(std::bit_cast<FloatOf<U>>(bits) * scale + rounder) - std::bit_cast<U>(rounder);
+    const bool in_reach = whole + grid_reach <= 2 * grid_reach;
+    return in_reach & (std::bit_cast<U>(static_cast<FloatOf<U>>(static_cast<std::int32_t>(whole)) * unit) == bits);
+  }
+
+  bool grid(Values values, std::size_t depth) {
+    // A finer grid has to gain a good share of the values to be worth its longer numbers.
+    std::uint8_t shift = 0;
+    std::size_t best = 0;
+    std::size_t probes = 0;
+    for (const std::uint8_t candidate :
+         {std::uint8_t{0}, std::uint8_t{1}, std::uint8_t{2}, std::uint8_t{4}, std::uint8_t{8}}) {
+      const auto scale = static_cast<FloatOf<U>>(1U << candidate);
+      std::size_t hits = 0;
+      U whole = 0;
+      probes = probe(values.size(), 64, [&](std::size_t i) { hits += on_grid(values[i], scale, 1 / scale, whole); });
+      if (hits <= best + probes / 8) continue;
+      best = hits;
+      shift = candidate;
+    }
+    if (best == 0 || best * 3 < probes) return false;
+
+    put(out_.bytes, Filter::grid);
+    put(out_.bytes, shift);
+    const auto scale = static_cast<FloatOf<U>>(1U << shift);
+    const FloatOf<U> unit = 1 / scale;
+    std::uint8_t* __restrict code = codes(values.size(), depth);
+    U* __restrict wholes = numbers_in<U>(scratch_.levels[depth].values, values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) code[i] = on_grid(values[i], scale, unit, wholes[i]);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      wholes[count] = wholes[i];
+      count += code[i];
+    }
+    planes(put_codes(values, depth), depth + 1);
+    nested({wholes, count}, depth);
+    return true;
+  }
+
+  const Recipe& recipe_;
+  Body& out_;
+  ColumnScratch& scratch_;
+};
+
+}  // namespace
+
+template <class U>
+bool encode_column(std::span<const U> values, const Recipe& recipe, Body& out, ColumnScratch& scratch) {
+  return Encoder<U>(recipe, out, scratch).encode(values, recipe[0], 0);
+}
+
+template bool encode_column(std::span<const std::uint8_t>, const Recipe&, Body&, ColumnScratch&);
+template bool encode_column(std::span<const std::uint16_t>, const Recipe&, Body&, ColumnScratch&);
+template bool encode_column(std::span<const std::uint32_t>, const Recipe&, Body&, ColumnScratch&);
+template bool encode_column(std::span<const std::uint64_t>, const Recipe&, Body&, ColumnScratch&);
+
+}  // namespace ecsnap::detail

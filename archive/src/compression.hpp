@@ -1,0 +1,51 @@
+#pragma once
+
+#include <zstd.h>
+
+#include <cstdint>
+#include <memory>
+
+#include "ecsnap/archive/codec.hpp"
+#include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/error.hpp"
+
+namespace ecsnap::detail {
+
+/// The bytes of a chunk before compression, and the places where their statistics change.
+struct Body {
+  Bytes bytes;
+  Buffer<std::size_t> cuts;
+
+  void cut() { cuts.push_back(bytes.size()); }
+  void clear() noexcept {
+    bytes.clear();
+    cuts.clear();
+  }
+};
+
+/// Compresses a body as segments, each alone, so that each has its own entropy tables. One thread uses it.
+class Compressor {
+ public:
+  Compressor(Codec codec, int level) noexcept : codec_(codec), level_(level) {}
+  [[nodiscard]] Result<void> compress(const Body& body, Bytes& out);
+
+ private:
+  Result<void> add_segment(ByteSpan segment, Bytes& out);
+
+  Codec codec_;
+  int level_;
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd_{nullptr, &ZSTD_freeCCtx};
+};
+
+class Decompressor {
+ public:
+  /// False unless the segments are whole and give at most `most` bytes.
+  [[nodiscard]] bool decompress(Codec codec, ByteSpan segments, std::size_t most, Bytes& out);
+
+ private:
+  bool expand(Codec codec, ByteSpan stored, std::span<std::byte> out);
+
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd_{nullptr, &ZSTD_freeDCtx};
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,53 @@
+// The lanes of a block, to and from the body of a chunk.
+#pragma once
+
+#include <vector>
+
+#include "column.hpp"
+#include "ecsnap/core/detail/block.hpp"
+
+namespace ecsnap::detail {
+
+struct Column {
+  std::uint8_t width = 1;
+  ColumnStyle style = ColumnStyle::integers;
+};
+
+/// How a section's lanes divide into columns. A lane with none is stored as it is.
+struct LanePlan {
+  std::vector<Column> fixed;
+  std::vector<Column> side;
+  bool guess_side = false;     ///< Nothing describes the side lane, but its rows may still be alike.
+  bool always_filter = false;  ///< Even with no codec, since these are not a user's values.
+
+  [[nodiscard]] static LanePlan of(const Catalog& catalog, std::uint32_t section_number);
+};
+
+/// The sum of the widths.
+[[nodiscard]] std::size_t stride_of(std::span<const Column> columns) noexcept;
+
+/// Bytes that belong in a body at `offset`, and that are written from where they lie instead of being copied there.
+struct Insert {
+  std::size_t offset = 0;
+  ByteSpan bytes;
+};
+
+/// One thread uses it.
+class LaneCoder {
+ public:
+  /// Appends to `out`. With no codec, `out` starts where the payload does, and large lanes become `inserts`.
+  void encode(const Block& block, const LanePlan& plan, Codec codec, Body& out, std::vector<Insert>& inserts);
+
+  /// Fills empty lanes, which may borrow from `in`, with exactly `decoded_size` bytes in all.
+  [[nodiscard]] Result<void> decode(Cursor in, std::size_t decoded_size, Block& block);
+
+ private:
+  bool encode_columns(ByteSpan lane, std::span<const Column> columns, Codec codec, Body& out);
+  void decode_columns(Cursor& in, std::span<std::byte> lane);
+
+  ColumnScratch scratch_;
+  Bytes column_;
+  std::vector<Column> guessed_;
+};
+
+}  // namespace ecsnap::detail

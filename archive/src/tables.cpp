@@ -1,0 +1,286 @@
+// Each table is laid out once, by a function that either direction runs.
+#include "tables.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <set>
+
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+// The same on every platform, and no less than the real size with its allocations.
+template <class Item>
+constexpr std::uint64_t item_cost = std::is_integral_v<Item>         ? 8
+                                    : std::is_same_v<Item, PoolInfo> ? 1024
+                                                                     : 192;
+
+class Transfer {
+ public:
+  explicit Transfer(Budget& budget) : budget_(budget) {}
+
+  void refuse(Error reason) {
+    if (!error) error = std::move(reason);
+  }
+  bool charge(Cost cost, std::uint64_t amount) {
+    if (!error && !budget_.take(cost, amount)) refuse(budget_.refusal(cost, amount));
+    return !error;
+  }
+
+  std::optional<Error> error;
+
+ private:
+  Budget& budget_;
+};
+
+class Encoder : public Transfer {
+ public:
+  static constexpr bool reading = false;
+  using Transfer::Transfer;
+
+  template <class T>
+  void number(const T& value) {
+    if constexpr (std::is_same_v<T, int>) {
+      put_varint(out, zigzag(value));
+    } else {
+      put_varint(out, static_cast<std::uint64_t>(value));
+    }
+  }
+  void text(const std::string& value) {
+    if (charge(Cost::memory_bytes, value.size())) put_text(out, value);
+  }
+  template <class Item, class Each>
+  void list(std::vector<Item>& items, Each each) {
+    if (!charge(Cost::memory_bytes, items.size() * item_cost<Item>)) return;
+    put_varint(out, items.size());
+    for (Item& item : items) each(item);
+  }
+  template <class Body>
+  void frame(Body body) {
+    Bytes outer = std::exchange(out, {});
+    body();
+    put_sized(outer, out);
+    out = std::move(outer);
+  }
+
+  Bytes out;
+};
+
+class Decoder : public Transfer {
+ public:
+  static constexpr bool reading = true;
+  Decoder(Budget& budget, ByteSpan bytes) : Transfer(budget), in(bytes) {}
+
+  template <class T>
+  void number(T& value) {
+    if constexpr (std::is_same_v<T, int>) {
+      value = static_cast<int>(unzigzag(in.varint32()));
+    } else if constexpr (std::is_enum_v<T>) {
+      value = static_cast<T>(in.varint(0xFF));
+    } else {
+      value = static_cast<T>(in.varint(std::numeric_limits<T>::max()));
+    }
+  }
+  void text(std::string& value) {
+    const std::string_view found = in.text();
+    if (charge(Cost::memory_bytes, found.size())) value = found;
+  }
+  template <class Item, class Each>
+  void list(std::vector<Item>& items, Each each) {
+    const std::size_t count = in.count();
+    if (!charge(Cost::memory_bytes, count * item_cost<Item>)) return;
+    while (items.size() < count && in.ok() && !error) each(items.emplace_back());
+  }
+  // What a later version adds at the end of a frame is skipped.
+  template <class Body>
+  void frame(Body body) {
+    const Cursor inner(in.sized());
+    const Cursor outer = std::exchange(in, inner);
+    body();
+    if (in.ok()) in = outer;
+  }
+
+  Cursor in;
+};
+
+template <class Items, class Key>
+bool distinct(const Items& items, Key key) {
+  std::set<std::string_view> seen;
+  return std::ranges::all_of(items, [&](const auto& item) { return seen.insert(item.*key).second; });
+}
+
+template <class Io>
+void transfer(Io& io, Manifest& manifest) {
+  using Entry = std::pair<std::string, std::string>;
+  std::vector<Entry> entries(manifest.metadata.begin(), manifest.metadata.end());
+  io.list(entries, [&](Entry& entry) {
+    io.text(entry.first);
+    io.text(entry.second);
+  });
+  io.list(manifest.plugins, [&](PluginInfo& plugin) {
+    io.frame([&] {
+      io.text(plugin.id);
+      io.text(plugin.version);
+    });
+  });
+  io.list(manifest.worlds, [&](WorldInfo& world) {
+    io.frame([&] {
+      io.text(world.name);
+      io.number(world.entities);
+      io.list(world.migrations, [&](MigrationInfo& migration) {
+        io.text(migration.owner);
+        io.text(migration.id);
+        io.number(migration.order);
+      });
+    });
+  });
+  io.list(manifest.attachments, [&](AttachmentInfo& attachment) {
+    io.frame([&] {
+      io.text(attachment.name);
+      io.number(attachment.size);
+    });
+  });
+  io.charge(Cost::pools, manifest.worlds.size() + manifest.attachments.size());
+  if (io.error) return;
+  if (!distinct(entries, &Entry::first) || !distinct(manifest.plugins, &PluginInfo::id) ||
+      !distinct(manifest.worlds, &WorldInfo::name) || !distinct(manifest.attachments, &AttachmentInfo::name)) {
+    io.refuse({Io::reading ? ErrorCode::corrupt : ErrorCode::invalid_argument,
+               "two worlds, attachments, plugins or metadata entries have one name"});
+  }
+  manifest.metadata = {std::make_move_iterator(entries.begin()), std::make_move_iterator(entries.end())};
+}
+
+// The low byte of a set of flags must be understood; the rest may be ignored.
+template <class Io>
+void transfer_flags(Io& io, std::initializer_list<bool*> flags) {
+  std::uint64_t bits = 0;
+  unsigned bit = 0;
+  for (const bool* flag : flags) bits |= std::uint64_t{*flag} << bit++;
+  io.number(bits);
+  for (bool* flag : flags) *flag = (std::exchange(bits, bits >> 1) & 1) != 0;
+  if ((bits & (0xFFU >> bit)) != 0)
+    io.refuse({ErrorCode::newer, "it needs a newer ecsnap: a required flag is unknown"});
+}
+
+template <class Io>
+void transfer(Io& io, Schema& schema) {
+  std::vector<Schema::Node> nodes;
+  if constexpr (!Io::reading) nodes.assign(schema.nodes().begin(), schema.nodes().end());
+  io.list(nodes, [&](Schema::Node& node) {
+    io.number(node.kind);
+    if (node.kind > Kind::opaque) {
+      io.refuse({ErrorCode::newer, concat("it needs a newer ecsnap: a schema has kind ", static_cast<int>(node.kind))});
+    }
+    if (node.kind < Kind::enumeration || node.kind > Kind::variant) return;
+    io.list(node.members, [&](Schema::Member& member) {
+      io.text(member.name);
+      io.number(member.node);
+      transfer_flags(io, {&member.read_only});
+    });
+    if (node.kind == Kind::array) io.number(node.count);
+    if (node.kind != Kind::enumeration) return;
+    io.list(node.enumerators, [&](Schema::Enumerator& enumerator) {
+      io.text(enumerator.name);
+      io.number(enumerator.value);
+    });
+  });
+  if constexpr (Io::reading) {
+    if (io.error || !io.in.ok()) return;
+    auto made = Schema::make(std::move(nodes));
+    made ? void(schema = std::move(*made)) : io.refuse(made.error());
+  }
+}
+
+template <class Io>
+void transfer(Io& io, PoolInfo& pool) {
+  std::vector<std::string> key = {};
+  if constexpr (!Io::reading) key = pool.instance.empty() ? std::vector{pool.id} : std::vector{pool.id, pool.instance};
+  io.list(key, [&](std::string& part) { io.text(part); });
+  if (key.size() > 2) io.refuse({ErrorCode::newer, "it needs a newer ecsnap: a pool's key has more than two parts"});
+  key.resize(2);
+  pool.id = std::move(key[0]);
+  pool.instance = std::move(key[1]);
+  transfer_flags(io, {&pool.resource, &pool.references_unknown});
+  io.text(pool.owner);
+  io.number(pool.version);
+  io.number(pool.rows);
+  io.list(pool.holes, [&](std::uint32_t& hole) { io.number(hole); });
+  io.number(pool.role);
+  io.text(pool.role_field);
+  transfer(io, pool.schema);
+}
+
+template <class Io>
+void transfer(Io& io, Catalog& catalog) {
+  for (std::uint32_t* count : {&catalog.slots, &catalog.live, &catalog.free, &catalog.unused}) io.number(*count);
+  io.charge(Cost::entities, catalog.slots);
+  io.list(catalog.pools, [&](PoolInfo& pool) {
+    if (io.charge(Cost::pools, 1)) io.frame([&] { transfer(io, pool); });
+  });
+}
+
+Result<void> check(const PoolInfo& pool, const Catalog& catalog) {
+  std::vector<std::uint32_t> holes = pool.holes;
+  std::ranges::sort(holes);
+  const char* fault = nullptr;
+  if (pool.id.empty() || pool.id.find('#') != std::string::npos) fault = " has no valid id";
+  if (pool.rows == 0 && holes.empty()) fault = " has neither rows nor holes";
+  if (pool.resource ? pool.rows != 1 || !holes.empty() : pool.rows > catalog.live) fault = " has too many rows";
+  if (std::ranges::adjacent_find(holes) != holes.end()) fault = " lists a hole twice";
+  if (!holes.empty() && holes.back() >= std::uint64_t{pool.rows} + holes.size()) fault = " has a hole past its end";
+  if (fault != nullptr) return fail(ErrorCode::corrupt, name_of(pool), fault);
+  return {};
+}
+
+Result<void> check(const Catalog& catalog) {
+  if (std::uint64_t{catalog.live} + catalog.free > catalog.slots || catalog.unused > catalog.free) {
+    return fail(ErrorCode::corrupt, "it counts more entities than slots");
+  }
+  for (std::size_t i = 0; i < catalog.pools.size(); ++i) {
+    ECSNAP_TRY(check(catalog.pools[i], catalog));
+    if (i != 0 && pool_order(catalog.pools[i - 1]) >= pool_order(catalog.pools[i])) {
+      return fail(ErrorCode::corrupt, name_of(catalog.pools[i]), " is repeated or out of order");
+    }
+  }
+  return {};
+}
+
+template <class Table>
+Result<Bytes> encode(Table table, Budget& budget) {
+  Encoder io(budget);
+  transfer(io, table);
+  if (io.error) return failure(*io.error);
+  return std::move(io.out);
+}
+
+template <class Table>
+Result<Table> decode(ByteSpan bytes, Budget& budget) {
+  Table table;
+  Decoder io(budget, bytes);
+  transfer(io, table);
+  if (io.error) return failure(*io.error);
+  if (!io.in.ok()) return fail(ErrorCode::corrupt, "it is malformed");
+  return table;
+}
+
+}  // namespace
+
+Result<Bytes> encode_manifest(const Manifest& manifest, Budget& budget) { return encode(manifest, budget); }
+
+Result<Manifest> decode_manifest(ByteSpan bytes, Budget& budget) { return decode<Manifest>(bytes, budget); }
+
+Result<Bytes> encode_catalog(const Catalog& catalog, Budget& budget) {
+  ECSNAP_TRY(check(catalog));
+  return encode(catalog, budget);
+}
+
+Result<Catalog> decode_catalog(ByteSpan bytes, Budget& budget) {
+  ECSNAP_TRY_VALUE(catalog, decode<Catalog>(bytes, budget));
+  ECSNAP_TRY(check(catalog));
+  return std::move(catalog);
+}
+
+}  // namespace ecsnap::detail
