@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "ecsnap/core/formatter.hpp"
+#include "ecsnap/formatters/describe.hpp"
+
+namespace ecsnap::detail {
+
+/// All of a described or keyed formatter that does not depend on its C++ type.
+class DescribedRows {
+ public:
+  explicit DescribedRows(const TypeInfo& type);
+
+  void write(const void* value, ISnapshotBackend& out) const;
+  /// Reads into a default value.
+  void read(void* value, ISnapshotBackend& in) const;
+
+  const TypeInfo& type;
+  Result<std::shared_ptr<const IRowCodec>> codec;
+};
+
+template <class T>
+class DescribedFormatter final : public IComponentFormatter<T> {
+ public:
+  void write(const T& value, ISnapshotBackend& out) const override { rows_.write(std::addressof(value), out); }
+  T read(ISnapshotBackend& in) const override {
+    T value = make_default<T>();
+    rows_.read(std::addressof(value), in);
+    return value;
+  }
+  [[nodiscard]] const TypeInfo* type_info() const override { return &rows_.type; }
+  [[nodiscard]] Result<std::shared_ptr<const IRowCodec>> codec() const override { return rows_.codec; }
+
+ private:
+  DescribedRows rows_{made_type_info<T>()};
+};
+
+template <class T>
+struct DefaultFormatter {
+  static std::unique_ptr<IBoxedFormatter> make() {
+    if constexpr (has_description<T>()) {
+      return std::unique_ptr<IBoxedFormatter>(new DescribedFormatter<T>());
+    } else {
+      return nullptr;
+    }
+  }
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,21 @@
+// The formatter of a pool whose type this program does not know. Its values are `Record`s.
+#pragma once
+
+#include <memory>
+
+#include "ecsnap/core/detail/pool.hpp"
+#include "ecsnap/core/formatter.hpp"
+#include "ecsnap/formatters/detail/value_io.hpp"
+
+namespace ecsnap::detail {
+
+/// Both borrow `kept`, and the decoder adds to its keys.
+[[nodiscard]] std::shared_ptr<const IRowCodec> make_kept_codec(const KeptData& kept);
+[[nodiscard]] std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept);
+
+/// Points `in` at one record.
+void open_record(const Record& record, const KeptData& kept, ValueReader& in);
+/// The record of the one row that `row` holds.
+[[nodiscard]] Record close_record(ValueWriter& row, const Schema& schema);
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "ecsnap/core/schema.hpp"
+#include "ecsnap/formatters/detail/value_io.hpp"
+
+namespace ecsnap::detail {
+
+/// Checks stored values by their schema alone, and passes over them or copies them. It is how data of an unknown type
+/// is kept, merged and hashed.
+class Scanner {
+ public:
+  /// An entity or the number of a shared object, in the output.
+  struct Reference {
+    Kind kind;
+    std::byte* at;
+  };
+
+  Scanner(const Schema& schema, ValueReader& in) noexcept : schema_(schema), in_(in) {}
+
+  /// Passes over one value, whose fixed part has been taken already.
+  bool skip(std::uint32_t node, const std::byte* fixed) { return value(node, fixed); }
+  /// Passes over a keyed value whose tag has been read.
+  bool skip_keyed(Kind tag) { return keyed(tag); }
+  /// Passes over the places of the entities in an opaque record of `size` bytes.
+  bool opaque_references(std::uint64_t size, const std::byte* record);
+
+  /// Appends the next row to `out`, with its keys numbered as `out` numbers them.
+  bool copy_row(ValueWriter& out);
+  /// Those of the row that was copied last, for the caller to change before it writes more.
+  [[nodiscard]] std::span<const Reference> references() const noexcept { return references_; }
+
+ private:
+  bool value(std::uint32_t node, const std::byte* fixed);
+  bool members(std::uint32_t node, const std::byte* fixed);
+  bool item(std::uint32_t node);
+  bool list(std::uint32_t item_node);
+  bool scalar(Kind kind, const std::byte* at);
+  bool keyed(Kind tag);
+  bool keyed_object();
+  bool keyed_list(bool packed);
+  std::uint64_t shape_number();
+  Kind shape_tag() { return static_cast<Kind>(std::min<std::uint64_t>(shape_number(), 0xFF)); }
+
+  const Schema& schema_;
+  ValueReader& in_;
+  ValueWriter* out_ = nullptr;
+  std::uint64_t frames_ = 0;
+  std::vector<Reference> references_;
+};
+
+/// Fails unless `count` values of this layout can be in what is left of `in`.
+bool check_count(ValueReader& in, std::uint64_t count, const Schema::Layout& layout);
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,136 @@
+// The lanes of a block as formatters see them. A function that can fail gives false, and leaves the error here.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ecsnap/core/detail/block.hpp"
+#include "ecsnap/core/detail/budget.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/key_table.hpp"
+#include "ecsnap/core/type_id.hpp"
+
+namespace ecsnap::detail {
+
+class ComponentTable;
+
+/// What every value of one save or load shares.
+struct Surroundings {
+  Budget& budget;
+  const ComponentTable* components = nullptr;
+  Context context = {};
+};
+
+class ValueStream {
+ public:
+  explicit ValueStream(const Surroundings& around) noexcept : around_(around) {}
+
+  [[nodiscard]] const Surroundings& around() const noexcept { return around_; }
+  [[nodiscard]] bool ok() const noexcept { return !error_; }
+  /// The first error stands.
+  bool fail(Error error);
+  bool fail(ErrorCode code, std::string message) { return fail(Error(code, std::move(message))); }
+  /// On the way out of a failure, names the field or the item that it was in.
+  bool within(std::string_view field);
+  bool within(std::size_t item);
+  /// Gives the error with its path, and forgets it.
+  [[nodiscard]] Error take_error();
+
+  bool charge(Cost cost, std::uint64_t amount) {
+    return around_.budget.take(cost, amount) || fail(around_.budget.refusal(cost, amount));
+  }
+  bool charge_items(std::uint64_t count, std::uint64_t memory_each) {
+    return charge(Cost::elements, count) && charge(Cost::memory_bytes, saturating_product(count, memory_each));
+  }
+  bool check_string(std::uint64_t size) {
+    return size <= around_.budget.limits().string_bytes || fail(around_.budget.string_refusal(size));
+  }
+  /// A short string lives inside its object; a longer one also pays for an allocation.
+  bool charge_string(std::uint64_t size) {
+    return check_string(size) && charge(Cost::memory_bytes, size > 15 ? size + 16 : size);
+  }
+
+  /// Runs `body` one container deeper.
+  template <class Body>
+  bool nested(Body body) {
+    if (!descend()) return false;
+    const bool done = body();
+    ascend();
+    return done;
+  }
+  bool descend() {
+    return ++depth_ <= around_.budget.limits().depth || (--depth_, fail(around_.budget.depth_refusal()));
+  }
+  void ascend() noexcept { --depth_; }
+
+  /// The version of the pool.
+  std::uint32_t version = 0;
+  /// Which of the rows that a codec was given it is at, so that a failure or a throw can name the entity.
+  std::size_t row = 0;
+
+ private:
+  Surroundings around_;
+  std::uint64_t depth_ = 0;
+  std::optional<Error> error_;
+  std::string path_;
+};
+
+class ValueWriter : public ValueStream {
+ public:
+  using ValueStream::ValueStream;
+  ValueWriter(const ValueWriter&) = delete;
+  ValueWriter& operator=(const ValueWriter&) = delete;
+
+  /// Empties the block.
+  void begin(const BlockPlace& place) noexcept;
+  /// Stores the keys, and gives the block.
+  Block& end();
+  /// The fixed lane does not count: the caller bounds it by the number of rows.
+  [[nodiscard]] bool full() const noexcept { return shape.size() + side.size() >= block_bytes; }
+
+  bool put_string(std::string_view text) {
+    if (!charge_string(text.size())) return false;
+    put_varint(shape, text.size());
+    side.append(bytes_of(text));
+    return true;
+  }
+
+  Block block;
+  Bytes& shape = block.shape().own();
+  Bytes& side = block.side().own();
+  KeyTable own_keys;
+  KeyTable* keys = &own_keys;
+};
+
+class ValueReader : public ValueStream {
+ public:
+  using ValueStream::ValueStream;
+
+  /// Borrows the block. Fails unless its keys are whole and its fixed lane has `fixed_size` bytes for each row.
+  bool begin(const Block& block, std::size_t fixed_size);
+  /// Fails unless every lane was read to its end.
+  bool end();
+
+  /// Fails if a read went past the end of a lane.
+  bool intact() { return (shape.ok() && side.ok()) || malformed(); }
+  bool malformed();
+
+  bool take_string(std::string_view& text) {
+    const std::uint64_t size = shape.varint();
+    if (!check_string(size)) return false;
+    text = text_of(side.take(size));
+    return intact();
+  }
+
+  Cursor shape;
+  Cursor fixed;
+  Cursor side;
+  std::span<const std::string_view> keys;
+
+ private:
+  std::vector<std::string_view> own_keys_;
+};
+
+}  // namespace ecsnap::detail

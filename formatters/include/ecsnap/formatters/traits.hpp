@@ -1,0 +1,32 @@
+// Specialise these to teach ecsnap a type from outside it.
+#pragma once
+
+namespace ecsnap {
+
+/// Saves a type as another, wherever it appears.
+///
+///     template <> struct ecsnap::SaveAs<Fixed> {
+///       static std::int32_t save(const Fixed& value) { return value.raw(); }
+///       static Fixed load(std::int32_t raw) { return Fixed::from_raw(raw); }  // Or a Result<Fixed>, to refuse one.
+///     };
+template <class T>
+struct SaveAs;
+
+/// Marks a type as a handle to an entity, so that merges translate it and tools show it as one.
+///
+///     template <> struct ecsnap::EntityTraits<ActorId> {
+///       static Entity to_entity(ActorId id);
+///       static ActorId from_entity(Entity entity);  // Or a Result<ActorId>, where it may not fit.
+///     };
+template <class T>
+struct EntityTraits;
+
+/// Makes the value that a load fills in, for a type with no default constructor.
+///
+///     template <> struct ecsnap::Factory<Weapon> {
+///       static Weapon make() { return Weapon("unnamed"); }
+///     };
+template <class T>
+struct Factory;
+
+}  // namespace ecsnap

@@ -1,0 +1,26 @@
+// The items of a container, for both the packed and the keyed form.
+#pragma once
+
+#include "ecsnap/core/type_info.hpp"
+#include "ecsnap/formatters/detail/value_io.hpp"
+
+namespace ecsnap::detail {
+
+/// Shows `write` each item, in an order that is the same in every run.
+bool write_items(const TypeInfo& list, void* value, ValueWriter& out, Visitor write);
+
+/// Empties the list, and has `read` fill `count` default items. The count must be charged already.
+bool read_items(const TypeInfo& list, void* value, std::size_t count, ValueReader& in, Visitor read);
+
+inline bool read_string(ValueReader& in, std::string& value) {
+  std::string_view text;
+  if (!in.take_string(text) || !in.charge_string(text.size())) return false;
+  // Constructing is quicker than assigning, and allocates no more than is needed.
+  value = std::string(text);
+  return true;
+}
+
+/// Has `read` fill a default stand-in, and makes `value` from that.
+bool read_stand_in(const TypeInfo& type, void* value, ValueReader& in, Visitor read);
+
+}  // namespace ecsnap::detail

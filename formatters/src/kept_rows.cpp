@@ -1,0 +1,93 @@
+// A record is its fixed part and then, if its schema has more, its sized shape and its side.
+#include "ecsnap/formatters/detail/kept_rows.hpp"
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/scanner.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+// The shape can grow when its keys are numbered again, so only the other lanes are charged by their size.
+std::uint64_t record_cost(std::size_t fixed_and_side) { return fixed_and_side > 15 ? fixed_and_side + 16 : 0; }
+
+class KeptDecoder final : public IRowDecoder {
+ public:
+  explicit KeptDecoder(KeptData& kept) noexcept : kept_(kept) {}
+
+  bool read(ValueReader& in, void* values, std::size_t count) const override {
+    auto* records = static_cast<Record*>(values);
+    std::size_t made = 0;
+    Rollback undo([&] { std::destroy_n(records, made); });
+    Scanner scanner(kept_.info.schema, in);
+    ValueWriter row(in.around());
+    row.keys = &kept_.keys;
+    for (; made < count; ++made, ++in.row) {
+      row.begin({});
+      if (!scanner.copy_row(row)) return false;
+      if (!in.charge(Cost::memory_bytes, record_cost(row.block.fixed().size() + row.side.size()))) return false;
+      std::construct_at(records + made, close_record(row, kept_.info.schema));
+    }
+    undo.dismiss();
+    return true;
+  }
+
+ private:
+  KeptData& kept_;
+};
+
+class KeptCodec final : public IRowCodec {
+ public:
+  explicit KeptCodec(const KeptData& kept) noexcept : kept_(kept) {}
+
+  const Schema& schema() const override { return kept_.info.schema; }
+  std::uint64_t value_cost() const override { return sizeof(Record); }
+
+  std::size_t write(ValueWriter& out, const void* values, std::size_t count, bool /*lasting*/) const override {
+    ValueReader in(out.around());
+    Scanner scanner(schema(), in);
+    for (out.row = 0; out.row < count && !out.full(); ++out.row) {
+      open_record(static_cast<const Record*>(values)[out.row], kept_, in);
+      if (!out.charge(Cost::memory_bytes, record_cost(in.fixed.left() + in.side.left()))) break;
+      if (!scanner.copy_row(out)) {
+        out.fail(in.take_error());
+        break;
+      }
+    }
+    return out.row;
+  }
+
+  std::shared_ptr<const IRowDecoder> decoder(const Schema& /*stored*/, ValueReader& in) const override {
+    in.fail(ErrorCode::invalid_argument, "kept rows are read into a pool of their own");
+    return nullptr;
+  }
+
+ private:
+  const KeptData& kept_;
+};
+
+}  // namespace
+
+std::shared_ptr<const IRowCodec> make_kept_codec(const KeptData& kept) { return std::make_shared<KeptCodec>(kept); }
+
+std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept) { return std::make_shared<KeptDecoder>(kept); }
+
+void open_record(const Record& record, const KeptData& kept, ValueReader& in) {
+  const Schema::Layout& layout = kept.info.schema.layout();
+  Cursor all(bytes_of(record.bytes));
+  in.fixed = Cursor(all.take(layout.fixed_size));
+  in.shape = Cursor(layout.variable ? all.sized() : ByteSpan());
+  in.side = all;
+  in.keys = kept.keys.keys();
+  in.version = kept.info.version;
+}
+
+Record close_record(ValueWriter& row, const Schema& schema) {
+  Bytes& bytes = row.block.fixed().own();
+  if (schema.layout().variable) put_sized(bytes, row.shape);
+  Record record;
+  record.bytes.reserve(bytes.size() + row.side.size());
+  record.bytes.append(text_of(bytes)).append(text_of(row.side));
+  return record;
+}
+
+}  // namespace ecsnap::detail

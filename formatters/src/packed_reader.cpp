@@ -1,0 +1,109 @@
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/scanner.hpp"
+#include "items.hpp"
+#include "plan.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+class PackedReader {
+ public:
+  PackedReader(const Binding& binding, ValueReader& in) noexcept : schema_(binding.schema()), in_(in) {}
+
+  /// Reads `count` values whose fixed parts lie together. `index` ends at the one that failed.
+  bool run(const Plan& plan, std::byte* values, std::size_t count, const std::byte* fixed, std::size_t& index) {
+    const std::size_t stride = plan.layout->fixed_size;
+    if (plan.raw) {
+      copy_numbers(values, fixed, count * stride, 1);
+      return true;
+    }
+    if (!plan.bools.empty() && !check_bools(plan, count, fixed, index)) return false;
+    for (const Copy& copy : plan.copies) {
+      copy_strided(values + copy.memory, plan.size, fixed + copy.packed, stride, count, copy);
+    }
+    if (plan.steps.empty()) return true;
+    for (index = 0; index < count; ++index, values += plan.size, fixed += stride) {
+      for (const Step& one : plan.steps)
+        if (!step(one, values + one.memory, fixed + one.packed)) return in_.within(one.path);
+    }
+    return true;
+  }
+
+ private:
+  bool check_bools(const Plan& plan, std::size_t count, const std::byte* fixed, std::size_t& index) {
+    const std::size_t stride = plan.layout->fixed_size;
+    for (const Copy& bools : plan.bools) {
+      for (std::size_t at = bools.packed; at < bools.packed + bools.size; ++at) {
+        std::size_t row = 0;
+        while (row < count && fixed[row * stride + at] <= std::byte{1}) ++row;
+        if (row == count) continue;
+        index = row;
+        return in_.fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(fixed[row * stride + at])));
+      }
+    }
+    return true;
+  }
+
+  bool whole(const Plan& plan, void* value, const std::byte* fixed) {
+    std::size_t index = 0;
+    return run(plan, static_cast<std::byte*>(value), 1, fixed, index);
+  }
+
+  bool item(const Plan& plan, void* value) {
+    const ByteSpan fixed = in_.side.take(plan.layout->fixed_size);
+    return in_.intact() && whole(plan, value, fixed.data());
+  }
+
+  bool array(const Plan& plan, void* items, std::size_t count, const std::byte* fixed) {
+    std::size_t index = 0;
+    return run(plan, static_cast<std::byte*>(items), count, fixed, index) || in_.within(index);
+  }
+
+  bool step(const Step& step, std::byte* value, const std::byte* fixed) {
+    const TypeData& data = step.type->data();
+    switch (step.op) {
+      case Step::Op::string: return read_string(in_, *reinterpret_cast<std::string*>(value));
+      case Step::Op::array: return array(*step.plans[0], value, data.count, fixed);
+      case Step::Op::list: return in_.nested([&] { return list(*step.plans[0], *step.type, value); });
+      case Step::Op::choice: return choice(step, data.choice, value);
+      case Step::Op::proxy:
+        return read_stand_in(*step.type, value, in_,
+                             [&](void* stand_in) { return whole(*step.plans[0], stand_in, fixed); });
+    }
+    return false;
+  }
+
+  bool list(const Plan& plan, const TypeInfo& type, void* value) {
+    const ListOps& ops = type.data().list;
+    const std::uint64_t stored = in_.shape.varint();
+    if (!in_.charge_items(stored, plan.cost + ops.node_size) || !check_count(in_, stored, *plan.layout)) return false;
+    const auto count = static_cast<std::size_t>(stored);
+    if (ops.data == nullptr || plan.layout->variable) {
+      return read_items(type, value, count, in_, [&](void* one) { return item(plan, one); });
+    }
+    ops.reset(value, count);
+    return array(plan, ops.data(value), count, in_.side.take(count * plan.layout->fixed_size).data());
+  }
+
+  bool choice(const Step& step, const ChoiceOps& ops, void* value) {
+    const auto index = static_cast<std::size_t>(in_.shape.varint(step.plans.size() - 1));
+    if (!in_.intact()) return false;
+    const Plan* plan = step.plans[index];
+    if (plan != nullptr && ops.boxed && !in_.charge(Cost::memory_bytes, plan->cost)) return false;
+    void* chosen = ops.emplace(value, index);
+    return plan == nullptr || in_.nested([&] { return item(*plan, chosen); });
+  }
+
+  const Schema& schema_;
+  ValueReader& in_;
+};
+
+}  // namespace
+
+bool read_rows(const Binding& binding, ValueReader& in, void* values, std::size_t count) {
+  const ByteSpan fixed = in.fixed.take(std::uint64_t{count} * binding.root().layout->fixed_size);
+  if (!in.fixed.ok()) return in.malformed();
+  return PackedReader(binding, in).run(binding.root(), static_cast<std::byte*>(values), count, fixed.data(), in.row);
+}
+
+}  // namespace ecsnap::detail

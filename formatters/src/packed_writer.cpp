@@ -1,0 +1,112 @@
+#include "plan.hpp"
+
+#include "items.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+class PackedWriter {
+ public:
+  explicit PackedWriter(ValueWriter& out) noexcept : out_(out) {}
+
+  // A fixed part is named by its lane and offset, since writing the rest of a value may move the lane.
+  bool steps(const Plan& plan, const std::byte* value, Bytes& lane, std::size_t at) {
+    for (const Step& one : plan.steps)
+      if (!step(one, const_cast<std::byte*>(value) + one.memory, lane, at + one.packed)) return out_.within(one.path);
+    return true;
+  }
+
+  static void copies(const Plan& plan, const std::byte* values, std::size_t count, std::byte* to) noexcept {
+    if (plan.raw) return copy_numbers(to, values, count * plan.size, 1);
+    for (const Copy& copy : plan.copies) {
+      copy_strided(to + copy.packed, plan.layout->fixed_size, values + copy.memory, plan.size, count, copy);
+    }
+  }
+
+ private:
+  bool whole(const Plan& plan, const void* value, Bytes& lane, std::size_t at) {
+    copies(plan, static_cast<const std::byte*>(value), 1, lane.data() + at);
+    return steps(plan, static_cast<const std::byte*>(value), lane, at);
+  }
+
+  bool item(const Plan& plan, const void* value) {
+    const std::size_t at = out_.side.size();
+    out_.side.extend(plan.layout->fixed_size);
+    return whole(plan, value, out_.side, at);
+  }
+
+  bool step(const Step& step, std::byte* value, Bytes& lane, std::size_t at) {
+    const TypeData& data = step.type->data();
+    switch (step.op) {
+      case Step::Op::string: return out_.put_string(*reinterpret_cast<const std::string*>(value));
+      case Step::Op::array: return array(*step.plans[0], value, data.count, lane, at);
+      case Step::Op::list: return out_.nested([&] { return list(*step.plans[0], *step.type, value); });
+      case Step::Op::choice: return choice(step, data.choice, value);
+      case Step::Op::proxy:
+        return data.proxy.save(value, [&](void* stand_in) { return whole(*step.plans[0], stand_in, lane, at); });
+    }
+    return false;
+  }
+
+  bool array(const Plan& plan, const std::byte* items, std::size_t count, Bytes& lane, std::size_t at) {
+    copies(plan, items, count, lane.data() + at);
+    for (std::size_t i = 0; i < count && !plan.steps.empty(); ++i)
+      if (!steps(plan, items + i * plan.size, lane, at + i * plan.layout->fixed_size)) return out_.within(i);
+    return true;
+  }
+
+  bool list(const Plan& plan, const TypeInfo& type, void* value) {
+    const ListOps& ops = type.data().list;
+    const std::size_t count = ops.size(value);
+    if (!out_.charge_items(count, plan.cost + ops.node_size)) return false;
+    put_varint(out_.shape, count);
+    if (count == 0) return true;
+    if (ops.data != nullptr && !plan.layout->variable) {
+      const std::size_t at = out_.side.size();
+      out_.side.extend(count * plan.layout->fixed_size);
+      return array(plan, static_cast<const std::byte*>(ops.data(value)), count, out_.side, at);
+    }
+    return write_items(type, value, out_, [&](void* one) { return item(plan, one); });
+  }
+
+  bool choice(const Step& step, const ChoiceOps& ops, void* value) {
+    const std::size_t index = ops.index(value);
+    if (index >= step.plans.size()) return out_.fail(ErrorCode::formatter, "a variant has no value");
+    put_varint(out_.shape, index);
+    const Plan* plan = step.plans[index];
+    if (plan == nullptr) return true;
+    if (ops.boxed && !out_.charge(Cost::memory_bytes, plan->cost)) return false;
+    return out_.nested([&] { return item(*plan, ops.get(value)); });
+  }
+
+  ValueWriter& out_;
+};
+
+}  // namespace
+
+std::size_t write_rows(const Binding& binding, ValueWriter& out, const void* values, std::size_t count, bool lasting) {
+  const Plan& plan = binding.root();
+  const auto* rows = static_cast<const std::byte*>(values);
+  const std::size_t stride = plan.layout->fixed_size;
+  if (plan.raw && lasting) {
+    out.block.fixed().lend({rows, count * stride});
+    return count;
+  }
+  Bytes& fixed = out.block.fixed().own();
+  const std::size_t start = fixed.size();
+  fixed.extend(count * stride);
+  if (!plan.steps.empty()) {
+    PackedWriter writer(out);
+    out.row = 0;
+    while (out.row < count && !out.full() &&
+           writer.steps(plan, rows + out.row * plan.size, fixed, start + out.row * stride)) {
+      ++out.row;
+    }
+    count = out.row;
+    fixed.resize(start + count * stride);
+  }
+  PackedWriter::copies(plan, rows, count, fixed.data() + start);
+  return count;
+}
+
+}  // namespace ecsnap::detail

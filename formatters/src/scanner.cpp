@@ -1,0 +1,172 @@
+#include "ecsnap/formatters/detail/scanner.hpp"
+
+#include <functional>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/tags.hpp"
+
+namespace ecsnap::detail {
+
+bool check_count(ValueReader& in, std::uint64_t count, const Schema::Layout& layout) {
+  const bool fits =
+      saturating_product(count, layout.fixed_size) <= in.side.left() && (!layout.variable || count <= in.shape.left());
+  return fits ? in.intact() : in.malformed();
+}
+
+bool Scanner::copy_row(ValueWriter& out) {
+  references_.clear();
+  const ByteSpan fixed = in_.fixed.take(schema_.layout().fixed_size);
+  const std::byte* side_start = in_.side.next();
+  out_ = &out;
+  const bool scanned = in_.fixed.ok() ? value(0, fixed.data()) : in_.malformed();
+  out_ = nullptr;
+  if (!scanned) return false;
+
+  const ByteSpan side(side_start, in_.side.next());
+  Bytes& fixed_out = out.block.fixed().own();
+  fixed_out.append(fixed);
+  out.side.append(side);
+  for (Reference& reference : references_) {
+    const std::less<const std::byte*> before;
+    const bool in_fixed = !before(reference.at, fixed.data()) && before(reference.at, fixed.data() + fixed.size());
+    reference.at = in_fixed ? fixed_out.end() - fixed.size() + (reference.at - fixed.data())
+                            : out.side.end() - side.size() + (reference.at - side.data());
+  }
+  return true;
+}
+
+std::uint64_t Scanner::shape_number() {
+  const std::uint64_t number = in_.shape.varint();
+  if (out_ != nullptr) put_varint(out_->shape, number);
+  return number;
+}
+
+bool Scanner::scalar(Kind kind, const std::byte* at) {
+  if (kind == Kind::boolean && *at > std::byte{1}) {
+    return in_.fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(*at)));
+  }
+  if (out_ != nullptr && kind >= Kind::entity) references_.push_back({kind, const_cast<std::byte*>(at)});
+  return true;
+}
+
+bool Scanner::value(std::uint32_t index, const std::byte* fixed) {
+  if (schema_.layout(index).plain) return true;
+  const Schema::Node& node = schema_.node(index);
+  switch (node.kind) {
+    case Kind::boolean:
+    case Kind::entity:
+    case Kind::shared: return scalar(node.kind, fixed);
+    case Kind::string: return keyed(Kind::string);
+    case Kind::list: return in_.nested([&] { return list(node.members[0].node); });
+    case Kind::optional: {
+      const std::uint64_t present = shape_number();
+      if (present != 1) return present == 0 ? in_.intact() : in_.malformed();
+      return in_.nested([&] { return item(node.members[0].node); });
+    }
+    case Kind::variant: {
+      const std::uint64_t chosen = shape_number();
+      if (chosen >= node.members.size() || !in_.shape.ok()) return in_.malformed();
+      const Schema::Member& member = node.members[static_cast<std::size_t>(chosen)];
+      return in_.nested([&] { return item(member.node); }) || in_.within(member.name);
+    }
+    case Kind::keyed: return keyed(shape_tag());
+    case Kind::opaque: {
+      const ByteSpan record = in_.side.take(shape_number());
+      return in_.intact() && opaque_references(record.size(), record.data());
+    }
+    default: return members(index, fixed);
+  }
+}
+
+bool Scanner::members(std::uint32_t index, const std::byte* fixed) {
+  // Structs do not count as depth, but they take stack as well.
+  if (frames_ / 8 > in_.around().budget.limits().depth + 8) return in_.fail(in_.around().budget.depth_refusal());
+  ++frames_;
+  const Rollback leave([&] { --frames_; });
+  const Schema::Node& node = schema_.node(index);
+  for (const Schema::Part& part : schema_.layout(index).parts) {
+    const Schema::Member& member = node.members[part.member];
+    const std::size_t stride = schema_.layout(member.node).fixed_size;
+    for (std::size_t i = 0; i < std::max(node.count, 1U); ++i) {
+      if (value(member.node, fixed + part.offset + i * stride)) continue;
+      return node.kind == Kind::array ? in_.within(i) : in_.within(member.name);
+    }
+  }
+  return true;
+}
+
+bool Scanner::item(std::uint32_t index) {
+  const ByteSpan fixed = in_.side.take(schema_.layout(index).fixed_size);
+  return in_.intact() && value(index, fixed.data());
+}
+
+bool Scanner::list(std::uint32_t item_node) {
+  const std::uint64_t count = shape_number();
+  const Schema::Layout& layout = schema_.layout(item_node);
+  if (!in_.charge(Cost::elements, count) || !check_count(in_, count, layout)) return false;
+  if (layout.plain) {
+    in_.side.take(count * layout.fixed_size);
+    return true;
+  }
+  for (std::size_t i = 0; i < count; ++i)
+    if (!item(item_node)) return in_.within(i);
+  return true;
+}
+
+bool Scanner::opaque_references(std::uint64_t size, const std::byte* record) {
+  std::uint64_t end = 0;  // Of the entity before.
+  for (std::uint64_t left = shape_number(); left != 0; --left) {
+    const std::uint64_t gap = shape_number();
+    if (!in_.shape.ok() || size - end < 8 || gap > size - end - 8) return in_.malformed();
+    scalar(Kind::entity, record + end + gap);
+    end += gap + 8;
+  }
+  return in_.intact();
+}
+
+bool Scanner::keyed(Kind kind) {
+  if (!in_.intact()) return false;
+  if (const std::size_t size = scalar_size(kind); size != 0) {
+    const ByteSpan bytes = in_.side.take(size);
+    return in_.intact() && scalar(kind, bytes.data());
+  }
+  if (kind == tag::object) return in_.nested([&] { return keyed_object(); });
+  if (kind == tag::list || kind == tag::packed) return in_.nested([&] { return keyed_list(kind == tag::packed); });
+  if (kind == Kind::string) {
+    const std::uint64_t size = shape_number();
+    if (!in_.check_string(size)) return false;
+    in_.side.take(size);
+  } else if (kind == tag::decimal) {
+    in_.side.varint();
+    in_.side.varint(0xFFFF);
+  } else if (kind != tag::null) {
+    return in_.malformed();
+  }
+  return in_.intact();
+}
+
+bool Scanner::keyed_object() {
+  while (const std::uint64_t number = in_.shape.varint(in_.keys.size())) {
+    const std::string_view key = in_.keys[static_cast<std::size_t>(number - 1)];
+    if (out_ != nullptr) put_varint(out_->shape, out_->keys->intern(key) + 1ULL);
+    if (!keyed(shape_tag())) return in_.within(key);
+  }
+  if (out_ != nullptr) put_varint(out_->shape, 0);
+  return in_.intact();
+}
+
+bool Scanner::keyed_list(bool packed) {
+  const std::uint64_t count = shape_number();
+  const Kind kind = packed ? shape_tag() : tag::null;
+  if (packed && scalar_size(kind) == 0) return in_.malformed();
+  if (!in_.charge(Cost::elements, count)) return false;
+  if (is_number(kind)) {
+    in_.side.take(saturating_product(count, scalar_size(kind)));
+    return in_.intact();
+  }
+  for (std::size_t i = 0; i < count; ++i)
+    if (!keyed(packed ? kind : shape_tag())) return in_.within(i);
+  return in_.intact();
+}
+
+}  // namespace ecsnap::detail
