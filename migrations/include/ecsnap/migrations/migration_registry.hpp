@@ -1,0 +1,118 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "ecsnap/core/component_registry.hpp"
+#include "ecsnap/migrations/migration.hpp"
+
+namespace ecsnap {
+namespace detail {
+
+struct MigrationAccess;
+
+struct Migration {
+  /// The two sides of an upgrade, whose ids may be registered after it.
+  struct Upgrade {
+    TypeId from;
+    TypeId to;
+  };
+
+  MigrationInfo info;
+  std::function<Result<void>(World&)> run;
+  std::optional<Upgrade> upgrade = {};
+};
+
+/// Turns the value at `from` into a new row of `to`.
+using UpgradeRow = std::function<Result<void>(void* from, Pool& to, std::uint32_t owner)>;
+
+/// Replaces every pool of one type with a pool of another, in the same order.
+[[nodiscard]] Result<void> upgrade_pools(World& world, TypeId from, const ValueType& to, const UpgradeRow& convert);
+
+}  // namespace detail
+
+/// The migrations of a game and its plugins. As with components, a conflict is recorded and listed by
+/// `ComponentRegistry::validate`.
+class MigrationRegistry {
+ public:
+  /// Borrows the registry, in which upgrades find their ids.
+  explicit MigrationRegistry(const ComponentRegistry& components) noexcept : components_(&components) {}
+
+  MigrationRegistry& add(std::unique_ptr<IPostLoadMigration> migration);
+  /// `run` takes a `World&`, and returns a `Result<void>` or nothing.
+  template <class Run>
+  MigrationRegistry& add(std::string_view id, int order, Run run) {
+    return add_entry({{{}, std::string(id), order}, [run = std::move(run)](World& world) mutable -> Result<void> {
+                        if constexpr (std::is_void_v<decltype(run(world))>) {
+                          run(world);
+                          return {};
+                        } else {
+                          return run(world);
+                        }
+                      }});
+  }
+
+  /// Replaces each `Old`, in every pool and as a resource, with `convert(old)`, which gives a `New` or a `Result<New>`.
+  /// Rows keep their order. Both types must be registered; the migration's id is "old id->new id".
+  template <class Old, class New, class Convert>
+  MigrationRegistry& upgrade(int order, Convert convert) {
+    static_assert(!std::is_same_v<Old, New>, "ecsnap: an upgrade needs two types; use add() to change values in place");
+    const detail::UpgradeRow row = [convert = std::move(convert)](void* from, detail::Pool& to,
+                                                                  std::uint32_t owner) mutable -> Result<void> {
+      Old& old = *static_cast<Old*>(from);
+      Result<New> made = [&]() -> Result<New> {
+        if constexpr (std::is_invocable_v<Convert&, Old&&>) {
+          return convert(std::move(old));
+        } else {
+          return convert(old);
+        }
+      }();
+      if (!made) return failure(std::move(made).error());
+      to.put(owner, std::addressof(*made));
+      return {};
+    };
+    return add_entry({{{}, {}, order},
+                      [row](World& world) {
+                        return detail::upgrade_pools(world, TypeId::of<Old>(), detail::value_type<New>(), row);
+                      },
+                      detail::Migration::Upgrade{TypeId::of<Old>(), TypeId::of<New>()}});
+  }
+
+  /// In the order in which they run.
+  [[nodiscard]] std::vector<MigrationInfo> list() const;
+  [[nodiscard]] bool contains(std::string_view id) const;
+  void clear() noexcept;
+
+  /// Runs every migration on a live world, whatever it has had. After a failure the world keeps the changes made so
+  /// far: to be able to undo them, capture it first.
+  [[nodiscard]] Result<void> run(World& world) const;
+
+ private:
+  friend struct detail::MigrationAccess;
+
+  MigrationRegistry& add_entry(detail::Migration migration);
+  [[nodiscard]] MigrationInfo info_of(const detail::Migration& migration) const;
+
+  const ComponentRegistry* components_;
+  std::vector<std::shared_ptr<const detail::Migration>> migrations_;
+  bool given_null_ = false;
+};
+
+namespace detail {
+
+struct MigrationAccess {
+  static void add_conflicts(const MigrationRegistry& registry, std::vector<Error>& conflicts);
+  /// Runs the migrations that the world's provenance lacks, records them there, and gives them.
+  [[nodiscard]] static Result<std::vector<MigrationInfo>> run_pending(const MigrationRegistry& registry, World& world);
+
+ private:
+  friend MigrationRegistry;
+  static Result<std::vector<MigrationInfo>> run(const MigrationRegistry& registry, World& world, bool all);
+};
+
+}  // namespace detail
+}  // namespace ecsnap
