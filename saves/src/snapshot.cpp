@@ -1,0 +1,65 @@
+#include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+#include "snapshot_data.hpp"
+
+namespace ecsnap {
+
+const detail::SnapshotData& Snapshot::data() const noexcept {
+  static const detail::SnapshotData nothing;
+  return data_ ? *data_ : nothing;
+}
+
+const Manifest& Snapshot::manifest() const noexcept { return data().manifest; }
+std::size_t Snapshot::size_bytes() const noexcept { return data().lanes.size(); }
+std::span<const std::string> Snapshot::dropped() const noexcept { return data().dropped; }
+
+namespace detail {
+
+Result<void> SnapshotData::replay(IBlockSink& sink, const Manifest& head) const {
+  ECSNAP_TRY(sink.begin(head));
+  Cursor bytes(lanes);
+  Block block;
+  auto next = blocks.begin();
+  for (std::uint32_t world = 0; world <= catalogs.size(); ++world) {
+    const Catalog* catalog = world < catalogs.size() ? &catalogs[world] : nullptr;
+    if (catalog != nullptr) ECSNAP_TRY(sink.begin_world(*catalog));
+    for (; next != blocks.end() && next->place.world == world; ++next) {
+      block.reset(next->place);
+      for (std::size_t i = 0; i < Block::lane_count; ++i) block.lanes[i].lend(bytes.take(next->sizes[i]));
+      if (!sink.wants(world, next->place.section)) continue;
+      const Result<void> taken = sink.put(block);
+      if (!taken) return catalog == nullptr ? taken : failure(taken.error().within(catalog->name(next->place.section)));
+    }
+  }
+  return sink.finish();
+}
+
+Result<void> charge_snapshot(const SnapshotData& data, Budget& budget) {
+  for (const Catalog& catalog : data.catalogs) {
+    ECSNAP_TRY(budget.charge(Cost::entities, catalog.slots));
+    ECSNAP_TRY(budget.charge(Cost::pools, catalog.pools.size()));
+  }
+  return budget.charge(Cost::decoded_bytes, data.lanes.size());
+}
+
+Result<void> SnapshotBuilder::begin(const Manifest& manifest) {
+  data_.manifest = manifest;
+  return {};
+}
+
+Result<void> SnapshotBuilder::begin_world(const Catalog& catalog) {
+  data_.catalogs.push_back(catalog);
+  return {};
+}
+
+Result<void> SnapshotBuilder::put(Block& block) {
+  SnapshotData::Entry& entry = data_.blocks.emplace_back(SnapshotData::Entry{block.place, {}});
+  for (std::size_t i = 0; i < Block::lane_count; ++i) {
+    entry.sizes[i] = block.lanes[i].size();
+    data_.lanes.append(block.lanes[i].view());
+  }
+  return {};
+}
+
+}  // namespace detail
+}  // namespace ecsnap

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "ecsnap/core/detail/block.hpp"
+#include "ecsnap/core/detail/budget.hpp"
+#include "ecsnap/saves/snapshot.hpp"
+
+namespace ecsnap::detail {
+
+struct SnapshotData {
+  struct Entry {
+    BlockPlace place;
+    std::array<std::size_t, Block::lane_count> sizes;
+  };
+
+  Manifest manifest;
+  std::vector<Catalog> catalogs;
+  std::vector<Entry> blocks;
+  Bytes lanes;  ///< Of every block, one after another.
+  std::vector<std::string> dropped;
+  /// What loading its values takes, where a capture has counted that.
+  std::optional<Budget> spent;
+
+  /// Gives `sink` everything, with `head` as the manifest.
+  [[nodiscard]] Result<void> replay(IBlockSink& sink, const Manifest& head) const;
+};
+
+/// Charges what the archive would, had the snapshot come from a file.
+[[nodiscard]] Result<void> charge_snapshot(const SnapshotData& data, Budget& budget);
+
+class SnapshotBuilder final : public IBlockSink {
+ public:
+  explicit SnapshotBuilder(SnapshotData& data) noexcept : data_(data) {}
+
+  Result<void> begin(const Manifest& manifest) override;
+  Result<void> begin_world(const Catalog& catalog) override;
+  Result<void> put(Block& block) override;
+  Result<void> finish() override { return {}; }
+
+ private:
+  SnapshotData& data_;
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,31 @@
+#include "ecsnap/core/detail/failure.hpp"
+#include "state.hpp"
+
+namespace ecsnap {
+
+detail::SnapshotterState::SnapshotterState() {
+  table_of(components).more_conflicts = [this](std::vector<Error>& conflicts) {
+    MigrationAccess::add_conflicts(migrations, conflicts);
+  };
+}
+
+Result<void> detail::SnapshotterState::check() const {
+  std::string message;
+  for (const Error& conflict : components.validate()) message += (message.empty() ? "" : "; ") + conflict.message();
+  if (message.empty()) return {};
+  return fail(ErrorCode::conflict, "registrations conflict: ", message);
+}
+
+Snapshotter::Snapshotter() : state_(std::make_unique<detail::SnapshotterState>()) {}
+Snapshotter::Snapshotter(Snapshotter&& other) noexcept = default;
+Snapshotter& Snapshotter::operator=(Snapshotter&& other) noexcept = default;
+Snapshotter::~Snapshotter() = default;
+
+ComponentRegistry& Snapshotter::components() noexcept { return state_->components; }
+const ComponentRegistry& Snapshotter::components() const noexcept { return state_->components; }
+MigrationRegistry& Snapshotter::migrations() noexcept { return state_->migrations; }
+const MigrationRegistry& Snapshotter::migrations() const noexcept { return state_->migrations; }
+Limits& Snapshotter::limits() noexcept { return state_->limits; }
+const Limits& Snapshotter::limits() const noexcept { return state_->limits; }
+
+}  // namespace ecsnap
