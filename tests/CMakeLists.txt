@@ -1,0 +1,27 @@
+find_package(Catch2 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+# Compiling the tests takes far longer than running them, so they are never optimised. Everything that shares the
+# precompiled header needs the same flags: give a definition to one source, not to its target.
+function(ecsnap_test_settings target)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${target} PRIVATE CATCH_CONFIG_FAST_COMPILE)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+  target_link_libraries(${target} PRIVATE ecsnap::ecsnap Catch2::Catch2 Threads::Threads)
+  ecsnap_warnings(${target})
+endfunction()
+
+add_subdirectory(support)
+
+# Makes the executable test_<name>, and the CTest test <name> that runs it.
+function(ecsnap_test name)
+  add_executable(test_${name} ${ARGN})
+  ecsnap_test_settings(test_${name})
+  target_precompile_headers(test_${name} REUSE_FROM ecsnap_test_support)
+  target_link_libraries(test_${name} PRIVATE ecsnap_test_support ecsnap_test_main)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+add_subdirectory(saves)
+add_subdirectory(package)

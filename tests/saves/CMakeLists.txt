@@ -1,0 +1,1 @@
+ecsnap_test(saves usage_test.cpp)
