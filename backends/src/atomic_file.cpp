@@ -11,7 +11,10 @@ namespace fs = std::filesystem;
 
 // Follows links even to a file that does not exist yet.
 Result<fs::path> final_target(const fs::path& given) {
-  if (!given.has_filename()) return fail(ErrorCode::invalid_argument, "the path names no file");
+  ECSNAP_TRY(check_path(given));
+  if (const fs::path name = given.filename(); name.empty() || name == "." || name == "..") {
+    return fail(ErrorCode::invalid_argument, "the path names no file");
+  }
   std::error_code error;
   fs::path path = given.is_absolute() ? given : fs::current_path(error) / given;
   for (int hops = 0; hops < 40 && !error; ++hops) {
@@ -42,6 +45,11 @@ Result<void> make_folders(const fs::path& folder) {
 std::string display(const fs::path& path) {
   const std::u8string text = path.u8string();
   return printable({reinterpret_cast<const char*>(text.data()), text.size()});
+}
+
+Result<void> check_path(const fs::path& path) {
+  if (path.native().find(fs::path::value_type{}) == fs::path::string_type::npos) return {};
+  return fail(ErrorCode::invalid_argument, "the path holds a zero byte");
 }
 
 Result<AtomicFile> AtomicFile::create(const fs::path& path) {

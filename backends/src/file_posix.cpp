@@ -55,6 +55,7 @@ File::~File() {
 }
 
 Result<File> File::open(const std::filesystem::path& path) {
+  ECSNAP_TRY(check_path(path));
   File file(uninterrupted([&] { return ::open(path.c_str(), O_RDONLY | O_CLOEXEC); }));
   if (file.handle_ == -1) {
     if (errno == ENOENT || errno == ENOTDIR) return fail(ErrorCode::not_found, "no such file");

@@ -33,7 +33,7 @@ Result<MmapBackend> MmapBackend::create(const std::filesystem::path& path) {
   return on_file(path, [&]() -> Result<MmapBackend> {
     ECSNAP_TRY_VALUE(file, detail::AtomicFile::create(path));
     MmapBackend backend(path);
-    backend.writable_ = true;
+    backend.target_ = file.target();
     backend.pending_ = std::move(file);
     backend.set_window({});
     return backend;
@@ -41,7 +41,7 @@ Result<MmapBackend> MmapBackend::create(const std::filesystem::path& path) {
 }
 
 Result<void> MmapBackend::grow_window(std::size_t capacity) {
-  if (!writable_) return ISnapshotBackend::grow_window(capacity);
+  if (target_.empty()) return ISnapshotBackend::grow_window(capacity);
   return on_file(path_, [&] { return extend(capacity); });
 }
 
@@ -49,7 +49,7 @@ Result<void> MmapBackend::extend(std::size_t capacity) {
   const std::size_t length = window_length();
   const bool published = !pending_;
   if (published) {
-    ECSNAP_TRY_VALUE(file, detail::AtomicFile::create(path_));
+    ECSNAP_TRY_VALUE(file, detail::AtomicFile::create(target_));
     pending_ = std::move(file);
   }
   capacity = std::max({capacity, length + length / 2, std::size_t{64} << 10});

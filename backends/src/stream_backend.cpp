@@ -31,7 +31,7 @@ StreamBackend::StreamBackend(std::iostream& stream) noexcept : in_(&stream), out
 Result<std::size_t> StreamBackend::read_some(std::span<std::byte> bytes) {
   if (in_ == nullptr) return failure(ErrorCode::io, "an output stream cannot be read");
   return with_buffer(*in_, [&](std::streambuf& buffer) -> Result<std::size_t> {
-    reading_ = true;
+    turn(true);
     return static_cast<std::size_t>(
         buffer.sgetn(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size())));
   });
@@ -40,7 +40,7 @@ Result<std::size_t> StreamBackend::read_some(std::span<std::byte> bytes) {
 Result<std::size_t> StreamBackend::write_some(std::span<const std::byte> bytes) {
   if (out_ == nullptr) return failure(ErrorCode::io, "an input stream cannot be written");
   return with_buffer(*out_, [&](std::streambuf& buffer) -> Result<std::size_t> {
-    reading_ = false;
+    turn(false);
     const std::streamsize written =
         buffer.sputn(reinterpret_cast<const char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
     if (written <= 0) return failure(ErrorCode::io, "the stream takes no more bytes");
@@ -58,6 +58,15 @@ std::optional<std::int64_t> StreamBackend::origin() {
     if (here != nowhere) origin_ = std::streamoff(here) - static_cast<std::int64_t>(position());
   }
   return origin_;
+}
+
+// Brings the other position along. A stream that cannot seek, such as a socket, has two ends and needs no such help.
+void StreamBackend::turn(bool reading) {
+  if (reading != reading_ && position() != 0 && origin()) {
+    stream().rdbuf()->pubseekpos(*origin_ + static_cast<std::int64_t>(position()),
+                                 reading ? std::ios::in : std::ios::out);
+  }
+  reading_ = reading;
 }
 
 Result<void> StreamBackend::seek_to(std::uint64_t new_position) {

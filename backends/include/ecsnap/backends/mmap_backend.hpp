@@ -27,8 +27,8 @@ class MmapBackend final : public ISnapshotBackend {
   Result<void> publish(detail::AtomicFile file);
   Result<void> extend(std::size_t capacity);
 
-  std::filesystem::path path_;
-  bool writable_ = false;
+  std::filesystem::path path_;                 // As it was given, for messages.
+  std::filesystem::path target_;               // What a flush replaces; empty if it is read-only.
   std::optional<detail::AtomicFile> pending_;  // Empty while the mapping is of a file that others can see.
   detail::Mapping mapping_;
 };

@@ -8,6 +8,7 @@ namespace ecsnap {
 
 /// A borrowed stream, opened in binary mode, that need not be able to seek. Position 0 is where the stream stood at
 /// first. A load takes nothing past the snapshot's end. An error also sets the stream's `badbit`, and never throws.
+/// On a stream that can seek, reads and writes share one position: `rewind` it between a save and a load.
 class StreamBackend final : public ISnapshotBackend {
  public:
   explicit StreamBackend(std::istream& stream) noexcept : in_(&stream) {}
@@ -23,6 +24,7 @@ class StreamBackend final : public ISnapshotBackend {
 
   [[nodiscard]] std::ios& stream() const;
   std::optional<std::int64_t> origin();
+  void turn(bool reading);
 
   std::istream* in_ = nullptr;
   std::ostream* out_ = nullptr;

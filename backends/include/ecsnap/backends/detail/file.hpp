@@ -15,6 +15,9 @@ namespace ecsnap::detail {
 /// A path as UTF-8 that is safe to print.
 [[nodiscard]] std::string display(const std::filesystem::path& path);
 
+/// Refuses a zero byte, at which the system would cut the path short and reach another file.
+[[nodiscard]] Result<void> check_path(const std::filesystem::path& path);
+
 /// Pages of a file.
 class Mapping {
  public:
@@ -89,6 +92,8 @@ class AtomicFile {
   ~AtomicFile();
 
   [[nodiscard]] File& file() noexcept { return file_; }
+  /// Absolute, and with links followed.
+  [[nodiscard]] const std::filesystem::path& target() const noexcept { return target_; }
   /// Syncs, closes, renames, and syncs the folder. Any error but `not_durable` leaves the target as it was.
   [[nodiscard]] Result<void> commit();
 
