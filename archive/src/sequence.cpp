@@ -58,7 +58,7 @@ Result<void> Sequence::accept(Chunk& chunk) {
   if (header.type != ChunkType::footer) {
     ledger_.add_chunk(header, chunk.header_bytes, header.has_rows() ? chunk.block.place.rows : 0);
   }
-  if (stage_ == Stage::footer && header.type != ChunkType::footer) return out_of_place();
+  if (header.type == ChunkType::footer ? header.continued() : stage_ == Stage::footer) return out_of_place();
   if (!header.known()) return {};
   if (header.spare()) {
     if (awaited_spares_.empty() || awaited_spares_.front() != header) {
