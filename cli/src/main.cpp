@@ -10,7 +10,8 @@ int run(int argc, char** argv) {
   CLI::App app("Opens ecsnap saves without the game.", "ecsnap");
   app.set_version_flag("--version", "ecsnap " ECSNAP_VERSION);
   app.footer("A FILE of - is standard input. Exit 0 is success, 1 a bad file, 2 any other trouble.");
-  app.require_subcommand(1);
+  // Requiring one here would hide the name of a command that is misspelt.
+  app.require_subcommand(0, 1);
 
   ExitCode code = success;
   std::string file;
@@ -27,6 +28,7 @@ int run(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : trouble;
   }
