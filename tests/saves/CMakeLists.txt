@@ -1,1 +1,1 @@
-ecsnap_test(saves usage_test.cpp)
+ecsnap_test(saves limits_test.cpp round_trip_test.cpp snapshotter_test.cpp usage_test.cpp)

@@ -1,0 +1,1 @@
+ecsnap_test(backends backend_test.cpp file_test.cpp)

@@ -1,0 +1,127 @@
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "support/test.hpp"
+
+namespace ecsnap::test {
+namespace {
+
+struct Outcome {
+  int code = -1;
+  std::string out;
+  std::string err;
+};
+
+struct Command {
+  Command() {
+    snap.migrations().add("double-gold", 20, [](World&) {});
+    file = save_bytes(snap, small_world(), {.codec = Codec::lz4, .metadata = {{"level", "Caves"}}});
+    write_file(folder / "slot.snap", file);
+  }
+
+  /// Runs a shell command in the folder, in which `ecsnap` is the one that was just built.
+  Outcome run(const std::string& line) const {
+    const std::string script = "ecsnap() { '" ECSNAP_COMMAND "' \"$@\"; }; cd '" + folder.path().string() + "' && { " +
+                               line + "; } </dev/null >out 2>err";
+    const int status = std::system(script.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder / "out"), read_file(folder / "err")};
+  }
+
+  std::string output_of(const std::string& line) const {
+    const Outcome outcome = run(line);
+    CAPTURE(line);
+    CHECK(outcome.err == "");
+    CHECK(outcome.code == 0);
+    return outcome.out;
+  }
+
+  void require_failure(const std::string& line, int code, std::string_view message) const {
+    const Outcome outcome = run(line);
+    CAPTURE(line);
+    CHECK(outcome.code == code);
+    CHECK(outcome.out == "");
+    CHECK(contains(outcome.err, message));
+  }
+
+  Snapshotter snap = game_snapshotter();
+  TempFolder folder;
+  std::string file;
+};
+
+std::string without_spaces(std::string text) {
+  std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Command, "inspect shows what a save holds") {
+  const std::string out = output_of("ecsnap inspect slot.snap");
+  CHECK(contains(out, "slot.snap: ecsnap format 1.0, codec lz4, " + std::to_string(file.size()) + " bytes\n"));
+  CHECK(contains(out, "metadata level = 'Caves'\n"));
+  CHECK(contains(out, "3 entities, 1 free slot, 6 pools\n"));
+  CHECK(contains(out, "migration 20 double-gold\n"));
+  CHECK(contains(out, " 32  game.position  {x: f32, y: f32, z: f32}\n"));
+  CHECK(contains(out, " 14  game.health  hand-written\n"));
+}
+
+TEST_CASE_METHOD(Command, "inspect --json gives the same to programs") {
+  const SnapshotInfo info = must(snap.inspect(folder / "slot.snap"));
+  const std::string out = without_spaces(output_of("ecsnap inspect slot.snap --json"));
+  CHECK(contains(out, R"({"format":"1.0","codec":"lz4","bytes":)" + std::to_string(file.size()) + R"(,"contentId":")" +
+                          hex(std::as_bytes(std::span(info.content_id))) + R"(","metadata":{"level":"Caves"},)"));
+  CHECK(contains(out, R"("worlds":[{"name":"","entities":3,"slots":4,"free":1,"entityTable":{"blocks":3,)"));
+  CHECK(contains(out, R"("migrations":[{"id":"double-gold","order":20,"owner":""}])"));
+  CHECK(contains(out, R"({"id":"game.position","instance":"","resource":false,"owner":"","kind":"described",)"
+                      R"("version":0,"schema":"{x:f32,y:f32,z:f32}","count":2,"holes":0,"blocks":1,"storedBytes":)" +
+                          std::to_string(info.worlds[0].pools[4].size.stored_bytes) + R"(,"decodedBytes":32})"));
+}
+
+TEST_CASE_METHOD(Command, "verify counts what it checked, from a path, a redirection or a pipe") {
+  const std::string counts = ": ok (3 entities, 7 values, " + std::to_string(file.size()) + " bytes)\n";
+  CHECK(output_of("ecsnap verify slot.snap") == "slot.snap" + counts);
+  CHECK(output_of("ecsnap verify - <slot.snap") == "standard input" + counts);
+  CHECK(output_of("cat slot.snap | ecsnap verify -") == "standard input" + counts);
+  CHECK(output_of("cat slot.snap | ecsnap inspect --json -") == output_of("ecsnap inspect slot.snap --json"));
+}
+
+TEST_CASE_METHOD(Command, "A bad file is exit 1, with the reason on standard error") {
+  std::string flipped = file;
+  flipped[file.size() / 2] ^= 1;
+  const std::pair<std::string, const char*> cases[] = {{"", "it is empty"},
+                                                       {"hello", "it is not an ecsnap snapshot"},
+                                                       {file.substr(0, 500), "it is cut off at offset 500"},
+                                                       {file + "x", "more bytes follow"},
+                                                       {flipped, ""}};
+  for (const auto& [bytes, reason] : cases) {
+    write_file(folder / "bad", bytes);
+    require_failure("ecsnap verify bad", 1, std::string("ecsnap: bad: ") + reason);
+    require_failure("ecsnap inspect --json - <bad", 1, std::string("ecsnap: standard input: ") + reason);
+  }
+}
+
+TEST_CASE_METHOD(Command, "Any other trouble is exit 2") {
+  require_failure("ecsnap verify missing", 2, "ecsnap: missing: no such file");
+  require_failure("ecsnap inspect .", 2, "a folder");
+  require_failure("ecsnap", 2, "--help");
+  require_failure("ecsnap frobnicate slot.snap", 2, "frobnicate");
+  require_failure("ecsnap verify", 2, "FILE");
+  require_failure("ecsnap verify slot.snap extra", 2, "extra");
+  require_failure("ecsnap verify slot.snap --json", 2, "--json");
+  require_failure("ecsnap inspect slot.snap >&-", 2, "cannot write to standard output");
+}
+
+TEST_CASE_METHOD(Command, "Help and the version are not errors") {
+  CHECK(contains(output_of("ecsnap --help"), "verify"));
+  CHECK(contains(output_of("ecsnap inspect --help"), "--json"));
+  CHECK(contains(output_of("ecsnap --version"), "ecsnap 1."));
+}
+
+TEST_CASE_METHOD(Command, "Text from a save cannot control the terminal or break the JSON") {
+  write_file(folder / "odd", save_bytes(snap, World(), {.metadata = {{"\x1B[2J", "\"\xFF\n"}}}));
+  CHECK(contains(output_of("ecsnap inspect odd"), R"(metadata \x1b[2J = '"\xff\x0a')"));
+  CHECK(contains(output_of("ecsnap inspect odd --json"), "\"\\u001b[2J\": \"\\\"\\ufffd\\n\""));
+}
+
+}  // namespace ecsnap::test

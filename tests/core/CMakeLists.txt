@@ -1,0 +1,1 @@
+ecsnap_test(core registry_test.cpp world_test.cpp)

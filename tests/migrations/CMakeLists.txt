@@ -1,0 +1,1 @@
+ecsnap_test(migrations migration_test.cpp)
