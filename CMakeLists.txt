@@ -1,11 +1,14 @@
 cmake_minimum_required(VERSION 3.21)
-project(ecsnap VERSION 1.0.0 LANGUAGES CXX
+file(STRINGS core/include/ecsnap/core/version.hpp version_line REGEX "^#define ECSNAP_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(ecsnap VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Saves and restores the worlds of entity-component games and simulations")
 
 option(ECSNAP_BUILD_CLI "Build the ecsnap command" ${PROJECT_IS_TOP_LEVEL})
 option(ECSNAP_BUILD_TESTS "Build the tests" OFF)
 option(ECSNAP_BUILD_EXAMPLES "Build the examples" OFF)
 option(ECSNAP_BUILD_BENCH "Build the benchmark (needs EnTT and cereal)" OFF)
+option(ECSNAP_UNITY "Compile the library's sources in batches, which takes about half the time" ON)
 option(ECSNAP_WERROR "Treat warnings in ecsnap's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -16,7 +19,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder core formatters archive backends migrations saves)
+foreach(folder core formatters archive backends migrations plugins saves)
   add_subdirectory(${folder})
 endforeach()
 

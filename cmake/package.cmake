@@ -14,6 +14,7 @@ install(FILES
   ${PROJECT_BINARY_DIR}/package/ecsnap-config.cmake
   ${PROJECT_BINARY_DIR}/package/ecsnap-config-version.cmake
   ${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake
+  ${PROJECT_SOURCE_DIR}/plugins/ecsnap_add_plugin.cmake
   DESTINATION ${ecsnap_package_dir})
 
 if(TARGET ecsnap_cli)

@@ -1,7 +1,9 @@
 ecsnap_library(saves
-  SOURCES src/load.cpp src/save.cpp src/snapshot.cpp src/snapshotter.cpp src/source.cpp src/stager.cpp
-    src/world_encoder.cpp
-  USES ecsnap::core ecsnap::formatters ecsnap::archive ecsnap::backends ecsnap::migrations)
+  SOURCES
+    src/commit.cpp src/hasher.cpp src/history.cpp src/inspector.cpp src/load.cpp src/load_calls.cpp src/merge.cpp
+    src/plugin_calls.cpp src/save_calls.cpp src/scene.cpp src/schema_guard.cpp src/selection.cpp src/snapshot.cpp
+    src/snapshotter.cpp src/source.cpp src/stager.cpp src/world_encoder.cpp src/world_survey.cpp
+  USES ecsnap::core ecsnap::formatters ecsnap::archive ecsnap::backends ecsnap::migrations ecsnap::plugins)
 
 # What users link.
 add_library(ecsnap INTERFACE)

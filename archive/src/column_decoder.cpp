@@ -13,11 +13,11 @@ U select(bool condition, U a, U b) {
 }
 
 template <class U>
-class Decoder {
+class ColumnDecoder {
  public:
   using Values = std::span<U>;
 
-  Decoder(Cursor& in, ColumnScratch& scratch) : in_(in), scratch_(scratch) {}
+  ColumnDecoder(Cursor& in, ColumnScratch& scratch) : in_(in), scratch_(scratch) {}
 
   void decode(Values values, std::size_t depth) {
     const auto filter = in_.get<Filter>();
@@ -176,7 +176,7 @@ class Decoder {
 
 template <class U>
 void decode_column(Cursor& in, std::span<U> values, ColumnScratch& scratch) {
-  Decoder<U>(in, scratch).decode(values, 0);
+  ColumnDecoder<U>(in, scratch).decode(values, 0);
 }
 
 template void decode_column(Cursor&, std::span<std::uint8_t>, ColumnScratch&);

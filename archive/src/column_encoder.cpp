@@ -18,12 +18,13 @@ std::size_t probe(std::size_t size, std::size_t most, Visit visit) {
 }
 
 template <class U>
-class Encoder {
+class ColumnEncoder {
  public:
   using Values = std::span<const U>;
   using Signed = std::make_signed_t<U>;
 
-  Encoder(const Recipe& recipe, Body& out, ColumnScratch& scratch) : recipe_(recipe), out_(out), scratch_(scratch) {}
+  ColumnEncoder(const Recipe& recipe, Body& out, ColumnScratch& scratch)
+      : recipe_(recipe), out_(out), scratch_(scratch) {}
 
   bool encode(Values values, Filter filter, std::size_t depth) {
     switch (filter) {
@@ -238,7 +239,7 @@ class Encoder {
 
 template <class U>
 bool encode_column(std::span<const U> values, const Recipe& recipe, Body& out, ColumnScratch& scratch) {
-  return Encoder<U>(recipe, out, scratch).encode(values, recipe[0], 0);
+  return ColumnEncoder<U>(recipe, out, scratch).encode(values, recipe[0], 0);
 }
 
 template bool encode_column(std::span<const std::uint8_t>, const Recipe&, Body&, ColumnScratch&);

@@ -11,7 +11,7 @@ namespace ecsnap::detail {
 namespace {
 
 /// One chunk on its way in.
-struct Job {
+struct ReadJob {
   Chunk chunk;
   ByteSpan payload;  // With its padding.
   Bytes copy;        // Of the payload, where the backend cannot lend it.
@@ -22,7 +22,7 @@ struct Job {
 /// What one thread needs to check and decode payloads.
 class Unpacker {
  public:
-  Result<void> unpack(Job& job) {
+  Result<void> unpack(ReadJob& job) {
     Chunk& chunk = job.chunk;
     const ChunkHeader& header = chunk.header;
     if (checksum(job.payload) != header.payload_checksum) return fail(ErrorCode::corrupt, "its checksum fails");
@@ -85,7 +85,7 @@ class ArchiveReader {
  private:
   // Submits the next chunk, and says whether later ones depend on it.
   Result<bool> fetch(const Sequence& sequence) {
-    Job& job = jobs_[pipeline_.next_slot()];
+    ReadJob& job = jobs_[pipeline_.next_slot()];
     Chunk& chunk = job.chunk;
     chunk.offset = offset_;
     if (!fill(chunk.header_bytes)) return cut_off("before the footer");
@@ -110,7 +110,7 @@ class ArchiveReader {
   }
 
   Result<void> retire(Sequence& sequence) {
-    Job& job = jobs_[pipeline_.take()];
+    ReadJob& job = jobs_[pipeline_.take()];
     const Result<void> accepted = job.outcome ? sequence.accept(job.chunk) : job.outcome;
     if (accepted) return {};
     // A sink that refuses a table is speaking of what the file holds, and not of that chunk.
@@ -137,7 +137,7 @@ class ArchiveReader {
   ISnapshotBackend& in_;
   Budget& budget_;
   std::uint64_t offset_ = 0;
-  std::vector<Job> jobs_;
+  std::vector<ReadJob> jobs_;
   std::vector<Unpacker> unpackers_;
   Pipeline pipeline_;
 };

@@ -18,7 +18,7 @@ constexpr std::size_t chunk_bytes = std::size_t{768} << 10;
 constexpr std::size_t most_spare_bytes = std::size_t{2} << 20;
 
 /// One chunk on its way out. The payload is `payload.bytes` with the inserts in their places.
-struct Job {
+struct WriteJob {
   ChunkHeader header;
   Block block;
   const LanePlan* plan = nullptr;
@@ -44,7 +44,7 @@ class Packer {
  public:
   explicit Packer(const WriterSettings& settings) : compressor_(settings.codec, settings.level) {}
 
-  Result<void> pack(Job& job) {
+  Result<void> pack(WriteJob& job) {
     ChunkHeader& header = job.header;
     job.payload.clear();
     job.inserts.clear();
@@ -114,7 +114,7 @@ class ArchiveWriter final : public IBlockSink {
                              .codec = settings_.codec,
                              .section = block.place.section};
     if (block.size() > chunk_bytes) return put_in_parts(header, block, plan);
-    return submit(header, block.size(), false, [&](Job& job) {
+    return submit(header, block.size(), false, [&](WriteJob& job) {
       job.plan = &plan;
       job.block.place = block.place;
       std::swap(job.block.lanes, block.lanes);
@@ -141,7 +141,7 @@ class ArchiveWriter final : public IBlockSink {
     ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, size + chunk_cost));
     header.decoded_size = static_cast<std::uint32_t>(size);
     header.flags = continued ? chunk_flag::continued : 0;
-    Job& job = jobs_[pipeline_.next_slot()];
+    WriteJob& job = jobs_[pipeline_.next_slot()];
     job.header = header;
     fill(job);
     pipeline_.submit(size);
@@ -155,7 +155,7 @@ class ArchiveWriter final : public IBlockSink {
     do {
       const ByteSpan part = table.first(std::min(table.size(), chunk_bytes));
       table = table.subspan(part.size());
-      ECSNAP_TRY(submit(header, part.size(), !table.empty(), [&](Job& job) { job.table = part; }));
+      ECSNAP_TRY(submit(header, part.size(), !table.empty(), [&](WriteJob& job) { job.table = part; }));
     } while (!table.empty());
     return drain();
   }
@@ -170,7 +170,7 @@ class ArchiveWriter final : public IBlockSink {
         const ByteSpan part = rest.first(std::min(rest.size(), most));
         rest = rest.subspan(part.size());
         left -= part.size();
-        ECSNAP_TRY(submit(header, part.size(), left != 0, [&](Job& job) {
+        ECSNAP_TRY(submit(header, part.size(), left != 0, [&](WriteJob& job) {
           job.plan = &plan;
           job.block.reset(block.place);
           job.block.lanes[i].lend(part);
@@ -193,7 +193,7 @@ class ArchiveWriter final : public IBlockSink {
   }
 
   Result<void> retire() {
-    const Job& job = jobs_[pipeline_.take()];
+    const WriteJob& job = jobs_[pipeline_.take()];
     ECSNAP_TRY(Result<void>(job.outcome));
     write_header(job.header, job.header.has_rows() ? job.block.place.rows : 0);
     job.each_piece([&](ByteSpan piece) { out_.write_bytes(piece); });
@@ -238,7 +238,7 @@ class ArchiveWriter final : public IBlockSink {
   LanePlan no_plan_;
   std::vector<ChunkHeader> spare_headers_;
   Bytes spare_payloads_;
-  std::vector<Job> jobs_;
+  std::vector<WriteJob> jobs_;
   std::vector<std::optional<Packer>> packers_;
   Pipeline pipeline_;
 };

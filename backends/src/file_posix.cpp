@@ -99,6 +99,22 @@ std::optional<std::uint64_t> File::size() const {
   return static_cast<std::uint64_t>(status.st_size);
 }
 
+std::uint64_t File::stamp() const {
+  struct stat status {};
+  if (::fstat(descriptor(), &status) != 0) return 1;
+#ifdef __APPLE__
+  const timespec written = status.st_mtimespec;
+#else
+  const timespec written = status.st_mtim;
+#endif
+  std::uint64_t mixed = 0;
+  const auto add = [&](auto part) {
+    mixed = (mixed ^ mixed >> 29 ^ static_cast<std::uint64_t>(part)) * 0x9E37'79B9'7F4A'7C15;
+  };
+  add(status.st_dev), add(status.st_ino), add(status.st_size), add(written.tv_sec), add(written.tv_nsec);
+  return mixed | 1;
+}
+
 Result<void> File::reserve(std::uint64_t new_size) {
 #ifdef __APPLE__
   fstore_t request{F_ALLOCATEALL, F_PEOFPOSMODE, 0, static_cast<off_t>(new_size - size().value_or(0)), 0};

@@ -8,7 +8,7 @@ namespace ecsnap::cli {
 
 Input::Input(std::string name) : name_(std::move(name)), standard_input_(std::cin) {}
 
-Source Input::source() { return name_ == "-" ? Source(standard_input_) : Source(name_); }
+LoadSource Input::source() { return name_ == "-" ? LoadSource(standard_input_) : LoadSource(name_); }
 
 std::string Input::label() const { return name_ == "-" ? "standard input" : detail::printable(name_); }
 

@@ -12,7 +12,7 @@ enum ExitCode : int { success = 0, bad_file = 1, trouble = 2 };
 class Input {
  public:
   explicit Input(std::string name);
-  [[nodiscard]] Source source();
+  [[nodiscard]] LoadSource source();
   /// Prints the error, and gives the exit code for it.
   [[nodiscard]] ExitCode report(const Error& error) const;
   /// Fails if standard input goes on past the snapshot, as a path would.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/type_info.hpp"
+#include "ecsnap/core/value.hpp"
 
 namespace ecsnap::detail {
 
@@ -17,6 +19,25 @@ const Component* ComponentTable::find(std::string_view id) const noexcept {
   return found == by_id_.end() ? nullptr : found->second;
 }
 
+const Component* ComponentTable::find(SceneRole role) const noexcept {
+  const Component* found = nullptr;
+  for (const auto& one : components_)
+    if (one->role == role && (found == nullptr || !one->built_in)) found = one.get();
+  return found;
+}
+
+const DerivedType* ComponentTable::find_derived(TypeId base, std::string_view id) const noexcept {
+  const auto found =
+      std::ranges::find_if(derived_, [&](const auto& one) { return one->id == id && one->base == base; });
+  return found == derived_.end() ? nullptr : found->get();
+}
+
+const DerivedType* ComponentTable::find_derived(TypeId base, const void* vtable) const noexcept {
+  const auto found =
+      std::ranges::find_if(derived_, [&](const auto& one) { return one->vtable == vtable && one->base == base; });
+  return found == derived_.end() ? nullptr : found->get();
+}
+
 Component& ComponentTable::assure(const ValueType& type) {
   if (const Component* found = find(type.id)) return const_cast<Component&>(*found);
   Component& added = *components_.emplace_back(std::make_unique<Component>(type));
@@ -24,30 +45,84 @@ Component& ComponentTable::assure(const ValueType& type) {
   return added;
 }
 
-void ComponentTable::set_id(Component& component, std::string_view id) {
-  const std::string name = component.type->id.name();
-  if (id.empty()) {
-    record_conflict(concat("the type ", name, " is registered with an empty id"));
-  } else if (id.find('#') != std::string_view::npos) {
+void ComponentTable::claim_id(Component& component, std::string_view id) {
+  if (id.empty())
+    return record_conflict(concat("the type ", component.type->id.name(), " is registered with an empty id"));
+  if (id.find('#') != std::string_view::npos) {
     record_conflict(concat("the id ", quote(id), " holds a '#', which separates an id from an instance name"));
   }
-  if (component.id && *component.id != id) {
-    record_conflict(
-        concat("the type ", name, " is registered under two ids, ", quote(*component.id), " and ", quote(id)));
-  }
-  if (!component.id) component.id = id;
-  if (id.empty()) return;
   const Component* holder = by_id_.emplace(id, &component).first->second;
   if (holder != &component) {
-    record_conflict(
-        concat("the id ", quote(id), " is registered for two types, ", holder->type->id.name(), " and ", name));
+    record_conflict(concat("the id ", quote(id), " is registered for two types, ", holder->type->id.name(), " and ",
+                           component.type->id.name()));
   }
+}
+
+void ComponentTable::set_id(Component& component, std::string_view id) {
+  if (component.id && *component.id != id) {
+    record_conflict(concat("the type ", component.type->id.name(), " is registered under two ids, ",
+                           quote(*component.id), " and ", quote(id)));
+  }
+  if (!component.id) component.id = id;
+  claim_id(component, id);
+}
+
+void ComponentTable::add_former_id(Component& component, std::string_view id) {
+  component.former_ids.emplace_back(id);
+  claim_id(component, id);
+}
+
+void ComponentTable::set_role(Component& component, SceneRole role, std::string_view field_name) {
+  const bool parent = role == SceneRole::parent;
+  const TypeInfo* type = component.formatter ? component.formatter->type_info() : nullptr;
+  const Field* field = type != nullptr && type->data().proxy.save == nullptr ? type->field(field_name) : nullptr;
+  const Component* present = find(role);
+  if (field == nullptr || field->type().kind() != (parent ? Kind::entity : Kind::string)) {
+    record_conflict(concat("the type ", component.type->id.name(), " has no described field ", quote(field_name),
+                           parent ? " that is an entity" : " that is a string"));
+  } else if (component.role != SceneRole::none && component.role != role) {
+    record_conflict(concat("the type ", component.type->id.name(), " cannot be both the parent and the name"));
+  } else if (present != nullptr && present != &component && !present->built_in) {
+    record_conflict(concat("both ", present->type->id.name(), " and ", component.type->id.name(), " are named as the ",
+                           parent ? "parent" : "name"));
+  } else {
+    component.role = role;
+    component.role_field = field_name;
+  }
+}
+
+void ComponentTable::set_stand_in(Component& live, Component& stored, Component::StandIn how) {
+  if ((live.stand_in && live.stand_in->stored != &stored) ||
+      (stored.stands_for != nullptr && stored.stands_for != &live)) {
+    return record_conflict(concat(live.type->id.name(), " or its stand-in ", stored.type->id.name(),
+                                  " is paired with another type as well"));
+  }
+  how.stored = &stored;
+  live.stand_in = std::move(how);
+  stored.stands_for = &live;
+}
+
+void ComponentTable::add_derived(DerivedType type, std::string_view id) {
+  const std::string name = type.type->id().name();
+  if (id.empty() || id.size() > longest_key) return record_conflict(concat("the class ", name, " has no valid id"));
+  for (const auto& other : derived_) {
+    const bool same_type = other->type->id() == type.type->id();
+    if (same_type == (other->id == id)) continue;
+    return record_conflict(
+        same_type ? concat("the class ", name, " is registered under two ids, ", quote(other->id), " and ", quote(id))
+                  : concat("the id ", quote(id), " is registered for two classes, ", other->type->id().name(), " and ",
+                           name));
+  }
+  type.id = id;
+  if (find_derived(type.base, type.vtable) == nullptr)
+    derived_.push_back(std::make_unique<DerivedType>(std::move(type)));
 }
 
 void ComponentTable::set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter) {
   auto codec = formatter->codec();
   if (!codec) return record_conflict(codec.error().message());
   component.codec = std::move(*codec);
+  component.schema = component.codec->schema();
   component.formatter = std::move(formatter);
 }
 
@@ -64,6 +139,8 @@ std::vector<Error> ComponentTable::conflicts() const {
       all.emplace_back(ErrorCode::conflict, concat("the type ", component->type->id.name(), parts...));
     };
     if (component->transient && component->id) add(" is both transient and registered as ", quote(*component->id));
+    if (component->stand_in && (component->id || component->transient))
+      add(" has a stand-in, and is registered itself");
     if (component->formatter && !component->id) add(" has a formatter but no stable id");
     if (component->id && !component->declared_id.empty() && component->declared_id != *component->id) {
       add(" is registered as ", quote(*component->id), " but its formatter declares ", quote(component->declared_id));
@@ -71,6 +148,78 @@ std::vector<Error> ComponentTable::conflicts() const {
   }
   if (more_conflicts) more_conflicts(all);
   return all;
+}
+
+Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& owner) {
+  const auto clash = [&](const std::string& what, const std::string& holder, std::string_view advice = {}) {
+    return fail(ErrorCode::conflict, what, " is registered by both ", owner_name(holder), " and ", owner_name(owner),
+                advice);
+  };
+  for (const auto& [id, component] : other.by_id_)
+    if (const Component* holder = find(id)) return clash("the id " + quote(id), holder->owner);
+  for (const auto& component : other.components_) {
+    if (const Component* holder = find(component->type->id)) {
+      return clash("a type named " + holder->type->id.name(), holder->owner, "; if they are two types, use namespaces");
+    }
+    if (const Component* holder = component->role == SceneRole::none ? nullptr : find(component->role);
+        holder != nullptr && !holder->built_in) {
+      return clash("the parent or name component", holder->owner);
+    }
+    component->owner = owner;
+    const std::span<const Schema::Node> nodes = component->schema.nodes();
+    ECSNAP_TRY_VALUE(own_schema, Schema::make({nodes.begin(), nodes.end()}));
+    component->schema = std::move(own_schema);
+  }
+  for (const auto& type : other.derived_) {
+    // A plugin may register a class of the game's again, for the objects that it makes with its own copy of the code.
+    for (const auto& holder : derived_) {
+      const bool same_type = holder->type->id() == type->type->id();
+      if (holder->id == type->id ? !same_type || !holder->owner.empty() : same_type) {
+        return clash("the class " + quote(type->id), holder->owner);
+      }
+    }
+    type->owner = owner;
+  }
+  components_.reserve(components_.size() + other.components_.size());
+  derived_.reserve(derived_.size() + other.derived_.size());
+  std::ranges::move(other.components_, std::back_inserter(components_));
+  std::ranges::move(other.derived_, std::back_inserter(derived_));
+  other.components_.clear();
+  other.derived_.clear();
+  by_type_.merge(other.by_type_);
+  by_id_.merge(other.by_id_);
+  return {};
+}
+
+void ComponentTable::extract(std::string_view owner, ComponentTable& other) {
+  const auto owned = [&](const auto& one) { return one->owner == owner; };
+  other.components_.reserve(static_cast<std::size_t>(std::ranges::count_if(components_, owned)));
+  other.derived_.reserve(static_cast<std::size_t>(std::ranges::count_if(derived_, owned)));
+  const auto move_entries = [&](auto& from, auto& to) {
+    for (auto at = from.begin(); at != from.end();) {
+      const auto entry = at++;
+      if (entry->second->owner == owner) to.insert(from.extract(entry));
+    }
+  };
+  const auto move_owned = [&](auto& from, auto& to) {
+    for (auto& one : from)
+      if (one->owner == owner) to.push_back(std::move(one));
+    std::erase(from, nullptr);
+  };
+  move_entries(by_type_, other.by_type_);
+  move_entries(by_id_, other.by_id_);
+  move_owned(components_, other.components_);
+  move_owned(derived_, other.derived_);
+}
+
+std::string owner_name(std::string_view owner) { return owner.empty() ? "the game" : "plugin " + quote(owner); }
+
+std::pair<std::string_view, std::uint64_t> split_version(std::string_view id) noexcept {
+  const std::size_t mark = id.find_last_not_of("0123456789");
+  if (mark == std::string_view::npos || mark == 0 || (id[mark] != 'v' && id[mark] != 'V')) return {id, 0};
+  const auto version = parse_index(id.substr(mark + 1));
+  if (!version || std::string_view("._-/:@").find(id[mark - 1]) == std::string_view::npos) return {id, 0};
+  return {id.substr(0, mark - 1), *version};
 }
 
 }  // namespace ecsnap::detail

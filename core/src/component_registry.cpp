@@ -60,7 +60,9 @@ std::vector<Error> ComponentRegistry::validate() const { return table_.conflicts
 std::vector<ComponentInfo> ComponentRegistry::list() const {
   std::vector<ComponentInfo> all;
   for (const auto& one : table_.all()) {
-    all.push_back({one->type->id, one->id.value_or(""), one->owner, one->transient, one->formatter.get()});
+    if (one->built_in) continue;
+    const Component& stored = one->stored();
+    all.push_back({one->type->id, stored.id.value_or(""), one->owner, one->transient, stored.formatter.get()});
   }
   std::ranges::stable_sort(all, {}, &ComponentInfo::id);
   return all;
@@ -73,7 +75,7 @@ std::optional<TypeId> ComponentRegistry::type_of(std::string_view id) const {
 
 std::string_view ComponentRegistry::id_of(TypeId type) const {
   const Component* found = table_.find(type);
-  return found != nullptr && found->id ? std::string_view(*found->id) : std::string_view();
+  return found != nullptr && found->stored().id ? std::string_view(*found->stored().id) : std::string_view();
 }
 
 const IBoxedFormatter* ComponentRegistry::formatter(TypeId type) const {

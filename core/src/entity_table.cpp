@@ -1,7 +1,6 @@
 #include "ecsnap/core/entity_table.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
@@ -13,9 +12,9 @@ std::string to_string(Entity entity) {
   return entity.generation == 0 ? detail::concat(entity.index) : detail::concat(entity.index, "v", entity.generation);
 }
 
-void EntityTable::reserve(std::size_t more) {
+void EntityTable::reserve(std::size_t more, std::size_t retired) {
   live_.reserve(live_.size() + more);
-  const std::size_t needed = generations_.size() + more - std::min(more, free_.size());
+  const std::size_t needed = generations_.size() + retired + more - std::min(more, free_.size());
   generations_.reserve(needed);
   places_.reserve(needed);
   alive_.reserve((needed + 7) / 8);
@@ -26,9 +25,7 @@ Entity EntityTable::create() {
   reserve(1);
   std::uint32_t index = slots();
   if (free_.empty()) {
-    generations_.push_back(0);
-    places_.push_back(0);
-    if (index % 8 == 0) alive_.push_back(0);
+    add_retired(1);
   } else {
     index = free_.back();
     free_.pop_back();
@@ -40,9 +37,16 @@ Entity EntityTable::create() {
   return at(index);
 }
 
+void EntityTable::add_retired(std::size_t count) {
+  reserve(0, count);
+  generations_.extend_zeroed(count);
+  places_.extend_zeroed(count);
+  alive_.extend_zeroed((generations_.size() + 7) / 8 - alive_.size());
+}
+
 bool EntityTable::destroy(Entity entity) {
   if (!alive(entity)) return false;
-  const bool reusable = entity.generation != std::numeric_limits<std::uint32_t>::max();
+  const bool reusable = entity.generation < Entity::any_generation - 1;
   if (reusable) free_.push_back(entity.index);
   retire(entity);
   if (reusable) ++generations_[entity.index];

@@ -1,6 +1,7 @@
 #include "ecsnap/core/detail/pool.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
@@ -15,6 +16,7 @@ Pool::Pool(const ValueType& type, std::string_view instance, bool resource)
       stride_(type.size()),
       instance_(instance),
       resource_(resource),
+      revision_(static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()) << 8),
       memory_(0, type.id.alignment()) {}
 
 Pool::~Pool() {

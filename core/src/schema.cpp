@@ -63,7 +63,8 @@ class LayoutMaker {
 
   // A type that holds itself by value runs into the bound on depth.
   Result<void> make(std::uint32_t index, std::uint32_t depth) {
-    if (depth + heights_[index] > deepest_by_value) return fail(ErrorCode::corrupt, "types nest too deeply");
+    if (depth + std::max(heights_[index], 1U) > deepest_by_value)
+      return fail(ErrorCode::corrupt, "types nest too deeply");
     if (heights_[index] != 0) return {};
     const Node& node = nodes_[index];
     Schema::Layout layout;
@@ -147,6 +148,8 @@ Result<Schema> Schema::make(std::vector<Node> nodes) {
   for (std::uint32_t i = 0; i < nodes.size(); ++i) ECSNAP_TRY(maker.make(i, 0));
   return Schema(std::make_shared<const Data>(Data{std::move(nodes), std::move(maker.layouts)}));
 }
+
+Schema detail::keyed_schema() { return *Schema::make({{.kind = Kind::keyed}}); }
 
 bool Schema::contains(Kind kind) const noexcept {
   return std::ranges::any_of(nodes(), [&](const Node& one) { return one.kind == kind; });

@@ -55,8 +55,8 @@ std::string normalised_name(std::string_view spelling) {
   return name;
 }
 
-TypeKey make_type_key(const char* signature, std::size_t size, std::size_t alignment, const Module& module) noexcept {
-  const std::string_view spelling = spelling_in(signature);
+TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
+                      const Module& module) noexcept {
   std::uint64_t hash = 0xCBF2'9CE4'8422'2325;  // FNV-1a
   normalise(spelling, [&](char c) { hash = (hash ^ static_cast<unsigned char>(c)) * 0x100'0000'01B3; });
   // Every compiler marks an anonymous or local scope with one of these.

@@ -25,8 +25,8 @@ class SchemaMaker {
     node.count = static_cast<std::uint32_t>(std::min<std::size_t>(data.count, UINT32_MAX));
     for (std::size_t i = 0; i < data.fields.size(); ++i) {
       const Field& field = data.fields[i];
-      node.members.push_back({data.kind == Kind::variant ? detail::alternative_name(type, i) : field.name,
-                              add(field.type()), field.read_only});
+      node.members.push_back(
+          {data.kind == Kind::variant ? type.alternative_names()[i] : field.name, add(field.type()), field.read_only});
     }
     if (data.item && data.pointer.get == nullptr) node.members.push_back({{}, add(data.item.get())});
     nodes[index] = std::move(node);
@@ -96,12 +96,18 @@ std::string detail::short_name(TypeId type) {
   return name;
 }
 
-std::string detail::alternative_name(const TypeInfo& variant, std::size_t index) {
-  const std::vector<Field>& all = variant.data().fields;
-  const std::string name = all[index].type().name();
-  const auto earlier = std::ranges::count_if(std::span(all).first(index),
-                                             [&](const Field& other) { return other.type().name() == name; });
-  return earlier == 0 ? name : concat(name, "#", earlier + 1);
+std::span<const std::string> TypeInfo::alternative_names() const {
+  std::call_once(named_, [&] {
+    std::vector<std::string> names;
+    std::map<std::string, int> uses;
+    for (const Field& alternative : fields()) {
+      const std::string own = alternative.type().name();
+      const int use = ++uses[own];
+      names.push_back(use == 1 ? own : detail::concat(own, "#", use));
+    }
+    alternative_names_ = std::move(names);
+  });
+  return alternative_names_;
 }
 
 }  // namespace ecsnap

@@ -1,6 +1,17 @@
 #include "ecsnap/core/world.hpp"
 
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/type_info.hpp"
+
 namespace ecsnap {
+
+void detail::WorldState::swap(WorldState& other) noexcept {
+  std::swap(pins, other.pins);
+  std::swap(entities, other.entities);
+  std::swap(pools, other.pools);
+  std::swap(shared, other.shared);
+  std::swap(provenance, other.provenance);
+}
 
 bool World::destroy(Entity entity) {
   if (!state_.entities.destroy(entity)) return false;
@@ -11,6 +22,58 @@ bool World::destroy(Entity entity) {
 
 void* World::put(Entity entity, const detail::ValueType& type, std::string_view instance, void* value) {
   return alive(entity) ? state_.pools.assure(type, instance, false).put(entity.index, value) : nullptr;
+}
+
+void* World::add(Entity entity, const TypeInfo& type, std::string_view instance) {
+  if (type.data().value.built == nullptr) return nullptr;
+  Box value = type.make();
+  return put(entity, type.data().value, instance, value.data());
+}
+
+void* World::get(Entity entity, TypeId type, std::string_view instance) noexcept {
+  const detail::Pool* pool = state_.pools.find(type, instance, false);
+  return pool != nullptr && alive(entity) ? pool->find(entity.index) : nullptr;
+}
+
+bool World::remove(Entity entity, TypeId type, std::string_view instance) noexcept {
+  detail::Pool* pool = state_.pools.find(type, instance, false);
+  return pool != nullptr && alive(entity) && pool->erase(entity.index);
+}
+
+std::vector<PoolInfo> World::unknown_pools() const {
+  std::vector<PoolInfo> found;
+  for (const auto& pool : state_.pools.all()) {
+    if (!pool->kept || pool->size() == 0) continue;
+    PoolInfo& info = found.emplace_back(pool->kept->info);
+    info.rows = static_cast<std::uint32_t>(pool->size());
+    info.holes = pool->holes;
+  }
+  return found;
+}
+
+Result<void> World::each_unknown(std::string_view key, const std::function<void(Entity, const Value&)>& visit) const {
+  for (std::size_t i = 0; i < state_.pools.all().size(); ++i) {
+    const detail::Pool& pool = *state_.pools.all()[i];
+    if (!pool.kept || pool.kept->info.key() != key) continue;
+    for (const std::uint32_t owner : std::vector(pool.owners().begin(), pool.owners().end())) {
+      const auto* record = static_cast<const detail::Record*>(pool.find(owner));
+      if (record == nullptr) continue;
+      ECSNAP_TRY_VALUE(value, pool.kept->decode(*pool.kept, *record));
+      visit(pool.resource() ? Entity{} : state_.entities.at(owner), value);
+    }
+  }
+  return {};
+}
+
+std::size_t World::remove_unknown(std::string_view key) {
+  std::size_t rows = 0;
+  for (const auto& pool : state_.pools.all()) {
+    if (!pool->kept || pool->kept->info.key() != key) continue;
+    rows += pool->size();
+    pool->truncate(0);
+    pool->holes.clear();
+  }
+  return rows;
 }
 
 }  // namespace ecsnap

@@ -1,51 +1,106 @@
 #include "ecsnap/core/adapter.hpp"
+#include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap::detail {
 
+Pool& assure_like(PoolSet& pools, const Pool& like) {
+  if (!like.kept) return pools.assure(like.type(), like.instance(), like.resource());
+  Pool& pool = pools.assure_kept(like.kept->info);
+  pool.kept->limits = like.kept->limits;
+  pool.kept->decode = like.kept->decode;
+  // The keys of `like` start with those that the pool had when it was staged, so both number them alike.
+  for (const std::string_view key : like.kept->keys.keys()) pool.kept->keys.intern(key);
+  return pool;
+}
+
+PoolView view_of(const Pool& pool) {
+  return {
+      .type = pool.id(),
+      .size = pool.size(),
+      .rows =
+          [&pool](std::size_t first) {
+            return RowSpan{pool.owners().subspan(first), pool.at(first), true};
+          },
+      .instance = pool.kept ? pool.kept->info.instance : pool.instance(),
+      .resource = pool.resource(),
+      .holes = pool.holes,
+      .kept = pool.kept.get(),
+  };
+}
+
 Result<void> WorldAdapter::pools(const ComponentRegistry& /*components*/, std::vector<PoolView>& out) {
-  for (const auto& owned : state_of(*world_).pools.all()) {
-    const Pool* pool = owned.get();
-    if (pool->size() == 0 && pool->holes.empty()) continue;
-    out.push_back({
-        .type = pool->id(),
-        .size = pool->size(),
-        .rows =
-            [pool](std::size_t first) {
-              return RowSpan{pool->owners().subspan(first), pool->at(first), true};
-            },
-        .instance = pool->kept ? pool->kept->info.instance : pool->instance(),
-        .resource = pool->resource(),
-        .holes = pool->holes,
-        .kept = pool->kept.get(),
-    });
+  for (const auto& pool : state_of(*world_).pools.all())
+    if (pool->size() != 0 || !pool->holes.empty()) out.push_back(view_of(*pool));
+  return {};
+}
+
+void* WorldAdapter::find(const ComponentRegistry& /*components*/, const PoolKey& key, Entity entity) {
+  const Pool* pool = state_of(*world_).pools.find(key.type, key.instance, key.resource);
+  if (pool == nullptr || !(key.resource || world_->alive(entity))) return nullptr;
+  return pool->find(key.resource ? 0 : entity.index);
+}
+
+Result<void> WorldAdapter::prepare(World& staged, const Commit& how) {
+  WorldState& live = state_of(*world_);
+  if (how.operation == Operation::merge) {
+    live.entities.reserve(staged.size(), how.retired);
+    live.pins.add(state_of(staged).pins);
+  } else {
+    state_of(staged).pools.reserve(live.pools.all().size());
   }
   return {};
 }
 
 Result<void> WorldAdapter::commit(World& staged, const Commit& how) {
-  WorldState& live = state_of(*world_);
-  WorldState& next = state_of(staged);
-  next.pools.reserve(live.pools.all().size());  // The last step that can fail.
+  ECSNAP_TRY(prepare(staged, how));  // Again, since a hook may have added pools.
+  how.operation == Operation::merge ? append(state_of(staged), how) : replace(state_of(staged), how);
+  return {};
+}
 
+void WorldAdapter::replace(WorldState& next, const Commit& how) {
+  WorldState& live = state_of(*world_);
   live.pools.offer([&](std::unique_ptr<Pool>& pool) {
+    if (how.unloaded != nullptr && table_of(*how.unloaded).find(pool->id()) != nullptr) return;
     Pool* arriving = next.pools.find(pool->id(), pool->instance(), pool->resource());
     const Component* component = table_of(how.components).find(pool->id());
     const bool transient = component != nullptr && component->transient;
     if (pool->borrowed()) {
       if (arriving != nullptr && arriving->size() != 0) pool->put(0, arriving->at(0));
-    } else if (!transient || (!pool->resource() && how.mode == Commit::Mode::load)) {
+    } else if (!transient || (!pool->resource() && how.operation == Operation::load)) {
       return;
     } else if (!pool->resource()) {
       pool->filter([&](std::uint32_t index) { return next.entities.alive(live.entities.at(index)); });
     }
-    if (arriving != nullptr)
-      next.pools.offer([&](std::unique_ptr<Pool>& one) {
-        if (one.get() == arriving) one.reset();
-      });
+    if (arriving != nullptr) next.pools.erase_if([&](const Pool& one) { return &one == arriving; });
     next.pools.insert(std::move(pool));
   });
-  std::swap(live, next);
-  return {};
+  live.swap(next);
+}
+
+void WorldAdapter::append(WorldState& added, const Commit& how) {
+  WorldState& live = state_of(*world_);
+  struct Before {
+    Pool* pool;
+    std::size_t rows;
+    std::vector<std::uint32_t> holes;
+  };
+  std::vector<Before> befores;
+  Rollback undo([&] {
+    for (Before& before : befores) {
+      before.pool->truncate(before.rows);
+      before.pool->holes = std::move(before.holes);
+    }
+  });
+  for (const auto& from : added.pools.all()) {
+    if (from->size() == 0) continue;
+    Pool& to = assure_like(live.pools, *from);
+    befores.push_back({&to, to.size(), to.holes});
+    to.reserve(to.size() + from->size());
+    for (std::size_t row = 0; row < from->size(); ++row) to.put(how.targets[from->owners()[row]].index, from->at(row));
+  }
+  undo.dismiss();
+  for (std::size_t i = 0; i < added.entities.live().size(); ++i) live.entities.create();
+  live.entities.add_retired(how.retired);
 }
 
 }  // namespace ecsnap::detail

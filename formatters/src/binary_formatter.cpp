@@ -12,7 +12,7 @@ namespace {
 class RecordBackend final : public ISnapshotBackend {
  public:
   explicit RecordBackend(const ValueStream& stream)
-      : scope{stream.around().budget, stream.around().context, stream.version} {
+      : scope{stream.around().budget, stream.around().components, stream.around().context, stream.version} {
     BackendAccess::set_scope(*this, &scope);
   }
 

@@ -1,5 +1,7 @@
 #include "ecsnap/formatters/describe.hpp"
 
+#include "ecsnap/core/detail/failure.hpp"
+
 namespace ecsnap::detail {
 
 void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type)()) {
@@ -25,6 +27,20 @@ void FieldList::add_base(std::size_t offset, const TypeInfo& base) {
 void FieldList::add_enumerator(const char* name, std::uint64_t value) {
   const std::size_t bits = 8 * data_.value.size();
   data_.enumerators.push_back({name, bits < 64 ? value & ((std::uint64_t{1} << bits) - 1) : value});
+}
+
+Entity entity_of_integer(std::uint64_t bits, std::size_t size) noexcept {
+  if (bits == UINT64_MAX >> (64 - 8 * size)) return {};
+  return {static_cast<std::uint32_t>(bits),
+          size == 8 ? static_cast<std::uint32_t>(bits >> 32) : Entity::any_generation};
+}
+
+Result<std::uint64_t> integer_of_entity(Entity entity, std::size_t size) {
+  const std::uint64_t null = UINT64_MAX >> (64 - 8 * size);
+  if (entity == Entity{}) return null;
+  if (size == 8) return std::uint64_t{entity.generation} << 32 | entity.index;
+  if (entity.index < null) return entity.index;
+  return fail(ErrorCode::incompatible, "entity ", entity.index, " does not fit an integer of ", 8 * size, " bits");
 }
 
 StaticTypeInfo::StaticTypeInfo(TypeData (*describe)()) : info(new TypeInfo(describe())) {}

@@ -1,6 +1,7 @@
 #include "ecsnap/formatters/described_formatter.hpp"
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/scanner.hpp"
 #include "plan.hpp"
 
 namespace ecsnap::detail {
@@ -37,14 +38,36 @@ class DescribedCodec final : public IRowCodec {
   std::shared_ptr<const IRowDecoder> decoder(const Schema& stored, ValueReader& in) const override {
     if (stored == schema()) return {std::shared_ptr<void>(), &own_};
     auto other = Binding::make(stored, *binding().root().type);
-    if (other) return std::make_shared<BoundDecoder>(std::move(*other));
-    in.fail(other.error());
-    return nullptr;
+    if (!other) {
+      in.fail(other.error());
+      return nullptr;
+    }
+    in.skipped.insert(other->skipped.begin(), other->skipped.end());
+    return std::make_shared<BoundDecoder>(std::move(*other));
+  }
+
+  void list_risks(const Schema& stored, std::vector<std::string>& risks) const override {
+    risks = detail::list_risks(stored, *binding().root().type);
   }
 
  private:
   BoundDecoder own_;
 };
+
+Surroundings around(ISnapshotBackend& backend, Budget& otherwise) {
+  const RecordScope* scope = BackendAccess::scope(backend);
+  return scope == nullptr ? Surroundings{otherwise} : Surroundings{scope->budget, scope->components, scope->context};
+}
+
+void write_lane(ByteSpan lane, std::span<const Scanner::Reference> references, ISnapshotBackend& out) {
+  const std::uint64_t start = out.position();
+  out.write_bytes(lane);
+  RecordScope* scope = BackendAccess::scope(out);
+  for (const auto [kind, at] : references) {
+    const auto offset = reinterpret_cast<std::uintptr_t>(at) - reinterpret_cast<std::uintptr_t>(lane.data());
+    if (scope != nullptr && kind == Kind::entity && offset < lane.size()) scope->references.push_back(start + offset);
+  }
+}
 
 Result<std::shared_ptr<const IRowCodec>> make_codec(const TypeInfo& type) {
   ECSNAP_TRY_VALUE(schema, type.schema());
@@ -54,18 +77,36 @@ Result<std::shared_ptr<const IRowCodec>> make_codec(const TypeInfo& type) {
 
 }  // namespace
 
+std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type) {
+  std::vector<std::string> risks;
+  if (const auto bound = Binding::make(stored, type, &risks); !bound) risks.push_back(bound.error().message());
+  return risks;
+}
+
 DescribedRows::DescribedRows(const TypeInfo& described) : type(described), codec(make_codec(described)) {}
 
 // One value alone is a block of one row: its fixed part, and then, if its type has more, the other lanes with sizes.
 void DescribedRows::write(const void* value, ISnapshotBackend& out) const {
   if (!codec) return out.fail(codec.error());
-  Budget budget{Limits{}};
-  ValueWriter row({budget});
+  Budget own{Limits{}};
+  ValueWriter row(around(out, own));
   if ((*codec)->write(row, value, 1, true) != 1) return out.fail(row.take_error());
-  Block& block = row.end();
-  out.write_bytes(block.fixed().view());
-  if (!(*codec)->schema().layout().variable) return;
-  for (const Lane* lane : {&block.keys(), &block.shape(), &block.side()}) out.write_string(text_of(lane->view()));
+
+  // A copy says where the entities are, which a hand-written formatter around this one has to record.
+  const Schema& schema = (*codec)->schema();
+  Budget counted(no_limits);
+  ValueReader in({counted});
+  ValueWriter copy({counted});
+  Scanner scanner(schema, in);
+  row.block.place.rows = 1;
+  if (!in.begin(row.end(), schema.layout().fixed_size) || !scanner.copy_row(copy)) return out.fail(in.take_error());
+  Block& block = copy.end();
+  write_lane(block.fixed().view(), scanner.references(), out);
+  if (!schema.layout().variable) return;
+  for (const Lane* lane : {&block.keys(), &block.shape(), &block.side()}) {
+    out.write_count(lane->size());
+    write_lane(lane->view(), scanner.references(), out);
+  }
 }
 
 void DescribedRows::read(void* value, ISnapshotBackend& in) const {
@@ -78,8 +119,8 @@ void DescribedRows::read(void* value, ISnapshotBackend& in) const {
   if (layout.variable) {
     for (Lane* lane : {&block.keys(), &block.shape(), &block.side()}) lane->own().append(bytes_of(in.read_string()));
   }
-  Budget budget{Limits{}};
-  ValueReader row({budget});
+  Budget own{Limits{}};
+  ValueReader row(around(in, own));
   if (in.ok() && !(row.begin(block, layout.fixed_size) && read_rows(binding, row, value, 1) && row.end())) {
     in.fail(row.take_error());
   }

@@ -1,6 +1,9 @@
 #include "items.hpp"
 
-#include "ecsnap/core/detail/failure.hpp"
+#include <algorithm>
+
+#include "ecsnap/formatters/detail/shared.hpp"
+#include "keyed.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -16,12 +19,60 @@ bool with_default(const TypeInfo& type, Visitor use) {
   return use(value);
 }
 
+/// Gives pointers no order: their addresses differ between runs, and their numbers depend on this very order.
+class UnnumberedPointers final : public ISharedWriter {
+ public:
+  bool number(const TypeInfo& /*type*/, const void* /*pointer*/, ValueWriter& /*out*/,
+              std::uint32_t& /*result*/) override {
+    return true;
+  }
+  bool renumber(std::uint32_t& /*number*/, ValueWriter& /*out*/) override { return true; }
+};
+
+struct Sorted {
+  std::string key;
+  void* item;
+};
+
+// Sorts by the stored bytes of the part of each item that starts at `offset`.
+bool sort_by_bytes(std::span<Sorted> items, const TypeInfo& type, std::size_t offset, ValueWriter& out) {
+  Budget budget(out.around().budget.limits());
+  UnnumberedPointers pointers;
+  ValueWriter bytes({budget, out.around().components, out.around().context, &pointers});
+  for (Sorted& one : items) {
+    bytes.begin({});
+    if (!write_keyed(type, static_cast<std::byte*>(one.item) + offset, bytes)) return out.fail(bytes.take_error());
+    if (is_integer(type.kind())) std::reverse(bytes.side.begin(), bytes.side.end());
+    one.key = concat(text_of(bytes.side), std::string_view("", 1), text_of(bytes.shape));
+    for (const std::string_view name : bytes.own_keys.keys()) one.key += name;
+  }
+  std::ranges::stable_sort(items, {}, &Sorted::key);
+  return true;
+}
+
+bool write_hashed(const TypeInfo& list, void* value, ValueWriter& out, Visitor write) {
+  const ListOps& ops = list.data().list;
+  const TypeInfo& item = list.data().item.get();
+  std::vector<Sorted> items;
+  items.reserve(ops.size(value));
+  ops.each(value, [&](void* one) { return items.push_back({{}, one}), true; });
+  const Field* key = ops.map ? item.fields().data() : nullptr;
+  if (!sort_by_bytes(items, key != nullptr ? key->type() : item, key != nullptr ? key->offset : 0, out)) return false;
+  for (auto first = items.begin(); first != items.end();) {
+    const auto last = std::find_if(first, items.end(), [&](const Sorted& one) { return one.key != first->key; });
+    if (key != nullptr && last - first > 1 && !sort_by_bytes({first, last}, item, 0, out)) return false;
+    first = last;
+  }
+  return std::ranges::all_of(items, [&](const Sorted& one) { return write(one.item); });
+}
+
 }  // namespace
 
 bool write_items(const TypeInfo& list, void* value, ValueWriter& out, Visitor write) {
   const ListOps& ops = list.data().list;
   std::size_t index = 0;
   const auto write_next = [&](void* item) { return write(item) ? (++index, true) : out.within(index); };
+  if (ops.hashed) return write_hashed(list, value, out, write_next);
   if (ops.data == nullptr) return ops.each(value, write_next);
   auto* items = static_cast<std::byte*>(ops.data(value));
   const std::size_t stride = list.data().item.get().size();

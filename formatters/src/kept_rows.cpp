@@ -3,12 +3,11 @@
 
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
+#include "ecsnap/formatters/detail/shared.hpp"
+#include "ecsnap/formatters/detail/values.hpp"
 
 namespace ecsnap::detail {
 namespace {
-
-// The shape can grow when its keys are numbered again, so only the other lanes are charged by their size.
-std::uint64_t record_cost(std::size_t fixed_and_side) { return fixed_and_side > 15 ? fixed_and_side + 16 : 0; }
 
 class KeptDecoder final : public IRowDecoder {
  public:
@@ -25,6 +24,9 @@ class KeptDecoder final : public IRowDecoder {
       row.begin({});
       if (!scanner.copy_row(row)) return false;
       if (!in.charge(Cost::memory_bytes, record_cost(row.block.fixed().size() + row.side.size()))) return false;
+      for (const auto [kind, at] : scanner.references()) {
+        if (kind == Kind::shared && !in.around().shared_in->check(load<std::uint32_t>(at), in)) return false;
+      }
       std::construct_at(records + made, close_record(row, kept_.info.schema));
     }
     undo.dismiss();
@@ -43,16 +45,9 @@ class KeptCodec final : public IRowCodec {
   std::uint64_t value_cost() const override { return sizeof(Record); }
 
   std::size_t write(ValueWriter& out, const void* values, std::size_t count, bool /*lasting*/) const override {
-    ValueReader in(out.around());
-    Scanner scanner(schema(), in);
-    for (out.row = 0; out.row < count && !out.full(); ++out.row) {
-      open_record(static_cast<const Record*>(values)[out.row], kept_, in);
-      if (!out.charge(Cost::memory_bytes, record_cost(in.fixed.left() + in.side.left()))) break;
-      if (!scanner.copy_row(out)) {
-        out.fail(in.take_error());
-        break;
-      }
-    }
+    out.row = 0;
+    while (out.row < count && !out.full() && write_record(static_cast<const Record*>(values)[out.row], kept_, out))
+      ++out.row;
     return out.row;
   }
 
@@ -69,7 +64,25 @@ class KeptCodec final : public IRowCodec {
 
 std::shared_ptr<const IRowCodec> make_kept_codec(const KeptData& kept) { return std::make_shared<KeptCodec>(kept); }
 
-std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept) { return std::make_shared<KeptDecoder>(kept); }
+std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept) {
+  kept.decode = &decode_record;
+  return std::make_shared<KeptDecoder>(kept);
+}
+
+bool write_record(const Record& record, const KeptData& kept, ValueWriter& out) {
+  ValueReader in(out.around());
+  open_record(record, kept, in);
+  if (!out.charge(Cost::memory_bytes, record_cost(in.fixed.left() + in.side.left()))) return false;
+  Scanner scanner(kept.info.schema, in);
+  if (!scanner.copy_row(out)) return out.fail(in.take_error());
+  for (const auto [kind, at] : scanner.references()) {
+    auto number = load<std::uint32_t>(at);
+    if (kind != Kind::shared || number == 0) continue;
+    if (!out.around().shared_out->renumber(number, out)) return false;
+    store(at, number);
+  }
+  return true;
+}
 
 void open_record(const Record& record, const KeptData& kept, ValueReader& in) {
   const Schema::Layout& layout = kept.info.schema.layout();

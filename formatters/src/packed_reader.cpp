@@ -1,6 +1,8 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
+#include "ecsnap/formatters/detail/shared.hpp"
 #include "items.hpp"
+#include "keyed.hpp"
 #include "plan.hpp"
 
 namespace ecsnap::detail {
@@ -13,6 +15,7 @@ class PackedReader {
   /// Reads `count` values whose fixed parts lie together. `index` ends at the one that failed.
   bool run(const Plan& plan, std::byte* values, std::size_t count, const std::byte* fixed, std::size_t& index) {
     const std::size_t stride = plan.layout->fixed_size;
+    if (count == 0) return true;
     if (plan.raw) {
       copy_numbers(values, fixed, count * stride, 1);
       return true;
@@ -38,7 +41,7 @@ class PackedReader {
         while (row < count && fixed[row * stride + at] <= std::byte{1}) ++row;
         if (row == count) continue;
         index = row;
-        return in_.fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(fixed[row * stride + at])));
+        return in_.check_bool(fixed[row * stride + at]);
       }
     }
     return true;
@@ -60,8 +63,13 @@ class PackedReader {
   }
 
   bool step(const Step& step, std::byte* value, const std::byte* fixed) {
+    if (step.op == Step::Op::skip) return Scanner(schema_, in_).skip(step.node, fixed);
     const TypeData& data = step.type->data();
     switch (step.op) {
+      case Step::Op::skip:
+      case Step::Op::convert: return convert(step, value, fixed);
+      case Step::Op::keyed: return keyed(step, value, in_);
+      case Step::Op::shared: return assign_shared(*step.type, value, load<std::uint32_t>(fixed), in_);
       case Step::Op::string: return read_string(in_, *reinterpret_cast<std::string*>(value));
       case Step::Op::array: return array(*step.plans[0], value, data.count, fixed);
       case Step::Op::list: return in_.nested([&] { return list(*step.plans[0], *step.type, value); });
@@ -73,6 +81,23 @@ class PackedReader {
     return false;
   }
 
+  static bool keyed(const Step& step, void* value, ValueReader& in) {
+    in.trail.push_back(step.full_path);
+    const bool done = read_keyed(*step.type, value, take_tag(in), in);
+    in.trail.pop_back();
+    return done;
+  }
+
+  bool convert(const Step& step, void* value, const std::byte* fixed) {
+    if (!converter_) converter_ = std::make_unique<Converter>(in_.around());
+    auto& [tokens, reader] = *converter_;
+    tokens.shape.clear();
+    tokens.side.clear();
+    if (!transcode(schema_, step.node, fixed, in_, tokens)) return false;
+    reader.begin(tokens);
+    return in_.take_over(reader, keyed(step, value, reader));
+  }
+
   bool list(const Plan& plan, const TypeInfo& type, void* value) {
     const ListOps& ops = type.data().list;
     const std::uint64_t stored = in_.shape.varint();
@@ -82,20 +107,32 @@ class PackedReader {
       return read_items(type, value, count, in_, [&](void* one) { return item(plan, one); });
     }
     ops.reset(value, count);
-    return array(plan, ops.data(value), count, in_.side.take(count * plan.layout->fixed_size).data());
+    if (!array(plan, ops.data(value), count, in_.side.take(count * plan.layout->fixed_size).data())) return false;
+    if (ops.finish != nullptr) ops.finish(value);
+    return true;
   }
 
   bool choice(const Step& step, const ChoiceOps& ops, void* value) {
     const auto index = static_cast<std::size_t>(in_.shape.varint(step.plans.size() - 1));
     if (!in_.intact()) return false;
+    if (step.choices[index] == SIZE_MAX) {
+      return in_.fail(missing_alternative(schema_.node(step.node).members[index].name, *step.type));
+    }
     const Plan* plan = step.plans[index];
     if (plan != nullptr && ops.boxed && !in_.charge(Cost::memory_bytes, plan->cost)) return false;
-    void* chosen = ops.emplace(value, index);
+    void* chosen = ops.emplace(value, step.choices[index]);
     return plan == nullptr || in_.nested([&] { return item(*plan, chosen); });
   }
 
+  struct Converter {
+    explicit Converter(const Surroundings& around) : tokens(around), reader(around) {}
+    ValueWriter tokens;
+    ValueReader reader;
+  };
+
   const Schema& schema_;
   ValueReader& in_;
+  std::unique_ptr<Converter> converter_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "plan.hpp"
 
+#include "ecsnap/formatters/detail/shared.hpp"
 #include "items.hpp"
+#include "keyed.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -42,6 +44,15 @@ class PackedWriter {
       case Step::Op::array: return array(*step.plans[0], value, data.count, lane, at);
       case Step::Op::list: return out_.nested([&] { return list(*step.plans[0], *step.type, value); });
       case Step::Op::choice: return choice(step, data.choice, value);
+      case Step::Op::keyed: return write_keyed(*step.type, value, out_);
+      case Step::Op::shared: {
+        std::uint32_t number = 0;
+        if (!number_shared(*step.type, value, out_, number)) return false;
+        store(lane.data() + at, number);
+        return true;
+      }
+      case Step::Op::skip:
+      case Step::Op::convert: break;
       case Step::Op::proxy:
         return data.proxy.save(value, [&](void* stand_in) { return whole(*step.plans[0], stand_in, lane, at); });
     }

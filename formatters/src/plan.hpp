@@ -22,16 +22,30 @@ struct Copy {
 
 /// A member that takes more than a copy.
 struct Step {
-  enum class Op : std::uint8_t { string, array, list, choice, proxy };
+  enum class Op : std::uint8_t {
+    string,
+    array,
+    list,
+    choice,
+    proxy,
+    shared,
+    keyed,
+    // Only where the stored type is not today's.
+    skip,
+    convert,  ///< Through the keyed form.
+  };
 
   Op op = Op::string;
   const TypeInfo* type = nullptr;
   std::uint32_t node = 0;
   std::size_t memory = 0;
   std::size_t packed = 0;
-  std::string path = {};
+  std::string path = {};       ///< Within the plan.
+  std::string full_path = {};  ///< From the component down.
   /// Of the item, the stand-in, or each stored alternative. An optional's first is null, for nothing.
   std::vector<const Plan*> plans = {};
+  /// Today's index of each stored alternative, or `SIZE_MAX` for one that is gone.
+  std::vector<std::size_t> choices = {};
 };
 
 /// One value, with its structs flattened.
@@ -49,10 +63,16 @@ struct Plan {
 
 class Binding {
  public:
-  [[nodiscard]] static Result<Binding> make(const Schema& stored, const TypeInfo& type);
+  /// Matches fields by name. Without `risks`, the first that can never load fails it. With them, it lists there each
+  /// field that cannot load, or can only for some values.
+  [[nodiscard]] static Result<Binding> make(const Schema& stored, const TypeInfo& type,
+                                            std::vector<std::string>* risks = nullptr);
 
   [[nodiscard]] const Schema& schema() const noexcept { return schema_; }
   [[nodiscard]] const Plan& root() const noexcept { return plans_.front(); }
+
+  /// The stored fields that today's type does not have.
+  std::vector<std::string> skipped;
 
  private:
   friend class Binder;
@@ -60,6 +80,8 @@ class Binding {
   Schema schema_;
   std::deque<Plan> plans_;
 };
+
+[[nodiscard]] Error missing_alternative(std::string_view name, const TypeInfo& variant);
 
 /// What a default value takes in memory.
 [[nodiscard]] std::uint64_t cost_of(const TypeInfo& type);

@@ -35,6 +35,16 @@ bool Scanner::copy_row(ValueWriter& out) {
   return true;
 }
 
+bool Scanner::copy_keyed(ValueWriter& out) {
+  const std::byte* side_start = in_.side.next();
+  out_ = &out;
+  const bool scanned = keyed(shape_tag());
+  out_ = nullptr;
+  references_.clear();
+  if (scanned) out.side.append({side_start, in_.side.next()});
+  return scanned;
+}
+
 std::uint64_t Scanner::shape_number() {
   const std::uint64_t number = in_.shape.varint();
   if (out_ != nullptr) put_varint(out_->shape, number);
@@ -42,9 +52,7 @@ std::uint64_t Scanner::shape_number() {
 }
 
 bool Scanner::scalar(Kind kind, const std::byte* at) {
-  if (kind == Kind::boolean && *at > std::byte{1}) {
-    return in_.fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(*at)));
-  }
+  if (kind == Kind::boolean) return in_.check_bool(*at);
   if (out_ != nullptr && kind >= Kind::entity) references_.push_back({kind, const_cast<std::byte*>(at)});
   return true;
 }
@@ -159,7 +167,7 @@ bool Scanner::keyed_list(bool packed) {
   const std::uint64_t count = shape_number();
   const Kind kind = packed ? shape_tag() : tag::null;
   if (packed && scalar_size(kind) == 0) return in_.malformed();
-  if (!in_.charge(Cost::elements, count)) return false;
+  // Every item takes at least a byte, so they need no count of their own.
   if (is_number(kind)) {
     in_.side.take(saturating_product(count, scalar_size(kind)));
     return in_.intact();

@@ -4,13 +4,31 @@
 
 namespace ecsnap::detail {
 
+namespace {
+
+// A recursive type has paths of any length, and a file can have any number of keys.
+constexpr std::size_t longest_path = 400;
+constexpr std::size_t most_notes = 1000;
+
+}  // namespace
+
+std::string join_path(std::string path, std::string_view name) {
+  if (path.size() > longest_path) return path;
+  return path.append(path.empty() || name.empty() || name[0] == '[' ? "" : ".").append(name);
+}
+
+bool ValueStream::take_error_of(ValueStream& other) {
+  path_ = std::exchange(other.path_, {});
+  return fail(other.take_error());
+}
+
 bool ValueStream::fail(Error error) {
   if (!error_) error_ = std::move(error);
   return false;
 }
 
 bool ValueStream::within(std::string_view field) {
-  if (!field.empty()) path_ = concat(field, path_.empty() || path_[0] == '[' ? "" : ".", path_);
+  if (path_.size() <= longest_path) path_ = join_path(std::string(field), path_);
   return false;
 }
 
@@ -48,6 +66,30 @@ bool ValueReader::begin(const Block& block, std::size_t fixed_size) {
   }
   keys = own_keys_;
   return (in.ok() && fixed.left() == std::uint64_t{block.place.rows} * fixed_size) || malformed();
+}
+
+void ValueReader::begin(const ValueWriter& tokens) noexcept {
+  shape = Cursor(tokens.shape);
+  fixed = Cursor();
+  side = Cursor(tokens.side);
+  keys = tokens.keys->keys();
+}
+
+bool ValueReader::take_over(ValueReader& helper, bool done) {
+  if (skipped.size() < most_notes) skipped.merge(helper.skipped);
+  if (rounded.size() < most_notes) rounded.merge(helper.rounded);
+  return done || take_error_of(helper);
+}
+
+bool ValueReader::check_bool(std::byte stored) {
+  return stored <= std::byte{1} || fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(stored)));
+}
+
+void ValueReader::note(Notes& notes, std::string_view key) {
+  if (notes.size() >= most_notes) return;
+  std::string path;
+  for (const std::string_view step : trail) path = join_path(std::move(path), step);
+  notes.insert(join_path(std::move(path), key));
 }
 
 bool ValueReader::end() { return (shape.finished() && fixed.finished() && side.finished()) || malformed(); }

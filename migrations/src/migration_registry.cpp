@@ -1,7 +1,7 @@
 #include "ecsnap/migrations/migration_registry.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "ecsnap/core/detail/failure.hpp"
@@ -28,14 +28,15 @@ MigrationRegistry& MigrationRegistry::add(std::unique_ptr<IPostLoadMigration> mi
 }
 
 MigrationRegistry& MigrationRegistry::add_entry(Migration migration) {
-  migrations_.push_back(std::make_shared<const Migration>(std::move(migration)));
+  migrations_.push_back(std::make_unique<Migration>(std::move(migration)));
   return *this;
 }
 
 MigrationInfo MigrationRegistry::info_of(const Migration& migration) const {
   MigrationInfo info = migration.info;
   if (const auto& sides = migration.upgrade) {
-    info.id = concat(components_->id_of(sides->from), "->", components_->id_of(sides->to));
+    info.id =
+        concat(sides->from ? components_->id_of(*sides->from) : sides->from_id, "->", components_->id_of(sides->to));
   }
   return info;
 }
@@ -72,21 +73,49 @@ namespace detail {
 void MigrationAccess::add_conflicts(const MigrationRegistry& registry, std::vector<Error>& conflicts) {
   const auto add = [&](const auto&... parts) { conflicts.emplace_back(ErrorCode::conflict, concat(parts...)); };
   if (registry.given_null_) add("a null migration was registered");
-  std::set<std::string> seen;
+  std::map<std::string, std::string> owners;
   for (const auto& migration : registry.migrations_) {
     const std::size_t before = conflicts.size();
     if (const auto& sides = migration->upgrade) {
-      for (const TypeId side : {sides->from, sides->to}) {
-        if (!registry.components_->id_of(side).empty()) continue;
-        add("the upgrade from ", sides->from.name(), " to ", sides->to.name(), " needs ", side.name(),
-            " to be registered");
+      const auto refuse = [&](const auto&... parts) {
+        add("the upgrade from ", sides->from ? sides->from->name() : quote(sides->from_id), " to ", sides->to.name(),
+            parts...);
+      };
+      for (const std::optional<TypeId>& side : {sides->from, std::optional(sides->to)}) {
+        if (!side) continue;
+        const Component* component = table_of(*registry.components_).find(*side);
+        if (component != nullptr && component->stand_in) refuse(" must name the stand-in of ", side->name());
+        if (registry.components_->id_of(*side).empty()) refuse(" needs ", side->name(), " to be registered");
+      }
+      if (!sides->from && (sides->from_id.empty() || registry.components_->type_of(sides->from_id))) {
+        refuse(" needs an old id that is not registered; otherwise use upgrade<Old, New>");
       }
     }
     if (conflicts.size() != before) continue;
-    const std::string id = registry.info_of(*migration).id;
-    if (id.empty()) add("a migration is registered with an empty id");
-    if (!seen.insert(id).second) add("two migrations have the id ", quote(id));
+    const MigrationInfo info = registry.info_of(*migration);
+    if (info.id.empty()) add("a migration is registered with an empty id");
+    if (const auto [first, added] = owners.emplace(info.id, info.owner); !added) {
+      add("two migrations have the id ", quote(info.id),
+          first->second == info.owner
+              ? ""
+              : concat(", one of ", owner_name(first->second), " and one of ", owner_name(info.owner)));
+    }
   }
+}
+
+void MigrationAccess::absorb(MigrationRegistry& to, MigrationRegistry& from, const std::string& owner) {
+  to.migrations_.reserve(to.migrations_.size() + from.migrations_.size());
+  for (const auto& migration : from.migrations_) migration->info.owner = owner;
+  std::ranges::move(from.migrations_, std::back_inserter(to.migrations_));
+  from.migrations_.clear();
+}
+
+void MigrationAccess::extract(MigrationRegistry& from, std::string_view owner, MigrationRegistry& to) {
+  to.migrations_.reserve(static_cast<std::size_t>(
+      std::ranges::count_if(from.migrations_, [&](const auto& one) { return one->info.owner == owner; })));
+  for (auto& migration : from.migrations_)
+    if (migration->info.owner == owner) to.migrations_.push_back(std::move(migration));
+  std::erase(from.migrations_, nullptr);
 }
 
 Result<std::vector<MigrationInfo>> MigrationAccess::run_pending(const MigrationRegistry& registry, World& world) {
@@ -101,10 +130,10 @@ Result<std::vector<MigrationInfo>> MigrationAccess::run(const MigrationRegistry&
     return std::ranges::any_of(provenance.migrations,
                                [&](const MigrationInfo& had) { return had.id == info.id && had.owner == info.owner; });
   };
-  std::vector<std::pair<MigrationInfo, std::shared_ptr<const Migration>>> due;
+  std::vector<std::pair<MigrationInfo, const Migration*>> due;
   for (const auto& migration : registry.migrations_) {
     if (MigrationInfo info = registry.info_of(*migration); all || !has_had(info))
-      due.emplace_back(std::move(info), migration);
+      due.emplace_back(std::move(info), migration.get());
   }
   std::ranges::sort(due, {}, [](const auto& one) { return run_order(one.first); });
 
@@ -120,12 +149,13 @@ Result<std::vector<MigrationInfo>> MigrationAccess::run(const MigrationRegistry&
   return ran;
 }
 
-Result<void> upgrade_pools(World& world, TypeId from, const ValueType& to, const UpgradeRow& convert) {
+Result<void> upgrade_pools(World& world, const Migration::Upgrade& sides, const ValueType& to,
+                           const UpgradeRow& convert) {
   WorldState& state = state_of(world);
   for (std::size_t i = 0; i < state.pools.all().size(); ++i) {
     Pool& old = *state.pools.all()[i];
-    if (old.id() != from) continue;
-    Pool& made = state.pools.assure(to, old.instance(), old.resource());
+    if (sides.from ? old.id() != *sides.from : !old.kept || old.kept->info.id != sides.from_id) continue;
+    Pool& made = state.pools.assure(to, old.kept ? old.kept->info.instance : old.instance(), old.resource());
     const bool fresh = made.size() == 0;
     made.reserve(made.size() + old.size());
     for (std::size_t row = 0; row < old.size(); ++row) {
@@ -134,9 +164,12 @@ Result<void> upgrade_pools(World& world, TypeId from, const ValueType& to, const
         return old.resource() ? "the resource" : "entity " + to_string(state.entities.at(owner));
       };
       if (made.find(owner) != nullptr && !made.borrowed()) {
-        return fail(ErrorCode::migration, place(), " has both ", from.name(), " and ", to.id.name());
+        return fail(ErrorCode::migration, place(), " has a ", to.id.name(), " already");
       }
-      if (const auto done = convert(old.at(row), made, owner); !done) return failure(done.error().within(place()));
+      Result<Value> stored = old.kept ? old.kept->decode(*old.kept, *static_cast<Record*>(old.at(row))) : Value();
+      if (!stored) return failure(stored.error().within(place()));
+      if (const auto done = convert(old.kept ? &*stored : old.at(row), made, owner); !done)
+        return failure(done.error().within(place()));
     }
     if (fresh) made.holes = std::move(old.holes);
     old.holes.clear();

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "snapshot_data.hpp"
@@ -15,12 +17,30 @@ std::span<const std::string> Snapshot::dropped() const noexcept { return data().
 
 namespace detail {
 
-Result<void> SnapshotData::replay(IBlockSink& sink, const Manifest& head) const {
-  ECSNAP_TRY(sink.begin(head));
+Result<void> SnapshotData::replay(IBlockSink& sink) const {
+  ECSNAP_TRY(sink.begin(manifest));
+  ECSNAP_TRY(replay_blocks(sink, true));
+  return sink.finish();
+}
+
+Result<ByteSpan> SnapshotData::attachment(std::uint32_t number) const {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  for (const Entry& entry : blocks) {
+    const bool later = entry.place.world == catalogs.size() && entry.place.section > number;
+    const bool own = entry.place.world == catalogs.size() && entry.place.section == number;
+    if (!later) (own ? size : offset) += std::accumulate(entry.sizes.begin(), entry.sizes.end(), std::size_t{0});
+  }
+  if (size == manifest.attachments[number].size) return ByteSpan(lanes).subspan(offset, size);
+  return fail(ErrorCode::corrupt, "attachment ", quote(manifest.attachments[number].name),
+              " does not have its declared size");
+}
+
+Result<void> SnapshotData::replay_blocks(IBlockSink& sink, bool attachments) const {
   Cursor bytes(lanes);
   Block block;
   auto next = blocks.begin();
-  for (std::uint32_t world = 0; world <= catalogs.size(); ++world) {
+  for (std::uint32_t world = 0; world < catalogs.size() + (attachments ? 1 : 0); ++world) {
     const Catalog* catalog = world < catalogs.size() ? &catalogs[world] : nullptr;
     if (catalog != nullptr) ECSNAP_TRY(sink.begin_world(*catalog));
     for (; next != blocks.end() && next->place.world == world; ++next) {
@@ -31,7 +51,7 @@ Result<void> SnapshotData::replay(IBlockSink& sink, const Manifest& head) const 
       if (!taken) return catalog == nullptr ? taken : failure(taken.error().within(catalog->name(next->place.section)));
     }
   }
-  return sink.finish();
+  return {};
 }
 
 Result<void> charge_snapshot(const SnapshotData& data, Budget& budget) {

@@ -19,11 +19,17 @@ struct SnapshotData {
   std::vector<Entry> blocks;
   Bytes lanes;  ///< Of every block, one after another.
   std::vector<std::string> dropped;
+  std::string source_path;  ///< The file that it, or its world, came from, where that matters.
+  bool partial = false;     ///< It holds only a part of that file.
   /// What loading its values takes, where a capture has counted that.
   std::optional<Budget> spent;
 
-  /// Gives `sink` everything, with `head` as the manifest.
-  [[nodiscard]] Result<void> replay(IBlockSink& sink, const Manifest& head) const;
+  /// Gives `sink` everything.
+  [[nodiscard]] Result<void> replay(IBlockSink& sink) const;
+  /// Gives it the blocks of the worlds, and those of the attachments too if they are wanted.
+  [[nodiscard]] Result<void> replay_blocks(IBlockSink& sink, bool attachments) const;
+  /// Fails if an attachment does not have its declared size.
+  [[nodiscard]] Result<ByteSpan> attachment(std::uint32_t number) const;
 };
 
 /// Charges what the archive would, had the snapshot come from a file.

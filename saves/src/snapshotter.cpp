@@ -1,9 +1,11 @@
 #include "ecsnap/core/detail/failure.hpp"
+#include "scene_fields.hpp"
 #include "state.hpp"
 
 namespace ecsnap {
 
 detail::SnapshotterState::SnapshotterState() {
+  register_scene_components(components);
   table_of(components).more_conflicts = [this](std::vector<Error>& conflicts) {
     MigrationAccess::add_conflicts(migrations, conflicts);
   };
@@ -25,6 +27,7 @@ ComponentRegistry& Snapshotter::components() noexcept { return state_->component
 const ComponentRegistry& Snapshotter::components() const noexcept { return state_->components; }
 MigrationRegistry& Snapshotter::migrations() noexcept { return state_->migrations; }
 const MigrationRegistry& Snapshotter::migrations() const noexcept { return state_->migrations; }
+Hooks& Snapshotter::hooks() noexcept { return state_->hooks; }
 Limits& Snapshotter::limits() noexcept { return state_->limits; }
 const Limits& Snapshotter::limits() const noexcept { return state_->limits; }
 

@@ -6,7 +6,7 @@
 
 namespace ecsnap::detail {
 
-Result<SnapshotInfo> read_file(const Target& file, IBlockSink& sink, Budget& budget, unsigned threads) {
+Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget, unsigned threads) {
   if (file.backend() != nullptr) return read_archive(*file.backend(), sink, budget, threads);
   ECSNAP_TRY_VALUE(opened, File::open(file.path()));
   FileReader in(std::move(opened));
@@ -18,17 +18,17 @@ Result<SnapshotInfo> read_file(const Target& file, IBlockSink& sink, Budget& bud
   return std::move(info);
 }
 
-Result<void> read_source(const Source& source, IBlockSink& sink, Budget& budget, unsigned threads) {
+Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget, unsigned threads) {
   if (const Snapshot* snapshot = source.snapshot()) {
     const SnapshotData& data = data_of(*snapshot);
     ECSNAP_TRY(charge_snapshot(data, budget));
-    return data.replay(sink, data.manifest);
+    return data.replay(sink);
   }
   ECSNAP_TRY(read_file(source, sink, budget, threads));
   return {};
 }
 
-Result<Manifest> read_source_manifest(const Source& source, Budget& budget) {
+Result<Manifest> read_source_manifest(const LoadSource& source, Budget& budget) {
   if (source.snapshot() != nullptr) return source.snapshot()->manifest();
   if (source.backend() != nullptr) return read_archive_manifest(*source.backend(), budget);
   ECSNAP_TRY_VALUE(opened, File::open(source.path()));

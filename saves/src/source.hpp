@@ -10,17 +10,18 @@
 
 namespace ecsnap::detail {
 
-[[nodiscard]] Result<SnapshotInfo> read_file(const Target& file, IBlockSink& sink, Budget& budget, unsigned threads);
-[[nodiscard]] Result<void> read_source(const Source& source, IBlockSink& sink, Budget& budget, unsigned threads);
-[[nodiscard]] Result<Manifest> read_source_manifest(const Source& source, Budget& budget);
+[[nodiscard]] Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget,
+                                             unsigned threads);
+[[nodiscard]] Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget, unsigned threads);
+[[nodiscard]] Result<Manifest> read_source_manifest(const LoadSource& source, Budget& budget);
 
 /// The boundary of a public call: a throw becomes an error, and an error names the file.
 template <class Body>
-auto public_call(const Target& file, Body body) noexcept {
+auto public_call(const std::filesystem::path& path, Body body) noexcept {
   auto result = guarded(body);
-  if (result || file.path().empty()) return result;
+  if (result || path.empty()) return result;
   (void)guarded([&]() -> Result<void> {
-    result.error() = result.error().within(display(file.path()));
+    result.error() = result.error().within(display(path));
     return {};
   });
   return result;

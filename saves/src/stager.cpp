@@ -17,132 +17,197 @@ void append_numbers(Buffer<std::uint32_t>& numbers, ByteSpan bytes) {
 
 }  // namespace
 
-Stager::Stager(const ComponentRegistry& components, const LoadOptions& options, Budget& budget) noexcept
-    : components_(table_of(components)), budget_(budget), in_({budget, &components_, options.context}) {}
+Stager::Current::Current(const Catalog& its_catalog, World& its_world, std::shared_ptr<SharedStore> store,
+                         Surroundings around)
+    : catalog(its_catalog),
+      world(its_world),
+      shared(std::move(store)),
+      in((around.shared_in = &shared, around.pins = &state_of(its_world).pins, around)) {}
 
-Result<void> Stager::begin(const Manifest& manifest) {
-  manifest_ = &manifest;
+Result<void> Stager::begin(const Manifest& file_manifest) {
+  manifest = file_manifest;
   result.metadata = manifest.metadata;
-  return {};
-}
-
-Result<void> Stager::begin_world(const Catalog& catalog) {
-  ECSNAP_TRY(settle_entities());
-  catalog_ = &catalog;
-  Provenance& provenance = state_of(worlds.emplace_back()).provenance;
-  provenance.loaded = true;
-  provenance.migrations = manifest_->worlds[catalog.world].migrations;
-
-  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, entity_table_cost(catalog)));
-  EntityTable::Parts& parts = parts_.emplace();
-  parts.generations.reserve(catalog.slots);
-  parts.live.reserve(catalog.live);
-  parts.free.reserve(catalog.free);
-  parts.unused = catalog.unused;
-  alive_bits_.clear();
-
-  destinations_.clear();
-  for (const PoolInfo& info : catalog.pools) {
-    auto destination = prepare(info);
-    if (!destination) return failure(destination.error().within(name_of(info)));
-    destinations_.push_back(std::move(*destination));
+  if (on_manifest) ECSNAP_TRY(on_manifest(manifest));
+  for (const AttachmentInfo& attachment : manifest.attachments) {
+    if (takes_attachment && !takes_attachment(attachment)) continue;
+    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, attachment.size));
+    result.attachments[attachment.name].reserve(static_cast<std::size_t>(attachment.size));
   }
   return {};
 }
 
-Result<Stager::Destination> Stager::prepare(const PoolInfo& info) {
-  PoolSet& pools = state_of(worlds.back()).pools;
+Result<void> Stager::begin_world(const Catalog& catalog) {
+  ECSNAP_TRY(end_world());
+  if (takes_world && !takes_world(catalog.world)) return {};
+  World& world = worlds.emplace_back(Staged{{}, catalog.world}).world;
+  current_ = std::make_unique<Current>(catalog, world,
+                                       shared_store ? shared_store : std::make_shared<SharedStore>(budget_.limits()),
+                                       Surroundings{budget_, &components_, context_});
+  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, entity_table_cost(catalog)));
+  EntityTable::Parts& parts = current_->parts.emplace();
+  parts.generations.reserve(catalog.slots);
+  parts.live.reserve(catalog.live);
+  parts.free.reserve(catalog.free);
+  parts.unused = catalog.unused;
+
+  for (const PoolInfo& info : catalog.pools) {
+    auto destination = !takes_pool || takes_pool(catalog.world, info) ? prepare(*current_, info) : Destination{};
+    if (!destination) return failure(destination.error().within(name_of(info)));
+    current_->destinations.push_back(std::move(*destination));
+  }
+  return {};
+}
+
+Result<Stager::Destination> Stager::prepare(Current& now, const PoolInfo& info) {
+  PoolSet& pools = state_of(now.world).pools;
   const Component* component = components_.find(info.id);
   if (component != nullptr && !component->codec) {
     return fail(ErrorCode::no_formatter, "its type, ", component->type->id.name(), ", has no formatter");
   }
   const std::uint64_t value_cost = component == nullptr ? sizeof(Record) : component->codec->value_cost();
-  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, pool_cost(*catalog_, info, value_cost)));
+  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, pool_cost(now.catalog, info, value_cost)));
 
   Destination destination;
   if (component == nullptr) {
-    result.unknown_components.push_back(info.key());
     destination.pool = &pools.assure_kept(info);
-    destination.decoder = make_kept_decoder(*destination.pool->kept);
+    KeptData& kept = *destination.pool->kept;
+    kept.limits = budget_.limits();
+    if (const Pool* other =
+            joining == nullptr ? nullptr : state_of(*joining).pools.find_kept(info.id, info.instance, false)) {
+      for (const std::string_view key : other->kept->keys.keys()) kept.keys.intern(key);
+    }
+    destination.decoder = make_kept_decoder(kept);
   } else {
     if (const std::uint32_t own = component->formatter->version(); info.version > own) {
       return fail(ErrorCode::newer, "it has version ", info.version, ", and this build reads up to version ", own);
     }
-    destination.decoder = component->codec->decoder(info.schema, in_);
-    if (!destination.decoder) return failure(in_.take_error());
+    if (pools.find(component->type->id, info.instance, info.resource) != nullptr) {
+      return fail(ErrorCode::incompatible, "the file has ", component->type->id.name(),
+                  " under another of its ids too");
+    }
+    destination.decoder = component->codec->decoder(info.schema, now.in);
+    if (!destination.decoder) return failure(now.in.take_error());
+    take_notes(now.in, info);
     destination.pool = &pools.assure(*component->type, info.instance, info.resource);
   }
   destination.pool->holes = info.holes;
+  destination.pool->references_unknown = info.references_unknown;
   return destination;
 }
 
-Result<void> Stager::put(Block& block) {
-  if (block.place.world == manifest_->worlds.size()) return {};
-  if (block.place.section < section::shared) return put_entities(block);
-  if (block.place.section == section::shared) return fail(ErrorCode::corrupt, "nothing refers to them");
-  ECSNAP_TRY(settle_entities());
-  return put_rows(block);
+bool Stager::wants(std::uint32_t world, std::uint32_t section_number) const {
+  if (world == manifest.worlds.size()) return result.attachments.contains(manifest.attachments[section_number].name);
+  return current_ && (section_number < section::first_pool ||
+                      current_->destinations[section_number - section::first_pool].pool != nullptr);
 }
 
-Result<void> Stager::put_entities(Block& block) {
+Result<void> Stager::put(Block& block) {
+  if (!wants(block.place.world, block.place.section)) return {};
+  if (block.place.world == manifest.worlds.size()) return put_attachment(block);
+  Current& now = *current_;
+  if (block.place.section < section::shared) return put_entities(now, block);
+  if (block.place.section != section::shared) return put_rows(now, block);
+  if (!now.shared.add_block(block, now.in)) return failure(now.in.take_error());
+  return {};
+}
+
+Result<void> Stager::put_attachment(Block& block) {
+  const AttachmentInfo& info = manifest.attachments[block.place.section];
+  std::vector<std::byte>& bytes = result.attachments[info.name];
+  const ByteSpan side = block.side().view();
+  const auto size =
+      std::min<std::uint64_t>(info.size - bytes.size(), std::uint64_t{block.place.rows} * attachment_row_bytes);
+  if (side.size() != size || block.size() != size) return wrong_lanes();
+  bytes.insert(bytes.end(), side.begin(), side.end());
+  return {};
+}
+
+Result<void> Stager::put_entities(Current& now, Block& block) {
   const std::size_t rows = block.place.rows;
-  if (!parts_) return wrong_lanes();
+  if (!now.parts) return wrong_lanes();
   if (block.place.section == section::slots) {
     const std::size_t bits = (rows + 7) / 8;
     if (block.place.first_row % 8 != 0 || block.fixed().size() != 4 * rows || block.side().size() != bits ||
         block.size() != 4 * rows + bits) {
       return wrong_lanes();
     }
-    append_numbers(parts_->generations, block.fixed().view());
-    alive_bits_.append(block.side().view());
+    append_numbers(now.parts->generations, block.fixed().view());
+    now.alive_bits.append(block.side().view());
   } else {
     if (block.owners().size() != 4 * rows || block.size() != 4 * rows) return wrong_lanes();
-    append_numbers(block.place.section == section::live ? parts_->live : parts_->free, block.owners().view());
+    append_numbers(block.place.section == section::live ? now.parts->live : now.parts->free, block.owners().view());
   }
   return {};
 }
 
-Result<void> Stager::settle_entities() {
-  if (!parts_) return {};
-  EntityTable::Parts parts = std::move(*parts_);
-  parts_.reset();
+Result<void> Stager::settle_entities(Current& now) {
+  if (!now.parts) return {};
+  EntityTable::Parts parts = std::move(*now.parts);
+  now.parts.reset();
   std::reverse(parts.free.begin(), parts.free.end());
-  EntityTable& table = state_of(worlds.back()).entities;
+  EntityTable& table = state_of(now.world).entities;
   if (const auto assigned = table.assign(std::move(parts)); !assigned) {
     return failure(assigned.error().within("the entity table"));
   }
-  if (text_of(std::as_bytes(table.alive_bits())) != text_of(alive_bits_)) {
+  if (text_of(std::as_bytes(table.alive_bits())) != text_of(now.alive_bits)) {
     return fail(ErrorCode::corrupt, "the entity table's alive bits do not match its order of entities");
   }
   return {};
 }
 
-Result<void> Stager::put_rows(Block& block) {
-  const PoolInfo& info = *catalog_->pool(block.place.section);
-  const Destination& destination = destinations_[block.place.section - section::first_pool];
+Result<void> Stager::put_rows(Current& now, Block& block) {
+  ECSNAP_TRY(settle_entities(now));
+  const PoolInfo& info = *now.catalog.pool(block.place.section);
+  const Destination& destination = now.destinations[block.place.section - section::first_pool];
   Pool& pool = *destination.pool;
-  const EntityTable& entities = worlds.back().entities();
+  ValueReader& in = now.in;
+  const EntityTable& entities = now.world.entities();
   const std::size_t rows = block.place.rows;
   if (block.owners().size() != (info.resource ? 0 : 4 * rows)) return wrong_lanes();
   static constexpr std::array<std::byte, 4> slot_zero{};
   const ByteSpan owners = info.resource ? slot_zero : block.owners().view();
 
-  if (!in_.begin(block, info.schema.layout().fixed_size)) return failure(in_.take_error());
-  in_.version = info.version;
+  if (!in.begin(block, info.schema.layout().fixed_size)) return failure(in.take_error());
+  in.version = info.version;
   pool.reserve(info.rows);
   pool.expect(info.rows, info.resource ? 1 : entities.slots());
   const Result<void> decoded = guarded([&]() -> Result<void> {
-    if (destination.decoder->read(in_, pool.at(pool.size()), rows)) return {};
-    return failure(in_.take_error());
+    if (destination.decoder->read(in, pool.at(pool.size()), rows)) return {};
+    return failure(in.take_error());
   });
   if (!decoded) {
-    const auto index = load<std::uint32_t>(&owners[4 * std::min(in_.row, rows - 1)]);
-    if (info.resource || index >= entities.slots()) return decoded;
+    const auto index = load<std::uint32_t>(&owners[4 * std::min(in.row, rows - 1)]);
+    if (info.resource || index >= entities.slots()) return failure(decoded.error());
     return failure(decoded.error().within("entity " + to_string(entities.at(index))));
   }
   ECSNAP_TRY(pool.adopt(owners, info.resource ? nullptr : &entities));
-  if (!in_.end()) return failure(in_.take_error());
+  if (!in.end()) return failure(in.take_error());
+  take_notes(in, info);
   return {};
+}
+
+void Stager::take_notes(ValueReader& in, const PoolInfo& info) {
+  constexpr std::size_t most_notes = 10'000;
+  for (const auto& [from, to] : {std::pair{&in.skipped, &skipped_}, std::pair{&in.rounded, &rounded_}}) {
+    for (const std::string& path : *from)
+      if (to->size() < most_notes) to->insert({info.id, path});
+    from->clear();
+  }
+}
+
+Result<void> Stager::end_world() {
+  if (!current_) return {};
+  ECSNAP_TRY(settle_entities(*current_));
+  if (!current_->shared.finish(current_->in)) return failure(current_->in.take_error());
+  state_of(current_->world).shared = current_->shared.needed_store();
+  current_.reset();
+  return {};
+}
+
+Result<void> Stager::finish() {
+  result.skipped_fields.assign(skipped_.begin(), skipped_.end());
+  result.rounded_fields.assign(rounded_.begin(), rounded_.end());
+  return end_world();
 }
 
 }  // namespace ecsnap::detail

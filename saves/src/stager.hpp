@@ -1,5 +1,9 @@
 #pragma once
 
+#include <deque>
+#include <functional>
+
+#include "ecsnap/formatters/detail/shared.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
 #include "state.hpp"
 
@@ -8,15 +12,33 @@ namespace ecsnap::detail {
 /// Builds new worlds from blocks, and checks all that the archive does not. It touches no live world.
 class Stager final : public IBlockSink {
  public:
+  struct Staged {
+    World world;
+    std::uint32_t number = 0;  ///< In the file.
+  };
+
   /// With an empty registry, every pool is checked and kept by its schema.
-  Stager(const ComponentRegistry& components, const LoadOptions& options, Budget& budget) noexcept;
+  Stager(const ComponentRegistry& components, const Context& context, Budget& budget) noexcept
+      : components_(table_of(components)), context_(context), budget_(budget) {}
 
-  Result<void> begin(const Manifest& manifest) override;
+  Result<void> begin(const Manifest& file_manifest) override;
   Result<void> begin_world(const Catalog& catalog) override;
+  [[nodiscard]] bool wants(std::uint32_t world, std::uint32_t section_number) const override;
   Result<void> put(Block& block) override;
-  Result<void> finish() override { return settle_entities(); }
+  Result<void> finish() override;
 
-  std::vector<World> worlds;
+  // What to build. Each that is unset means everything.
+  std::function<Result<void>(const Manifest&)> on_manifest;
+  std::function<bool(std::uint32_t world)> takes_world;
+  std::function<bool(std::uint32_t world, const PoolInfo&)> takes_pool;
+  std::function<bool(const AttachmentInfo&)> takes_attachment;
+  /// In a merge, the world whose kept pools the staged ones will join. They number their keys as it does.
+  const World* joining = nullptr;
+  /// In a merge, the store that shared objects are appended to, in place of a new one.
+  std::shared_ptr<SharedStore> shared_store;
+
+  Manifest manifest;
+  std::deque<Staged> worlds;
   LoadResult result;
 
  private:
@@ -24,20 +46,33 @@ class Stager final : public IBlockSink {
     Pool* pool = nullptr;
     std::shared_ptr<const IRowDecoder> decoder;
   };
+  /// What lasts while one world's blocks come.
+  struct Current {
+    Current(const Catalog& its_catalog, World& its_world, std::shared_ptr<SharedStore> store, Surroundings around);
 
-  Result<Destination> prepare(const PoolInfo& info);
-  Result<void> put_entities(Block& block);
-  Result<void> settle_entities();
-  Result<void> put_rows(Block& block);
+    const Catalog& catalog;
+    World& world;
+    SharedReader shared;
+    ValueReader in;
+    std::vector<Destination> destinations;
+    std::optional<EntityTable::Parts> parts;  // Until the entity sections end.
+    Bytes alive_bits;
+  };
+
+  Result<Destination> prepare(Current& now, const PoolInfo& info);
+  Result<void> put_rows(Current& now, Block& block);
+  Result<void> put_attachment(Block& block);
+  Result<void> end_world();
+  void take_notes(ValueReader& in, const PoolInfo& info);
+  static Result<void> put_entities(Current& now, Block& block);
+  static Result<void> settle_entities(Current& now);
 
   const ComponentTable& components_;
+  Context context_;
   Budget& budget_;
-  ValueReader in_;
-  const Manifest* manifest_ = nullptr;
-  const Catalog* catalog_ = nullptr;
-  std::vector<Destination> destinations_;
-  std::optional<EntityTable::Parts> parts_;  // Until the entity sections end.
-  Bytes alive_bits_;
+  std::set<FieldName> skipped_;
+  std::set<FieldName> rounded_;
+  std::unique_ptr<Current> current_;  // Null for a world that is not taken.
 };
 
 }  // namespace ecsnap::detail

@@ -1,9 +1,22 @@
 #pragma once
 
 #include "ecsnap/core/detail/budget.hpp"
+#include "ecsnap/plugins/detail/plugin_library.hpp"
 #include "ecsnap/saves/snapshotter.hpp"
 
 namespace ecsnap::detail {
+
+/// One build of a plugin, as it was mapped.
+struct PluginBuild {
+  PluginInfo info;
+  std::uint64_t file_stamp = 0;  ///< 0 for one that is linked in.
+  std::int64_t module_serial = 0;
+};
+
+struct LoadedPlugin {
+  PluginLibrary library;
+  PluginBuild build;
+};
 
 struct SnapshotterState {
   SnapshotterState();
@@ -13,9 +26,16 @@ struct SnapshotterState {
   /// Fails with every conflict that stands.
   [[nodiscard]] Result<void> check() const;
   [[nodiscard]] Budget budget_for(const LoadOptions& options) const { return Budget(options.limits.value_or(limits)); }
+  [[nodiscard]] const LoadedPlugin* plugin(std::string_view id) const noexcept;
+  /// Whether `type` comes from another build of the plugin that registers `component`, and so may be laid out
+  /// otherwise.
+  [[nodiscard]] bool is_stale(TypeId type, const Component& component) const noexcept;
 
+  std::vector<LoadedPlugin> plugins;  ///< First, so that their code outlasts what they registered.
+  std::vector<PluginBuild> unloaded;
   ComponentRegistry components;
   MigrationRegistry migrations{components};
+  Hooks hooks;
   Limits limits;
 };
 

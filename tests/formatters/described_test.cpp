@@ -63,7 +63,7 @@ struct Cached {
   int saved = 0;
   int cache = -1;
 };
-ECSNAP_FIELDS(Cached, saved);
+ECSNAP_FIELDS(Cached, saved, ECSNAP_SKIP(cache));
 
 struct Reordered {
   float z, x, y;

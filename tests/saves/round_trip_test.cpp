@@ -11,7 +11,7 @@ enum class Way { memory, string_stream, file_stream, pipe, own_backend, mapping,
 void carry(Way way, const Snapshotter& snap, const World& from, World& to, const SaveOptions& options) {
   const TempFolder folder;
   const auto path = folder / "slot";
-  const auto through = [&](const Target& out, const Source& in) {
+  const auto through = [&](const SaveTarget& out, const LoadSource& in) {
     REQUIRE_OK(snap.save(from, out, options));
     REQUIRE_OK(snap.load(to, in));
   };

@@ -15,7 +15,7 @@ namespace ecsnap {
 
 /// Rows of a pool that lie together in memory.
 struct RowSpan {
-  std::span<const std::uint32_t> owners;  ///< The slot of each row.
+  std::span<const std::uint32_t> owners;  ///< The slot of each row; 0 for a resource.
   const void* values = nullptr;           ///< An array of the pool's type, which stays as it is until the save ends.
   bool owners_last = false;               ///< The owners stay that long too, and not only until the next span.
 };
@@ -28,19 +28,34 @@ struct PoolView {
   std::function<RowSpan(std::size_t first)> rows = {};
   std::string_view instance = {};
   bool resource = false;
-  std::span<const std::uint32_t> holes = {};
-  std::string_view name = {};  ///< For the error, where there is no `type`.
+  std::span<const std::uint32_t> holes = {};  ///< As in `PoolInfo`.
+  std::string_view name = {};                 ///< For the error, where there is no `type`.
   const detail::KeptData* kept = nullptr;
+};
+
+/// Names one pool.
+struct PoolKey {
+  TypeId type;
+  std::string_view instance = {};
+  bool resource = false;
 };
 
 /// How a staged world becomes the live one.
 struct Commit {
-  enum class Mode : std::uint8_t {
-    load,     ///< Replace everything.
-    restore,  ///< Replace everything but the transient components of entities that are alive on both sides.
-  };
-  Mode mode;
+  Operation operation;
   const ComponentRegistry& components;
+  /// In a merge, the handle that each live slot of the staged world gets. In the staged world's order, these are the
+  /// next ids by the adapter's own table: its free slots, and then new ones.
+  std::span<const Entity> targets = {};
+  /// In a merge, how many new slots after those are never to be used, because dead references name them.
+  std::uint32_t retired = 0;
+  /// The types of a plugin that is being unloaded or replaced, or null. No pool of theirs may outlast the commit.
+  const ComponentRegistry* unloaded = nullptr;
+
+  /// The live handle of a staged entity.
+  [[nodiscard]] Entity target(Entity staged) const noexcept {
+    return operation == Operation::merge ? targets[staged.index] : staged;
+  }
 };
 
 /// What ecsnap needs of an entity-component system. An adapter serves one call at a time, on the calling thread.
@@ -50,12 +65,20 @@ class IWorldAdapter {
 
   /// The table stays as it is until the next call of this function or of `commit`.
   virtual Result<const EntityTable*> entities() = 0;
-  /// Appends every pool that has rows or holes, registered or not.
+  /// Appends every pool that has rows or holes, registered or not, so that nothing is left out in silence.
   virtual Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) = 0;
-  /// Moves `staged` in. Everything in it is valid.
+  /// One value, or null. The entity is null for a resource.
+  virtual void* find(const ComponentRegistry& components, const PoolKey& pool, Entity entity) = 0;
+  /// Whether the ECS has a place for this pool. A load fails, and names it, where it has none.
+  virtual bool holds(const ComponentRegistry& components, const PoolKey& pool) = 0;
+  /// Refuses what the ECS cannot take, such as too many entities. It must change nothing that can be seen.
+  virtual Result<void> prepare(World& /*staged*/, const Commit& /*how*/) { return {}; }
+  /// Moves the entities and values of `staged` in. All of it is valid. A failure here is reported as `changed`.
   virtual Result<void> commit(World& staged, const Commit& how) = 0;
-  /// A world that holds what this ECS has no place for.
-  virtual World* annex() = 0;
+  /// A world that lasts as long as the ECS's own, where ecsnap keeps unknown pools and the record of migrations.
+  virtual World& annex() = 0;
+  /// What hooks get from `HookCall::world`.
+  virtual Context native() = 0;
 };
 
 namespace detail {
@@ -66,12 +89,28 @@ class WorldAdapter final : public IWorldAdapter {
 
   Result<const EntityTable*> entities() override { return &world_->entities(); }
   Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) override;
+  void* find(const ComponentRegistry& components, const PoolKey& key, Entity entity) override;
+  bool holds(const ComponentRegistry& /*components*/, const PoolKey& /*key*/) override { return true; }
+  Result<void> prepare(World& staged, const Commit& how) override;
+  /// A merge that fails is undone, and nothing else fails once it is prepared.
   Result<void> commit(World& staged, const Commit& how) override;
-  World* annex() override { return world_; }
+  World& annex() override { return *world_; }
+  Context native() override { return world_; }
 
  private:
+  void replace(WorldState& next, const Commit& how);
+  void append(WorldState& added, const Commit& how);
+
   World* world_;
 };
+
+/// Whether the adapter is that of a `World`, which is its own annex.
+[[nodiscard]] inline bool is_world(IWorldAdapter& adapter) { return adapter.native().get<World>() == &adapter.annex(); }
+
+[[nodiscard]] PoolView view_of(const Pool& pool);
+
+/// The pool of `pools` that takes the rows of `like`, which is made if need be.
+Pool& assure_like(PoolSet& pools, const Pool& like);
 
 }  // namespace detail
 }  // namespace ecsnap

@@ -16,11 +16,13 @@ namespace ecsnap {
 namespace detail {
 
 class Budget;
+class ComponentTable;
 struct BackendAccess;
 
 /// What the backend of a formatter's record knows of the save or load around it.
 struct RecordScope {
   Budget& budget;
+  const ComponentTable* components;
   Context context;
   std::uint32_t version = 0;
   Buffer<std::uint64_t> references = {};  ///< The position of each `write_entity`.
@@ -172,6 +174,7 @@ struct BackendAccess {
   static std::size_t read_up_to(ISnapshotBackend& in, std::span<std::byte> bytes) { return in.read_up_to(bytes); }
   /// The next `size` bytes where they lie, or null if they have to be copied.
   static const std::byte* borrow(ISnapshotBackend& in, std::size_t size) noexcept;
+  static RecordScope* scope(ISnapshotBackend& backend) noexcept { return backend.scope_; }
   static void set_scope(ISnapshotBackend& backend, RecordScope* scope) noexcept { backend.scope_ = scope; }
 };
 

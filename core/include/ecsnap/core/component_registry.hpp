@@ -7,12 +7,18 @@
 #include <vector>
 
 #include "ecsnap/core/detail/component.hpp"
+#include "ecsnap/core/detail/pool.hpp"
 #include "ecsnap/core/formatter.hpp"
 
 namespace ecsnap {
 
 template <class T>
 class Registration;
+
+/// Specialise it, with `using type = YourAdapter;`, so that a `Store` can be passed wherever a world can. The adapter
+/// is made from a `Store&` for each call, or from a `const Store&` for a call that only reads.
+template <class Store>
+struct AdapterFor;
 
 /// A registered type, as `ComponentRegistry::list` gives it.
 struct ComponentInfo {
@@ -40,6 +46,24 @@ class ComponentRegistry {
     set_formatter(component, std::move(formatter), TypeId::of<Formatter>(), {});
     return {*this, component};
   }
+  /// Several types at once, with an id for each: `add<Position, Velocity>("position.v1", "velocity.v1")`.
+  template <class First, class Second, class... Rest, class... Ids>
+  ComponentRegistry& add(std::string_view first, std::string_view second, const Ids&... rest) {
+    static_assert(sizeof...(Rest) == sizeof...(Ids), "ecsnap: give one id for each type");
+    add<First>(first);
+    add<Second>(second);
+    (add<Rest>(rest), ...);
+    return *this;
+  }
+  /// A type that a `TypeRegistry` built. Defined in formatters/.
+  ComponentRegistry& add(std::string_view id, const TypeInfo& built);
+  /// A class that a smart pointer to it, or to any of `Bases`, may point to. This makes one default object.
+  template <class Derived, class... Bases>
+  ComponentRegistry& add_derived(std::string_view id) {
+    table_.add_derived(detail::DerivedEntry<Derived>::template make<Derived>(), id);
+    (table_.add_derived(detail::DerivedEntry<Derived>::template make<Bases>(), id), ...);
+    return *this;
+  }
   /// Before or after its type. `declared_id` does what the formatter's own `stable_id` does.
   template <class Formatter>
   ComponentRegistry& add_formatter(std::unique_ptr<Formatter> formatter, std::string_view declared_id = {}) {
@@ -55,7 +79,7 @@ class ComponentRegistry {
   /// Every conflict. Empty when there is none.
   [[nodiscard]] std::vector<Error> validate() const;
 
-  /// In the order of their ids.
+  /// In the order of their ids, without the built-in scene components.
   [[nodiscard]] std::vector<ComponentInfo> list() const;
   [[nodiscard]] std::optional<TypeId> type_of(std::string_view id) const;
   /// Empty if the type has no stable id.
@@ -94,9 +118,71 @@ class Registration {
   Registration(ComponentRegistry& registry, detail::Component& component) noexcept
       : registry_(&registry), component_(&component) {}
 
-  template <class Next, class... Arguments>
-  Registration<Next> add(Arguments&&... arguments) {
-    return registry_->add<Next>(std::forward<Arguments>(arguments)...);
+  /// Saves that have this id load as `T`. The next save has today's id.
+  Registration formerly(std::string_view id) {
+    table_of(*registry_).add_former_id(*component_, id);
+    return *this;
+  }
+
+  /// Makes `T` the plain stand-in of `Live`, a type that holds handles such as a texture or a physics body. A world
+  /// holds `Live`, and files and migrations see `T`. `save(const Live&, const Context&)` gives the `T`. At commit,
+  /// once nothing else can fail, `build(T&, const HookCall&)` gives the `Live` or a `Result<Live>`.
+  template <class Live, class Save, class Build>
+  Registration<Live> stands_for(Save save, Build build) {
+    detail::Component::StandIn how;
+    how.save = [save = std::move(save)](const void* live, const Context& context, detail::Visitor visit) mutable {
+      T stand_in = save(*static_cast<const Live*>(live), context);
+      return visit(std::addressof(stand_in));
+    };
+    how.build = [build = std::move(build)](void* stand_in, const HookCall& call, detail::Pool& to,
+                                           std::uint32_t owner) mutable -> Result<void> {
+      Result<Live> live = build(*static_cast<T*>(stand_in), call);
+      if (!live) return failure(std::move(live).error());
+      to.put(owner, std::addressof(*live));
+      return {};
+    };
+    detail::Component& live = table_of(*registry_).assure(detail::value_type<Live>());
+    table_of(*registry_).set_stand_in(live, *component_, std::move(how));
+    return {*registry_, live};
+  }
+
+  /// After commit, every `awake` hook runs, and then every `start` hook, on each value that arrived. A hook is a
+  /// function of `(T&, const HookCall&)` or a member of `T`, and returns a `Result<void>` or nothing.
+  template <class Hook>
+  Registration on_awake(Hook hook) {
+    component_->awake = erased(std::move(hook));
+    return *this;
+  }
+  template <class Hook>
+  Registration on_start(Hook hook) {
+    component_->start = erased(std::move(hook));
+    return *this;
+  }
+
+  /// Names `T` as the game's own parent or name component, in place of the built-in one.
+  Registration as_parent(std::string_view entity_field) {
+    table_of(*registry_).set_role(*component_, SceneRole::parent, entity_field);
+    return *this;
+  }
+  Registration as_name(std::string_view string_field) {
+    table_of(*registry_).set_role(*component_, SceneRole::name, string_field);
+    return *this;
+  }
+
+  /// Gives `T` a place in another ECS. Its adapter says which arguments there are.
+  template <class Store, class... Arguments>
+  Registration bind(Arguments&&... arguments) {
+    AdapterFor<Store>::type::template bind<T>(*component_, std::forward<Arguments>(arguments)...);
+    return *this;
+  }
+
+  template <class Next, class... More, class... Arguments>
+  decltype(auto) add(Arguments&&... arguments) {
+    return registry_->add<Next, More...>(std::forward<Arguments>(arguments)...);
+  }
+  template <class Derived, class... Bases>
+  ComponentRegistry& add_derived(std::string_view id) {
+    return registry_->add_derived<Derived, Bases...>(id);
   }
   template <class Formatter>
   ComponentRegistry& add_formatter(std::unique_ptr<Formatter> formatter, std::string_view declared_id = {}) {
@@ -108,6 +194,13 @@ class Registration {
   }
 
  private:
+  template <class Hook>
+  static detail::ComponentHook erased(Hook hook) {
+    return [hook = std::move(hook)](void* value, const HookCall& call) mutable {
+      return detail::call_for_result(hook, *static_cast<T*>(value), call);
+    };
+  }
+
   ComponentRegistry* registry_;
   detail::Component* component_;
 };

@@ -11,6 +11,8 @@ namespace ecsnap {
 /// A handle to an entity: a slot, and how often that slot has been reused. `Entity{}` is null.
 struct Entity {
   static constexpr std::uint32_t null_index = 0xFFFF'FFFF;
+  /// No entity reaches this generation. In a saved reference it means whichever entity has the slot.
+  static constexpr std::uint32_t any_generation = 0xFFFF'FFFF;
 
   std::uint32_t index = null_index;
   std::uint32_t generation = 0;

@@ -18,8 +18,10 @@ class EntityTable {
   bool destroy(Entity entity);
   /// Like `destroy`, but the slot is never used again.
   bool retire(Entity entity) noexcept;
-  /// Makes room, so that this many calls of `create` cannot fail.
-  void reserve(std::size_t more);
+  /// Adds slots that are never used.
+  void add_retired(std::size_t count);
+  /// Makes room, so that creating and retiring this many cannot fail.
+  void reserve(std::size_t more, std::size_t retired = 0);
   void clear() noexcept;
 
   [[nodiscard]] bool alive(Entity entity) const noexcept {
@@ -31,6 +33,16 @@ class EntityTable {
   }
   /// The entity in a slot below `slots()`; for a free slot, its next occupant.
   [[nodiscard]] Entity at(std::uint32_t index) const noexcept { return {index, generations_[index]}; }
+  /// The live entity that a saved reference means, or null.
+  [[nodiscard]] Entity resolve(Entity reference) const noexcept {
+    const bool found = reference.generation == Entity::any_generation ? occupied(reference.index) : alive(reference);
+    return found ? at(reference.index) : Entity{};
+  }
+  /// What `create` will give after `skipped` more calls.
+  [[nodiscard]] Entity upcoming(std::size_t skipped) const noexcept {
+    if (skipped < free_.size()) return at(free_[free_.size() - 1 - skipped]);
+    return {static_cast<std::uint32_t>(slots() + skipped - free_.size()), 0};
+  }
   [[nodiscard]] std::uint32_t slots() const noexcept { return static_cast<std::uint32_t>(generations_.size()); }
   /// The slots of the live entities, in order.
   [[nodiscard]] std::span<const std::uint32_t> live() const noexcept { return live_; }

@@ -36,6 +36,8 @@ class IRowCodec {
   /// Null where rows of that schema cannot become this type, and then `in` has the error. The decoder borrows this
   /// codec.
   [[nodiscard]] virtual std::shared_ptr<const IRowDecoder> decoder(const Schema& stored, ValueReader& in) const = 0;
+  /// Adds a sentence for each way in which rows of that schema may fail to load, beyond those that fail `decoder`.
+  virtual void list_risks(const Schema& /*stored*/, std::vector<std::string>& /*risks*/) const {}
 };
 
 }  // namespace detail

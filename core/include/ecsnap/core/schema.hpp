@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ecsnap/core/entity.hpp"
 #include "ecsnap/core/error.hpp"
 
 namespace ecsnap {
@@ -103,6 +104,9 @@ class Schema {
 
 namespace detail {
 
+/// That of a keyed pool, and of the shared objects.
+[[nodiscard]] Schema keyed_schema();
+
 /// The longest name of a field, an alternative, an enumerator or a key.
 inline constexpr std::size_t longest_key = 1024;
 
@@ -113,6 +117,22 @@ inline constexpr std::size_t longest_key = 1024;
 [[nodiscard]] constexpr std::uint32_t scalar_size(Kind kind) noexcept {
   constexpr std::uint8_t sizes[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 4};
   return kind <= Kind::shared ? sizes[static_cast<std::size_t>(kind)] : 0;
+}
+
+/// `char` is unsigned in the file, whatever it is on the platform.
+template <class T>
+constexpr Kind scalar_kind() noexcept {
+  if constexpr (std::is_same_v<T, bool>) {
+    return Kind::boolean;
+  } else if constexpr (std::is_same_v<T, Entity>) {
+    return Kind::entity;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? Kind::f32 : Kind::f64;
+  } else {
+    constexpr bool is_signed = std::is_signed_v<T> && !std::is_same_v<T, char> && !std::is_same_v<T, wchar_t>;
+    constexpr int size_rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
+    return static_cast<Kind>(static_cast<int>(Kind::i8) + 2 * size_rank + (is_signed ? 0 : 1));
+  }
 }
 
 /// The size of each number in a scalar: an entity is two.

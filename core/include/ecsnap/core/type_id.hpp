@@ -28,17 +28,19 @@ constexpr const char* signature() noexcept {
 #endif
 }
 
-/// Cuts the type out of a `signature<T>()`.
-constexpr std::string_view spelling_in(std::string_view text) noexcept {
-  constexpr std::string_view known = signature<double>();
-  constexpr std::size_t before = known.find("double");
-  return text.substr(before, text.size() - known.size() + 6);
+/// The name of `T` as this compiler spells it. It is cut out at compile time, since the library may have been built by
+/// another compiler.
+template <class T>
+consteval std::string_view spelling_of() noexcept {
+  const std::string_view known = signature<double>();
+  const std::string_view text = signature<T>();
+  return text.substr(known.find("double"), text.size() - known.size() + 6);
 }
 
 /// The same name from every compiler and standard library.
 [[nodiscard]] std::string normalised_name(std::string_view spelling);
 
-[[nodiscard]] TypeKey make_type_key(const char* signature, std::size_t size, std::size_t alignment,
+[[nodiscard]] TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
                                     const Module& module) noexcept;
 
 }  // namespace detail
@@ -53,7 +55,7 @@ class TypeId {
       return of<std::remove_cv_t<T>>();
     } else {
       static const detail::TypeKey key =
-          detail::make_type_key(detail::signature<T>(), sizeof(T), alignof(T), detail::this_module());
+          detail::make_type_key(detail::spelling_of<T>(), sizeof(T), alignof(T), detail::this_module());
       return TypeId(key);
     }
   }
@@ -64,6 +66,7 @@ class TypeId {
   [[nodiscard]] std::size_t alignment() const noexcept { return key_->alignment; }
   [[nodiscard]] std::uint64_t hash() const noexcept { return key_->hash; }
 
+  friend const detail::TypeKey& key_of(TypeId type) noexcept { return *type.key_; }
   friend bool operator==(TypeId left, TypeId right) noexcept {
     const detail::TypeKey& a = *left.key_;
     const detail::TypeKey& b = *right.key_;
@@ -81,18 +84,25 @@ class Context {
  public:
   Context() = default;
   template <class T>
-  Context(T* object) noexcept : type_(TypeId::of<T>()), object_(object) {}
+  Context(T* object) noexcept : type_(TypeId::of<T>()), object_(object), const_(std::is_const_v<T>) {}
 
-  /// Null unless the object is a `T`.
+  /// Null unless the object is a `T`. A const one is found only as const.
   template <class T>
   [[nodiscard]] T* get() const noexcept {
-    return object_ != nullptr && type_ == TypeId::of<T>() ? static_cast<T*>(object_) : nullptr;
+    const bool found = type_ == TypeId::of<T>() && (std::is_const_v<T> || !const_);
+    return found ? static_cast<T*>(const_cast<void*>(object_)) : nullptr;
+  }
+  [[nodiscard]] Context as_const() const noexcept {
+    Context copy = *this;
+    copy.const_ = true;
+    return copy;
   }
 
  private:
   static constexpr detail::TypeKey none{};
   TypeId type_{none};
-  void* object_ = nullptr;
+  const void* object_ = nullptr;
+  bool const_ = false;
 };
 
 }  // namespace ecsnap

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include "ecsnap/core/box.hpp"
 #include "ecsnap/core/detail/type_ops.hpp"
 #include "ecsnap/core/schema.hpp"
+#include "ecsnap/core/traits.hpp"
 
 namespace ecsnap {
 
@@ -27,13 +29,15 @@ struct Field {
 
 namespace detail {
 
+/// Makes `count` default values, or none if it throws.
+using Construct = void (*)(const TypeInfo&, void* first, std::size_t count);
+
 struct TypeData {
-  ValueType value;              ///< It can move only a type that was built at run time.
-  Kind kind = Kind::structure;  ///< Unused where there is a `proxy`.
-  std::string name = {};        ///< Empty where it follows from the parts.
-  bool trivial = false;         ///< Any copy of its bytes is a value.
-  /// Makes `count` default values, or none if it throws. Null where the type has no default and no factory.
-  void (*construct)(const TypeInfo&, void* first, std::size_t count) = nullptr;
+  ValueType value;                ///< It can move only a type that was built at run time.
+  Kind kind = Kind::structure;    ///< Unused where there is a `proxy`.
+  std::string name = {};          ///< Empty where it follows from the parts.
+  bool trivial = false;           ///< Any copy of its bytes is a value.
+  Construct construct = nullptr;  ///< Null where the type has no default and no factory.
   std::vector<Field> fields = {};
   std::vector<Schema::Enumerator> enumerators = {};
   TypeRef item = {};          ///< Of a container, an optional, an enumeration or a pointer; a proxy's stand-in.
@@ -69,6 +73,9 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
   /// What a container, an optional or a pointer holds, or the integer of an enumeration; otherwise null.
   [[nodiscard]] const TypeInfo* item() const;
 
+  /// The names under which a variant stores its alternatives: those of their types, with "#2" after a repeat.
+  [[nodiscard]] std::span<const std::string> alternative_names() const;
+
   /// A default value, or an empty box if the type has neither a default constructor nor a factory.
   [[nodiscard]] Box make() const;
   /// Fails for a type that the format cannot describe, such as one with two fields of one name.
@@ -81,15 +88,51 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
 
  private:
   [[nodiscard]] const TypeInfo& stored() const { return data_.proxy.save ? data_.item.get().stored() : *this; }
+
+  // Made on first use, since an alternative may not be described yet when its variant is.
+  mutable std::once_flag named_;
+  mutable std::vector<std::string> alternative_names_;
 };
 
 namespace detail {
 
+template <class T>
+concept HasFactory = requires {
+  Factory<T>::make();
+};
+template <class T>
+concept Makeable = HasFactory<T> || std::is_default_constructible_v<T>;
+
+template <class T>
+T make_default() {
+  if constexpr (HasFactory<T>) {
+    return Factory<T>::make();
+  } else {
+    return T();
+  }
+}
+
+template <class T>
+void construct_defaults(const TypeInfo& type, void* first, std::size_t count) {
+  struct Made {
+    const TypeInfo& type;
+    void* first;
+    std::size_t count;
+    ~Made() { type.data().value.destroy(first, count); }
+  } made{type, first, 0};
+  for (; made.count < count; ++made.count) {
+    void* place = static_cast<T*>(first) + made.count;
+    if constexpr (HasFactory<T>) {
+      ::new (place) T(Factory<T>::make());
+    } else {
+      ::new (place) T();
+    }
+  }
+  made.count = 0;
+}
+
 /// The C++ name of a type, without namespaces.
 [[nodiscard]] std::string short_name(TypeId type);
-
-/// The name under which a variant stores an alternative.
-[[nodiscard]] std::string alternative_name(const TypeInfo& variant, std::size_t index);
 
 }  // namespace detail
 }  // namespace ecsnap

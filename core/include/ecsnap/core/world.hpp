@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "ecsnap/core/detail/pool_set.hpp"
@@ -12,17 +12,33 @@
 namespace ecsnap {
 namespace detail {
 
-/// What a world remembers of the file that it came from.
+class SharedStore;
+
+/// What a world remembers of the files that it came from.
 struct Provenance {
-  bool loaded = false;  ///< A world that was not loaded counts as having had every migration.
+  /// Those whose migrations are recorded here: "" for the game, and plugins. The world's data counts as having had
+  /// every migration of any other owner, since only today's code can have made it.
+  std::vector<std::string> owners;
   std::vector<MigrationInfo> migrations;
-  std::vector<PluginInfo> plugins;  ///< Those that the file or the loading program had.
-  std::string partial_source;       ///< The path, if only a part of it was loaded.
+  std::vector<PluginInfo> plugins;
+  std::string partial_source;  ///< The path, in UTF-8, if only a part of it was loaded.
 };
 
 struct WorldState {
+  WorldState() = default;
+  WorldState(WorldState&& other) noexcept { swap(other); }
+  /// Not member by member, which would release the pins first.
+  WorldState& operator=(WorldState&& other) noexcept {
+    WorldState(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~WorldState() = default;
+  void swap(WorldState& other) noexcept;
+
+  ModulePins pins;  ///< For the objects of a plugin's classes that a load put behind pointers.
   EntityTable entities;
   PoolSet pools;
+  std::shared_ptr<SharedStore> shared;  ///< The objects that kept rows point to.
   Provenance provenance;
 };
 
@@ -53,8 +69,7 @@ class World {
   /// False if there was none.
   template <class T>
   bool remove(Entity entity, std::string_view instance = {}) noexcept {
-    detail::Pool* pool = find<T>(instance);
-    return pool != nullptr && alive(entity) && pool->erase(entity.index);
+    return remove(entity, TypeId::of<T>(), instance);
   }
   /// Null when absent.
   template <class T>
@@ -75,6 +90,13 @@ class World {
     const detail::Pool* pool = find<T>(instance);
     return pool == nullptr ? 0 : pool->size();
   }
+
+  /// Adds or replaces a default component of a type that a `TypeRegistry` built. Null for any other type, and
+  /// if the entity is not alive.
+  void* add(Entity entity, const TypeInfo& type, std::string_view instance = {});
+  /// For code that does not know the C++ type.
+  [[nodiscard]] void* get(Entity entity, TypeId type, std::string_view instance = {}) noexcept;
+  bool remove(Entity entity, TypeId type, std::string_view instance = {}) noexcept;
 
   /// Calls `visit(Entity, T&)` for each row, in order. It may create entities and add components, which are not
   /// visited, and may remove the row or destroy the entity that it was given.
@@ -121,6 +143,16 @@ class World {
     detail::Pool* pool = state_.pools.find(TypeId::of<T>(), {}, true);
     return pool != nullptr && pool->erase(0);
   }
+
+  /// The pools that a load kept because nothing registers their ids. Their rows follow their entities, and the next
+  /// save writes them.
+  [[nodiscard]] std::vector<PoolInfo> unknown_pools() const;
+  /// Gives `visit` each row of one, in order, by field name; the entity is null for a resource. `key` is the id, or
+  /// "id#instance". `visit` has the same freedoms as in `each`.
+  [[nodiscard]] Result<void> each_unknown(std::string_view key,
+                                          const std::function<void(Entity, const Value&)>& visit) const;
+  /// Discards one, and gives the number of rows that it had.
+  std::size_t remove_unknown(std::string_view key);
 
  private:
   friend detail::WorldState& state_of(World& world) noexcept { return world.state_; }

@@ -8,7 +8,13 @@
 
 #include "ecsnap/core/entity.hpp"
 #include "ecsnap/core/type_info.hpp"
-#include "ecsnap/formatters/traits.hpp"
+#include "ecsnap/formatters/detail/completeness.hpp"
+
+// Boost 1.84 and later can name the members of a plain aggregate.
+#if __has_include(<boost/pfr/core_name.hpp>) && !defined(ECSNAP_NO_PFR)
+#include <boost/pfr/core.hpp>
+#include <boost/pfr/core_name.hpp>
+#endif
 
 namespace ecsnap {
 
@@ -49,12 +55,6 @@ template <class T>
 struct Standard;
 
 template <class T>
-concept HasFactory = requires {
-  Factory<T>::make();
-};
-template <class T>
-concept Makeable = HasFactory<T> || std::is_default_constructible_v<T>;
-template <class T>
 concept HasFields = requires(Describing<T>& fields) {
   ecsnap_describe(fields);
 };
@@ -63,34 +63,6 @@ concept IsStandard = requires(TypeData& data) {
   Standard<T>::describe(data);
 };
 
-template <class T>
-T make_default() {
-  if constexpr (HasFactory<T>) {
-    return Factory<T>::make();
-  } else {
-    return T();
-  }
-}
-
-template <class T>
-void construct_defaults(const TypeInfo& type, void* first, std::size_t count) {
-  struct Made {
-    const TypeInfo& type;
-    void* first;
-    std::size_t count;
-    ~Made() { type.data().value.destroy(first, count); }
-  } made{type, first, 0};
-  for (; made.count < count; ++made.count) {
-    void* place = static_cast<T*>(first) + made.count;
-    if constexpr (HasFactory<T>) {
-      ::new (place) T(Factory<T>::make());
-    } else {
-      ::new (place) T();
-    }
-  }
-  made.count = 0;
-}
-
 /// `type_info` of a type that a load has to make by itself: a component, an item, an alternative or a pointee.
 template <class T>
 const TypeInfo& made_type_info() {
@@ -98,37 +70,140 @@ const TypeInfo& made_type_info() {
   return type_info<T>();
 }
 
-/// `char` is unsigned in the file, whatever it is on the platform.
-template <class T>
-constexpr Kind scalar_kind() noexcept {
-  if constexpr (std::is_same_v<T, bool>) {
-    return Kind::boolean;
-  } else if constexpr (std::is_same_v<T, Entity>) {
-    return Kind::entity;
-  } else if constexpr (std::is_floating_point_v<T>) {
-    return sizeof(T) == 4 ? Kind::f32 : Kind::f64;
-  } else {
-    constexpr bool is_signed = std::is_signed_v<T> && !std::is_same_v<T, char> && !std::is_same_v<T, wchar_t>;
-    constexpr int size_rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
-    return static_cast<Kind>(static_cast<int>(Kind::i8) + 2 * size_rank + (is_signed ? 0 : 1));
-  }
-}
-
 template <class T>
 concept Scalar = (std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float> || std::is_same_v<T, double> ||
                  std::is_same_v<T, Entity>;
 
 template <class T>
-constexpr bool has_description() noexcept {
-  return HasFields<T> || Scalar<T> || std::is_enum_v<T> || IsStandard<T> || std::is_empty_v<T>;
+concept HasSaveAs = requires(const T& value) {
+  SaveAs<T>::save(value);
+};
+template <class T>
+concept HasEntityTraits = requires(const T& value) {
+  EntityTraits<T>::to_entity(value);
+};
+
+// The braces keep a template, such as one written for cereal, from matching.
+template <class T>
+concept SerializesItself = requires(T& value, Serializer& serializer) {
+  value.serialize({serializer});
+};
+template <class T>
+concept SerializedFreely = requires(T& value, Serializer& serializer) {
+  serialize({serializer}, value);
+};
+template <class T>
+concept SerializedFreelyLast = requires(T& value, Serializer& serializer) {
+  serialize(value, {serializer});
+};
+
+template <class Class, class Returned>
+Class* class_of_serialize(Returned (Class::*member)(Serializer&));
+/// A `serialize` that is only inherited does not know the members that `T` adds, so it loses to `T`'s own list.
+template <class T>
+concept OwnsSerialize = requires {
+  requires std::is_same_v<decltype(class_of_serialize(&T::serialize)), T*>;
+};
+template <class T>
+concept Keyed = std::is_class_v<T> &&
+    ((SerializesItself<T> && (OwnsSerialize<T> || !HasFields<T>)) || SerializedFreely<T> || SerializedFreelyLast<T>);
+
+/// Specialised in containers.hpp: `type` is the container that `T` derives from and adds nothing to.
+template <class T>
+struct ContainerBase;
+template <class T>
+concept DerivesContainer = std::is_class_v<T> && requires {
+  typename ContainerBase<T>::type;
+};
+
+#if defined(BOOST_PFR_CORE_NAME_ENABLED) && BOOST_PFR_CORE_NAME_ENABLED
+template <class T>
+concept Reflected = std::is_class_v<T> && std::is_aggregate_v<T> && leading<T, AnyBase<T>>()
+== 0;
+
+template <class T>
+void reflect(TypeData& data) {
+  const Allocation room(sizeof(T), alignof(T));  // Only addresses are taken in it.
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    (FieldList(data).add(std::string(boost::pfr::get_name<Index, T>()).c_str(),
+                         reinterpret_cast<const std::byte*>(
+                             std::addressof(boost::pfr::get<Index>(*reinterpret_cast<T*>(room.data())))) -
+                             room.data(),
+                         &type_info<boost::pfr::tuple_element_t<Index, T>>),
+     ...);
+  }
+  (std::make_index_sequence<boost::pfr::tuple_size_v<T>>());
+}
+#else
+template <class T>
+concept Reflected = false;
+template <class T>
+void reflect(TypeData& data);
+#endif
+
+template <class T>
+concept HasDescription = Scalar<T> || HasFields<T> || HasSaveAs<T> || HasEntityTraits<T> || Keyed<T> ||
+    std::is_enum_v<T> || IsStandard<T> || std::is_empty_v<T> || DerivesContainer<T> || Reflected<T>;
+
+/// Describes `T` as what `How::save` gives and `How::load` takes.
+template <class T, class How>
+void describe_proxy(TypeData& data) {
+  using StandIn = std::remove_cvref_t<decltype(How::save(std::declval<const T&>()))>;
+  data.item = {&made_type_info<StandIn>};
+  data.proxy.save = [](const void* value, Visitor visit) {
+    const StandIn& stand_in = How::save(*static_cast<const T*>(value));
+    return visit(const_cast<StandIn*>(std::addressof(stand_in)));
+  };
+  data.proxy.load = [](void* value, void* stand_in) -> Result<void> {
+    Result<T> loaded = How::load(std::move(*static_cast<StandIn*>(stand_in)));
+    if (!loaded) return failure(std::move(loaded).error());
+    move_into(*static_cast<T*>(value), *loaded);
+    return {};
+  };
 }
 
 template <class T>
-void describe_fields(TypeData& data) {
-  data.name = short_name(data.value.id);
-  if constexpr (HasFields<T>) {
-    Describing<T> fields(data);
-    ecsnap_describe(fields);
+struct AsEntity {
+  static Entity save(const T& value) { return EntityTraits<T>::to_entity(value); }
+  static Result<T> load(Entity entity) { return EntityTraits<T>::from_entity(entity); }
+};
+
+[[nodiscard]] Entity entity_of_integer(std::uint64_t bits, std::size_t size) noexcept;
+[[nodiscard]] Result<std::uint64_t> integer_of_entity(Entity entity, std::size_t size);
+/// Such as "ms" or "1/60 s".
+[[nodiscard]] std::string unit_name(std::intmax_t numerator, std::intmax_t denominator);
+
+/// An integer that ECSNAP_ENTITY has marked.
+template <class T>
+struct AsHandle {
+  static_assert(std::is_integral_v<T>,
+                "ecsnap: ECSNAP_ENTITY marks an integer; teach any other type with EntityTraits");
+  static Entity save(T value) { return entity_of_integer(static_cast<std::make_unsigned_t<T>>(value), sizeof(T)); }
+  static Result<T> load(Entity entity) {
+    return integer_of_entity(entity, sizeof(T)).map([](std::uint64_t bits) { return static_cast<T>(bits); });
+  }
+};
+
+template <class Derived, class Base>
+std::size_t base_offset() {
+  static_assert(std::is_base_of_v<Base, Derived>, "ecsnap: ECSNAP_BASE names a class that is not a base");
+  static_assert(
+      requires(Base * base) { (Derived*)base; }, "ecsnap: a virtual base needs a serialize function");
+  const Allocation room(sizeof(Derived), alignof(Derived));  // Only addresses are taken in it.
+  // Only this kind of cast reaches a private base.
+  return static_cast<std::size_t>(reinterpret_cast<std::byte*>((Base*)reinterpret_cast<Derived*>(room.data())) -
+                                  room.data());
+}
+
+template <class T>
+void call_serialize(void* value, Serializer& serializer) {
+  T& typed = *static_cast<T*>(value);
+  if constexpr (OwnsSerialize<T> || !(SerializedFreely<T> || SerializedFreelyLast<T>)) {
+    typed.serialize(serializer);
+  } else if constexpr (SerializedFreely<T>) {
+    serialize({serializer}, typed);
+  } else {
+    serialize(typed, {serializer});
   }
 }
 
@@ -136,14 +211,33 @@ template <class T>
 void describe_kind(TypeData& data) {
   if constexpr (Scalar<T>) {
     data.kind = scalar_kind<T>();
+    return;
+  } else if constexpr (HasSaveAs<T>) {
+    describe_proxy<T, SaveAs<T>>(data);
+  } else if constexpr (HasEntityTraits<T>) {
+    return describe_proxy<T, AsEntity<T>>(data);
+  } else if constexpr (Keyed<T>) {
+    data.kind = Kind::keyed;
+    data.serialize = &call_serialize<T>;
+  } else if constexpr (HasFields<T>) {
+    if constexpr (std::is_enum_v<T>) {
+      data.kind = Kind::enumeration;
+      data.item = {&type_info<std::underlying_type_t<T>>};
+    }
+    Describing<T> fields(data);
+    ecsnap_describe(fields);
   } else if constexpr (std::is_enum_v<T>) {
+    static_assert(!spelling_of<T>().ends_with("entt::entity"),
+                  "ecsnap: an entt::entity is a reference and not a number; include <ecsnap/entt.hpp>");
     data.kind = scalar_kind<std::underlying_type_t<T>>();
-    data.name = short_name(data.value.id);
-  } else if constexpr (HasFields<T> || (std::is_empty_v<T> && !IsStandard<T>)) {
-    describe_fields<T>(data);
-  } else {
-    Standard<T>::describe(data);
+  } else if constexpr (IsStandard<T>) {
+    return Standard<T>::describe(data);
+  } else if constexpr (DerivesContainer<T>) {
+    Standard<typename ContainerBase<T>::type>::describe(data);
+  } else if constexpr (!std::is_empty_v<T>) {
+    reflect<T>(data);
   }
+  data.name = short_name(data.value.id);
 }
 
 template <class T>
@@ -154,8 +248,8 @@ TypeData describe() {
   if constexpr (std::is_pointer_v<T>) {
     static_assert(!std::is_pointer_v<T>,
                   "ecsnap: a raw pointer cannot be saved; use an Entity or a smart pointer, or list it in ECSNAP_SKIP");
-  } else if constexpr (!has_description<T>()) {
-    static_assert(has_description<T>(),
+  } else if constexpr (!HasDescription<T>) {
+    static_assert(HasDescription<T>,
                   "ecsnap: this type is not described; give it ECSNAP_FIELDS, a serialize function or an "
                   "ecsnap::SaveAs, or list the member in ECSNAP_SKIP");
   } else {
@@ -175,6 +269,16 @@ class StaticTypeInfo {
 
   const TypeInfo* info;
 };
+
+template <class T>
+const TypeInfo& handle_info() {
+  static const StaticTypeInfo held([] {
+    TypeData data = describe<T>();
+    describe_proxy<T, AsHandle<T>>(data);
+    return data;
+  });
+  return *held.info;
+}
 
 }  // namespace detail
 

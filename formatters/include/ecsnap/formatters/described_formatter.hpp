@@ -7,6 +7,9 @@
 
 namespace ecsnap::detail {
 
+/// A sentence for each field of `stored` that cannot load as `type`, or can only for some values.
+[[nodiscard]] std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type);
+
 /// All of a described or keyed formatter that does not depend on its C++ type.
 class DescribedRows {
  public:
@@ -39,7 +42,7 @@ class DescribedFormatter final : public IComponentFormatter<T> {
 template <class T>
 struct DefaultFormatter {
   static std::unique_ptr<IBoxedFormatter> make() {
-    if constexpr (has_description<T>()) {
+    if constexpr (HasDescription<T>) {
       return std::unique_ptr<IBoxedFormatter>(new DescribedFormatter<T>());
     } else {
       return nullptr;

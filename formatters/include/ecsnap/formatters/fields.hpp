@@ -3,22 +3,71 @@
 #include <cstddef>
 
 #include "ecsnap/formatters/describe.hpp"
+#include "ecsnap/formatters/detail/completeness.hpp"
 #include "ecsnap/formatters/detail/preprocessor.hpp"
 
-/// Describes a struct by its members: `ECSNAP_FIELDS(Position, x, y, z);`. Put it in the type's own namespace.
-#define ECSNAP_FIELDS(Type, ...)                                                                               \
-  inline void ecsnap_describe                                                                                  \
-      [[maybe_unused]] ([[maybe_unused]] ::ecsnap::detail::Describing<ECSNAP_PP_BARE(Type)> & ecsnap_fields) { \
-    using EcsnapSelf [[maybe_unused]] = ECSNAP_PP_BARE(Type);                                                  \
-    ECSNAP_DETAIL_ALLOW_OFFSETOF                                                                               \
-    ECSNAP_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                             \
-    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                             \
-  }                                                                                                            \
+/// Describes a struct by its members: `ECSNAP_FIELDS(Position, x, y, z);`. Every member of an aggregate must be listed.
+///
+/// Put it in the type's own namespace, or in namespace `ecsnap` for a type that is not yours. For private members,
+/// write `friend ECSNAP_FIELDS(...)` at the end of the class. For a template, write `template <class T>` before it,
+/// and put a type that has a comma in parentheses.
+#define ECSNAP_FIELDS(Type, ...)                                                                                \
+  ECSNAP_DETAIL_DESCRIBE(Type) {                                                                                \
+    using EcsnapSelf = ECSNAP_PP_BARE(Type);                                                                    \
+    static_assert(                                                                                              \
+        ::ecsnap::detail::lists_every_member<EcsnapSelf ECSNAP_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(),    \
+        "ecsnap: a member or a base is missing from ECSNAP_FIELDS; list it, or leave it out with ECSNAP_SKIP"); \
+    ECSNAP_DETAIL_ALLOW_OFFSETOF                                                                                \
+    ECSNAP_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                              \
+    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                              \
+  }                                                                                                             \
   static_assert(true)
+
+/// In ECSNAP_FIELDS, a member with options: `ECSNAP_FIELD(hp_, .name = "hp", .read_only = true, .formerly = {"life"})`.
+#define ECSNAP_FIELD(member, ...) (WITH, member, __VA_ARGS__)
+/// In ECSNAP_FIELDS, an integer that refers to an entity, with the same options. 64 bits hold the index, low, and the
+/// generation; fewer hold the index alone. All ones is null.
+#define ECSNAP_ENTITY(member, ...) (HANDLE, member, __VA_ARGS__)
+/// In ECSNAP_FIELDS, a member that is not saved. A load leaves it at its default.
+#define ECSNAP_SKIP(member) (SKIPPED, member)
+/// In ECSNAP_FIELDS, a base class that is saved, and one that is not.
+#define ECSNAP_BASE(...) (PARENT, __VA_ARGS__)
+#define ECSNAP_SKIP_BASE(...) (SKIPPED_PARENT, __VA_ARGS__)
+
+/// Names the values of an enumeration, so that they load by name: `ECSNAP_ENUM(Mode, idle, walk);`.
+#define ECSNAP_ENUM(Type, ...)                            \
+  ECSNAP_DETAIL_DESCRIBE(Type) {                          \
+    using EcsnapSelf = ECSNAP_PP_BARE(Type);              \
+    ECSNAP_PP_EACH(ECSNAP_DETAIL_ENUMERATOR, __VA_ARGS__) \
+  }                                                       \
+  static_assert(true)
+
+#define ECSNAP_DETAIL_DESCRIBE(Type) \
+  inline void ecsnap_describe        \
+      [[maybe_unused]] ([[maybe_unused]] ::ecsnap::detail::Describing<ECSNAP_PP_BARE(Type)> & ecsnap_fields)
+#define ECSNAP_DETAIL_ENUMERATOR(name) \
+  ecsnap_fields.add_enumerator(#name, static_cast<std::uint64_t>(EcsnapSelf::name));
 
 #define ECSNAP_DETAIL_ADD(item) ECSNAP_PP_DISPATCH(ECSNAP_DETAIL_ADD_, item)
 #define ECSNAP_DETAIL_ADD_PLAIN(name) \
   ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::type_info<decltype(EcsnapSelf::name)>);
+#define ECSNAP_DETAIL_ADD_WITH(name, ...) \
+  ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::type_info<decltype(EcsnapSelf::name)>, {__VA_ARGS__});
+#define ECSNAP_DETAIL_ADD_HANDLE(name, ...)                                                                        \
+  ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::detail::handle_info<decltype(EcsnapSelf::name)>, \
+                    {__VA_ARGS__});
+#define ECSNAP_DETAIL_ADD_SKIPPED(name)
+#define ECSNAP_DETAIL_ADD_PARENT(...) \
+  ecsnap_fields.add_base(::ecsnap::detail::base_offset<EcsnapSelf, __VA_ARGS__>(), ::ecsnap::type_info<__VA_ARGS__>());
+#define ECSNAP_DETAIL_ADD_SKIPPED_PARENT(...)
+
+#define ECSNAP_DETAIL_COUNT(item) ECSNAP_PP_DISPATCH(ECSNAP_DETAIL_COUNT_, item)
+#define ECSNAP_DETAIL_COUNT_PLAIN(name) , decltype(&EcsnapSelf::name)
+#define ECSNAP_DETAIL_COUNT_WITH(name, ...) ECSNAP_DETAIL_COUNT_PLAIN(name)
+#define ECSNAP_DETAIL_COUNT_HANDLE(name, ...) ECSNAP_DETAIL_COUNT_PLAIN(name)
+#define ECSNAP_DETAIL_COUNT_SKIPPED(name) , ::ecsnap::detail::SkippedMember<decltype(EcsnapSelf::name)>
+#define ECSNAP_DETAIL_COUNT_PARENT(...) , ::ecsnap::detail::ListedBase<__VA_ARGS__>
+#define ECSNAP_DETAIL_COUNT_SKIPPED_PARENT(...) ECSNAP_DETAIL_COUNT_PARENT(__VA_ARGS__)
 
 // Every compiler supports offsetof on a class with private members or bases, as long as no base is virtual.
 #if defined(__GNUC__)

@@ -18,8 +18,9 @@ struct MigrationAccess;
 struct Migration {
   /// The two sides of an upgrade, whose ids may be registered after it.
   struct Upgrade {
-    TypeId from;
+    std::optional<TypeId> from;
     TypeId to;
+    std::string from_id = {};  ///< Where the old type is deleted.
   };
 
   MigrationInfo info;
@@ -30,8 +31,10 @@ struct Migration {
 /// Turns the value at `from` into a new row of `to`.
 using UpgradeRow = std::function<Result<void>(void* from, Pool& to, std::uint32_t owner)>;
 
-/// Replaces every pool of one type with a pool of another, in the same order.
-[[nodiscard]] Result<void> upgrade_pools(World& world, TypeId from, const ValueType& to, const UpgradeRow& convert);
+/// Replaces every pool of one side with a pool of the other, in the same order. Where the old type is deleted,
+/// `convert` is given a `Value`.
+[[nodiscard]] Result<void> upgrade_pools(World& world, const Migration::Upgrade& sides, const ValueType& to,
+                                         const UpgradeRow& convert);
 
 }  // namespace detail
 
@@ -46,14 +49,8 @@ class MigrationRegistry {
   /// `run` takes a `World&`, and returns a `Result<void>` or nothing.
   template <class Run>
   MigrationRegistry& add(std::string_view id, int order, Run run) {
-    return add_entry({{{}, std::string(id), order}, [run = std::move(run)](World& world) mutable -> Result<void> {
-                        if constexpr (std::is_void_v<decltype(run(world))>) {
-                          run(world);
-                          return {};
-                        } else {
-                          return run(world);
-                        }
-                      }});
+    return add_entry({{{}, std::string(id), order},
+                      [run = std::move(run)](World& world) mutable { return detail::call_for_result(run, world); }});
   }
 
   /// Replaces each `Old`, in every pool and as a resource, with `convert(old)`, which gives a `New` or a `Result<New>`.
@@ -61,25 +58,13 @@ class MigrationRegistry {
   template <class Old, class New, class Convert>
   MigrationRegistry& upgrade(int order, Convert convert) {
     static_assert(!std::is_same_v<Old, New>, "ecsnap: an upgrade needs two types; use add() to change values in place");
-    const detail::UpgradeRow row = [convert = std::move(convert)](void* from, detail::Pool& to,
-                                                                  std::uint32_t owner) mutable -> Result<void> {
-      Old& old = *static_cast<Old*>(from);
-      Result<New> made = [&]() -> Result<New> {
-        if constexpr (std::is_invocable_v<Convert&, Old&&>) {
-          return convert(std::move(old));
-        } else {
-          return convert(old);
-        }
-      }();
-      if (!made) return failure(std::move(made).error());
-      to.put(owner, std::addressof(*made));
-      return {};
-    };
-    return add_entry({{{}, {}, order},
-                      [row](World& world) {
-                        return detail::upgrade_pools(world, TypeId::of<Old>(), detail::value_type<New>(), row);
-                      },
-                      detail::Migration::Upgrade{TypeId::of<Old>(), TypeId::of<New>()}});
+    return add_upgrade<Old, New>(order, {TypeId::of<Old>(), TypeId::of<New>()}, std::move(convert));
+  }
+  /// Likewise where the old C++ type is deleted and its id is not registered: `convert` reads a `const Value&` by field
+  /// name. The migration's id is the same, so one form can replace the other.
+  template <class New, class Convert>
+  MigrationRegistry& upgrade(std::string_view old_id, int order, Convert convert) {
+    return add_upgrade<Value, New>(order, {std::nullopt, TypeId::of<New>(), std::string(old_id)}, std::move(convert));
   }
 
   /// In the order in which they run.
@@ -94,11 +79,32 @@ class MigrationRegistry {
  private:
   friend struct detail::MigrationAccess;
 
+  template <class Old, class New, class Convert>
+  MigrationRegistry& add_upgrade(int order, const detail::Migration::Upgrade& sides, Convert convert) {
+    detail::UpgradeRow row = [convert = std::move(convert)](void* from, detail::Pool& to,
+                                                            std::uint32_t owner) mutable -> Result<void> {
+      Old& old = *static_cast<Old*>(from);
+      Result<New> made = [&]() -> Result<New> {
+        if constexpr (std::is_invocable_v<Convert&, Old&&>) {
+          return convert(std::move(old));
+        } else {
+          return convert(old);
+        }
+      }();
+      if (!made) return failure(std::move(made).error());
+      to.put(owner, std::addressof(*made));
+      return {};
+    };
+    const auto run = [sides, row = std::move(row)](World& world) {
+      return detail::upgrade_pools(world, sides, detail::value_type<New>(), row);
+    };
+    return add_entry({{{}, {}, order}, run, sides});
+  }
   MigrationRegistry& add_entry(detail::Migration migration);
   [[nodiscard]] MigrationInfo info_of(const detail::Migration& migration) const;
 
   const ComponentRegistry* components_;
-  std::vector<std::shared_ptr<const detail::Migration>> migrations_;
+  std::vector<std::unique_ptr<detail::Migration>> migrations_;
   bool given_null_ = false;
 };
 
@@ -106,6 +112,9 @@ namespace detail {
 
 struct MigrationAccess {
   static void add_conflicts(const MigrationRegistry& registry, std::vector<Error>& conflicts);
+  /// Moves every migration of `from` to `to`, under this owner; and those of an owner the other way.
+  static void absorb(MigrationRegistry& to, MigrationRegistry& from, const std::string& owner);
+  static void extract(MigrationRegistry& from, std::string_view owner, MigrationRegistry& to);
   /// Runs the migrations that the world's provenance lacks, records them there, and gives them.
   [[nodiscard]] static Result<std::vector<MigrationInfo>> run_pending(const MigrationRegistry& registry, World& world);
 

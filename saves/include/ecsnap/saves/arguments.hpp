@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <type_traits>
 
@@ -12,19 +13,19 @@
 namespace ecsnap {
 
 /// Where a save goes: a path or a backend.
-class Target {
+class SaveTarget {
  public:
   template <class Path>
-  requires std::is_constructible_v<std::filesystem::path, const Path&> Target(const Path& path) : path_(path) {}
-  Target(ISnapshotBackend& backend) noexcept : backend_(&backend) {}
-  Target(ISnapshotBackend&& backend) noexcept : backend_(&backend) {}
+  requires std::is_constructible_v<std::filesystem::path, const Path&> SaveTarget(const Path& path) : path_(path) {}
+  SaveTarget(ISnapshotBackend& backend) noexcept : backend_(&backend) {}
+  SaveTarget(ISnapshotBackend&& backend) noexcept : backend_(&backend) {}
 
   /// Null for a path.
   [[nodiscard]] ISnapshotBackend* backend() const noexcept { return backend_; }
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
 
  protected:
-  Target() = default;
+  SaveTarget() = default;
 
  private:
   std::filesystem::path path_;
@@ -32,10 +33,10 @@ class Target {
 };
 
 /// Where a load comes from: a path, a backend or a `Snapshot`.
-class Source : public Target {
+class LoadSource : public SaveTarget {
  public:
-  using Target::Target;
-  Source(const Snapshot& snapshot) noexcept : snapshot_(&snapshot) {}
+  using SaveTarget::SaveTarget;
+  LoadSource(const Snapshot& snapshot) noexcept : snapshot_(&snapshot) {}
 
   /// Null for a path or a backend.
   [[nodiscard]] const Snapshot* snapshot() const noexcept { return snapshot_; }
@@ -44,18 +45,44 @@ class Source : public Target {
   const Snapshot* snapshot_ = nullptr;
 };
 
-/// A world to read: a `World` or an adapter.
+namespace detail {
+template <class Store>
+concept Adapted = requires {
+  typename AdapterFor<Store>::type;
+};
+}  // namespace detail
+
+/// A world to read: a `World`, an adapter, or a store that `AdapterFor` knows.
 class ConstWorldRef {
  public:
-  ConstWorldRef(const World& world) noexcept : world_(const_cast<World*>(&world)) {}
+  ConstWorldRef(const World& world) noexcept : world_(const_cast<World*>(&world)), const_(true) {}
+  ConstWorldRef(World& world) noexcept : world_(&world) {}
   ConstWorldRef(IWorldAdapter& adapter) noexcept : other_(&adapter) {}
   ConstWorldRef(IWorldAdapter&& adapter) noexcept : other_(&adapter) {}
+  template <class Store>
+  requires detail::Adapted<std::remove_const_t<Store>> ConstWorldRef(Store& store)
+  noexcept
+      : store_(&store),
+        adapt_([](const void* one) -> std::shared_ptr<IWorldAdapter> {
+          return std::make_shared<typename AdapterFor<std::remove_const_t<Store>>::type>(
+              *static_cast<Store*>(const_cast<void*>(one)));
+        }),
+        const_(std::is_const_v<Store>) {}
 
-  [[nodiscard]] IWorldAdapter& adapter() const noexcept { return other_ != nullptr ? *other_ : world_; }
+  [[nodiscard]] IWorldAdapter& adapter() const {
+    if (adapt_ != nullptr && !made_) made_ = adapt_(store_);
+    return made_ ? *made_ : other_ != nullptr ? *other_ : world_;
+  }
+  /// What hooks see.
+  [[nodiscard]] Context native() const { return const_ ? adapter().native().as_const() : adapter().native(); }
 
  private:
   mutable detail::WorldAdapter world_{nullptr};
   IWorldAdapter* other_ = nullptr;
+  const void* store_ = nullptr;
+  std::shared_ptr<IWorldAdapter> (*adapt_)(const void*) = nullptr;
+  mutable std::shared_ptr<IWorldAdapter> made_;  // Inside the call, where a failure to allocate becomes an error.
+  bool const_ = false;
 };
 
 /// A world to change.
@@ -64,6 +91,38 @@ class WorldRef : public ConstWorldRef {
   WorldRef(World& world) noexcept : ConstWorldRef(world) {}
   WorldRef(IWorldAdapter& adapter) noexcept : ConstWorldRef(adapter) {}
   WorldRef(IWorldAdapter&& adapter) noexcept : ConstWorldRef(adapter) {}
+  template <detail::Adapted Store>
+  requires(!std::is_const_v<Store>) WorldRef(Store& store)
+  noexcept : ConstWorldRef(store) {}
+};
+
+/// Several worlds by name, for one file. A load creates them.
+using Model = std::map<std::string, World, std::less<>>;
+
+struct NamedWorld {
+  std::string_view name;
+  ConstWorldRef world;
+};
+
+/// What a save takes: one world, a `Model`, or a list such as `{{"earth", earth}, {"moon", registry}}`.
+class Worlds {
+ public:
+  template <class One>
+  requires std::is_convertible_v<One, ConstWorldRef> Worlds(One&& world)
+  noexcept : one_(NamedWorld{{}, std::forward<One>(world)}) {}
+  Worlds(const Model& model) noexcept : model_(&model), const_model_(true) {}
+  Worlds(Model& model) noexcept : model_(&model) {}
+  Worlds(std::initializer_list<NamedWorld> worlds) noexcept : list_(worlds.begin(), worlds.size()) {}
+  Worlds(const std::vector<NamedWorld>& worlds) noexcept : list_(worlds) {}
+
+  /// In the order of their names.
+  [[nodiscard]] std::vector<NamedWorld> sorted() const;
+
+ private:
+  std::optional<NamedWorld> one_;
+  const Model* model_ = nullptr;
+  bool const_model_ = false;
+  std::span<const NamedWorld> list_;
 };
 
 }  // namespace ecsnap

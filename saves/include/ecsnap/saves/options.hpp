@@ -2,26 +2,39 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "ecsnap/archive/codec.hpp"
 #include "ecsnap/core/limits.hpp"
 #include "ecsnap/core/manifest.hpp"
-#include "ecsnap/core/type_id.hpp"
+#include "ecsnap/saves/subset.hpp"
 
 namespace ecsnap {
+
+/// Named bytes beside the worlds, such as a thumbnail. They are borrowed for the call.
+struct Attachment {
+  std::string name;
+  std::span<const std::byte> bytes;
+};
 
 struct SaveOptions {
   Codec codec = Codec::zstd;
   int level = 3;  ///< For zstd, from 1 to 22.
   /// How many threads work, the caller's among them. 0 chooses by the number of cores. The bytes do not depend on it.
   unsigned threads = 0;
-  /// Stored in the manifest. When a `Snapshot` is saved, it is added to the snapshot's own.
+  /// Stored in the manifest. When a `Snapshot` is saved, this and the attachments are added to its own.
   Metadata metadata = {};
+  std::vector<Attachment> attachments = {};
+  /// For a world; a `Snapshot` is saved whole.
+  Subset subset = {};
   /// Leaves out the pools that have no formatter and lists them in the result, where the save would otherwise fail.
   bool allow_dropped = false;
+  /// Lets a world that was loaded in part replace the file that it came from, which loses the rest.
+  bool overwrite_partial_source = false;
   /// For formatters and hooks.
   Context context = {};
 };
@@ -30,11 +43,28 @@ struct SaveResult {
   std::uint64_t bytes = 0;
   /// The C++ names of the types that `allow_dropped` left out.
   std::vector<std::string> dropped;
+  /// Those that were saved, if the subset chose among entities.
+  std::vector<Entity> entities;
 
   [[nodiscard]] bool complete() const noexcept { return dropped.empty(); }
 };
 
+/// What a load does with a pool whose id nothing registers, once migrations have had their chance to use it.
+enum class UnknownPools : std::uint8_t {
+  keep,  ///< The world carries it, and the next save writes it.
+  skip,  ///< It is dropped, with the record of its plugin.
+  fail,
+};
+
 struct LoadOptions {
+  UnknownPools unknown = UnknownPools::keep;
+  Subset subset = {};
+  /// Which world of a file that has several.
+  std::optional<std::string> world = {};
+  /// False leaves the attachments out of the result, and compressed.
+  bool attachments = true;
+  /// Loads a file that has had migrations later than this build's last. For tools; a game would misread it.
+  bool allow_newer_migrations = false;
   /// In place of the `Snapshotter`'s own.
   std::optional<Limits> limits = {};
   /// As in `SaveOptions`.
@@ -43,12 +73,45 @@ struct LoadOptions {
   Context context = {};
 };
 
+struct FieldName {
+  std::string component;
+  std::string path;
+  auto operator<=>(const FieldName&) const = default;
+};
+
 struct LoadResult {
   Metadata metadata;
+  std::map<std::string, std::vector<std::byte>, std::less<>> attachments;
   /// Those that ran, in order.
   std::vector<MigrationInfo> migrations;
-  /// The stable ids in the file that nothing registers.
+  /// The pools that nothing registers, and the plugins of the file that are not loaded.
   std::vector<std::string> unknown_components;
+  std::vector<PluginInfo> missing_plugins;
+  /// Stored fields that today's types do not have.
+  std::vector<FieldName> skipped_fields;
+  /// Fields that lost precision: a double in a float, or a clock's ticks in longer ones.
+  std::vector<FieldName> rounded_fields;
+  /// In order: those that a merge added, or those that were loaded if the subset chose among entities.
+  std::vector<Entity> entities;
+};
+
+struct MergeResult : LoadResult {
+  /// The copy of an entity of the source, or null if it was not copied.
+  [[nodiscard]] Entity translate(Entity source) const noexcept;
+
+  /// The source's handle for each of `entities`.
+  std::vector<Entity> sources;
+  /// References to entities outside the copy. Each such entity became a dead handle of its own.
+  std::uint64_t dead_references = 0;
+  /// The source's resources, which a merge never copies.
+  std::vector<std::string> skipped_resources;
+  /// Pools whose records do not say where their references are, and so were copied untranslated.
+  std::vector<std::string> untranslated;
+
+ private:
+  friend std::vector<std::uint32_t>& places_of(MergeResult& result) noexcept { return result.places_; }
+
+  std::vector<std::uint32_t> places_;  // For each slot of the source, its place in `sources`.
 };
 
 }  // namespace ecsnap

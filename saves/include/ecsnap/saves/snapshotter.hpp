@@ -5,7 +5,9 @@
 #include "ecsnap/archive/snapshot_info.hpp"
 #include "ecsnap/core/component_registry.hpp"
 #include "ecsnap/migrations/migration_registry.hpp"
+#include "ecsnap/plugins/plugin.hpp"
 #include "ecsnap/saves/arguments.hpp"
+#include "ecsnap/saves/hooks.hpp"
 #include "ecsnap/saves/options.hpp"
 
 namespace ecsnap {
@@ -27,6 +29,7 @@ class Snapshotter {
   [[nodiscard]] const ComponentRegistry& components() const noexcept;
   [[nodiscard]] MigrationRegistry& migrations() noexcept;
   [[nodiscard]] const MigrationRegistry& migrations() const noexcept;
+  [[nodiscard]] Hooks& hooks() noexcept;
   /// What a load may use, and so what a save may write.
   [[nodiscard]] Limits& limits() noexcept;
   [[nodiscard]] const Limits& limits() const noexcept;
@@ -34,30 +37,70 @@ class Snapshotter {
   /// To a path: makes missing folders, and replaces the file atomically and durably; any error but `not_durable`
   /// leaves the earlier file whole. To a backend: writes from its position on and flushes it; a failure after the
   /// first byte latches in the backend.
-  [[nodiscard]] Result<SaveResult> save(const ConstWorldRef& world, const Target& target,
+  [[nodiscard]] Result<SaveResult> save(const Worlds& worlds, const SaveTarget& target,
                                         const SaveOptions& options = {}) const noexcept;
-  [[nodiscard]] Result<SaveResult> save(const Snapshot& snapshot, const Target& target,
+  [[nodiscard]] Result<SaveResult> save(const Snapshot& snapshot, const SaveTarget& target,
                                         const SaveOptions& options = {}) const noexcept;
 
   /// Replaces the world, after migrations, and clears its transient pools. Any error but `changed` leaves the world
   /// exactly as it was. A backend is read from its position to the snapshot's end; a path must hold nothing more.
-  [[nodiscard]] Result<LoadResult> load(const WorldRef& world, const Source& source,
+  [[nodiscard]] Result<LoadResult> load(const WorldRef& world, const LoadSource& source,
                                         const LoadOptions& options = {}) const noexcept;
 
+  /// Loads every world of the file, into the one of its name or a new one, and drops the model's others. With
+  /// `LoadOptions::world` it loads that one and leaves the others.
+  [[nodiscard]] Result<LoadResult> load(Model& model, const LoadSource& source,
+                                        const LoadOptions& options = {}) const noexcept;
+  /// Migrates the source and adds a copy of its entities under new ids, with every reference translated. Any error but
+  /// `changed` leaves the world as it was.
+  [[nodiscard]] Result<MergeResult> merge(const WorldRef& world, const LoadSource& source,
+                                          const LoadOptions& options = {}) const noexcept;
+
   /// A save to memory, with no compression and no checksums. The codec, level and threads are not used.
-  [[nodiscard]] Result<Snapshot> capture(const ConstWorldRef& world, const SaveOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<Snapshot> capture(const Worlds& worlds, const SaveOptions& options = {}) const noexcept;
   /// Checks and decompresses a file. Its values are checked when it is loaded.
-  [[nodiscard]] Result<Snapshot> read(const Source& source, const LoadOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<Snapshot> read(const LoadSource& source, const LoadOptions& options = {}) const noexcept;
   /// Like `load`, but entities that are alive on both sides keep their transient components.
   [[nodiscard]] Result<LoadResult> restore(const WorldRef& world, const Snapshot& snapshot,
                                            const LoadOptions& options = {}) const noexcept;
 
+  /// The hash of the logical state, which docs/format.md specifies for good. A world and its save have the same.
+  [[nodiscard]] Result<std::uint64_t> hash(const Worlds& worlds, const SaveOptions& options = {}) const noexcept;
+  /// Needs no registration, and runs no migration.
+  [[nodiscard]] Result<std::uint64_t> hash(const LoadSource& source, const LoadOptions& options = {}) const noexcept;
+
+  /// Decompresses nothing else.
+  [[nodiscard]] Result<std::vector<std::byte>> read_attachment(const LoadSource& source, std::string_view name,
+                                                               const LoadOptions& options = {}) const noexcept;
   /// Reads only the start of a file, and decompresses nothing.
-  [[nodiscard]] Result<Manifest> read_manifest(const Source& source, const LoadOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<Manifest> read_manifest(const LoadSource& source,
+                                               const LoadOptions& options = {}) const noexcept;
   /// Says what a file holds. It checks every checksum, and decodes no values.
-  [[nodiscard]] Result<SnapshotInfo> inspect(const Target& file, const LoadOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<SnapshotInfo> inspect(const SaveTarget& file, const LoadOptions& options = {}) const noexcept;
   /// Like `inspect`, and also checks every entity and value against the file's own schemas. It needs no registration.
-  [[nodiscard]] Result<SnapshotInfo> verify(const Target& file, const LoadOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<SnapshotInfo> verify(const SaveTarget& file, const LoadOptions& options = {}) const noexcept;
+
+  /// Adds all that a plugin registers, or nothing. Its code is trusted. No file ever causes a library to be loaded.
+  [[nodiscard]] Result<PluginInfo> load_plugin(const std::filesystem::path& library) noexcept;
+  /// One that is linked in; see `ECSNAP_IMPORT_PLUGIN`.
+  [[nodiscard]] Result<PluginInfo> load_plugin(const EcsnapPlugin& linked) noexcept;
+  /// Removes its registrations. Its code stays mapped while a world holds its types, and saving such a world fails and
+  /// names them.
+  [[nodiscard]] Result<void> unload_plugin(std::string_view id) noexcept;
+  /// Also turns the world's data of that plugin into unknown pools, which are saved and return with the plugin. Any
+  /// error but `changed` leaves both the world and the plugin as they were.
+  [[nodiscard]] Result<LoadResult> unload_plugin(std::string_view id, const WorldRef& world,
+                                                 const LoadOptions& options = {}) noexcept;
+  /// Replaces a loaded plugin with a new build, and restores the world into its types, with field evolution and its new
+  /// migrations. It fails as the call above does.
+  [[nodiscard]] Result<LoadResult> reload_plugin(const std::filesystem::path& library, const WorldRef& world,
+                                                 const LoadOptions& options = {}) noexcept;
+  [[nodiscard]] std::vector<PluginInfo> plugins() const;
+
+  /// Every schema and migration as stable text, to check in with a release.
+  [[nodiscard]] Result<std::string> schema_text() const noexcept;
+  /// A sentence for each change since that text that would break a save of its release. Empty when there is none.
+  [[nodiscard]] Result<std::vector<std::string>> breaking_changes(std::string_view earlier_text) const noexcept;
 
  private:
   std::unique_ptr<detail::SnapshotterState> state_;

@@ -60,6 +60,8 @@ class File {
   [[nodiscard]] Result<void> seek(std::uint64_t position);
   /// Empty unless it is a regular file.
   [[nodiscard]] std::optional<std::uint64_t> size() const;
+  /// As in `FileIdentity`.
+  [[nodiscard]] std::uint64_t stamp() const;
   /// Takes the disk space now, so that a write through a mapping cannot run out of it.
   [[nodiscard]] Result<void> reserve(std::uint64_t size);
   [[nodiscard]] Result<void> truncate(std::uint64_t size);
@@ -79,6 +81,32 @@ class File {
 [[nodiscard]] Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
 [[nodiscard]] Result<void> sync_folder(const std::filesystem::path& folder);
 void remove_file(const std::filesystem::path& path) noexcept;
+
+/// A path as UTF-8 that still names the file after the working folder has changed.
+[[nodiscard]] std::string lasting_name(const std::filesystem::path& path);
+[[nodiscard]] bool same_file(const std::filesystem::path& path, std::string_view lasting);
+
+struct FileIdentity {
+  std::filesystem::path absolute;
+  std::uint64_t stamp = 0;  ///< Never 0. It changes when the file is written or replaced.
+};
+[[nodiscard]] Result<FileIdentity> identify_file(const std::filesystem::path& path);
+
+/// A copy of a file under a new name, beside it if that is allowed. It is removed when this ends.
+class TemporaryCopy {
+ public:
+  [[nodiscard]] static Result<TemporaryCopy> of(const std::filesystem::path& original);
+  TemporaryCopy(TemporaryCopy&& other) noexcept { path_.swap(other.path_); }
+  TemporaryCopy& operator=(TemporaryCopy&&) = delete;
+  ~TemporaryCopy();
+
+  [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+
+ private:
+  TemporaryCopy() = default;
+
+  std::filesystem::path path_;
+};
 
 /// A file that takes the place of another whole or not at all. Until `commit` it is a temporary one beside its
 /// target, and it is removed if it is dropped before then. A symbolic link is followed, and stays a link.

@@ -19,6 +19,9 @@ enum class Cost : std::uint8_t { decoded_bytes, memory_bytes, entities, pools, e
   return each != 0 && count > most / each ? most : count * each;
 }
 
+/// For data that another budget has counted, or will.
+inline constexpr Limits no_limits{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT32_MAX};
+
 /// What one save or load has used of its limits. It belongs to the calling thread.
 class Budget {
  public:

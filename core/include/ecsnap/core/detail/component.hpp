@@ -8,48 +8,123 @@
 #include <string_view>
 #include <vector>
 
+#include "ecsnap/core/detail/type_ops.hpp"
 #include "ecsnap/core/formatter.hpp"
+#include "ecsnap/core/hook_call.hpp"
 #include "ecsnap/core/manifest.hpp"
 
 namespace ecsnap::detail {
 
+class Pool;
+
 using MakeFormatter = std::unique_ptr<IBoxedFormatter> (*)();
+using ComponentHook = std::function<Result<void>(void* value, const HookCall&)>;
 
 /// All that is registered about one type.
 struct Component {
+  /// How a type with live handles is saved as another.
+  struct StandIn {
+    const Component* stored = nullptr;
+    /// Shows `visit` the stand-in of `value`.
+    std::function<bool(const void* value, const Context&, Visitor visit)> save;
+    std::function<Result<void>(void* stand_in, const HookCall&, Pool& to, std::uint32_t owner)> build;
+  };
+  /// What an adapter keeps about this type.
+  struct Binding {
+    TypeId store;
+    std::shared_ptr<const void> data;
+  };
+
   explicit Component(const ValueType& value_type) : pin(value_type), type(&value_type) {}
+
+  /// The entry that has the id and the formatter.
+  [[nodiscard]] const Component& stored() const noexcept { return stand_in ? *stand_in->stored : *this; }
 
   TypePin pin;
   const ValueType* type;
   std::optional<std::string> id;
+  std::vector<std::string> former_ids;
   std::string owner;
   bool transient = false;
+  bool built_in = false;
+
   std::unique_ptr<IBoxedFormatter> formatter;
   std::optional<TypeId> formatter_class;  ///< Set unless the formatter is the type's default.
   std::string declared_id;                ///< What the formatter says that the id is.
   std::shared_ptr<const IRowCodec> codec;
+  Schema schema;  ///< The codec's. Snapshots share it, so it is never a plugin's own object.
+
+  std::optional<StandIn> stand_in;
+  const Component* stands_for = nullptr;
+  SceneRole role = SceneRole::none;
+  std::string role_field;
+  ComponentHook awake;
+  ComponentHook start;
+  std::vector<Binding> bindings;
 };
+
+/// A class that pointers to one of its bases, or to itself, may point to.
+struct DerivedType {
+  TypePin pin;
+  std::string id;
+  std::string owner;
+  const TypeInfo* type = nullptr;
+  TypeId base;
+  std::ptrdiff_t base_offset = 0;
+  /// The first word of the base part. It tells classes apart without RTTI, and a subclass does not inherit it.
+  const void* vtable = nullptr;
+  void* (*make)() = nullptr;
+  std::shared_ptr<void> (*make_shared)() = nullptr;
+};
+
+/// Defined in formatters/: `make<Base>()` gives the entry of `Derived` for that base.
+template <class Derived>
+struct DerivedEntry;
 
 class ComponentTable {
  public:
   [[nodiscard]] const Component* find(TypeId type) const noexcept;
+  /// By its id, or by a former one.
   [[nodiscard]] const Component* find(std::string_view id) const noexcept;
+  /// The component that plays this part: the game's own if it names one, and otherwise the built-in one.
+  [[nodiscard]] const Component* find(SceneRole role) const noexcept;
   [[nodiscard]] const std::vector<std::unique_ptr<Component>>& all() const noexcept { return components_; }
+  [[nodiscard]] const DerivedType* find_derived(TypeId base, std::string_view id) const noexcept;
+  [[nodiscard]] const DerivedType* find_derived(TypeId base, const void* vtable) const noexcept;
+  [[nodiscard]] const std::vector<std::unique_ptr<DerivedType>>& derived() const noexcept { return derived_; }
 
   Component& assure(const ValueType& type);
   void set_id(Component& component, std::string_view id);
+  void add_former_id(Component& component, std::string_view id);
   void set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter);
+  void set_role(Component& component, SceneRole role, std::string_view field);
+  void set_stand_in(Component& live, Component& stored, Component::StandIn how);
+  void add_derived(DerivedType type, std::string_view id);
   void record_conflict(std::string message);
   [[nodiscard]] std::vector<Error> conflicts() const;
+
+  /// Moves in all that `other` holds, under this owner, or nothing if an id or a type is in both.
+  [[nodiscard]] Result<void> absorb(ComponentTable& other, const std::string& owner);
+  /// Moves all that has this owner to `other`, which must be empty.
+  void extract(std::string_view owner, ComponentTable& other);
 
   /// Lets the migrations, which this folder does not know, add their conflicts to the same list.
   std::function<void(std::vector<Error>&)> more_conflicts;
 
  private:
+  void claim_id(Component& component, std::string_view id);
+
   std::vector<std::unique_ptr<Component>> components_;
+  std::vector<std::unique_ptr<DerivedType>> derived_;
   std::multimap<std::uint64_t, Component*> by_type_;
   std::map<std::string, Component*, std::less<>> by_id_;
   std::vector<Error> conflicts_;
 };
+
+/// Such as "plugin 'com.mod.weather'", or "the game".
+[[nodiscard]] std::string owner_name(std::string_view owner);
+
+/// An id without its version suffix, such as ".v2", and that version; 0 if it has none.
+[[nodiscard]] std::pair<std::string_view, std::uint64_t> split_version(std::string_view id) noexcept;
 
 }  // namespace ecsnap::detail

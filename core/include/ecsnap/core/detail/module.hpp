@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <utility>
+#include <vector>
 
 #if defined(_WIN32)
 #define ECSNAP_LOCAL
@@ -13,6 +15,7 @@ namespace ecsnap::detail {
 /// The program, or one shared library in it.
 struct Module {
   const char* library = nullptr;  ///< The loader's name for it; null for the program, which is never unloaded.
+  std::int64_t serial = 0;        ///< Tells it from a library that was once loaded at the same address.
 };
 
 [[nodiscard]] Module find_module(const void* address) noexcept;
@@ -32,7 +35,6 @@ class ModulePin {
   ModulePin(const ModulePin& other) noexcept;
   ModulePin(ModulePin&& other) noexcept
       : library_(std::exchange(other.library_, nullptr)), handle_(std::exchange(other.handle_, nullptr)) {}
-  /// Swaps, so that the old module outlives the rest of its owner's assignment only if `other` does.
   ModulePin& operator=(ModulePin&& other) noexcept {
     std::swap(library_, other.library_);
     std::swap(handle_, other.handle_);
@@ -42,8 +44,20 @@ class ModulePin {
   ~ModulePin();
 
  private:
+  friend class ModulePins;
+
   const char* library_ = nullptr;
   void* handle_ = nullptr;
+};
+
+/// A set of pins.
+class ModulePins {
+ public:
+  void add(const Module& module);
+  void add(const ModulePins& others);
+
+ private:
+  std::vector<ModulePin> pins_;
 };
 
 }  // namespace ecsnap::detail

@@ -10,11 +10,11 @@
 #include "ecsnap/core/detail/key_table.hpp"
 #include "ecsnap/core/detail/value_type.hpp"
 #include "ecsnap/core/entity_table.hpp"
+#include "ecsnap/core/limits.hpp"
 #include "ecsnap/core/manifest.hpp"
+#include "ecsnap/core/value.hpp"
 
 namespace ecsnap::detail {
-
-class SharedStore;
 
 /// One row of a pool whose type this program does not know: its lanes, one after another.
 struct Record {
@@ -25,7 +25,9 @@ struct Record {
 struct KeptData {
   PoolInfo info;
   KeyTable keys = {};
-  std::shared_ptr<SharedStore> shared = {};
+  Limits limits = {};  ///< Those of the load.
+  /// Set by whoever made the pool, since this folder cannot decode values.
+  Result<Value> (*decode)(const KeptData&, const Record&) = nullptr;
 };
 
 /// The values of one type, packed in order, with the slot that owns each. A resource is one row owned by slot 0.
@@ -45,7 +47,7 @@ class Pool {
   [[nodiscard]] std::size_t size() const noexcept { return owners_.size(); }
   [[nodiscard]] std::span<const std::uint32_t> owners() const noexcept { return owners_; }
   [[nodiscard]] void* at(std::size_t row) const noexcept { return values_ + row * stride_; }
-  /// Changes whenever a row is added, replaced or removed.
+  /// Changes whenever a row is added, replaced or removed. Two pools start far apart.
   [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
 
   [[nodiscard]] std::uint32_t row_of(std::uint32_t index) const noexcept {
@@ -93,6 +95,8 @@ class Pool {
 
   /// Carried for an ECS that deletes in place. They are forgotten when a row is added or removed.
   std::vector<std::uint32_t> holes;
+  /// As in `PoolInfo`, for the file that the rows came from.
+  bool references_unknown = false;
   /// Set where the values are `Record`s.
   std::unique_ptr<KeptData> kept;
 

@@ -36,6 +36,12 @@ class PoolSet {
     for (std::unique_ptr<Pool>& pool : pools_) take(pool);
     reindex();
   }
+  template <class Unwanted>
+  void erase_if(Unwanted unwanted) noexcept {
+    offer([&](std::unique_ptr<Pool>& pool) {
+      if (unwanted(std::as_const(*pool))) pool.reset();
+    });
+  }
 
   [[nodiscard]] const std::vector<std::unique_ptr<Pool>>& all() const noexcept { return pools_; }
 

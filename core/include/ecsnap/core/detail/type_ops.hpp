@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "ecsnap/core/error.hpp"
+#include "ecsnap/core/type_id.hpp"
 
 namespace ecsnap {
 class Serializer;
@@ -41,8 +42,6 @@ class Visitor {
 };
 
 struct ListOps {
-  enum class Order : std::uint8_t { sequence, sorted, hashed };
-
   std::size_t (*size)(const void* list) = nullptr;
   /// Empties the list. A contiguous one then holds `count` default items; any other may make room for them.
   void (*reset)(void* list, std::size_t count) = nullptr;
@@ -53,7 +52,7 @@ struct ListOps {
   std::size_t (*insert)(void* list, void* item) = nullptr;
   /// Restores the container's own rules after the last `insert`. May be null.
   void (*finish)(void* list) = nullptr;
-  Order order = Order::sequence;
+  bool hashed = false;         ///< The order of the items differs between runs.
   bool map = false;            ///< Items are pairs of a key and a value.
   std::uint8_t node_size = 0;  ///< What each item allocates beyond itself.
 };
@@ -85,7 +84,8 @@ struct PointerOps {
   void (*own)(void* pointer, void* pointee) = nullptr;
   /// Makes a pointee of the item type itself. Null where that type is polymorphic.
   std::shared_ptr<void> (*make_shared)() = nullptr;
-  const struct TypeKey* (*item_key)() = nullptr;
+  /// The pointee's class. It is described only if it is not polymorphic, and then it is the type's `item`.
+  TypeId (*pointee)() noexcept = nullptr;
 };
 
 }  // namespace ecsnap::detail

@@ -13,6 +13,13 @@ namespace ecsnap::detail {
 [[nodiscard]] std::shared_ptr<const IRowCodec> make_kept_codec(const KeptData& kept);
 [[nodiscard]] std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept);
 
+/// What a record costs beyond its own size. Its shape can grow when its keys are numbered again, so is not counted.
+[[nodiscard]] constexpr std::uint64_t record_cost(std::size_t fixed_and_side) noexcept {
+  return fixed_and_side > 15 ? fixed_and_side + 16 : 0;
+}
+/// Appends one record as a row.
+bool write_record(const Record& record, const KeptData& kept, ValueWriter& out);
+
 /// Points `in` at one record.
 void open_record(const Record& record, const KeptData& kept, ValueReader& in);
 /// The record of the one row that `row` holds.

@@ -28,6 +28,8 @@ class Scanner {
 
   /// Appends the next row to `out`, with its keys numbered as `out` numbers them.
   bool copy_row(ValueWriter& out);
+  /// Appends the next keyed value, with its tag.
+  bool copy_keyed(ValueWriter& out);
   /// Those of the row that was copied last, for the caller to change before it writes more.
   [[nodiscard]] std::span<const Reference> references() const noexcept { return references_; }
 

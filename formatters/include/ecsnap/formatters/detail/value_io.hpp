@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,12 +16,17 @@
 namespace ecsnap::detail {
 
 class ComponentTable;
+class ISharedReader;
+class ISharedWriter;
 
 /// What every value of one save or load shares.
 struct Surroundings {
   Budget& budget;
   const ComponentTable* components = nullptr;
   Context context = {};
+  ISharedWriter* shared_out = nullptr;
+  ISharedReader* shared_in = nullptr;
+  ModulePins* pins = nullptr;  ///< Those of the world that is being built.
 };
 
 class ValueStream {
@@ -64,11 +70,16 @@ class ValueStream {
     return ++depth_ <= around_.budget.limits().depth || (--depth_, fail(around_.budget.depth_refusal()));
   }
   void ascend() noexcept { --depth_; }
+  [[nodiscard]] std::uint64_t depth() const noexcept { return depth_; }
 
   /// The version of the pool.
   std::uint32_t version = 0;
   /// Which of the rows that a codec was given it is at, so that a failure or a throw can name the entity.
   std::size_t row = 0;
+
+ protected:
+  /// Makes the error of `other`, with its path so far, this stream's.
+  bool take_error_of(ValueStream& other);
 
  private:
   Surroundings around_;
@@ -76,6 +87,9 @@ class ValueStream {
   std::optional<Error> error_;
   std::string path_;
 };
+
+/// `path` and then `name`, with a dot between them unless `name` is an index. A very long path stops growing.
+[[nodiscard]] std::string join_path(std::string path, std::string_view name);
 
 class ValueWriter : public ValueStream {
  public:
@@ -110,12 +124,30 @@ class ValueReader : public ValueStream {
 
   /// Borrows the block. Fails unless its keys are whole and its fixed lane has `fixed_size` bytes for each row.
   bool begin(const Block& block, std::size_t fixed_size);
+  /// Borrows what has been written to `tokens`.
+  void begin(const ValueWriter& tokens) noexcept;
+  /// Takes the notes of a reader that worked for this one, and its error unless it is `done`.
+  bool take_over(ValueReader& helper, bool done);
   /// Fails unless every lane was read to its end.
   bool end();
 
   /// Fails if a read went past the end of a lane.
   bool intact() { return (shape.ok() && side.ok()) || malformed(); }
   bool malformed();
+
+  bool check_bool(std::byte stored);
+
+  /// Runs `body` with `key` on the trail, and names it if that fails.
+  template <class Body>
+  bool inside(std::string_view key, Body body) {
+    trail.push_back(key);
+    const bool done = body();
+    trail.pop_back();
+    return done || within(key);
+  }
+  using Notes = std::set<std::string, std::less<>>;
+  /// Adds the path of the trail and `key`.
+  void note(Notes& notes, std::string_view key);
 
   bool take_string(std::string_view& text) {
     const std::uint64_t size = shape.varint();
@@ -128,6 +160,9 @@ class ValueReader : public ValueStream {
   Cursor fixed;
   Cursor side;
   std::span<const std::string_view> keys;
+  std::vector<std::string_view> trail;  ///< The way to the value that is being read, for notes.
+  Notes skipped;                        ///< Stored fields that today's type does not have.
+  Notes rounded;                        ///< Fields that lost precision.
 
  private:
   std::vector<std::string_view> own_keys_;

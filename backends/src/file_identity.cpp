@@ -1,0 +1,49 @@
+#include <chrono>
+#include <system_error>
+
+#include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+
+namespace fs = std::filesystem;
+
+std::string lasting_name(const fs::path& path) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path, error);
+  const std::u8string text = (error ? path : absolute).u8string();
+  return {text.begin(), text.end()};
+}
+
+bool same_file(const fs::path& path, std::string_view lasting) {
+  std::error_code error;
+  return !lasting.empty() && fs::equivalent(path, fs::path(std::u8string(lasting.begin(), lasting.end())), error);
+}
+
+Result<FileIdentity> identify_file(const fs::path& path) {
+  ECSNAP_TRY_VALUE(file, File::open(path));
+  std::error_code error;
+  FileIdentity identity{fs::absolute(path, error), file.stamp()};
+  if (error) return fail(ErrorCode::io, "cannot reach it: ", error.message());
+  return identity;
+}
+
+Result<TemporaryCopy> TemporaryCopy::of(const fs::path& original) {
+  std::error_code error;
+  const std::string name = concat(".ecsnap-", std::chrono::steady_clock::now().time_since_epoch().count(), ".tmp");
+  for (const fs::path& folder : {original.parent_path(), fs::temp_directory_path(error)}) {
+    TemporaryCopy copy;
+    fs::path path = folder / name;
+    // It refuses a name that exists, so nobody else's file can be taken for the copy.
+    const bool copied = fs::copy_file(original, path, error);
+    if (error != std::errc::file_exists) copy.path_ = std::move(path);
+    if (copied) return copy;
+  }
+  return fail(ErrorCode::io, "cannot copy it: ", error.message());
+}
+
+TemporaryCopy::~TemporaryCopy() {
+  if (!path_.empty()) remove_file(path_);
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,111 @@
+// Descriptions of smart pointers.
+#pragma once
+
+#include <cstring>
+#include <memory>
+
+#include "ecsnap/core/detail/component.hpp"
+#include "ecsnap/formatters/describe.hpp"
+
+namespace ecsnap::detail {
+
+template <class T>
+T* new_default() {
+  if constexpr (HasFactory<T>) {
+    return new T(Factory<T>::make());
+  } else if constexpr (Makeable<T>) {
+    return new T();
+  } else {
+    return nullptr;  // made_type_info has refused it already.
+  }
+}
+
+template <class T>
+std::shared_ptr<void> make_shared_default() {
+  return std::shared_ptr<T>(new_default<T>());
+}
+
+template <class Derived>
+struct DerivedEntry {
+  template <class Base>
+  static DerivedType make() {
+    static_assert(std::is_polymorphic_v<Base>, "ecsnap: a base class needs a virtual function, such as its destructor");
+    const TypeInfo& type = made_type_info<Derived>();
+    const std::unique_ptr<Derived> model(new_default<Derived>());
+    const void* base = static_cast<const Base*>(model.get());
+    DerivedType entry{TypePin(type.data().value), {}, {}, &type, TypeId::of<Base>()};
+    entry.base_offset = static_cast<const std::byte*>(base) - reinterpret_cast<const std::byte*>(model.get());
+    std::memcpy(&entry.vtable, base, sizeof entry.vtable);
+    entry.make = []() -> void* { return new_default<Derived>(); };
+    entry.make_shared = &make_shared_default<Derived>;
+    return entry;
+  }
+};
+
+template <class Target>
+struct Standard<std::unique_ptr<Target>> {
+  using Pointer = std::unique_ptr<Target>;
+  using Plain = std::remove_const_t<Target>;
+
+  static void* get(const void* pointer) { return const_cast<Plain*>(static_cast<const Pointer*>(pointer)->get()); }
+
+  static void describe(TypeData& data) {
+    static_assert(!std::is_array_v<Target>, "ecsnap: a pointer to an array has no length; use a vector");
+    if constexpr (std::is_polymorphic_v<Plain>) {
+      data.kind = Kind::keyed;
+      data.name = short_name(TypeId::of<Plain>());
+      data.pointer.get = &get;
+      data.pointer.own = [](void* pointer, void* pointee) {
+        static_cast<Pointer*>(pointer)->reset(static_cast<Plain*>(pointee));
+      };
+      data.pointer.pointee = &TypeId::of<Plain>;
+    } else {
+      data.kind = Kind::optional;
+      data.item = {&made_type_info<Plain>};
+      data.choice.boxed = true;
+      data.choice.index = [](const void* pointer) -> std::size_t { return get(pointer) != nullptr; };
+      data.choice.get = [](void* pointer) { return get(pointer); };
+      data.choice.emplace = [](void* pointer, std::size_t index) {
+        static_cast<Pointer*>(pointer)->reset(index == 0 ? nullptr : new_default<Plain>());
+        return get(pointer);
+      };
+    }
+  }
+};
+
+template <class Pointer, class Plain = std::remove_const_t<typename Pointer::element_type>>
+struct SharedOf {
+  static std::shared_ptr<void> lock(const void* pointer) {
+    const Pointer& held = *static_cast<const Pointer*>(pointer);
+    if constexpr (requires { held.lock(); }) {
+      return std::const_pointer_cast<Plain>(held.lock());
+    } else {
+      return std::const_pointer_cast<Plain>(held);
+    }
+  }
+
+  static void describe(TypeData& data) {
+    data.kind = Kind::shared;
+    data.name = "shared<" + short_name(TypeId::of<Plain>()) + ">";
+    data.pointer.get = [](const void* pointer) { return lock(pointer).get(); };
+    data.pointer.lock = &lock;
+    data.pointer.share = [](void* pointer, const std::shared_ptr<void>& owner, void* pointee) {
+      *static_cast<Pointer*>(pointer) = std::shared_ptr<Plain>(owner, static_cast<Plain*>(pointee));
+    };
+    data.pointer.pointee = &TypeId::of<Plain>;
+    if constexpr (!std::is_polymorphic_v<Plain>) {
+      data.item = {&made_type_info<Plain>};
+      data.pointer.make_shared = &make_shared_default<Plain>;
+    }
+  }
+};
+template <class Target>
+requires(!std::is_array_v<Target> && !std::is_void_v<Target>) struct Standard<std::shared_ptr<Target>>
+    : SharedOf<std::shared_ptr<Target>> {
+};
+template <class Target>
+requires(!std::is_array_v<Target> && !std::is_void_v<Target>) struct Standard<std::weak_ptr<Target>>
+    : SharedOf<std::weak_ptr<Target>> {
+};
+
+}  // namespace ecsnap::detail

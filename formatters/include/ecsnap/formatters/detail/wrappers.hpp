@@ -1,0 +1,138 @@
+// Descriptions of optional, variant, pair, tuple, bitset and times.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <chrono>
+#include <optional>
+#include <tuple>
+#include <variant>
+
+#include "ecsnap/formatters/describe.hpp"
+
+namespace ecsnap {
+
+template <class A, class B>
+requires(detail::Makeable<A>&& detail::Makeable<B> &&
+         (detail::HasFactory<A> || detail::HasFactory<B>)) struct Factory<std::pair<A, B>> {
+  static std::pair<A, B> make() { return {detail::make_default<A>(), detail::make_default<B>()}; }
+};
+template <class... Items>
+requires((detail::Makeable<Items> && ...) && (detail::HasFactory<Items> || ...)) struct Factory<std::tuple<Items...>> {
+  static std::tuple<Items...> make() { return std::tuple<Items...>(detail::make_default<Items>()...); }
+};
+template <detail::HasFactory First, class... Rest>
+struct Factory<std::variant<First, Rest...>> {
+  static auto make() { return std::variant<First, Rest...>(std::in_place_index<0>, Factory<First>::make()); }
+};
+
+namespace detail {
+
+template <class Item>
+struct Standard<std::optional<Item>> {
+  using Optional = std::optional<Item>;
+
+  static void describe(TypeData& data) {
+    data.kind = Kind::optional;
+    data.item = {&made_type_info<Item>};
+    data.choice.index = [](const void* value) -> std::size_t {
+      return static_cast<const Optional*>(value)->has_value();
+    };
+    data.choice.get = [](void* value) -> void* { return std::addressof(**static_cast<Optional*>(value)); };
+    data.choice.emplace = [](void* value, std::size_t index) -> void* {
+      Optional& optional = *static_cast<Optional*>(value);
+      optional.reset();
+      if (index == 0) return nullptr;
+      if constexpr (HasFactory<Item>) optional.emplace(Factory<Item>::make());
+      if constexpr (Makeable<Item> && !HasFactory<Item>) optional.emplace();
+      return std::addressof(*optional);
+    };
+  }
+};
+
+template <class... Alternatives>
+struct Standard<std::variant<Alternatives...>> {
+  using Variant = std::variant<Alternatives...>;
+
+  template <std::size_t Index>
+  static void* get(void* value) {
+    return std::get_if<Index>(static_cast<Variant*>(value));
+  }
+  template <std::size_t Index>
+  static void* emplace(void* value) {
+    using Chosen = std::variant_alternative_t<Index, Variant>;
+    Variant& variant = *static_cast<Variant*>(value);
+    if constexpr (HasFactory<Chosen>) variant.template emplace<Index>(Factory<Chosen>::make());
+    if constexpr (Makeable<Chosen> && !HasFactory<Chosen>) variant.template emplace<Index>();
+    return get<Index>(value);
+  }
+  template <std::size_t... Index>
+  static void add_operations(ChoiceOps& ops, std::index_sequence<Index...> /*all*/) {
+    ops.index = [](const void* value) { return static_cast<const Variant*>(value)->index(); };
+    ops.get = [](void* value) { return std::array{&get<Index>...}[static_cast<Variant*>(value)->index()](value); };
+    ops.emplace = [](void* value, std::size_t index) { return std::array{&emplace<Index>...}[index](value); };
+  }
+
+  static void describe(TypeData& data) {
+    data.kind = Kind::variant;
+    (FieldList(data).add("", 0, &made_type_info<Alternatives>), ...);
+    add_operations(data.choice, std::index_sequence_for<Alternatives...>());
+  }
+};
+
+template <class Tuple>
+struct TupleOf {
+  static void describe(TypeData& data) {
+    data.kind = Kind::tuple;
+    const Allocation room(sizeof(Tuple), alignof(Tuple));  // Only addresses are taken in it.
+    auto& tuple = *reinterpret_cast<Tuple*>(room.data());
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      (FieldList(data).add(std::to_string(Index).c_str(),
+                           reinterpret_cast<std::byte*>(std::addressof(std::get<Index>(tuple))) - room.data(),
+                           &type_info<std::tuple_element_t<Index, Tuple>>),
+       ...);
+    }
+    (std::make_index_sequence<std::tuple_size_v<Tuple>>());
+  }
+};
+template <class A, class B>
+struct Standard<std::pair<A, B>> : TupleOf<std::pair<A, B>> {};
+template <class... Items>
+struct Standard<std::tuple<Items...>> : TupleOf<std::tuple<Items...>> {};
+
+/// As one number if it fits one, so that it can grow later; otherwise as an array of them, low bits first.
+template <std::size_t Bits>
+struct Standard<std::bitset<Bits>> {
+  using Words = std::array<std::uint64_t, Bits <= 64 ? 1 : (Bits + 63) / 64>;
+  using Stored = std::conditional_t<Bits <= 64, std::uint64_t, Words>;
+
+  static Stored save(const std::bitset<Bits>& bits) {
+    Words words{};
+    for (std::size_t i = 0; i < Bits; ++i) words[i / 64] |= std::uint64_t{bits[i]} << i % 64;
+    return std::bit_cast<Stored>(words);
+  }
+  static Result<std::bitset<Bits>> load(const Stored& stored) {
+    const auto words = std::bit_cast<Words>(stored);
+    std::bitset<Bits> bits;
+    for (std::size_t i = 0; i < Bits; ++i) bits[i] = (words[i / 64] >> i % 64 & 1) != 0;
+    if (save(bits) != stored) return failure(ErrorCode::incompatible, "a bit is set past the end of the bitset");
+    return bits;
+  }
+  static void describe(TypeData& data) { describe_proxy<std::bitset<Bits>, Standard>(data); }
+};
+
+template <class Rep, class Period>
+struct Standard<std::chrono::duration<Rep, Period>> {
+  static void describe(TypeData& data) {
+    static_assert(sizeof(std::chrono::duration<Rep, Period>) == sizeof(Rep));
+    data.kind = Kind::duration;
+    FieldList(data).add(unit_name(Period::num, Period::den).c_str(), 0, &type_info<Rep>);
+  }
+};
+template <class Clock, class Duration>
+struct Standard<std::chrono::time_point<Clock, Duration>> : Standard<Duration> {
+  static_assert(sizeof(std::chrono::time_point<Clock, Duration>) == sizeof(Duration));
+};
+
+}  // namespace detail
+}  // namespace ecsnap

@@ -1,0 +1,231 @@
+// Reading and setting a field by its path. A path is followed in memory as far as it can be; the rest, inside a set,
+// a map, a keyed value or a stand-in, is changed in a `Value` that is then read back.
+#include <algorithm>
+
+#include "ecsnap/formatters/detail/shared.hpp"
+#include "ecsnap/formatters/detail/values.hpp"
+#include "keyed.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+using Steps = std::span<const std::string_view>;
+
+/// Gives each shared pointer a number, and the same pointee back for it.
+class LocalPointers final : public ISharedWriter, public ISharedReader {
+ public:
+  bool number(const TypeInfo& type, const void* pointer, ValueWriter& /*out*/, std::uint32_t& result) override {
+    const PointerOps& ops = type.data().pointer;
+    const auto [entry, added] = numbers_.emplace(ops.get(pointer), static_cast<std::uint32_t>(held_.size() + 1));
+    if (added) held_.push_back({ops.lock(pointer), ops.get(pointer), ops.pointee()});
+    result = entry->second;
+    return true;
+  }
+  bool renumber(std::uint32_t& /*number*/, ValueWriter& /*out*/) override { return true; }
+  bool check(std::uint32_t /*number*/, ValueReader& /*in*/) override { return true; }
+  bool assign(const TypeInfo& type, void* pointer, std::uint32_t number, ValueReader& in) override {
+    const PointerOps& ops = type.data().pointer;
+    if (number > held_.size() || held_[number - 1].type != ops.pointee()) {
+      return in.fail(ErrorCode::invalid_argument, "a shared pointer can only be set to null");
+    }
+    ops.share(pointer, held_[number - 1].owner, held_[number - 1].pointee);
+    return true;
+  }
+
+ private:
+  struct Held {
+    std::shared_ptr<void> owner;
+    void* pointee;
+    TypeId type;
+  };
+  std::map<void*, std::uint32_t> numbers_;
+  std::vector<Held> held_;
+};
+
+/// The type of a part, as `Value` shows the whole. The type is null where the description does not say.
+struct Part {
+  const TypeInfo* type = nullptr;
+  bool read_only = false;
+};
+
+Part part_of(const TypeInfo* type, std::string_view step) {
+  while (type != nullptr && type->kind() == Kind::optional && type->item()->kind() != Kind::optional)
+    type = type->item();
+  if (type == nullptr) return {};
+  if (type->data().proxy.save != nullptr) return part_of(&type->data().item.get(), step);
+  if (type->kind() == Kind::variant) {
+    const auto names = type->alternative_names();
+    const auto found = std::ranges::find(names, step);
+    return found == names.end() ? Part{} : Part{&type->fields()[found - names.begin()].type()};
+  }
+  if (const Field* field = type->field(step)) return {&field->type(), field->read_only};
+  return {type->kind() >= Kind::array && type->kind() <= Kind::optional ? type->item() : nullptr};
+}
+
+template <class Visit>
+void each_part(const Value& value, Visit visit) {
+  if (const Value::Object* members = value.object()) {
+    for (const auto& [key, member] : *members) visit(key, member);
+  } else if (const Value::List* items = value.list()) {
+    for (std::size_t i = 0; i < items->size(); ++i) visit(concat(i), (*items)[i]);
+  }
+}
+
+bool changes_read_only(const TypeInfo* type, const Value& before, const Value& after) {
+  bool changes = false;
+  each_part(after, [&](const std::string& step, const Value& next) {
+    const Part part = part_of(type, step);
+    const Value* old = before.find(step);
+    if (old != nullptr && part.type != nullptr)
+      changes |= part.read_only ? *old != next : changes_read_only(part.type, *old, next);
+  });
+  return changes;
+}
+
+class Access {
+ public:
+  explicit Access(const ComponentTable& components)
+      : around_{.budget = budget_, .components = &components, .shared_out = &pointers_, .shared_in = &pointers_} {}
+
+  struct Place {
+    const TypeInfo* type;
+    std::byte* value;
+    Steps rest;
+    bool read_only = false;
+  };
+
+  Place follow(const TypeInfo& type, const void* value, Steps steps) {
+    Place place{&type, static_cast<std::byte*>(const_cast<void*>(value)), steps};
+    while (!place.rest.empty() && place.type->data().proxy.save == nullptr && step_into(place)) {
+    }
+    return place;
+  }
+
+  Result<Value> get(const Place& place) {
+    ValueWriter tokens(around_);
+    if (!write_keyed(*place.type, place.value, tokens)) return failure(tokens.take_error());
+    ValueReader in(around_);
+    in.begin(tokens);
+    Value value;
+    if (!read_value(in, take_tag(in), value)) return failure(in.take_error());
+    return value;
+  }
+
+  Result<void> put(const TypeInfo& type, void* target, const Value& value) {
+    ValueWriter tokens(around_);
+    if (!write_value(value, tokens)) return failure(tokens.take_error());
+    ValueReader in(around_);
+    in.begin(tokens);
+    if (!read_keyed(type, target, take_tag(in), in)) return failure(in.take_error());
+    if (!in.skipped.empty()) return fail(ErrorCode::invalid_argument, "there is no field ", quote(*in.skipped.begin()));
+    return {};
+  }
+
+ private:
+  bool step_into(Place& place) {
+    const TypeData& data = place.type->data();
+    const std::string_view step = place.rest.front();
+    const auto move_to = [&](const TypeInfo& type, void* value, std::size_t steps_taken) {
+      place = {&type, static_cast<std::byte*>(value), place.rest.subspan(steps_taken), place.read_only};
+      return true;
+    };
+    const std::size_t index = parse_index(step).value_or(SIZE_MAX);
+    if (data.kind == Kind::array && index < data.count) {
+      return move_to(data.item.get(), place.value + index * data.item.get().size(), 1);
+    }
+    if (data.kind == Kind::list && data.list.data != nullptr && index < data.list.size(place.value)) {
+      return move_to(data.item.get(),
+                     static_cast<std::byte*>(data.list.data(place.value)) + index * data.item.get().size(), 1);
+    }
+    if (data.kind == Kind::optional && data.choice.index(place.value) == 1 &&
+        data.item.get().kind() != Kind::optional) {
+      return move_to(data.item.get(), data.choice.get(place.value), 0);
+    }
+    if (void* pointee = data.pointer.get == nullptr ? nullptr : data.pointer.get(place.value)) {
+      ValueStream errors(around_);
+      Pointee found;
+      if (!find_pointee(data, pointee, errors, found) || (!found.id.empty() && found.id != step)) return false;
+      return move_to(*found.type, found.object, found.id.empty() ? 0 : 1);
+    }
+    const Field* field = data.kind == Kind::variant ? nullptr : place.type->field(step);
+    if (field == nullptr) return false;
+    place.read_only |= field->read_only;
+    return move_to(field->type(), place.value + field->offset, 1);
+  }
+
+  Budget budget_{Limits{}};
+  LocalPointers pointers_;
+  Surroundings around_;
+};
+
+}  // namespace
+
+std::vector<std::string_view> split_path(std::string_view path) {
+  std::vector<std::string_view> steps;
+  while (!path.empty()) {
+    // A step in brackets may hold dots, as the id of a derived class does.
+    const bool bracketed = path.front() == '[';
+    if (bracketed || path.front() == '.') path.remove_prefix(1);
+    const std::size_t end = std::min(path.find_first_of(bracketed ? "]" : ".["), path.size());
+    steps.push_back(path.substr(0, end));
+    path.remove_prefix(std::min(end + (bracketed ? 1 : 0), path.size()));
+  }
+  return steps;
+}
+
+Result<Value> value_at(const Value& whole, Steps steps) {
+  const Value* value = &whole;
+  for (const std::string_view step : steps) {
+    value = value->find(step);
+    if (value == nullptr) return fail(ErrorCode::invalid_argument, "there is no field or item ", quote(step));
+  }
+  return *value;
+}
+
+Result<Value> get_field(const TypeInfo& type, const void* value, std::string_view path,
+                        const ComponentTable& components) {
+  const std::vector<std::string_view> steps = split_path(path);
+  Access access(components);
+  const Access::Place place = access.follow(type, value, steps);
+  ECSNAP_TRY_VALUE(whole, access.get(place));
+  return value_at(whole, place.rest);
+}
+
+Result<void> set_field(const TypeInfo& type, void* value, std::string_view path, const Value& new_value,
+                       const ComponentTable& components) {
+  const std::vector<std::string_view> steps = split_path(path);
+  Access access(components);
+  const Access::Place place = access.follow(type, value, steps);
+  ECSNAP_TRY_VALUE(before, access.get(place));
+  ECSNAP_TRY(value_at(before, place.rest));
+  Value after = before;
+  const Value* target = &after;
+  Part part{place.type, place.read_only};
+  for (const std::string_view step : place.rest) {
+    target = target->find(step);
+    if (!part.read_only) part = part_of(part.type, step);
+  }
+  *const_cast<Value*>(target) = new_value;
+  if (part.read_only || changes_read_only(place.type, before, after))
+    return fail(ErrorCode::invalid_argument, "it is read-only");
+
+  if (Box trial = place.type->make()) ECSNAP_TRY(access.put(*place.type, trial.data(), after));
+  auto done = access.put(*place.type, place.value, after);
+  if (!done) (void)access.put(*place.type, place.value, before);
+  return done;
+}
+
+void each_leaf(const TypeInfo* type, const Value& value, const std::string& path, bool read_only,
+               const LeafVisitor& visit) {
+  bool leaf = true;
+  each_part(value, [&](const std::string& step, const Value& next) {
+    const Part part = part_of(type, step);
+    const bool bracketed = value.list() != nullptr || step.find_first_of(".[") != std::string::npos;
+    const std::string longer = bracketed ? concat(path, "[", step, "]") : concat(path, path.empty() ? "" : ".", step);
+    leaf = false;
+    each_leaf(part.type, next, longer, read_only || part.read_only, visit);
+  });
+  if (leaf) visit(path, type, read_only, value);
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,117 @@
+// Values that describe themselves. Field evolution and the inspector pass through this form too.
+#pragma once
+
+#include <optional>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/type_info.hpp"
+#include "ecsnap/core/value.hpp"
+#include "ecsnap/formatters/detail/tags.hpp"
+#include "ecsnap/formatters/detail/value_io.hpp"
+
+namespace ecsnap::detail {
+
+/// What an item of an array that a `serialize` function fills by hand is taken to cost.
+inline constexpr std::uint64_t manual_item_cost = 32;
+
+inline void put_tag(ValueWriter& out, Kind kind) { put(out.shape, kind); }
+inline bool put_key(ValueWriter& out, std::string_view key, std::uint32_t* number = nullptr) {
+  if (key.size() > longest_key) return out.fail(ErrorCode::invalid_argument, "a key is longer than 1024 bytes");
+  const std::uint32_t interned = out.keys->intern(key);
+  put_varint(out.shape, interned + 1ULL);
+  if (number != nullptr) *number = interned;
+  return true;
+}
+/// Writes an object whose members `body` writes.
+template <class Body>
+bool put_object(ValueWriter& out, Body body) {
+  put_tag(out, tag::object);
+  if (!out.nested(body)) return false;
+  put_varint(out.shape, 0);
+  return true;
+}
+/// Writes an object of one member, whose value `body` writes.
+template <class Body>
+bool put_single(ValueWriter& out, std::string_view key, Body body) {
+  return put_object(out, [&] { return (put_key(out, key) && body()) || out.within(key); });
+}
+/// Writes a list whose items `body` writes: with their tags, or without if they are all `packed` scalars.
+template <class Body>
+bool put_list(ValueWriter& out, std::uint64_t count, Kind packed, Body body) {
+  put_tag(out, packed == tag::null ? tag::list : tag::packed);
+  put_varint(out.shape, count);
+  if (packed != tag::null) put_tag(out, packed);
+  return out.nested(body);
+}
+/// Copies one scalar between memory and a lane.
+inline void copy_scalar(void* to, const void* from, Kind kind) noexcept {
+  auto* target = static_cast<std::byte*>(to);
+  const auto* source = static_cast<const std::byte*>(from);
+  switch (scalar_size(kind)) {
+    case 1: return copy_numbers(target, source, 1, 1);
+    case 2: return copy_numbers(target, source, 2, 2);
+    case 4: return copy_numbers(target, source, 4, 4);
+    default: return copy_numbers(target, source, 8, number_width(kind));
+  }
+}
+inline void put_scalar(ValueWriter& out, Kind kind, const void* value) {
+  put_tag(out, kind);
+  copy_scalar(out.side.extend(scalar_size(kind)), value, kind);
+}
+/// Writes the name of the enumerator that has these stored bytes, or else the number.
+bool put_enumerator(ValueWriter& out, std::span<const Schema::Enumerator> names, Kind integer, const std::byte* stored);
+
+[[nodiscard]] inline Kind take_tag(ValueReader& in) { return static_cast<Kind>(in.shape.varint(0x7F)); }
+/// The next member's key, or nothing at the end of the object and after an error.
+[[nodiscard]] inline std::optional<std::string_view> take_key(ValueReader& in) {
+  const auto number = static_cast<std::size_t>(in.shape.varint(in.keys.size()));
+  return number == 0 ? std::nullopt : std::optional(in.keys[number - 1]);
+}
+/// The start of a list whose tag has been read.
+struct ListHead {
+  std::size_t count = 0;
+  Kind packed = tag::null;
+
+  /// Fails unless the data can hold that many items.
+  bool take(ValueReader& in, Kind list_tag);
+  [[nodiscard]] Kind item_tag(ValueReader& in) const { return packed == tag::null ? take_tag(in) : packed; }
+};
+/// A decimal is read as the nearest value of `wanted`.
+bool take_number(ValueReader& in, Kind stored, Kind wanted, Number& number);
+bool skip_keyed(ValueReader& in, Kind stored);
+/// Fails, and names both sides.
+bool wrong_kind(ValueReader& in, Kind stored, std::string_view wanted);
+
+/// Writes the tag and the value.
+bool write_keyed(const TypeInfo& type, const void* value, ValueWriter& out);
+/// Reads the value of a tag into one that exists.
+bool read_keyed(const TypeInfo& type, void* value, Kind stored, ValueReader& in);
+bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in);
+/// Converts the one number of a duration from the unit that it was stored in.
+bool read_duration(const Field& own, std::string_view unit, void* value, Kind stored, ValueReader& in);
+
+/// Run a type's `serialize` function, inside its object.
+bool write_members(const TypeInfo& type, const void* value, ValueWriter& out);
+bool read_members(const TypeInfo& type, void* value, ValueReader& in);
+
+/// Writes a packed value, whose fixed part has been taken, as a keyed one. Errors are left in `in`.
+bool transcode(const Schema& schema, std::uint32_t node, const std::byte* fixed, ValueReader& in, ValueWriter& out);
+
+bool write_value(const Value& value, ValueWriter& out);
+bool read_value(ValueReader& in, Kind stored, Value& value);
+
+/// Runs `body`, and latches what it throws. User code above it may be built without exceptions.
+template <class Body>
+bool latching(ValueStream& stream, Body body) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+  try {
+    return body();
+  } catch (...) {
+    return stream.fail(current_exception_error());
+  }
+#else
+  return body();
+#endif
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,139 @@
+// Scalars and durations whose stored kind may differ from today's.
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+#include "ecsnap/formatters/describe.hpp"
+#include "keyed.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+/// Seconds.
+struct Unit {
+  std::uint64_t numerator;
+  std::uint64_t denominator;
+  bool operator==(const Unit&) const = default;
+};
+
+constexpr std::pair<std::string_view, Unit> named_units[] = {
+    {"ns", {1, 1'000'000'000}}, {"us", {1, 1'000'000}}, {"ms", {1, 1000}}, {"s", {1, 1}},
+    {"min", {60, 1}},           {"h", {3600, 1}},
+};
+
+std::optional<Unit> parse_unit(std::string_view name) {
+  for (const auto& [known, unit] : named_units)
+    if (known == name) return unit;
+  const std::size_t slash = name.find('/');
+  if (slash == std::string_view::npos || !name.ends_with(" s")) return std::nullopt;
+  const auto numerator = parse_index(name.substr(0, slash));
+  const auto denominator = parse_index(name.substr(slash + 1, name.size() - slash - 3));
+  if (numerator.value_or(0) == 0 || denominator.value_or(0) == 0) return std::nullopt;
+  return Unit{*numerator, *denominator};
+}
+
+// `count * factor` with no loss but the fraction, which is cut off. Empty where it overflows.
+std::optional<Number> scaled(std::int64_t count, Unit factor, bool& exact) {
+  const std::uint64_t size = count < 0 ? 0 - static_cast<std::uint64_t>(count) : static_cast<std::uint64_t>(count);
+  const std::uint64_t whole = saturating_product(size / factor.denominator, factor.numerator);
+  const std::uint64_t rest = saturating_product(size % factor.denominator, factor.numerator);
+  constexpr std::uint64_t most = INT64_MAX;
+  if (whole > most || rest > most || whole + rest / factor.denominator > most) return std::nullopt;
+  exact = rest % factor.denominator == 0;
+  const auto result = static_cast<std::int64_t>(whole + rest / factor.denominator);
+  return count < 0 ? -result : result;
+}
+
+bool store_number(const Number& number, Kind stored, Kind wanted, void* value, ValueReader& in) {
+  const Fit fit = convert_number(number, wanted, value);
+  if (fit == Fit::rounded) in.note(in.rounded, {});
+  return fit != Fit::no || in.fail(ErrorCode::incompatible,
+                                   concat("it is stored as ", stored == tag::decimal ? "the number" : to_string(stored),
+                                          " ", number_text(number), ", which does not fit ", to_string(wanted)));
+}
+
+Number decimal_value(std::int64_t digits, std::int64_t exponent, Kind wanted) {
+  if (is_integer(wanted) && exponent >= -18 && exponent <= 18) {
+    std::uint64_t power = 1;
+    for (std::int64_t i = 0; i < std::abs(exponent); ++i) power *= 10;
+    bool exact = false;
+    const auto whole = scaled(digits, exponent < 0 ? Unit{1, power} : Unit{power, 1}, exact);
+    if (whole && exact) return *whole;
+  }
+  // Text with no decimal point reads the same in every locale.
+  const std::string text = concat(digits, "e", exponent);
+  if (wanted == Kind::f32) {
+    const float narrow = std::strtof(text.c_str(), nullptr);
+    if (std::isfinite(narrow) && narrow != 0) return narrow;
+  }
+  return std::strtod(text.c_str(), nullptr);
+}
+
+}  // namespace
+
+std::string unit_name(std::intmax_t numerator, std::intmax_t denominator) {
+  const Unit unit{static_cast<std::uint64_t>(numerator), static_cast<std::uint64_t>(denominator)};
+  const auto* named = std::ranges::find(named_units, unit, &std::pair<std::string_view, Unit>::second);
+  return named != std::end(named_units) ? std::string(named->first) : concat(numerator, "/", denominator, " s");
+}
+
+bool take_number(ValueReader& in, Kind stored, Kind wanted, Number& number) {
+  if (stored == tag::decimal) {
+    const std::int64_t digits = unzigzag(in.side.varint());
+    number = decimal_value(digits, unzigzag(in.side.varint(0xFFFF)), wanted);
+    return in.intact();
+  }
+  if (!is_number(stored)) return wrong_kind(in, stored, to_string(wanted));
+  const ByteSpan bytes = in.side.take(scalar_size(stored));
+  if (!in.intact()) return false;
+  std::uint64_t native = 0;
+  copy_scalar(&native, bytes.data(), stored);
+  number = number_at(stored, &native);
+  return true;
+}
+
+bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in) {
+  if (stored == wanted) {
+    const ByteSpan bytes = in.side.take(scalar_size(stored));
+    if (!in.intact() || (stored == Kind::boolean && !in.check_bool(bytes[0]))) return false;
+    copy_scalar(value, bytes.data(), stored);
+    return true;
+  }
+  if (!is_number(wanted)) return wrong_kind(in, stored, to_string(wanted));
+  Number number;
+  return take_number(in, stored, wanted, number) && store_number(number, stored, wanted, value, in);
+}
+
+bool read_duration(const Field& own, std::string_view unit, void* value, Kind stored, ValueReader& in) {
+  const Kind wanted = own.type().kind();
+  if (unit == own.name) return read_keyed_scalar(wanted, value, stored, in);
+  const auto from = parse_unit(unit);
+  const auto to = parse_unit(own.name);
+  if (!from || !to) return in.fail(ErrorCode::incompatible, concat(quote(unit), " is not a unit of time"));
+  Number number;
+  if (!take_number(in, stored, Kind::i64, number)) return false;
+
+  const std::uint64_t over = std::gcd(from->numerator, to->numerator);
+  const std::uint64_t under = std::gcd(from->denominator, to->denominator);
+  const Unit factor{saturating_product(from->numerator / over, to->denominator / under),
+                    saturating_product(from->denominator / under, to->numerator / over)};
+  std::optional<Number> converted;
+  bool exact = true;
+  if (std::int64_t count = 0; is_integer(wanted) && convert_number(number, Kind::i64, &count) != Fit::no) {
+    converted = scaled(count, factor, exact);
+  } else {
+    const double real = std::visit([](auto one) { return static_cast<double>(one); }, number);
+    converted = real * static_cast<double>(factor.numerator) / static_cast<double>(factor.denominator);
+  }
+  // Clocks tick in nanoseconds on one platform and in microseconds on another, and must load on both.
+  const bool clock_tick = to->denominator / to->numerator >= 1'000'000;
+  if (!converted || factor.numerator == UINT64_MAX || factor.denominator == UINT64_MAX || (!exact && !clock_tick)) {
+    return in.fail(ErrorCode::incompatible, concat("it is stored as ", number_text(number), " ", printable(unit),
+                                                   ", which does not fit ", to_string(wanted), " ", own.name));
+  }
+  if (!exact) in.note(in.rounded, {});
+  return store_number(*converted, stored, wanted, value, in);
+}
+
+}  // namespace ecsnap::detail

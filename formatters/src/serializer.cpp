@@ -1,0 +1,287 @@
+// The two directions of a `serialize` function.
+#include "ecsnap/formatters/serializer.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "keyed.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+/// The objects and arrays that one call has open. The first is the value's own object, and needs no allocation.
+template <class Frame, class Stream>
+class FramedSerializer : public Serializer {
+ public:
+  void fail(std::string message) final { refuse(ErrorCode::formatter, std::move(message)); }
+  bool ok() const noexcept final { return stream_.ok(); }
+
+  bool run(const TypeInfo& type, void* value) {
+    type.data().serialize(value, *this);
+    if (!pushed_.empty())
+      refuse(ErrorCode::formatter, top_->array ? "push_array has no pop_array" : "push_object has no pop_object");
+    return ok();
+  }
+
+ protected:
+  FramedSerializer(bool writing, Stream& stream) noexcept
+      : Serializer(writing, stream.around().context), stream_(stream) {}
+  ~FramedSerializer() = default;
+
+  /// Runs a step unless there was an error, and gives a new error its path. The step says whether it found its key.
+  template <class Step>
+  bool attempt(const Key* key, Step step) {
+    if (!ok()) return false;
+    const bool found = latching(stream_, step);
+    if (ok()) return found;
+    return latching(stream_, [&] {
+      if (key != nullptr) stream_.within(text_of_key(*key));
+      for (auto frame = pushed_.rbegin(); frame != pushed_.rend(); ++frame) stream_.within(frame->first);
+      return false;
+    });
+  }
+  void refuse(ErrorCode code, std::string message) {
+    attempt(nullptr, [&] { return stream_.fail(code, std::move(message)); });
+  }
+  bool check_key(const Key& key) {
+    return key.indexed == top_->array ||
+           stream_.fail(ErrorCode::formatter,
+                        key.indexed ? "an object takes names, not indices" : "an array takes indices, not names");
+  }
+  bool enter(const Key& key, Frame frame) {
+    top_ = &pushed_.emplace_back(text_of_key(key), std::move(frame)).second;
+    return true;
+  }
+  /// Has `close` end the top frame, if that is of this kind.
+  template <class Close>
+  void leave(bool array, Close close) {
+    attempt(nullptr, [&] {
+      if (pushed_.empty() || top_->array != array) {
+        return stream_.fail(ErrorCode::formatter,
+                            array ? "pop_array has no push_array" : "pop_object has no push_object");
+      }
+      if (!close()) return false;
+      pushed_.pop_back();
+      top_ = pushed_.empty() ? &root_ : &pushed_.back().second;
+      return true;
+    });
+  }
+  static std::string text_of_key(const Key& key) {
+    return key.indexed ? concat("[", key.index, "]") : std::string(key.name);
+  }
+
+  Stream& stream_;
+  Frame root_;
+  Frame* top_ = &root_;
+  std::vector<std::pair<std::string, Frame>> pushed_;
+};
+
+struct WriteFrame {
+  bool array = false;
+  std::size_t size = 0;
+  std::size_t written = 0;
+  std::uint64_t low_keys = 0;  // One bit for each of the first key numbers.
+  std::set<std::uint32_t> high_keys = {};
+};
+
+class WritingSerializer final : public FramedSerializer<WriteFrame, ValueWriter> {
+ public:
+  explicit WritingSerializer(ValueWriter& out) noexcept : FramedSerializer(true, out) {}
+
+ private:
+  bool place(const Key& key) {
+    if (!check_key(key)) return false;
+    WriteFrame& frame = *top_;
+    if (key.indexed) {
+      return (key.index == frame.written++ && key.index < frame.size) ||
+             stream_.fail(ErrorCode::formatter, concat("an array of ", frame.size, " takes each index once, in order"));
+    }
+    std::uint32_t number = 0;
+    if (!put_key(stream_, key.name, &number)) return false;
+    const bool fresh = number < 64 ? (std::exchange(frame.low_keys, frame.low_keys | 1ULL << number) >> number & 1) == 0
+                                   : frame.high_keys.insert(number).second;
+    return fresh || stream_.fail(ErrorCode::formatter, "the key is written twice");
+  }
+
+  bool scalar(const Key& key, Kind kind, void* value) override {
+    return attempt(&key, [&] { return place(key) && (put_scalar(stream_, kind, value), true); });
+  }
+
+  bool described(const Key& key, const TypeInfo& type, void* value) override {
+    return attempt(&key, [&] { return place(key) && write_keyed(type, value, stream_); });
+  }
+
+  bool push(const Key& key, std::size_t* size) override {
+    return attempt(&key, [&] {
+      if (!place(key) || !stream_.descend()) return false;
+      put_tag(stream_, size != nullptr ? tag::list : tag::object);
+      if (size == nullptr) return enter(key, {});
+      put_varint(stream_.shape, *size);
+      return stream_.charge_items(*size, manual_item_cost) && enter(key, {.array = true, .size = *size});
+    });
+  }
+
+  void pop(bool array) override {
+    leave(array, [&] {
+      stream_.ascend();
+      if (!array) put_varint(stream_.shape, 0);
+      return top_->written == top_->size ||
+             stream_.fail(ErrorCode::formatter,
+                          concat("the array has ", top_->written, " of its ", top_->size, " items"));
+    });
+  }
+};
+
+/// Members are read where they come, as long as they are asked for in that order. The first that is not makes a table
+/// of them all.
+struct ReadFrame {
+  struct Entry {
+    std::string_view key;
+    Kind stored;
+    Cursor shape;
+    Cursor side;
+    bool used;
+  };
+
+  bool array = false;
+  bool missing = false;
+  bool tabled = false;
+  ListHead head = {};
+  std::size_t taken = 0;  // In order, before there was a table.
+  Cursor shape = {};      // Where the members start; once there is a table, where they end.
+  Cursor side = {};
+  std::vector<Entry> table = {};
+};
+
+class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> {
+ public:
+  explicit ReadingSerializer(ValueReader& in) noexcept : FramedSerializer(false, in) {
+    root_.shape = in.shape;
+    root_.side = in.side;
+  }
+
+  bool close() {
+    ReadFrame& frame = *top_;
+    if (frame.missing) return true;
+    if (!frame.tabled) {
+      if (frame.array ? frame.taken == frame.head.count : !take_key(stream_)) return stream_.intact();
+      if (!make_table(frame)) return false;
+    }
+    for (const ReadFrame::Entry& entry : frame.table)
+      if (!entry.used) stream_.note(stream_.skipped, frame.array ? "[]" : entry.key);
+    stream_.shape = frame.shape;
+    stream_.side = frame.side;
+    return true;
+  }
+
+ private:
+  bool make_table(ReadFrame& frame) {
+    stream_.shape = frame.shape;
+    stream_.side = frame.side;
+    for (std::size_t i = 0;; ++i) {
+      const auto key = frame.array ? std::nullopt : take_key(stream_);
+      if (frame.array ? i == frame.head.count : !key) break;
+      // A few bytes of data can ask for an entry, so a large table is paid for.
+      if (i >= 4096 && !stream_.charge(Cost::memory_bytes, 2 * sizeof(ReadFrame::Entry))) return false;
+      const Kind stored = frame.head.item_tag(stream_);
+      frame.table.push_back({key.value_or(""), stored, stream_.shape, stream_.side, i < frame.taken});
+      if (!skip_keyed(stream_, stored)) return false;
+    }
+    if (!frame.array) std::ranges::stable_sort(frame.table, {}, &ReadFrame::Entry::key);
+    frame.shape = stream_.shape;
+    frame.side = stream_.side;
+    frame.tabled = true;
+    return stream_.intact();
+  }
+
+  // Moves to the value and gives its tag.
+  bool find(const Key& key, Kind& stored) {
+    ReadFrame& frame = *top_;
+    if (!check_key(key) || frame.missing || (frame.array && key.index >= frame.head.count)) return false;
+    if (!frame.tabled) {
+      const auto next = frame.array ? std::nullopt : take_key(stream_);
+      if (frame.array ? key.index == frame.taken : next && KeyTable::same(*next, key.name)) {
+        ++frame.taken;
+        stored = frame.head.item_tag(stream_);
+        return true;
+      }
+      if (!make_table(frame)) return false;
+    }
+    const auto entry = frame.array ? frame.table.begin() + static_cast<std::ptrdiff_t>(key.index)
+                                   : std::ranges::lower_bound(frame.table, key.name, {}, &ReadFrame::Entry::key);
+    if (entry == frame.table.end() || entry->key != key.name) return false;
+    entry->used = true;
+    stream_.shape = entry->shape;
+    stream_.side = entry->side;
+    stored = entry->stored;
+    return true;
+  }
+
+  // Gives notes the path of the open frames.
+  template <class Read>
+  bool along(const Key* key, Read read) {
+    const std::size_t before = stream_.trail.size();
+    for (const auto& frame : pushed_)
+      stream_.trail.emplace_back(frame.first[0] == '[' ? std::string_view("[]") : frame.first);
+    if (key != nullptr) stream_.trail.push_back(key->indexed ? "[]" : key->name);
+    const bool done = read();
+    stream_.trail.resize(before);
+    return done;
+  }
+
+  bool scalar(const Key& key, Kind kind, void* value) override {
+    return attempt(&key, [&] {
+      Kind stored{};
+      const auto read = [&] { return read_keyed_scalar(kind, value, stored, stream_); };
+      return find(key, stored) && (stored == kind ? read() : along(&key, read));
+    });
+  }
+
+  bool described(const Key& key, const TypeInfo& type, void* value) override {
+    return attempt(&key, [&] {
+      Kind stored{};
+      return find(key, stored) && along(&key, [&] { return read_keyed(type, value, stored, stream_); });
+    });
+  }
+
+  bool push(const Key& key, std::size_t* size) override {
+    return attempt(&key, [&] {
+      ReadFrame frame{.array = size != nullptr};
+      Kind stored{};
+      frame.missing = !find(key, stored);
+      if (frame.missing) return ok() && !enter(key, std::move(frame));
+      if (frame.array ? stored != tag::list && stored != tag::packed : stored != tag::object) {
+        return wrong_kind(stream_, stored, frame.array ? "an array" : "an object");
+      }
+      if (frame.array) {
+        if (!frame.head.take(stream_, stored) || !stream_.charge_items(frame.head.count, manual_item_cost))
+          return false;
+        *size = frame.head.count;
+      }
+      frame.shape = stream_.shape;
+      frame.side = stream_.side;
+      return stream_.descend() && enter(key, std::move(frame));
+    });
+  }
+
+  void pop(bool array) override {
+    leave(array, [&] {
+      if (!along(nullptr, [&] { return close(); })) return false;
+      if (!top_->missing) stream_.ascend();
+      return true;
+    });
+  }
+};
+
+}  // namespace
+
+bool write_members(const TypeInfo& type, const void* value, ValueWriter& out) {
+  return WritingSerializer(out).run(type, const_cast<void*>(value));
+}
+
+bool read_members(const TypeInfo& type, void* value, ValueReader& in) {
+  ReadingSerializer serializer(in);
+  return serializer.run(type, value) && serializer.close();
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,74 @@
+#include "ecsnap/plugins/detail/plugin_library.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <mutex>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+
+Result<PluginLibrary> PluginLibrary::open(const std::filesystem::path& path) {
+  PluginLibrary library;
+  library.handle_ = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library.handle_ == nullptr) {
+    const char* reason = ::dlerror();  // NOLINT(concurrency-mt-unsafe): it is per thread
+    return fail(ErrorCode::plugin, "it cannot be loaded as a library: ", printable(reason == nullptr ? "" : reason));
+  }
+  library.plugin_ = static_cast<const EcsnapPlugin*>(::dlsym(library.handle_, "ecsnap_plugin"));
+  if (library.plugin_ == nullptr) {
+    return fail(ErrorCode::plugin, "it is no plugin: it lacks the symbol ecsnap_plugin, which ECSNAP_PLUGIN defines");
+  }
+  ECSNAP_TRY(library.check());
+  return library;
+}
+
+Result<PluginLibrary> PluginLibrary::linked(const EcsnapPlugin& plugin) {
+  PluginLibrary library;
+  library.plugin_ = &plugin;
+  ECSNAP_TRY(library.check());
+  return library;
+}
+
+Result<void> PluginLibrary::check() const {
+  if (plugin_->abi_version != plugin_abi_version) {
+    return fail(ErrorCode::plugin, "it has plugin interface version ", plugin_->abi_version, ", and this build has ",
+                plugin_abi_version);
+  }
+  const std::string_view fingerprint = plugin_->fingerprint == nullptr ? "" : plugin_->fingerprint;
+  if (fingerprint != ECSNAP_DETAIL_FINGERPRINT) {
+    return fail(ErrorCode::plugin, "it was built with ", quote(fingerprint), ", and this program with ",
+                quote(ECSNAP_DETAIL_FINGERPRINT), "; rebuild it");
+  }
+  if (plugin_->id == nullptr || *plugin_->id == '\0' || plugin_->version == nullptr || plugin_->initialise == nullptr) {
+    return fail(ErrorCode::plugin, "it lacks an id, a version or an initialiser");
+  }
+  return {};
+}
+
+PluginLibrary& PluginLibrary::operator=(PluginLibrary&& other) noexcept {
+  std::swap(handle_, other.handle_);
+  std::swap(plugin_, other.plugin_);
+  return *this;
+}
+
+PluginLibrary::~PluginLibrary() {
+  if (handle_ != nullptr) ::dlclose(handle_);
+}
+
+Result<void> PluginLibrary::initialise(PluginHost& host) const {
+  std::array<char, 1024> message{};
+  if (plugin_->initialise(&host, message.data(), message.size()) == 0) return {};
+  return fail(ErrorCode::plugin, "its initialiser failed: ", printable(message.data()));
+}
+
+bool PluginLibrary::claim(std::uint64_t file_stamp) const noexcept {
+  static std::mutex one_image_many_snapshotters;
+  const std::lock_guard lock(one_image_many_snapshotters);
+  std::uint64_t& stamp = const_cast<EcsnapPlugin*>(plugin_)->file_stamp;
+  if (stamp == 0) stamp = file_stamp;
+  return stamp == file_stamp;
+}
+
+}  // namespace ecsnap::detail

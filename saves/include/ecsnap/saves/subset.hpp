@@ -1,0 +1,99 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ecsnap/core/adapter.hpp"
+
+namespace ecsnap {
+
+/// An entity that a `Subset` is asked about. It converts to its `Entity`.
+class Candidate {
+ public:
+  Candidate(IWorldAdapter& world, const ComponentRegistry& components, Entity entity) noexcept
+      : world_(world), components_(components), entity_(entity) {}
+
+  operator Entity() const noexcept { return entity_; }
+  [[nodiscard]] Entity entity() const noexcept { return entity_; }
+  /// Null when absent. A load sees the file's values, after migrations, and of the chosen types only.
+  template <class T>
+  [[nodiscard]] const T* get() const {
+    return static_cast<const T*>(world_.find(components_, {TypeId::of<T>()}, entity_));
+  }
+
+ private:
+  IWorldAdapter& world_;
+  const ComponentRegistry& components_;
+  Entity entity_;
+};
+
+namespace detail {
+
+struct SubsetRules {
+  std::optional<std::vector<Entity>> entities;
+  std::vector<Entity> roots;
+  std::vector<std::function<bool(const Candidate&)>> conditions;
+  std::vector<TypeId> markers;
+  bool limits_types = false;
+  std::vector<TypeId> types;
+  std::vector<std::string> ids;
+  bool resources = true;
+
+  [[nodiscard]] bool limits_entities() const noexcept { return entities || !conditions.empty() || !markers.empty(); }
+  [[nodiscard]] bool whole() const noexcept { return !limits_entities() && !limits_types && resources; }
+};
+
+}  // namespace detail
+
+/// A part of a world, to save, load or merge. `Subset{}` is all of it, and each call narrows it, except that lists and
+/// subtrees add up, as do types. An entity that is left out is retired, so no reference to it can come alive.
+class Subset {
+ public:
+  /// Handles that are not alive are ignored.
+  Subset& entities(const std::vector<Entity>& chosen) {
+    std::vector<Entity>& all = rules_.entities ? *rules_.entities : rules_.entities.emplace();
+    all.insert(all.end(), chosen.begin(), chosen.end());
+    return *this;
+  }
+  /// An entity and all below it, by the scene's parent component.
+  Subset& subtree(Entity root) {
+    rules_.roots.push_back(root);
+    return entities({root});
+  }
+  /// `condition` takes an `Entity` or a `const Candidate&`.
+  Subset& where(std::function<bool(const Candidate&)> condition) {
+    rules_.conditions.push_back(std::move(condition));
+    return *this;
+  }
+  /// Leaves out the entities that have this component.
+  template <class Marker>
+  Subset& without() {
+    rules_.markers.push_back(TypeId::of<Marker>());
+    return *this;
+  }
+  /// Only the components and resources of these types. A load does not decompress the others, unless a migration has
+  /// to run first.
+  template <class... Types>
+  Subset& only() {
+    rules_.limits_types = true;
+    (rules_.types.push_back(TypeId::of<Types>()), ...);
+    return *this;
+  }
+  Subset& only(std::string stable_id) {
+    rules_.ids.push_back(std::move(stable_id));
+    return only<>();
+  }
+  Subset& without_resources() noexcept {
+    rules_.resources = false;
+    return *this;
+  }
+
+ private:
+  friend const detail::SubsetRules& rules_of(const Subset& subset) noexcept { return subset.rules_; }
+
+  detail::SubsetRules rules_;
+};
+
+}  // namespace ecsnap

@@ -1,0 +1,217 @@
+#include <algorithm>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "load.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+const Component* live_component(const Commit& how, const Pool& pool) {
+  const Component* stored = table_of(how.components).find(pool.id());
+  return stored != nullptr && stored->stands_for != nullptr ? stored->stands_for : stored;
+}
+
+std::string pool_name(const Commit& how, TypeId type, std::string_view instance, bool resource) {
+  const std::string_view id = how.components.id_of(type);
+  return name_of(
+      {.id = id.empty() ? type.name() : std::string(id), .instance = std::string(instance), .resource = resource});
+}
+
+/// The values of one pool that have hooks to run. Hooks may change the world, so values are found again by entity.
+struct Waking {
+  const Component* component;
+  std::string instance;
+  bool resource;
+  std::vector<Entity> entities;
+};
+
+class Committer {
+ public:
+  Committer(const SnapshotterState& state, const Context& context, Arrival& arrival)
+      : state_(state),
+        arrival_(arrival),
+        how_(arrival.how),
+        staged_(state_of(arrival.staged)),
+        call_{how_.operation, arrival.live.native(), context, arrival.name} {}
+
+  Result<void> prepare() {
+    for (const auto& pool : staged_.pools.all()) {
+      if (pool->kept || (pool->size() == 0 && pool->holes.empty())) continue;
+      const Component* component = live_component(how_, *pool);
+      const TypeId type = component == nullptr ? pool->id() : component->type->id;
+      if (pool->size() != 0 && !arrival_.live.holds(how_.components, {type, pool->instance(), pool->resource()})) {
+        return fail(ErrorCode::unknown_component, "the world has no place for ",
+                    pool_name(how_, type, pool->instance(), pool->resource()),
+                    "; bind it, or leave it out with LoadOptions::subset");
+      }
+      if (component == nullptr || (!component->awake && !component->start)) continue;
+      Waking& waking = wakings_.emplace_back(Waking{component, pool->instance(), pool->resource(), {}});
+      for (const std::uint32_t owner : pool->owners()) waking.entities.push_back(live_entity(*pool, owner));
+    }
+    return arrival_.live.prepare(arrival_.staged, how_);
+  }
+
+  Result<void> before() {
+    announced_ = true;
+    return run_hooks(lists_of(state_.hooks).before_commit, call_, "a before_commit hook");
+  }
+
+  Result<void> build_stand_ins() {
+    if (how_.operation == Operation::merge && !lists_of(state_.hooks).before_commit.empty())
+      ECSNAP_TRY(check_targets());
+    for (std::size_t i = 0; i < staged_.pools.all().size(); ++i) {
+      Pool& from = *staged_.pools.all()[i];
+      const Component* live = live_component(how_, from);
+      if (live == nullptr || !live->stand_in || live->type->id == from.id()) continue;
+      Pool& to = staged_.pools.assure(*live->type, from.instance(), from.resource());
+      to.reserve(from.size());
+      for (std::size_t row = 0; row < from.size(); ++row) {
+        HookCall call = call_;
+        call.entity = live_entity(from, from.owners()[row]);
+        const auto built = guarded([&] { return live->stand_in->build(from.at(row), call, to, from.owners()[row]); });
+        if (!built) return failure(built.error().within(place(from.id(), from.instance(), call.entity)));
+      }
+      to.holes = std::exchange(from.holes, {});
+      from.truncate(0);
+    }
+    return {};
+  }
+
+  /// Whether the live world can have changed, if this fails.
+  [[nodiscard]] bool fails_late() const { return !is_world(arrival_.live); }
+
+  Result<void> commit() {
+    ECSNAP_TRY(arrival_.live.commit(arrival_.staged, how_));
+    call_.committed = true;
+    WorldState& annex = state_of(arrival_.live.annex());
+    if (how_.operation == Operation::merge) {
+      std::swap(annex.provenance, *arrival_.provenance);
+      if (staged_.shared) annex.shared = staged_.shared;
+    }
+    return fails_late() ? fill_annex(annex) : Result<void>();
+  }
+
+  /// Runs every hook, and keeps the first failure.
+  void after(Result<void>& outcome) const {
+    if (!announced_) return;
+    for (const Hook& hook : lists_of(state_.hooks).after_commit) {
+      keep_first(outcome, guarded([&] { return run_hooks({&hook, 1}, call_, "an after_commit hook"); }));
+    }
+  }
+
+  void wake(ComponentHook Component::*hook, Result<void>& outcome) const {
+    HookCall call = call_;
+    for (const Waking& waking : wakings_) {
+      const Component& component = *waking.component;
+      if (!(component.*hook)) continue;
+      for (const Entity entity : waking.entities) {
+        call.entity = entity;
+        keep_first(outcome, guarded([&]() -> Result<void> {
+                     void* value = arrival_.live.find(how_.components,
+                                                      {component.type->id, waking.instance, waking.resource}, entity);
+                     if (value == nullptr) return {};
+                     return guarded([&] { return (component.*hook)(value, call); }).map_error([&](const Error& error) {
+                       return error.within(concat(hook == &Component::awake ? "awake" : "start", " of ",
+                                                  place(component.type->id, waking.instance, entity)));
+                     });
+                   }));
+      }
+    }
+  }
+
+ private:
+  static void keep_first(Result<void>& outcome, Result<void> next) noexcept {
+    if (outcome && !next) outcome = std::move(next);
+  }
+
+  Entity live_entity(const Pool& pool, std::uint32_t owner) const {
+    return pool.resource() ? Entity{} : how_.target(staged_.entities.at(owner));
+  }
+
+  std::string place(TypeId type, std::string_view instance, Entity entity) const {
+    return pool_name(how_, type, instance, !entity) + (entity ? ": entity " + to_string(entity) : "");
+  }
+
+  // The references in the staged values name ids that were the next ones when the merge began.
+  Result<void> check_targets() const {
+    ECSNAP_TRY_VALUE(table, arrival_.live.entities());
+    const std::span<const std::uint32_t> live = staged_.entities.live();
+    bool same = table->slots() == arrival_.live_slots;
+    for (std::size_t i = 0; i < live.size(); ++i) same = same && table->upcoming(i) == how_.targets[live[i]];
+    if (same) return {};
+    return fail(ErrorCode::invalid_argument, "a before_commit hook created or destroyed entities during a merge");
+  }
+
+  // Another ECS has taken the typed values. Its annex gets what is left.
+  Result<void> fill_annex(WorldState& annex) {
+    staged_.pools.erase_if([](const Pool& pool) { return !pool.kept; });
+    if (how_.operation != Operation::merge) {
+      if (staged_.pools.all().empty()) staged_.entities = {};
+      staged_.pins.add(annex.pins);  // The ECS keeps its pools, and with them the code that made them.
+      annex.swap(staged_);
+      return {};
+    }
+    annex.pins.add(staged_.pins);
+    if (staged_.pools.all().empty()) return {};
+    ECSNAP_TRY_VALUE(table, arrival_.live.entities());
+    for (const auto& pool : annex.pools.all())
+      if (!pool->resource()) pool->filter([&](std::uint32_t owner) { return table->alive(annex.entities.at(owner)); });
+    annex.entities = *table;
+    for (const auto& from : staged_.pools.all()) {
+      Pool& to = assure_like(annex.pools, *from);
+      for (std::size_t row = 0; row < from->size(); ++row)
+        to.put(how_.targets[from->owners()[row]].index, from->at(row));
+    }
+    return {};
+  }
+
+  const SnapshotterState& state_;
+  Arrival& arrival_;
+  const Commit& how_;
+  WorldState& staged_;
+  HookCall call_;
+  std::vector<Waking> wakings_;
+  bool announced_ = false;
+};
+
+}  // namespace
+
+Result<void> run_hooks(std::span<const Hook> hooks, const HookCall& call, std::string_view name) {
+  for (const Hook& hook : hooks)
+    if (const auto done = guarded([&] { return hook(call); }); !done) return failure(done.error().within(name));
+  return {};
+}
+
+Result<void> commit_all(const SnapshotterState& state, const Context& context, std::span<Arrival> arrivals,
+                        const std::function<void()>& committed) {
+  std::vector<Committer> all;
+  all.reserve(arrivals.size());
+  for (Arrival& arrival : arrivals) ECSNAP_TRY(all.emplace_back(state, context, arrival).prepare());
+
+  bool changed = false;
+  Result<void> outcome = guarded([&]() -> Result<void> {
+    for (Committer& one : all) ECSNAP_TRY(one.before());
+    for (Committer& one : all) ECSNAP_TRY(one.build_stand_ins());
+    for (Committer& one : all) {
+      changed |= one.fails_late();
+      ECSNAP_TRY(one.commit());
+      changed = true;
+    }
+    return {};
+  });
+  const bool whole = outcome.has_value();
+  if (whole && committed) committed();
+  for (const Committer& one : all) one.after(outcome);
+  for (const auto hook : {&Component::awake, &Component::start})
+    for (const Committer& one : all)
+      if (whole) one.wake(hook, outcome);
+  if (outcome || !changed) return outcome;
+  (void)guarded([&]() -> Result<void> {
+    outcome.error() = outcome.error().within("the world is valid, but has changed");
+    return {};
+  });
+  outcome.error().code = ErrorCode::changed;
+  return outcome;
+}
+
+}  // namespace ecsnap::detail

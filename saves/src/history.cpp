@@ -1,0 +1,109 @@
+#include "history.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+template <class Item>
+void sort_unique(std::vector<Item>& items, auto key) {
+  std::ranges::stable_sort(items, {}, key);
+  items.erase(std::unique(items.begin(), items.end(), [&](const Item& a, const Item& b) { return key(a) == key(b); }),
+              items.end());
+}
+
+auto identity_of(const MigrationInfo& one) { return std::tie(one.owner, one.id); }
+
+bool contains(const std::vector<MigrationInfo>& all, const MigrationInfo& wanted) {
+  return std::ranges::any_of(all, [&](const MigrationInfo& one) { return identity_of(one) == identity_of(wanted); });
+}
+
+bool records(const Provenance& provenance, const std::string& owner) {
+  return std::ranges::find(provenance.owners, owner) != provenance.owners.end();
+}
+
+std::set<std::string> ids_of(const Provenance& provenance, std::string_view owner) {
+  std::set<std::string> ids;
+  for (const MigrationInfo& one : provenance.migrations)
+    if (one.owner == owner) ids.insert(one.id);
+  return ids;
+}
+
+}  // namespace
+
+std::vector<MigrationInfo> history_to_save(const SnapshotterState& state, const Provenance& provenance) {
+  std::vector<MigrationInfo> all = provenance.migrations;
+  for (MigrationInfo& one : state.migrations.list())
+    if (!records(provenance, one.owner)) all.push_back(std::move(one));
+  sort_unique(all, identity_of);
+  std::ranges::sort(all, {}, [](const MigrationInfo& one) { return std::tie(one.order, one.id, one.owner); });
+  return all;
+}
+
+void add_plugins_to_save(const SnapshotterState& state, const Provenance& provenance,
+                         std::vector<PluginInfo>& plugins) {
+  for (const LoadedPlugin& plugin : state.plugins) plugins.push_back(plugin.build.info);
+  plugins.insert(plugins.end(), provenance.plugins.begin(), provenance.plugins.end());
+  sort_unique(plugins, [](const PluginInfo& one) { return std::tie(one.id); });
+}
+
+Provenance provenance_of(const SnapshotterState& state, const Manifest& manifest, std::size_t world) {
+  Provenance provenance{
+      .owners = {""}, .migrations = manifest.worlds[world].migrations, .plugins = {}, .partial_source = {}};
+  add_plugins_to_save(state, {.owners = {}, .migrations = {}, .plugins = manifest.plugins, .partial_source = {}},
+                      provenance.plugins);
+  for (const PluginInfo& plugin : provenance.plugins) provenance.owners.push_back(plugin.id);
+  return provenance;
+}
+
+bool has_pending(const SnapshotterState& state, const WorldInfo& world) {
+  return std::ranges::any_of(state.migrations.list(),
+                             [&](const MigrationInfo& one) { return !contains(world.migrations, one); });
+}
+
+// One that this build lacks, but that comes before its last, is taken to have been deleted since.
+Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world) {
+  const std::vector<MigrationInfo> known = state.migrations.list();
+  for (const MigrationInfo& had : world.migrations) {
+    if ((!had.owner.empty() && state.plugin(had.owner) == nullptr) || contains(known, had)) continue;
+    const auto last =
+        std::find_if(known.rbegin(), known.rend(), [&](const MigrationInfo& one) { return one.owner == had.owner; });
+    if (last != known.rend() && had.order < last->order) continue;
+    return fail(ErrorCode::newer, "a newer build of ", owner_name(had.owner), " saved it: it has had migration ",
+                quote(had.id), ", number ", had.order, ", and this build ",
+                last == known.rend() ? "has none" : concat("ends at number ", last->order));
+  }
+  return {};
+}
+
+void forget_absent_plugins(const SnapshotterState& state, Provenance& provenance) {
+  const auto absent = [&](std::string_view owner) { return !owner.empty() && state.plugin(owner) == nullptr; };
+  std::erase_if(provenance.owners, absent);
+  std::erase_if(provenance.migrations, [&](const MigrationInfo& one) { return absent(one.owner); });
+  std::erase_if(provenance.plugins, [&](const PluginInfo& one) { return absent(one.id); });
+}
+
+Result<Provenance> merged_provenance(const WorldState& live, const WorldState& added) {
+  Provenance merged = live.provenance;
+  std::set<std::string> owners;
+  for (const auto& pool : added.pools.all())
+    if (pool->kept && !pool->kept->info.owner.empty()) owners.insert(pool->kept->info.owner);
+  for (const std::string& owner : owners) {
+    const auto owned = [&](const auto& one) { return one.owner == owner; };
+    if (!records(merged, owner)) {
+      merged.owners.push_back(owner);
+      std::ranges::copy_if(added.provenance.migrations, std::back_inserter(merged.migrations), owned);
+      std::ranges::copy_if(added.provenance.plugins, std::back_inserter(merged.plugins),
+                           [&](const PluginInfo& one) { return one.id == owner; });
+    } else if (ids_of(merged, owner) != ids_of(added.provenance, owner)) {
+      return fail(ErrorCode::incompatible, "the kept data of ", owner_name(owner),
+                  " is of different versions: it has had other migrations here than in the world");
+    }
+  }
+  return merged;
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,75 @@
+#include "ecsnap/saves/inspector.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/values.hpp"
+
+namespace ecsnap {
+
+using detail::concat;
+using detail::quote;
+
+template <class Use>
+auto Inspector::with_component(Entity entity, std::string_view key, std::string_view path, Use use) const noexcept {
+  using Outcome = decltype(use(std::declval<const TypeInfo&>(), nullptr));
+  return detail::guarded([&]() -> Outcome {
+    const std::size_t mark = std::min(key.find('#'), key.size());
+    const detail::Component* component = table_of(components_).find(key.substr(0, mark));
+    if (component == nullptr) return detail::fail(ErrorCode::not_found, "nothing is registered as ", quote(key));
+    const TypeInfo* type = component->formatter ? component->formatter->type_info() : nullptr;
+    if (type == nullptr || component->stands_for != nullptr) {
+      return detail::fail(ErrorCode::invalid_argument, "the live type of ", quote(key), " is not described");
+    }
+    const PoolKey pool{component->type->id, key.substr(std::min(mark + 1, key.size())), !entity};
+    void* value = world_.adapter().find(components_, pool, entity);
+    const std::string owner = entity ? "entity " + to_string(entity) : "the world";
+    if (value == nullptr) return detail::fail(ErrorCode::not_found, owner, " has no ", quote(key));
+    return use(*type, value).map_error([&](const Error& error) {
+      return error.within(concat(quote(key), " of ", owner, path.empty() ? "" : ": field " + quote(path)));
+    });
+  });
+}
+
+Result<std::vector<std::string>> Inspector::components(Entity entity) const noexcept {
+  return detail::guarded([&]() -> Result<std::vector<std::string>> {
+    std::vector<PoolView> pools;
+    ECSNAP_TRY(world_.adapter().pools(components_, pools));
+    std::vector<std::string> keys;
+    for (const PoolView& pool : pools) {
+      const std::string_view id = pool.type ? components_.id_of(*pool.type) : std::string_view();
+      if (!pool.type || id.empty() || pool.resource != !entity) continue;
+      if (world_.adapter().find(components_, {*pool.type, pool.instance, pool.resource}, entity) == nullptr) continue;
+      keys.push_back(PoolInfo{std::string(id), std::string(pool.instance)}.key());
+    }
+    std::ranges::sort(keys);
+    return keys;
+  });
+}
+
+Result<std::vector<Inspector::Leaf>> Inspector::leaves(Entity entity, std::string_view key) const noexcept {
+  return with_component(entity, key, {}, [&](const TypeInfo& type, void* value) -> Result<std::vector<Leaf>> {
+    ECSNAP_TRY_VALUE(whole, get_field(type, value, {}, table_of(components_)));
+    std::vector<Leaf> found;
+    detail::each_leaf(&type, whole, {}, false,
+                      [&](const std::string& path, const TypeInfo* own, bool read_only, const Value& leaf) {
+                        found.push_back({path, own, read_only, leaf});
+                      });
+    return found;
+  });
+}
+
+Result<Value> Inspector::get(Entity entity, std::string_view key, std::string_view path) const noexcept {
+  return with_component(entity, key, path, [&](const TypeInfo& type, void* value) {
+    return get_field(type, value, path, table_of(components_));
+  });
+}
+
+Result<void> Inspector::set(Entity entity, std::string_view key, std::string_view path,
+                            const Value& value) const noexcept {
+  return with_component(entity, key, path, [&](const TypeInfo& type, void* target) {
+    return set_field(type, target, path, value, table_of(components_));
+  });
+}
+
+}  // namespace ecsnap

@@ -1,0 +1,130 @@
+// The first half of WorldEncoder: what is to be written.
+#include <algorithm>
+
+#include "costs.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/kept_rows.hpp"
+#include "ecsnap/saves/scene.hpp"
+#include "history.hpp"
+#include "scene_fields.hpp"
+#include "selection.hpp"
+#include "world_encoder.hpp"
+
+namespace ecsnap::detail {
+
+Result<void> WorldEncoder::survey(std::string_view name, Manifest& manifest, SaveResult& result, Budget& budget) {
+  ECSNAP_TRY_VALUE(table, world_.entities());
+  entities_ = table;
+  if (const SubsetRules& rules = rules_of(options_.subset); rules.limits_entities()) {
+    ECSNAP_TRY_VALUE(chosen, select_entities(rules, world_, *table, state_.components, false));
+    chosen_ = std::move(chosen);
+    entities_ = &chosen_;
+    std::ranges::copy(live_entities(chosen_), std::back_inserter(result.entities));
+  }
+  ECSNAP_TRY(add_pools(*table, result.dropped));
+  std::ranges::sort(sources_, {}, [](const Source& source) { return pool_order(source.info); });
+
+  catalog_ = {.world = static_cast<std::uint32_t>(manifest.worlds.size()),
+              .slots = entities_->slots(),
+              .live = static_cast<std::uint32_t>(entities_->live().size()),
+              .free = static_cast<std::uint32_t>(entities_->free().size()),
+              .unused = entities_->unused(),
+              .pools = {}};
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, entity_table_cost(catalog_)));
+  for (Source& source : sources_) {
+    if (!catalog_.pools.empty() && pool_order(catalog_.pools.back()) == pool_order(source.info)) {
+      return fail(
+          ErrorCode::conflict, name_of(source.info), " is in the world twice: as its type, and as a stand-in or ",
+          "as data that was kept before the type was registered; a capture and a restore turn kept data into its type");
+    }
+    const PoolInfo& pool = catalog_.pools.emplace_back(std::move(source.info));
+    const auto paid = budget.charge(Cost::memory_bytes, pool_cost(catalog_, pool, source.codec->value_cost()));
+    if (!paid) return failure(paid.error().within(name_of(pool)));
+  }
+  const Provenance& provenance = state_of(world_.annex()).provenance;
+  manifest.worlds.push_back({std::string(name), catalog_.live, history_to_save(state_, provenance)});
+  add_plugins_to_save(state_, provenance, manifest.plugins);
+  return {};
+}
+
+Result<void> WorldEncoder::add_pools(const EntityTable& own_table, std::vector<std::string>& dropped) {
+  std::vector<PoolView> views;
+  ECSNAP_TRY(world_.pools(state_.components, views));
+  for (PoolView& view : views)
+    ECSNAP_TRY(add_pool(std::move(view), entities_ == &own_table ? nullptr : &own_table, dropped));
+  if (is_world(world_)) return {};
+  // The annex does not hear of destroyed entities, so its rows are checked against the generations that it knows.
+  views.clear();
+  ECSNAP_TRY(WorldAdapter(&world_.annex()).pools(state_.components, views));
+  for (PoolView& view : views) ECSNAP_TRY(add_pool(std::move(view), &world_.annex().entities(), dropped));
+  return {};
+}
+
+bool WorldEncoder::takes(const Source& source, std::uint32_t owner) const noexcept {
+  return source.owners == nullptr || (source.owners->occupied(owner) && entities_->alive(source.owners->at(owner)));
+}
+
+Result<void> WorldEncoder::add_pool(PoolView view, const EntityTable* owners, std::vector<std::string>& dropped) {
+  const Component* live = view.type ? table_of(state_.components).find(*view.type) : nullptr;
+  const bool kept = view.kept != nullptr;
+  if ((live != nullptr && live->transient) ||
+      !selects_pool(rules_of(options_.subset), state_.components, kept ? std::nullopt : view.type,
+                    kept ? view.kept->info.id : "", view.resource)) {
+    return {};
+  }
+  Source source;
+  source.owners = view.resource ? nullptr : owners;
+  std::size_t rows = source.owners == nullptr ? view.size : 0;
+  for (std::size_t row = 0; source.owners != nullptr && row < view.size;) {
+    const RowSpan span = view.rows(row);
+    rows += static_cast<std::size_t>(
+        std::ranges::count_if(span.owners, [&](std::uint32_t owner) { return takes(source, owner); }));
+    row += std::max<std::size_t>(span.owners.size(), 1);
+  }
+  if (rows != view.size) view.holes = {};
+  if (rows == 0 && view.holes.empty()) return {};
+
+  if (kept) {
+    source.info = view.kept->info;
+    source.codec = make_kept_codec(*view.kept);
+  } else if (live != nullptr && live->stored().codec) {
+    const Component& stored = live->stored();
+    source.info = {.id = stored.id.value_or(""),
+                   .instance = std::string(view.instance),
+                   .resource = view.resource,
+                   .owner = stored.owner,
+                   .version = stored.formatter->version(),
+                   .schema = stored.schema,
+                   .role = stored.role,
+                   .role_field = stored.role_field};
+    source.codec = stored.codec;
+    source.stand_in = live->stand_in ? &*live->stand_in : nullptr;
+    if (view.type && state_.is_stale(*view.type, *live)) {
+      return fail(ErrorCode::plugin, name_of(source.info), " was made by an earlier build of ",
+                  owner_name(stored.owner), "; pass the world to reload_plugin or unload_plugin");
+    }
+    if (view.type == TypeId::of<SceneParent>() && !view.resource)
+      ECSNAP_TRY(check_hierarchy(view, *entities_, ErrorCode::invalid_argument));
+  } else {
+    const std::string name = view.type ? view.type->name() : std::string(view.name);
+    if (rows != 0) dropped.push_back(view.instance.empty() ? name : concat(name, "#", view.instance));
+    return {};
+  }
+  source.info.rows = static_cast<std::uint32_t>(rows);
+  source.info.holes.assign(view.holes.begin(), view.holes.end());
+  source.view = std::move(view);
+  sources_.push_back(std::move(source));
+  return {};
+}
+
+Result<void> check_dropped(std::vector<std::string>& dropped, const SaveOptions& options) {
+  std::ranges::sort(dropped);
+  dropped.erase(std::unique(dropped.begin(), dropped.end()), dropped.end());
+  if (dropped.empty() || options.allow_dropped) return {};
+  std::string names;
+  for (const std::string& name : dropped) names += (names.empty() ? "" : ", ") + printable(name);
+  return fail(ErrorCode::no_formatter, "nothing can save ", names,
+              ": describe and register it, declare it transient, or set SaveOptions::allow_dropped");
+}
+
+}  // namespace ecsnap::detail
