@@ -8,6 +8,7 @@ option(ECSNAP_BUILD_CLI "Build the ecsnap command" ${PROJECT_IS_TOP_LEVEL})
 option(ECSNAP_BUILD_TESTS "Build the tests" OFF)
 option(ECSNAP_BUILD_EXAMPLES "Build the examples" OFF)
 option(ECSNAP_BUILD_BENCH "Build the benchmark (needs EnTT and cereal)" OFF)
+option(ECSNAP_TEST_ENTT "Test the EnTT adapter too (needs EnTT)" OFF)
 option(ECSNAP_UNITY "Compile the library's sources in batches, which takes about half the time" ON)
 option(ECSNAP_WERROR "Treat warnings in ecsnap's own code as errors" OFF)
 
@@ -19,7 +20,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder core formatters archive backends migrations plugins saves)
+foreach(folder core formatters archive backends migrations plugins saves adapters)
   add_subdirectory(${folder})
 endforeach()
 

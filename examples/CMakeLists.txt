@@ -2,4 +2,5 @@ if(ECSNAP_BUILD_TESTS)
   enable_testing()
 endif()
 
+add_subdirectory(archetypes)
 add_subdirectory(demo)

@@ -1,0 +1,139 @@
+// EnTT's identifiers and its entity storage, to and from ecsnap's.
+#pragma once
+
+#include <entt/entity/registry.hpp>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/ecsnap.hpp"
+
+namespace ecsnap {
+
+/// For an identifier type of your own: `template <> struct ecsnap::EntityTraits<Id> : ecsnap::EnttEntityTraits<Id> {};`
+template <class Id>
+struct EnttEntityTraits {
+  using Traits = entt::entt_traits<Id>;
+  static_assert(Traits::version_mask != 0 && Traits::version_mask <= UINT32_MAX && Traits::entity_mask <= UINT32_MAX,
+                "ecsnap: an identifier needs a version, and at most 32 bits each for it and for its index");
+
+  /// The index of null, and the version of a tombstone.
+  static constexpr auto index_mask = static_cast<std::uint32_t>(Traits::entity_mask);
+  static constexpr auto version_mask = static_cast<std::uint32_t>(Traits::version_mask);
+  /// A tombstone's generation, which no entity of any width has reached.
+  static constexpr std::uint32_t buried = Entity::any_generation - 1;
+
+  static Entity to_entity(Id id) noexcept {
+    const auto index = static_cast<std::uint32_t>(Traits::to_entity(id));
+    const auto version = static_cast<std::uint32_t>(Traits::to_version(id));
+    if (index == index_mask) return {Entity::null_index, version == version_mask ? 0 : version + 1};
+    return {index, version == version_mask ? buried : version};
+  }
+  static Result<Id> from_entity(Entity entity) {
+    if (!entity && entity.generation <= version_mask)
+      return join(index_mask, entity.generation == 0 ? version_mask : entity.generation - 1);
+    if (entity.index < index_mask && entity.generation == buried) return join(entity.index, version_mask);
+    if (entity.index < index_mask && entity.generation < version_mask) return join(entity.index, entity.generation);
+    return too_wide(entity);
+  }
+  static tl::unexpected<Error> too_wide(Entity entity) {
+    return detail::fail(ErrorCode::incompatible, "entity ", entity.index, " with version ", entity.generation,
+                        " does not fit the identifier type, which holds ", index_mask, " entities and versions up to ",
+                        version_mask - 1);
+  }
+  /// For parts that are known to fit.
+  static Id join(std::uint32_t index, std::uint32_t version) noexcept {
+    return Traits::construct(static_cast<typename Traits::entity_type>(index),
+                             static_cast<typename Traits::version_type>(version));
+  }
+};
+
+namespace detail {
+
+/// What ecsnap keeps in a registry's `ctx()`.
+struct EnttState {
+  World annex;
+  /// Where fresh ids start. An index below it that the storage lacks is retired; any other is a gap, still to be used.
+  std::uint32_t first_fresh = 0;
+  std::vector<Entity> retired;  ///< Those whose generation is not 0.
+  bool loading = false;
+};
+
+template <class Id, class Allocator>
+Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage, const EnttState& state,
+                           EntityTable& table) {
+  using Traits = entt::entt_traits<Id>;
+  const std::span<const Id> all(storage.data(), storage.size());
+  const std::size_t live = storage.free_list();
+  std::uint32_t slots = state.first_fresh;
+  for (const Id id : all) slots = std::max(slots, static_cast<std::uint32_t>(Traits::to_entity(id)) + 1);
+
+  EntityTable::Parts parts;
+  parts.generations.extend_zeroed(slots);
+  std::uint32_t* const generations = parts.generations.data();
+  for (const Entity retired : state.retired)
+    if (retired.index < slots) generations[retired.index] = retired.generation;
+  for (const Id id : all) generations[Traits::to_entity(id)] = Traits::to_version(id);
+  std::uint32_t* const order = parts.live.extend(live);
+  for (std::size_t i = 0; i < live; ++i) order[i] = static_cast<std::uint32_t>(Traits::to_entity(all[i]));
+  // Dead slots are reused first, and then the gaps from the lowest up.
+  for (std::uint32_t index = slots; slots != all.size() && index-- > state.first_fresh;) {
+    if (storage.current(EnttEntityTraits<Id>::join(index, 0)) == Traits::version_mask) parts.free.push_back(index);
+  }
+  parts.unused = static_cast<std::uint32_t>(parts.free.size());
+  for (std::size_t i = all.size(); i-- > live;)
+    parts.free.push_back(static_cast<std::uint32_t>(Traits::to_entity(all[i])));
+  return table.assign(std::move(parts));
+}
+
+/// An entity storage that no registry knows yet, so that building it signals nothing and may fail.
+template <class Id, class Allocator>
+struct StagedEntities {
+  explicit StagedEntities(const Allocator& allocator) : storage(allocator) {}
+
+  Result<void> build(const EntityTable& table) {
+    using Ids = EnttEntityTraits<Id>;
+    if (table.slots() > Ids::index_mask) {
+      return fail(ErrorCode::incompatible, "it needs ", table.slots(), " entities, and the identifier type holds ",
+                  Ids::index_mask);
+    }
+    const std::span<const std::uint32_t> free = table.free();
+    if (table.live().size() + free.size() != table.slots()) find_retired(table);
+    storage.reserve(table.live().size() + free.size());
+    std::uint32_t cursor = table.slots();
+    const auto add = [&](std::uint32_t index) {
+      const Entity entity = table.at(index);
+      if (entity.generation < Ids::version_mask) storage.generate(Ids::join(index, entity.generation));
+      return entity.generation < Ids::version_mask;
+    };
+    for (const std::uint32_t index : table.live())
+      if (!add(index)) return Ids::too_wide(table.at(index));
+    for (std::size_t i = free.size(); i-- != 0;) {
+      // The cursor has to start past every retired slot, so a gap below one becomes a dead slot.
+      if (i < table.unused() && free[i] >= first_fresh && table.at(free[i]).generation == 0) {
+        cursor = std::min(cursor, free[i]);
+      } else if (!add(free[i])) {
+        return Ids::too_wide(table.at(free[i]));
+      }
+    }
+    storage.free_list(table.live().size());
+    storage.start_from(Ids::join(cursor, 0));
+    return {};
+  }
+
+  entt::basic_storage<Id, Id, Allocator> storage;
+  std::uint32_t first_fresh = 0;
+  std::vector<Entity> retired;
+
+ private:
+  void find_retired(const EntityTable& table) {
+    std::vector<bool> is_free(table.slots());
+    for (const std::uint32_t index : table.free()) is_free[index] = true;
+    for (std::uint32_t index = 0; index < table.slots(); ++index) {
+      if (is_free[index] || table.occupied(index)) continue;
+      first_fresh = index + 1;
+      if (table.at(index).generation != 0) retired.push_back(table.at(index));
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace ecsnap

@@ -1,0 +1,94 @@
+// All that ecsnap needs to save, load, capture, restore, merge and hash the store.
+#pragma once
+
+#include <ecsnap/ecsnap.hpp>
+
+#include "store.hpp"
+
+template <>
+struct ecsnap::EntityTraits<home::Handle> {
+  static Entity to_entity(home::Handle handle) { return {handle.slot, handle.version}; }
+  static home::Handle from_entity(Entity entity) { return {entity.index, entity.generation}; }
+};
+
+namespace home {
+
+ECSNAP_FIELDS(Position, x, y);
+ECSNAP_FIELDS(Follows, leader);
+
+/// Keep it as long as its store, since its annex holds the data of mods that are missing.
+class Adapter final : public ecsnap::IWorldAdapter {
+ public:
+  explicit Adapter(Store& store) : store_(store) {}
+
+  ecsnap::Result<const ecsnap::EntityTable*> entities() override {
+    ecsnap::EntityTable::Parts parts;
+    for (const Store::Slot& slot : store_.slots) parts.generations.push_back(slot.version);
+    for (const Table& table : store_.tables) parts.live.append(table.slots);
+    parts.free.append(store_.free);
+    return table_.assign(std::move(parts)).map([&] { return &std::as_const(table_); });
+  }
+
+  ecsnap::Result<void> pools(const ecsnap::ComponentRegistry& /*components*/,
+                             std::vector<ecsnap::PoolView>& out) override {
+    out.push_back(view(&Table::positions));
+    out.push_back(view(&Table::follows));
+    return {};
+  }
+
+  void* find(const ecsnap::ComponentRegistry& components, const ecsnap::PoolKey& pool, ecsnap::Entity entity) override {
+    if (!holds(components, pool) || !store_.alive({entity.index, entity.generation})) return nullptr;
+    const Store::Slot& slot = store_.slots[entity.index];
+    const auto in = [&](auto& column) -> void* { return column.empty() ? nullptr : &column[slot.row]; };
+    Table& table = store_.tables[slot.table];
+    return pool.type == ecsnap::TypeId::of<Position>() ? in(table.positions) : in(table.follows);
+  }
+
+  bool holds(const ecsnap::ComponentRegistry& /*components*/, const ecsnap::PoolKey& pool) override {
+    const bool known = pool.type == ecsnap::TypeId::of<Position>() || pool.type == ecsnap::TypeId::of<Follows>();
+    return known && pool.instance.empty() && !pool.resource;
+  }
+
+  ecsnap::Result<void> commit(ecsnap::World& staged, const ecsnap::Commit& how) override {
+    if (how.operation == ecsnap::Operation::merge) {
+      // The store hands out ids as its table says, so these are the ones in `how.targets`.
+      staged.each_entity(
+          [&](ecsnap::Entity one) { store_.create(staged.get<Position>(one), staged.get<Follows>(one)); });
+      store_.slots.resize(store_.slots.size() + how.retired);
+      return {};
+    }
+    const ecsnap::EntityTable& table = staged.entities();
+    store_ = {};
+    for (const std::uint32_t generation : table.generations()) store_.slots.push_back({generation});
+    store_.free.assign(table.free().begin(), table.free().end());
+    staged.each_entity(
+        [&](ecsnap::Entity one) { store_.place(one.index, staged.get<Position>(one), staged.get<Follows>(one)); });
+    return {};
+  }
+
+  ecsnap::World& annex() override { return annex_; }
+  ecsnap::Context native() override { return &store_; }
+
+ private:
+  // One pool is the same column of each table, one after another.
+  template <class T>
+  ecsnap::PoolView view(std::vector<T> Table::*column) const {
+    ecsnap::PoolView pool{ecsnap::TypeId::of<T>()};
+    for (const Table& table : store_.tables) pool.size += (table.*column).size();
+    pool.rows = [this, column](std::size_t first) -> ecsnap::RowSpan {
+      for (const Table& table : store_.tables) {
+        if (first < (table.*column).size())
+          return {std::span(table.slots).subspan(first), &(table.*column)[first], true};
+        first -= (table.*column).size();
+      }
+      return {};
+    };
+    return pool;
+  }
+
+  Store& store_;
+  ecsnap::EntityTable table_;
+  ecsnap::World annex_;
+};
+
+}  // namespace home

@@ -1,0 +1,434 @@
+// One file, since EnTT takes long to compile.
+#include <ecsnap/entt.hpp>
+
+#include "support/test.hpp"
+
+namespace entt_test {
+
+using ecsnap::ErrorCode;
+using ecsnap::MemoryBackend;
+using ecsnap::Snapshotter;
+using ecsnap::test::must;
+using entt::entity;
+using entt::registry;
+using namespace entt::literals;
+
+struct Pos {
+  int x = 0;
+  bool operator==(const Pos&) const = default;
+};
+struct Speed {
+  int v = 0;
+  bool operator==(const Speed&) const = default;
+};
+struct Pinned {
+  static constexpr bool in_place_delete = true;
+  std::string text;
+  bool operator==(const Pinned&) const = default;
+};
+struct Link {
+  entity to = entt::null;
+  bool operator==(const Link&) const = default;
+};
+struct Tag {};
+struct Mesh {
+  int handle;
+};
+enum class Wide : std::uint64_t {};
+ECSNAP_FIELDS(Pos, x);
+ECSNAP_FIELDS(Speed, v);
+ECSNAP_FIELDS(Pinned, text);
+ECSNAP_FIELDS(Link, to);
+
+}  // namespace entt_test
+
+template <>
+struct ecsnap::EntityTraits<entt_test::Wide> : EnttEntityTraits<entt_test::Wide> {};
+
+namespace entt_test {
+namespace {
+
+Snapshotter bound() {
+  Snapshotter snap;
+  snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.names = {"old", "older"}});
+  snap.components().add<Speed>("speed.v1").bind<registry>().add<Pinned>("pinned.v1").bind<registry>();
+  snap.components().add<Link>("link.v1").bind<registry>().add<Tag>("tag.v1").bind<registry>().transient<Mesh>();
+  return snap;
+}
+
+template <class From, class To>
+ecsnap::Result<ecsnap::LoadResult> copy(const Snapshotter& snap, const From& from, To& to) {
+  MemoryBackend file;
+  REQUIRE_OK(snap.save(from, file, {.codec = ecsnap::Codec::none, .threads = 1}));
+  return snap.load(to, MemoryBackend{file.bytes()}, {.threads = 1});
+}
+
+std::vector<entity> packed(const entt::sparse_set& set) { return {set.data(), set.data() + set.size()}; }
+
+template <class T>
+bool same_pool(registry& a, registry& b, entt::id_type id = entt::type_hash<T>::value()) {
+  auto& left = a.storage<T>(id);
+  auto& right = b.storage<T>(id);
+  if (packed(left) != packed(right) || left.free_list() != right.free_list()) return false;
+  if constexpr (!std::is_empty_v<T>) {
+    for (const entity one : packed(left))
+      if (one != entt::tombstone && left.get(one) != right.get(one)) return false;
+  }
+  return true;
+}
+
+bool same(registry& a, registry& b) {
+  const auto order = [](registry& one) {
+    const auto view = one.view<Pos, Pinned>();
+    return std::vector<entity>(view.begin(), view.end());
+  };
+  return packed(a.storage<entity>()) == packed(b.storage<entity>()) &&
+         a.storage<entity>().free_list() == b.storage<entity>().free_list() && same_pool<Pos>(a, b) &&
+         same_pool<Pos>(a, b, "old"_hs) && same_pool<Speed>(a, b) && same_pool<Pinned>(a, b) && same_pool<Link>(a, b) &&
+         same_pool<Tag>(a, b) && order(a) == order(b);
+}
+
+void play(registry& world, unsigned seed, int steps) {
+  std::mt19937 random(seed);
+  const auto any = [&] { return world.storage<entity>()[random() % world.storage<entity>().free_list()]; };
+  for (int step = 0; step < steps; ++step) {
+    const auto choice = world.storage<entity>().free_list() == 0 ? 0 : random() % 16;
+    const entity one = choice < 4 ? entity{entt::null} : any();
+    const int number = static_cast<int>(random() % 1000);
+    switch (choice) {
+      case 3: (void)world.create(entity(number % 90)); break;
+      case 4:
+      case 5: world.destroy(one); break;
+      case 6:
+      case 7: world.emplace_or_replace<Pos>(one, number); break;
+      case 8: world.emplace_or_replace<Speed>(one, number); break;
+      case 9:
+      case 10: world.emplace_or_replace<Pinned>(one, std::string(number % 40, 'p')); break;
+      case 11: world.remove<Pinned>(one); break;
+      case 12: world.emplace_or_replace<Link>(one, any()); break;
+      case 13: world.all_of<Tag>(one) ? void(world.remove<Tag>(one)) : void(world.emplace<Tag>(one)); break;
+      case 14: world.remove<Pos>(one); break;
+      case 15:
+        if (!world.storage<Pos>("old"_hs).remove(one)) world.storage<Pos>("old"_hs).emplace(one, number);
+        break;
+      default: (void)world.create();
+    }
+  }
+}
+
+TEST_CASE("A thousand histories go on alike after a save and a load") {
+  const Snapshotter snap = bound();
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    registry original;
+    registry loaded;
+    for (registry* one : {&original, &loaded}) {
+      if (seed % 4 == 1) (void)one->group<Pos, Speed>();
+      if (seed % 4 == 2) (void)one->group<Pos>(entt::get<Speed>, entt::exclude<Tag>);
+    }
+    play(original, seed, 120);
+    if (seed % 3 == 0) play(loaded, seed + 5000, 20);
+    INFO("seed " << seed);
+    REQUIRE_OK(copy(snap, original, loaded));
+    REQUIRE(same(original, loaded));
+    play(original, seed + 1000, 80);
+    play(loaded, seed + 1000, 80);
+    REQUIRE(same(original, loaded));
+  }
+}
+
+TEST_CASE("A registry's file passes through a World, and back, with its gaps and holes") {
+  const Snapshotter snap = bound();
+  registry original;
+  play(original, 7, 6000);
+  for (int i = 0; i < 2500; ++i) original.emplace<Pinned>(original.create(), std::to_string(i));
+  original.destroy(original.storage<Pinned>().data()[original.storage<Pinned>().size() - 1500]);
+  (void)original.create(entity(9000));
+  ecsnap::World world;
+  registry back;
+  REQUIRE_OK(copy(snap, original, world));
+  REQUIRE(world.size() == original.storage<entity>().free_list());
+  REQUIRE(must(snap.hash(world)) == must(snap.hash(original)));
+  REQUIRE_OK(copy(snap, world, back));
+  play(original, 8, 300);
+  play(back, 8, 300);
+  REQUIRE(same(original, back));
+}
+
+TEST_CASE("Restoring over itself keeps the ids, and the transient components of those who stay") {
+  const Snapshotter snap = bound();
+  registry world;
+  play(world, 3, 200);
+  const entity stays = world.create();
+  world.emplace<Mesh>(stays, 5);
+  const std::vector<entity> ids = packed(world.storage<entity>());
+  const ecsnap::Snapshot tick = must(snap.capture(world));
+  for (int round = 0; round < 3; ++round) {
+    world.emplace<Mesh>(world.create(), 6);
+    REQUIRE_OK(snap.restore(world, tick));
+    REQUIRE(packed(world.storage<entity>()) == ids);
+    REQUIRE(packed(world.storage<Mesh>()) == std::vector{stays});
+  }
+  REQUIRE_OK(snap.load(world, tick));
+  REQUIRE(world.storage<Mesh>().empty());
+}
+
+struct Heard {
+  std::vector<int> values;
+  int entities = 0;
+  int relinked = 0;
+
+  void on_pos(registry& world, entity one) {
+    values.push_back(world.get<Pos>(one).x);
+    world.emplace_or_replace<Speed>(one, -1);
+  }
+  void on_entity(registry& /*world*/, entity /*one*/) { ++entities; }
+  void on_link(registry& world, entity /*one*/) { relinked += ecsnap::is_loading(world) ? 0 : 1; }
+};
+
+TEST_CASE("Listeners run once and see final values, and the saved value wins over theirs") {
+  Snapshotter snap = bound();
+  registry saved;
+  const entity first = saved.create();
+  const entity second = saved.create();
+  saved.destroy(saved.create());
+  saved.emplace<Pos>(first, 10);
+  saved.emplace<Pos>(second, 20);
+  saved.emplace<Speed>(first, 1);
+  saved.emplace<Speed>(second, 2);
+  saved.emplace<Link>(first, second);
+  saved.emplace<Tag>(first);
+  int seen_by_hook = 0;
+  snap.components().add<Link>("link.v1").on_start([&](Link& link, const ecsnap::HookCall& call) {
+    registry& world = *call.world<registry>();
+    seen_by_hook = world.get<Speed>(entity(call.entity.index)).v + world.get<Pos>(link.to).x;
+  });
+
+  registry world;
+  Heard heard;
+  world.on_construct<Pos>().connect<&Heard::on_pos>(heard);
+  world.on_construct<entity>().connect<&Heard::on_entity>(heard);
+  world.on_construct<Link>().connect<&Heard::on_link>(heard);
+  const auto group = world.group<>(entt::get<Link, Tag>);
+  REQUIRE_OK(copy(snap, saved, world));
+  REQUIRE(heard.values == std::vector{10, 20});
+  REQUIRE(heard.entities == 2);
+  REQUIRE(heard.relinked == 0);
+  REQUIRE(seen_by_hook == 21);
+  REQUIRE(std::vector<entity>(group.begin(), group.end()) == std::vector{first});
+  REQUIRE(same(saved, world));
+  world.emplace<Link>(second);
+  REQUIRE(heard.relinked == 1);
+}
+
+[[noreturn]] void throw_from_listener(registry& /*world*/, entity /*one*/) { throw std::runtime_error("no physics"); }
+
+TEST_CASE("A listener that throws is a late failure") {
+  const Snapshotter snap = bound();
+  registry saved;
+  saved.emplace<Pos>(saved.create(), 1);
+  registry world;
+  world.on_construct<Pos>().connect<&throw_from_listener>();
+  REQUIRE_ERROR(copy(snap, saved, world), ErrorCode::changed, "no physics");
+  REQUIRE(!ecsnap::is_loading(world));
+}
+
+TEST_CASE("Named pools and bound variables return, and the host's own variables stay") {
+  struct Game : registry {};
+  const Snapshotter snap = bound();
+  Game saved;
+  const entity one = saved.create();
+  saved.emplace<Pos>(one, 1);
+  saved.storage<Pos>("old"_hs).emplace(one, 2);
+  saved.storage<Pos>("older"_hs).emplace(one, 3);
+  saved.ctx().emplace<Speed>(60);
+  saved.ctx().emplace_as<Pos>("old"_hs, 7);
+
+  Game world;
+  const Speed& clock = world.ctx().emplace<Speed>(0);
+  world.ctx().emplace<Mesh>(9);
+  world.ctx().emplace<Link>();
+  REQUIRE_OK(copy(snap, saved, world));
+  REQUIRE(world.get<Pos>(one).x == 1);
+  REQUIRE(world.storage<Pos>("old"_hs).get(one).x == 2);
+  REQUIRE(world.storage<Pos>("older"_hs).get(one).x == 3);
+  REQUIRE(clock.v == 60);
+  REQUIRE(world.ctx().get<Pos>("old"_hs).x == 7);
+  REQUIRE(world.ctx().get<Mesh>().handle == 9);
+  REQUIRE(!world.ctx().contains<Link>());
+}
+
+TEST_CASE("Nothing is left out of a save or a load in silence") {
+  const Snapshotter snap = bound();
+  registry world;
+  const entity one = world.create();
+  world.emplace<Pos>(one, 1);
+  MemoryBackend file;
+  SECTION("A pool that nobody registered") {
+    world.emplace<double>(one, 1.0);
+    REQUIRE_ERROR(snap.save(world, file), ErrorCode::no_formatter, "double");
+    REQUIRE(must(snap.save(world, file, {.allow_dropped = true})).dropped == std::vector<std::string>{"double"});
+  }
+  SECTION("A name that was not bound") {
+    world.storage<Pos>("other"_hs).emplace(one, 2);
+    REQUIRE_ERROR(snap.save(world, file), ErrorCode::no_formatter, "entt_test::Pos", "named pool");
+  }
+  SECTION("A type that is registered and not bound") {
+    Snapshotter unbound;
+    unbound.components().add<Pos>("pos.v1");
+    REQUIRE_ERROR(unbound.save(world, file), ErrorCode::no_formatter, "entt_test::Pos", "not bound");
+    REQUIRE_ERROR(unbound.load(world, must(snap.capture(world))), ErrorCode::unknown_component, "pos.v1", "bind");
+    REQUIRE(world.get<Pos>(one).x == 1);
+  }
+  SECTION("A pool of another type under a bound name") {
+    registry saved;
+    saved.storage<Pos>("old"_hs).emplace(saved.create(), 2);
+    (void)world.storage<Speed>("old"_hs);
+    REQUIRE_ERROR(copy(snap, saved, world), ErrorCode::unknown_component, "pos.v1#old");
+  }
+  SECTION("A row of an entity that is not alive") {
+    world.storage<Speed>().emplace(entity(40), 1);
+    REQUIRE_ERROR(snap.save(world, file), ErrorCode::invalid_argument, "speed.v1", "not alive");
+  }
+}
+
+TEST_CASE("Wide identifiers round-trip, and what does not fit a narrow one leaves the registry alone") {
+  using WideRegistry = entt::basic_registry<Wide>;
+  Snapshotter snap = bound();
+  snap.components().add<Pos>("pos.v1").bind<WideRegistry>();
+  using Ids = entt::entt_traits<Wide>;
+  const bool many = GENERATE(false, true);
+  WideRegistry saved;
+  const Wide one = saved.create(many ? Ids::construct(1'048'575, 0) : Ids::construct(3, 4095));
+  saved.emplace<Pos>(one, 5);
+  const ecsnap::Snapshot snapshot = must(snap.capture(saved));
+  WideRegistry wide;
+  REQUIRE_OK(snap.load(wide, snapshot));
+  REQUIRE(wide.get<Pos>(one).x == 5);
+  REQUIRE(wide.create() == saved.create());
+
+  registry narrow;
+  narrow.emplace<Pos>(narrow.create(), 8);
+  REQUIRE_ERROR(snap.load(narrow, snapshot), ErrorCode::incompatible, "identifier type",
+                many ? "1048576 entities" : "version 4095");
+  REQUIRE(narrow.get<Pos>(entity(0)).x == 8);
+}
+
+TEST_CASE("Null and tombstone are translated, and not widened") {
+  using Ids = ecsnap::EntityTraits<entity>;
+  REQUIRE(Ids::to_entity(entt::null) == ecsnap::Entity{});
+  REQUIRE(must(ecsnap::EntityTraits<Wide>::from_entity({})) == Wide{entt::null});
+  for (const entity odd : {entity{entt::null}, entity(0xFFF00005), entity(0x003FFFFF)})
+    REQUIRE(must(Ids::from_entity(Ids::to_entity(odd))) == odd);
+  REQUIRE(must(ecsnap::EntityTraits<Wide>::from_entity(Ids::to_entity(entity(0xFFF00005)))) ==
+          Wide{0xFFFFFFFF00000005});
+}
+
+TEST_CASE("A merge translates references, and its dead handles never revive") {
+  const Snapshotter snap = bound();
+  registry world;
+  const entity outsider = world.create();
+  const entity member = world.create();
+  const entity other = world.create();
+  (void)world.create(entity(6));
+  world.emplace<Link>(member, other);
+  world.emplace<Link>(other, outsider);
+  world.emplace<Pinned>(other, "pin");
+  const auto as_entity = &ecsnap::EntityTraits<entity>::to_entity;
+  const ecsnap::Snapshot prefab =
+      must(snap.capture(world, {.subset = ecsnap::Subset{}.entities({as_entity(member), as_entity(other)})}));
+  const ecsnap::MergeResult merged = must(snap.merge(world, prefab));
+  REQUIRE(merged.entities == std::vector<ecsnap::Entity>{{3, 0}, {4, 0}});
+  REQUIRE(merged.dead_references == 1);
+  REQUIRE(world.get<Link>(entity(3)).to == entity(4));
+  REQUIRE(world.get<Pinned>(entity(4)).text == "pin");
+  const entity dead = world.get<Link>(entity(4)).to;
+
+  registry loaded;
+  REQUIRE_OK(copy(snap, world, loaded));
+  for (int i = 0; i < 20; ++i) REQUIRE(loaded.create() == world.create());
+  REQUIRE((world.valid(entity(5)) && !world.valid(dead) && !loaded.valid(dead)));
+}
+
+TEST_CASE("Fresh ids start where the game said") {
+  const Snapshotter snap = bound();
+  registry saved;
+  ecsnap::start_from(saved, entity(100));
+  REQUIRE(saved.create() == entity(100));
+  registry loaded;
+  REQUIRE_OK(copy(snap, saved, loaded));
+  REQUIRE(loaded.create() == entity(101));
+}
+
+TEST_CASE("Unknown pools follow a registry's entities, even when versions wrap") {
+  const Snapshotter with_mod = bound();
+  Snapshotter without;
+  without.components().add<Pos>("pos.v1").bind<registry>();
+  registry saved;
+  const entity dies = saved.create();
+  const entity lives = saved.create();
+  saved.emplace<Link>(dies, lives);
+  saved.emplace<Link>(lives, lives);
+  const ecsnap::Snapshot snapshot = must(with_mod.capture(saved));
+
+  registry world;
+  REQUIRE(must(without.load(world, snapshot)).unknown_components == std::vector<std::string>{"link.v1"});
+  world.destroy(dies, 0);
+  REQUIRE(world.create() == dies);
+  REQUIRE_OK(without.merge(world, snapshot));
+  registry back;
+  REQUIRE_OK(with_mod.load(back, must(without.capture(world))));
+  REQUIRE(packed(back.storage<Link>()) == std::vector{lives, entity(2), entity(3)});
+  REQUIRE(back.get<Link>(entity(2)).to == entity(3));
+}
+
+struct Place {
+  std::int64_t x = 0;
+  int floor = 4;
+};
+ECSNAP_FIELDS(Place, x, floor);
+
+TEST_CASE("Evolution, migrations, stand-ins, scenes and subsets work on a registry") {
+  registry saved;
+  const entity root = saved.create();
+  const entity child = saved.create();
+  saved.emplace<Pos>(saved.create(), 1);
+  saved.emplace<Pos>(child, 3);
+  saved.emplace<Speed>(child, 6);
+  saved.emplace<ecsnap::SceneParent>(child, ecsnap::Entity{0, 0}, 0U);
+  const ecsnap::Snapshot old = must(bound().capture(saved, {.subset = ecsnap::Subset{}.subtree({0, 0})}));
+
+  Snapshotter snap;
+  snap.components().add<Place>("pos.v1").bind<registry>();
+  snap.components()
+      .add<Speed>("speed.v1")
+      .stands_for<Mesh>([](const Mesh& mesh, const ecsnap::Context&) { return Speed{mesh.handle - 100}; },
+                        [](Speed& speed, const ecsnap::HookCall&) { return Mesh{speed.v + 100}; })
+      .bind<registry>();
+  snap.migrations().add("double", 1, [](ecsnap::World& staged) {
+    staged.each<Place>([](ecsnap::Entity, Place& place) { place.x *= 2; });
+  });
+  registry world;
+  REQUIRE(must(snap.load(world, old)).migrations.size() == 1);
+  REQUIRE(must(copy(snap, world, world)).migrations.empty());
+  REQUIRE(packed(world.storage<entity>()) == std::vector{root, child});
+  REQUIRE((world.get<Place>(child).x == 6 && world.get<Place>(child).floor == 4));
+  REQUIRE(world.get<Mesh>(child).handle == 106);
+  REQUIRE(world.create() == entity(3));
+  REQUIRE(must(ecsnap::Inspector(snap.components(), world).get({1, 0}, "pos.v1", "floor")) == 4);
+}
+
+TEST_CASE("A damaged file leaves a registry as it was") {
+  const Snapshotter snap = bound();
+  registry world;
+  registry twin;
+  play(world, 1, 100);
+  play(twin, 1, 100);
+  MemoryBackend file;
+  REQUIRE_OK(snap.save(world, file));
+  for (std::size_t size = 0; size < file.bytes().size(); size += 37)
+    REQUIRE(!snap.load(world, MemoryBackend{file.bytes().first(size)}));
+  REQUIRE(same(world, twin));
+}
+
+}  // namespace
+}  // namespace entt_test
