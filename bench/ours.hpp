@@ -17,11 +17,12 @@ void require(const ecsnap::Result<T>& result) {
 }
 
 // ecsnap, through one MemoryBackend that every save reuses. It borrows the Snapshotter and the world.
-template <class Store, class Components>
+template <class Store, class Components, class Loaded = Store>
 class Ours final : public Contender {
  public:
-  Ours(const ecsnap::Snapshotter& snap, const Store& source, ecsnap::SaveOptions options)
-      : snap_(snap), source_(source), options_(std::move(options)) {}
+  Ours(const ecsnap::Snapshotter& snap, const Store& source, ecsnap::SaveOptions options,
+       const ecsnap::Snapshotter* loader = nullptr)
+      : snap_(snap), loader_(loader != nullptr ? *loader : snap), source_(source), options_(std::move(options)) {}
 
   std::size_t save() override {
     out_.clear();
@@ -31,7 +32,7 @@ class Ours final : public Contender {
 
   void load() override {
     ecsnap::MemoryBackend in{out_.bytes()};
-    require(snap_.load(loaded_.emplace(), in));
+    require(loader_.load(loaded_.emplace(), in));
   }
 
   std::string difference() const override { return workload::first_difference(source_, *loaded_, Components{}); }
@@ -39,10 +40,11 @@ class Ours final : public Contender {
 
  private:
   const ecsnap::Snapshotter& snap_;
+  const ecsnap::Snapshotter& loader_;
   const Store& source_;
   ecsnap::SaveOptions options_;
   ecsnap::MemoryBackend out_;
-  std::optional<Store> loaded_;
+  std::optional<Loaded> loaded_;
 };
 
 }  // namespace bench

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <entt/entity/registry.hpp>
+#include <stdexcept>
+#include <string>
 #include <type_traits>
 
+#include "workload/history.hpp"
 #include "workload/store.hpp"
 
 namespace workload {
@@ -46,3 +49,15 @@ struct Access<entt::registry> {
 };
 
 }  // namespace workload
+
+namespace bench {
+
+inline void populate_registry(entt::registry& registry, std::size_t entities) {
+  constexpr std::size_t limit = entt::entt_traits<entt::entity>::entity_mask;
+  if (entities > limit) {
+    throw std::runtime_error("an entt::registry holds " + std::to_string(limit) + " entities; use --side ours");
+  }
+  workload::populate(registry, entities);
+}
+
+}  // namespace bench

@@ -41,6 +41,8 @@ class Lazy {
 
 void run_memory_section(Suite& suite);
 void run_world_section(Suite& suite);
+void run_variants_section(Suite& suite);
+void run_entt_section(Suite& suite);
 void run_stations_section(Suite& suite);
 
 }  // namespace bench

@@ -14,7 +14,8 @@
 
 namespace bench {
 
-// A binary archive in an ostringstream, compressed in one call. The archive is never copied, in either direction.
+// A binary archive in an ostringstream, compressed in one call unless there is no compressor. The archive is never
+// copied, in either direction.
 template <class Components>
 class CerealPeer final : public SnapshotPeer<Components> {
  public:
@@ -27,11 +28,13 @@ class CerealPeer final : public SnapshotPeer<Components> {
       cereal::BinaryOutputArchive archive(stream);
       this->write_to(archive);
     }
-    return compressor_->compress(stream.view());
+    if (compressor_) return compressor_->compress(stream.view());
+    plain_ = std::move(stream).str();
+    return plain_.size();
   }
 
   void load() override {
-    BorrowedBuffer buffer(compressor_->decompress());
+    BorrowedBuffer buffer(compressor_ ? compressor_->decompress() : std::span<char>(plain_));
     std::istream stream(&buffer);
     cereal::BinaryInputArchive archive(stream);
     this->read_from(archive);
@@ -43,6 +46,7 @@ class CerealPeer final : public SnapshotPeer<Components> {
   };
 
   std::unique_ptr<Compressor> compressor_;
+  std::string plain_;
 };
 
 }  // namespace bench

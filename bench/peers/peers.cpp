@@ -71,6 +71,7 @@ namespace {
 template <class Components>
 std::unique_ptr<Contender> make_peer(Peer peer, const entt::registry& source) {
   if (peer == Peer::raw) return std::make_unique<RawPeer<Components>>(source);
+  if (peer == Peer::cereal) return std::make_unique<CerealPeer<Components>>(source, nullptr);
   return std::make_unique<CerealPeer<Components>>(source,
                                                   peer == Peer::lz4 ? make_lz4_compressor() : make_zstd_compressor(3));
 }

@@ -7,7 +7,7 @@
 
 namespace bench {
 
-enum class Peer { raw, lz4, zstd };
+enum class Peer { raw, cereal, lz4, zstd };
 
 // Each peer borrows its registry. They are compiled apart from ecsnap, so a change there cannot alter their code.
 std::unique_ptr<Contender> make_workload_peer(Peer peer, const entt::registry& source);

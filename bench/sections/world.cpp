@@ -1,6 +1,5 @@
 #include "workload/world.hpp"
 
-#include <stdexcept>
 #include <string>
 
 #include "ours.hpp"
@@ -11,17 +10,6 @@
 #include "workload/history.hpp"
 
 namespace bench {
-namespace {
-
-void populate_registry(entt::registry& registry, std::size_t entities) {
-  constexpr std::size_t limit = entt::entt_traits<entt::entity>::entity_mask;
-  if (entities > limit) {
-    throw std::runtime_error("an entt::registry holds " + std::to_string(limit) + " entities; use --side ours");
-  }
-  workload::populate(registry, entities);
-}
-
-}  // namespace
 
 void run_world_section(Suite& suite) {
   using ecsnap::World;

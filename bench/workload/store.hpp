@@ -25,24 +25,24 @@ std::vector<HandleOf<Store>> entities_of(const Store& store) {
   return entities;
 }
 
-template <class T, class Store>
-bool same_pool(const Store& expected, const Store& actual) {
+template <class T, class Store, class Loaded>
+bool same_pool(const Store& expected, const Loaded& actual) {
   using Handle = HandleOf<Store>;
   std::vector<Handle> owners;
-  Access<Store>::template each<T>(actual, [&](Handle owner, const T&) { owners.push_back(owner); });
+  Access<Loaded>::template each<T>(actual, [&](Handle owner, const T&) { owners.push_back(owner); });
 
   std::size_t row = 0;
   bool same = true;
   Access<Store>::template each<T>(expected, [&](Handle owner, const T& value) {
-    same = same && row < owners.size() && owners[row] == owner && Access<Store>::holds(actual, owner, value);
+    same = same && row < owners.size() && owners[row] == owner && Access<Loaded>::holds(actual, owner, value);
     ++row;
   });
   return same && row == owners.size();
 }
 
 // Compares handles, values and order. The text is empty when nothing differs.
-template <class Store, class... Components>
-std::string first_difference(const Store& expected, const Store& actual, TypeList<Components...>) {
+template <class Store, class Loaded, class... Components>
+std::string first_difference(const Store& expected, const Loaded& actual, TypeList<Components...>) {
   if (entities_of(expected) != entities_of(actual)) return "the entities differ";
   std::size_t pool = 0;
   if (((++pool, same_pool<Components>(expected, actual)) && ...)) return {};

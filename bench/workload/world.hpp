@@ -15,20 +15,27 @@ ECSNAP_FIELDS(Position, x, y, z);
 ECSNAP_FIELDS(Rotation, x, y, z, w);
 ECSNAP_FIELDS(Velocity, x, y, z);
 ECSNAP_FIELDS(Health, hp, max, regenerates);
-ECSNAP_FIELDS(WorldTarget, entity);
+template <class Handle>
+ECSNAP_FIELDS(Target<Handle>, entity);
 ECSNAP_FIELDS(Label, text);
 ECSNAP_FIELDS(Item, id, count);
 ECSNAP_FIELDS(Inventory, items);
 
-inline void register_components(ecsnap::Snapshotter& snap) {
-  snap.components().add<Position>("com.game.position.v1");
-  snap.components().add<Rotation>("com.game.rotation.v1");
-  snap.components().add<Velocity>("com.game.velocity.v1");
-  snap.components().add<Health>("com.game.health.v1");
-  snap.components().add<WorldTarget>("com.game.target.v1");
-  snap.components().add<Label>("com.game.label.v1");
-  snap.components().add<Inventory>("com.game.inventory.v1");
-  snap.components().add<Sleeping>("com.game.sleeping.v1");
+// Registers `Held<T>` for each component, and gives each registration to `more`.
+template <template <class> class Held = std::type_identity_t, class Handle = ecsnap::Entity, class More>
+void register_components(ecsnap::Snapshotter& snap, More more) {
+  more(snap.components().add<Held<Position>>("com.game.position.v1"));
+  more(snap.components().add<Held<Rotation>>("com.game.rotation.v1"));
+  more(snap.components().add<Held<Velocity>>("com.game.velocity.v1"));
+  more(snap.components().add<Held<Health>>("com.game.health.v1"));
+  more(snap.components().add<Held<Target<Handle>>>("com.game.target.v1"));
+  more(snap.components().add<Held<Label>>("com.game.label.v1"));
+  more(snap.components().add<Held<Inventory>>("com.game.inventory.v1"));
+  more(snap.components().add<Held<Sleeping>>("com.game.sleeping.v1"));
+}
+template <template <class> class Held = std::type_identity_t>
+void register_components(ecsnap::Snapshotter& snap) {
+  register_components<Held>(snap, [](auto /*added*/) {});
 }
 
 template <>
