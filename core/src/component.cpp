@@ -141,6 +141,8 @@ std::vector<Error> ComponentTable::conflicts() const {
     if (component->transient && component->id) add(" is both transient and registered as ", quote(*component->id));
     if (component->stand_in && (component->id || component->transient))
       add(" has a stand-in, and is registered itself");
+    if (component->stands_for != nullptr && (component->awake || component->start))
+      add(" is a stand-in, which no world holds, so its hooks would never run; add them after stands_for");
     if (component->formatter && !component->id) add(" has a formatter but no stable id");
     if (component->id && !component->declared_id.empty() && component->declared_id != *component->id) {
       add(" is registered as ", quote(*component->id), " but its formatter declares ", quote(component->declared_id));

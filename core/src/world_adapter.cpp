@@ -8,6 +8,8 @@ Pool& assure_like(PoolSet& pools, const Pool& like) {
   Pool& pool = pools.assure_kept(like.kept->info);
   pool.kept->limits = like.kept->limits;
   pool.kept->decode = like.kept->decode;
+  pool.kept->info.references_unknown |= like.kept->info.references_unknown;
+  pool.references_unknown |= like.references_unknown;
   // The keys of `like` start with those that the pool had when it was staged, so both number them alike.
   for (const std::string_view key : like.kept->keys.keys()) pool.kept->keys.intern(key);
   return pool;

@@ -57,14 +57,14 @@ class Committer {
   }
 
   Result<void> build_stand_ins() {
-    if (how_.operation == Operation::merge && !lists_of(state_.hooks).before_commit.empty())
-      ECSNAP_TRY(check_targets());
+    bool ran_user_code = !lists_of(state_.hooks).before_commit.empty();
     for (std::size_t i = 0; i < staged_.pools.all().size(); ++i) {
       Pool& from = *staged_.pools.all()[i];
       const Component* live = live_component(how_, from);
       if (live == nullptr || !live->stand_in || live->type->id == from.id()) continue;
       Pool& to = staged_.pools.assure(*live->type, from.instance(), from.resource());
       to.reserve(from.size());
+      ran_user_code = true;
       for (std::size_t row = 0; row < from.size(); ++row) {
         HookCall call = call_;
         call.entity = live_entity(from, from.owners()[row]);
@@ -74,7 +74,7 @@ class Committer {
       to.holes = std::exchange(from.holes, {});
       from.truncate(0);
     }
-    return {};
+    return how_.operation == Operation::merge && ran_user_code ? check_targets() : Result<void>();
   }
 
   /// Whether the live world can have changed, if this fails.
@@ -139,7 +139,7 @@ class Committer {
     bool same = table->slots() == arrival_.live_slots;
     for (std::size_t i = 0; i < live.size(); ++i) same = same && table->upcoming(i) == how_.targets[live[i]];
     if (same) return {};
-    return fail(ErrorCode::invalid_argument, "a before_commit hook created or destroyed entities during a merge");
+    return fail(ErrorCode::invalid_argument, "a hook or a stand-in created or destroyed entities before a merge");
   }
 
   // Another ECS has taken the typed values. Its annex gets what is left.

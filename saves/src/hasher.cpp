@@ -1,5 +1,7 @@
 #include "hasher.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 
@@ -19,17 +21,21 @@ void Hasher::Section::close(Bytes& out) {
 
 Result<void> Hasher::begin(const Manifest& manifest) {
   manifest_ = &manifest;
+  if (manifest.worlds.empty()) return fail(ErrorCode::not_found, "it holds no world");
+  if (only_ && std::ranges::count(manifest.worlds, *only_, &WorldInfo::name) == 0)
+    return fail(ErrorCode::not_found, "it has no world ", quote(*only_));
   return {};
 }
 
 Result<void> Hasher::begin_world(const Catalog& catalog) {
   end_world();
-  catalog_ = &catalog;
+  catalog_ = wants(catalog.world, section::slots) ? &catalog : nullptr;
   return {};
 }
 
 bool Hasher::wants(std::uint32_t world, std::uint32_t section_number) const {
-  return world < manifest_->worlds.size() && section_number != section::live;
+  return world < manifest_->worlds.size() && section_number != section::live &&
+         (!only_ || manifest_->worlds[world].name == *only_);
 }
 
 Result<void> Hasher::put(Block& block) {

@@ -10,7 +10,9 @@ namespace ecsnap::detail {
 /// Computes the hash of docs/format.md. Each lane of a section is hashed as one stream, so blocks leave no trace.
 class Hasher final : public IBlockSink {
  public:
-  explicit Hasher(Budget& budget) : in_({budget}), row_({budget}) {}
+  /// `only` names the one world to hash.
+  explicit Hasher(Budget& budget, std::optional<std::string> only = {})
+      : only_(std::move(only)), in_({budget}), row_({budget}) {}
 
   Result<void> begin(const Manifest& manifest) override;
   Result<void> begin_world(const Catalog& catalog) override;
@@ -33,6 +35,7 @@ class Hasher final : public IBlockSink {
   void advance_to(std::uint32_t section_number);
   void end_world();
 
+  std::optional<std::string> only_;
   const Manifest* manifest_ = nullptr;
   const Catalog* catalog_ = nullptr;
   std::uint32_t section_ = 0;

@@ -84,12 +84,7 @@ Result<void> Load::stage(const LoadSource& source) {
     partial_source = lasting_name(source.path());
   }
   for (Stager::Staged& staged : stager.worlds) {
-    const Result<void> settled = settle(staged, partial_source);
-    if (!settled) {
-      return chosen_.size() == 1
-                 ? settled
-                 : failure(settled.error().within("world " + quote(stager.manifest.worlds[staged.number].name)));
-    }
+    ECSNAP_TRY(in_world(settle(staged, partial_source), stager.manifest.worlds[staged.number].name, chosen_.size()));
   }
   LoadResult& result = stager.result;
   std::ranges::sort(result.unknown_components);

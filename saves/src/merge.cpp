@@ -30,6 +30,22 @@ class Translator final : public IBlockSink {
     return next_.begin_world(catalog);
   }
   Result<void> put(Block& block) override {
+    const std::uint32_t section_number = block.place.section;
+    return pass_on(block).map_error([&](const Error& error) { return error.within(catalog_->name(section_number)); });
+  }
+  Result<void> finish() override {
+    if (first_dead_ + dead_.size() >= Entity::null_index)
+      return fail(ErrorCode::limit, "the world has no slots left for the copy");
+    return next_.finish();
+  }
+
+  [[nodiscard]] std::uint32_t retired() const noexcept { return static_cast<std::uint32_t>(dead_.size()); }
+
+  std::vector<Entity> targets;
+  std::uint64_t dead_references = 0;
+
+ private:
+  Result<void> pass_on(Block& block) {
     const PoolInfo* pool = catalog_->pool(block.place.section);
     const Schema& schema = pool != nullptr ? pool->schema : shared_schema_;
     const auto refers = [&](Kind kind) { return schema.contains(kind); };
@@ -47,18 +63,7 @@ class Translator final : public IBlockSink {
     }
     return next_.put(out_.end());
   }
-  Result<void> finish() override {
-    if (first_dead_ + dead_.size() >= Entity::null_index)
-      return fail(ErrorCode::limit, "the world has no slots left for the copy");
-    return next_.finish();
-  }
 
-  [[nodiscard]] std::uint32_t retired() const noexcept { return static_cast<std::uint32_t>(dead_.size()); }
-
-  std::vector<Entity> targets;
-  std::uint64_t dead_references = 0;
-
- private:
   void translate(const Scanner::Reference& reference) {
     const auto first = load<std::uint32_t>(reference.at);
     if (reference.kind == Kind::shared) return store(reference.at, first == 0 ? 0 : first + shared_offset_);

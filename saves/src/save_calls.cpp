@@ -75,8 +75,8 @@ class Save {
     manifest_.metadata = options_.metadata;
     encoders_.reserve(worlds_.size());
     for (const NamedWorld& one : worlds_) {
-      ECSNAP_TRY(
-          encoders_.emplace_back(state_, options_, one.world.adapter()).survey(one.name, manifest_, result, budget));
+      WorldEncoder& encoder = encoders_.emplace_back(state_, options_, one.world.adapter());
+      ECSNAP_TRY(in_world(encoder.survey(one.name, manifest_, result, budget), one.name, worlds_.size()));
       const std::string& source = state_of(one.world.adapter().annex()).provenance.partial_source;
       if (!source.empty()) partial_sources.push_back(source);
     }
@@ -87,7 +87,8 @@ class Save {
 
   Result<void> encode(IBlockSink& sink) {
     ECSNAP_TRY(sink.begin(manifest_));
-    for (WorldEncoder& encoder : encoders_) ECSNAP_TRY(encoder.encode(sink, budget));
+    for (std::size_t i = 0; i < encoders_.size(); ++i)
+      ECSNAP_TRY(in_world(encoders_[i].encode(sink, budget), worlds_[i].name, worlds_.size()));
     ECSNAP_TRY(attachments_.encode(sink, encoders_.size()));
     return sink.finish();
   }
@@ -243,8 +244,10 @@ Result<std::uint64_t> Snapshotter::hash(const Worlds& worlds, const SaveOptions&
 
 Result<std::uint64_t> Snapshotter::hash(const LoadSource& source, const LoadOptions& options) const noexcept {
   return detail::public_call(source.path(), [&]() -> Result<std::uint64_t> {
+    if (!rules_of(options.subset).whole())
+      return detail::fail(ErrorCode::invalid_argument, "a save is hashed whole; load the subset, and hash that world");
     detail::Budget budget = state_->budget_for(options);
-    detail::Hasher hasher(budget);
+    detail::Hasher hasher(budget, options.world);
     ECSNAP_TRY(detail::read_source(source, hasher, budget, options.threads));
     return hasher.value();
   });

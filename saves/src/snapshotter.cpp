@@ -4,6 +4,11 @@
 
 namespace ecsnap {
 
+Result<void> detail::in_world(Result<void> result, std::string_view name, std::size_t worlds) {
+  if (result || worlds == 1) return result;
+  return failure(result.error().within("world " + quote(name)));
+}
+
 detail::SnapshotterState::SnapshotterState() {
   register_scene_components(components);
   table_of(components).more_conflicts = [this](std::vector<Error>& conflicts) {

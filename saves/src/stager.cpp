@@ -52,7 +52,7 @@ Result<void> Stager::begin_world(const Catalog& catalog) {
 
   for (const PoolInfo& info : catalog.pools) {
     auto destination = !takes_pool || takes_pool(catalog.world, info) ? prepare(*current_, info) : Destination{};
-    if (!destination) return failure(destination.error().within(name_of(info)));
+    if (!destination) return in_current_world(failure(destination.error().within(name_of(info))));
     current_->destinations.push_back(std::move(*destination));
   }
   return {};
@@ -106,9 +106,13 @@ Result<void> Stager::put(Block& block) {
   if (block.place.world == manifest.worlds.size()) return put_attachment(block);
   Current& now = *current_;
   if (block.place.section < section::shared) return put_entities(now, block);
-  if (block.place.section != section::shared) return put_rows(now, block);
+  if (block.place.section != section::shared) return in_current_world(put_rows(now, block));
   if (!now.shared.add_block(block, now.in)) return failure(now.in.take_error());
   return {};
+}
+
+Result<void> Stager::in_current_world(Result<void> outcome) const {
+  return in_world(std::move(outcome), manifest.worlds[current_->catalog.world].name, manifest.worlds.size());
 }
 
 Result<void> Stager::put_attachment(Block& block) {

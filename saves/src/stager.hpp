@@ -63,6 +63,7 @@ class Stager final : public IBlockSink {
   Result<void> put_rows(Current& now, Block& block);
   Result<void> put_attachment(Block& block);
   Result<void> end_world();
+  Result<void> in_current_world(Result<void> outcome) const;
   void take_notes(ValueReader& in, const PoolInfo& info);
   static Result<void> put_entities(Current& now, Block& block);
   static Result<void> settle_entities(Current& now);

@@ -18,6 +18,9 @@ struct LoadedPlugin {
   PluginBuild build;
 };
 
+/// Names the world in an error, where there are several.
+[[nodiscard]] Result<void> in_world(Result<void> result, std::string_view name, std::size_t worlds);
+
 struct SnapshotterState {
   SnapshotterState();
   SnapshotterState(const SnapshotterState&) = delete;
