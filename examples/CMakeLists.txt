@@ -4,3 +4,4 @@ endif()
 
 add_subdirectory(archetypes)
 add_subdirectory(demo)
+add_subdirectory(simulation)
