@@ -114,7 +114,7 @@ TEST_CASE_METHOD(Saves, "A snapshot outlives its world, its file and its Snapsho
 }
 
 TEST_CASE_METHOD(Saves, "A snapshot of nothing is neither loaded nor saved") {
-  REQUIRE_ERROR(snap.restore(world, Snapshot()), ErrorCode::not_found, "0 worlds");
+  REQUIRE_ERROR(snap.restore(world, Snapshot()), ErrorCode::not_found, "no world");
   REQUIRE_ERROR(snap.save(Snapshot(), MemoryBackend()), ErrorCode::invalid_argument, "no world");
   CHECK(same_world(world, small_world()));
 }
