@@ -133,7 +133,9 @@ class Access {
     if (data.kind == Kind::array && index < data.count) {
       return move_to(data.item.get(), place.value + index * data.item.get().size(), 1);
     }
-    if (data.kind == Kind::list && data.list.data != nullptr && index < data.list.size(place.value)) {
+    // A heap is read back whole, so that it is put in order again.
+    if (data.kind == Kind::list && data.list.data != nullptr && data.list.finish == nullptr &&
+        index < data.list.size(place.value)) {
       return move_to(data.item.get(),
                      static_cast<std::byte*>(data.list.data(place.value)) + index * data.item.get().size(), 1);
     }

@@ -1,8 +1,10 @@
 #include "ecsnap/formatters/detail/random.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <locale>
+#include <numeric>
 #include <sstream>
 
 namespace ecsnap::detail {
@@ -37,6 +39,11 @@ std::string text_of_words(std::span<const std::uint64_t> words) {
 
 bool all_within(std::span<const std::uint64_t> words, std::uint64_t low, std::uint64_t high) noexcept {
   return std::ranges::all_of(words, [&](std::uint64_t word) { return word >= low && word <= high; });
+}
+
+bool are_weights(std::span<const double> weights) noexcept {
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  return sum > 0 && std::isfinite(sum) && std::ranges::all_of(weights, [](double weight) { return weight >= 0; });
 }
 
 tl::unexpected<Error> bad_random_state() {

@@ -45,7 +45,8 @@ class FieldList {
 };
 
 /// Carries `T`, so that look-up finds the `ecsnap_describe` of exactly that type, in its namespace or its class.
-template <class T>
+/// The second argument adds namespace `ecsnap` to the search, for types that are not the user's.
+template <class T, class = Entity>
 struct Describing : FieldList {
   using FieldList::FieldList;
 };
@@ -104,9 +105,20 @@ template <class T>
 concept OwnsSerialize = requires {
   requires std::is_same_v<decltype(class_of_serialize(&T::serialize)), T*>;
 };
+/// Converts to a reference to `T` alone, or to any of its bases alone. Declared only.
+template <class T, bool Exact>
+struct ReferenceTo {
+  template <class To>
+  requires(std::is_base_of_v<To, T>&& std::is_same_v<To, T> == Exact) operator To&() const;
+};
 template <class T>
-concept Keyed = std::is_class_v<T> &&
-    ((SerializesItself<T> && (OwnsSerialize<T> || !HasFields<T>)) || SerializedFreely<T> || SerializedFreelyLast<T>);
+concept HasFreeSerialize = SerializedFreely<T> || SerializedFreelyLast<T>;
+/// Likewise a free one that was written for a base.
+template <class T>
+concept FreeOnlyForBase = HasFreeSerialize<ReferenceTo<T, false>> && !HasFreeSerialize<ReferenceTo<T, true>>;
+template <class T>
+concept Keyed = std::is_class_v<T> &&((SerializesItself<T> && (OwnsSerialize<T> || !HasFields<T>)) ||
+                                      (HasFreeSerialize<T> && !(HasFields<T> && FreeOnlyForBase<T>)));
 
 /// Specialised in containers.hpp: `type` is the container that `T` derives from and adds nothing to.
 template <class T>
@@ -198,7 +210,7 @@ std::size_t base_offset() {
 template <class T>
 void call_serialize(void* value, Serializer& serializer) {
   T& typed = *static_cast<T*>(value);
-  if constexpr (OwnsSerialize<T> || !(SerializedFreely<T> || SerializedFreelyLast<T>)) {
+  if constexpr (OwnsSerialize<T> || !HasFreeSerialize<T>) {
     typed.serialize(serializer);
   } else if constexpr (SerializedFreely<T>) {
     serialize({serializer}, typed);

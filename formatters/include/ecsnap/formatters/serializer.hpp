@@ -54,7 +54,7 @@ class Serializer {
   /// Saves or loads a value of any supported type. False if a load did not find it, and after an error.
   template <class T>
   bool operator()(const Key& key, T& value) {
-    if constexpr (detail::Scalar<T>) {
+    if constexpr (detail::Scalar<T> && !std::is_const_v<T>) {
       return scalar(key, detail::scalar_kind<T>(), &value);
     } else {
       return described(key, type_info<T>(), std::addressof(value));

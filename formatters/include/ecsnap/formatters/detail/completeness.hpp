@@ -23,6 +23,10 @@ struct AnyValue {
   template <class T>
   operator T() const&&;
 };
+struct AnyReference {
+  template <class T>
+  operator T&() const&&;
+};
 template <class Derived, class... Only>
 struct AnyBase {
   template <class T>
@@ -66,6 +70,13 @@ constexpr bool takes(std::index_sequence<Index...> /*count*/) {
   return requires { T{(void(Index), Value{})...}; };
 }
 
+template <class T, std::size_t Count, std::size_t... Extra>
+constexpr bool takes_more(std::index_sequence<Extra...> /*tries*/) {
+  return ((takes<T, AnyValue>(std::make_index_sequence<Count + 1 + Extra>()) ||
+           takes<T, AnyReference>(std::make_index_sequence<Count + 1 + Extra>())) ||
+          ...);
+}
+
 template <class T, class Base, std::size_t Count = 0>
 constexpr std::size_t leading() {
   if constexpr (Count < 16 && takes<T, Base>(std::make_index_sequence<Count + 1>())) {
@@ -92,8 +103,11 @@ constexpr bool lists_own_members() {
       return false;
     } else if constexpr (values > 8192) {
       return true;  // More than a compiler can be asked about.
-    } else {
+    } else if constexpr (takes<T, AnyValue>(std::make_index_sequence<values>())) {
       return !takes<T, AnyValue>(std::make_index_sequence<values + 1>());
+    } else {
+      // A later member has no default, so one more value may not be enough.
+      return !takes_more<T, values>(std::make_index_sequence<32>());
     }
   }
 }

@@ -1,5 +1,5 @@
 // Descriptions of the random engines, as lists of numbers that mean the same to every standard library, and of the
-// distributions, as the text of their own stream operators. docs/format.md gives the lists.
+// distributions, mostly as the text of their own stream operators. docs/format.md gives the lists.
 #pragma once
 
 #include <cstring>
@@ -9,6 +9,7 @@
 #include <span>
 
 #include "ecsnap/formatters/detail/containers.hpp"
+#include "ecsnap/formatters/detail/wrappers.hpp"
 
 namespace ecsnap::detail {
 
@@ -58,8 +59,7 @@ struct Standard<std::linear_congruential_engine<Word, A, C, M>>
 };
 
 template <class Engine>
-requires requires { Engine::tempering_u + Engine::xor_mask; }
-struct Standard<Engine> : EngineOf<Engine> {
+struct TwisterOf : EngineOf<Engine> {
   static constexpr std::size_t size = Engine::state_size;
 
   static Words save(const Engine& engine) {
@@ -82,6 +82,11 @@ struct Standard<Engine> : EngineOf<Engine> {
     return engine;
   }
 };
+
+template <class Word, std::size_t W, std::size_t N, std::size_t M, std::size_t R, Word A, std::size_t U, Word D,
+          std::size_t S, Word B, std::size_t T, Word C, std::size_t L, Word F>
+struct Standard<std::mersenne_twister_engine<Word, W, N, M, R, A, U, D, S, B, T, C, L, F>>
+    : TwisterOf<std::mersenne_twister_engine<Word, W, N, M, R, A, U, D, S, B, T, C, L, F>> {};
 
 template <class Word, std::size_t W, std::size_t S, std::size_t R>
 struct Standard<std::subtract_with_carry_engine<Word, W, S, R>>
@@ -129,22 +134,63 @@ struct Standard<std::shuffle_order_engine<Base, K>>
 
 template <class Distribution>
 requires requires(Distribution& one, const typename Distribution::param_type& parameters) {
-  typename Distribution::param_type::distribution_type;
+  requires std::is_same_v<typename Distribution::param_type::distribution_type, Distribution>;
   one.param(parameters);
   one.reset();
 }
 struct Standard<Distribution> {
   static std::string save(const Distribution& value) { return to_text(value); }
-  static Result<Distribution> load(const std::string& text) {
-    // The text of these starts with a count, by which the library allocates.
-    if constexpr (
-        requires(Distribution & one) { one.probabilities(); } || requires(Distribution & one) { one.intervals(); }) {
-      const Words start = words_of(text.substr(0, text.find(' ')));
-      if (start.empty() || start[0] > text.size()) return bad_random_state();
-    }
-    return from_text<Distribution>(text);
+  static Result<Distribution> load(const std::string& text) { return from_text<Distribution>(text); }
+  static void describe(TypeData& data) { describe_proxy<Distribution, Standard>(data); }
+};
+
+// The sampling distributions have no state but their tables. Their text is not used: libstdc++ reads the densities
+// that it printed as weights, and allocates by a count that it does not check.
+
+/// Whether none is negative, and their sum is positive and finite.
+[[nodiscard]] bool are_weights(std::span<const double> weights) noexcept;
+
+template <class Integer>
+struct Standard<std::discrete_distribution<Integer>> {
+  using Distribution = std::discrete_distribution<Integer>;
+
+  static std::vector<double> save(const Distribution& value) { return value.probabilities(); }
+  static Result<Distribution> load(const std::vector<double>& weights) {
+    if (!are_weights(weights)) return bad_random_state();
+    return Distribution(weights.begin(), weights.end());
   }
   static void describe(TypeData& data) { describe_proxy<Distribution, Standard>(data); }
 };
+
+template <class Distribution, bool Linear>
+struct PiecewiseOf {
+  using Tables = std::pair<std::vector<double>, std::vector<double>>;
+
+  static Tables save(const Distribution& value) {
+    const auto bounds = value.intervals();
+    const auto densities = value.densities();
+    return {{bounds.begin(), bounds.end()}, {densities.begin(), densities.end()}};
+  }
+  static Result<Distribution> load(const Tables& tables) {
+    const std::vector<double>& bounds = tables.first;
+    std::vector<double> weights = tables.second;
+    if (bounds.size() < 2 || weights.size() != bounds.size() - (Linear ? 0 : 1)) return bad_random_state();
+    for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
+      const double width = bounds[i + 1] - bounds[i];
+      if (!are_weights({&width, 1})) return bad_random_state();
+      if constexpr (!Linear) weights[i] *= width;
+    }
+    if (!are_weights(weights)) return bad_random_state();
+    const std::vector<typename Distribution::result_type> own(bounds.begin(), bounds.end());
+    return Distribution(own.begin(), own.end(), weights.begin());
+  }
+  static void describe(TypeData& data) { describe_proxy<Distribution, PiecewiseOf>(data); }
+};
+template <class Real>
+struct Standard<std::piecewise_constant_distribution<Real>>
+    : PiecewiseOf<std::piecewise_constant_distribution<Real>, false> {};
+template <class Real>
+struct Standard<std::piecewise_linear_distribution<Real>>
+    : PiecewiseOf<std::piecewise_linear_distribution<Real>, true> {};
 
 }  // namespace ecsnap::detail

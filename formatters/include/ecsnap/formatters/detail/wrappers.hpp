@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <bitset>
 #include <chrono>
 #include <optional>
@@ -20,6 +21,14 @@ requires(detail::Makeable<A>&& detail::Makeable<B> &&
 template <class... Items>
 requires((detail::Makeable<Items> && ...) && (detail::HasFactory<Items> || ...)) struct Factory<std::tuple<Items...>> {
   static std::tuple<Items...> make() { return std::tuple<Items...>(detail::make_default<Items>()...); }
+};
+template <detail::HasFactory Item, std::size_t Count>
+struct Factory<std::array<Item, Count>> {
+  static std::array<Item, Count> make() { return make(std::make_index_sequence<Count>()); }
+  template <std::size_t... Index>
+  static std::array<Item, Count> make(std::index_sequence<Index...> /*all*/) {
+    return {(void(Index), Factory<Item>::make())...};
+  }
 };
 template <detail::HasFactory First, class... Rest>
 struct Factory<std::variant<First, Rest...>> {

@@ -1,0 +1,150 @@
+#include <functional>
+
+#include "formatters/carry.hpp"
+
+namespace ecsnap::test {
+namespace {
+
+using Script = std::function<void(Serializer&)>;
+
+/// Its `serialize` is the script that the caller passes as context.
+struct Scripted {
+  int unused = 0;
+};
+void serialize(Serializer& s, Scripted& /*value*/) { (*s.context<Script>())(s); }
+
+Result<LoadResult> run(Script write, Script read) {
+  Snapshotter snap;
+  snap.components().add<Scripted>("scripted");
+  World world;
+  world.add(world.create(), Scripted{});
+  MemoryBackend file;
+  if (const auto saved = snap.save(world, file, {.context = &write}); !saved) return failure(saved.error());
+  return snap.load(world, MemoryBackend{file.bytes()}, {.context = &read});
+}
+
+void write_sample(Serializer& s) {
+  int stage = 3;
+  std::string title = "quest";
+  std::vector<int> scores{4, 5, 6};
+  REQUIRE(s.is_writing());
+  s("stage", stage);
+  s("scores", scores);
+  std::size_t size = 2;
+  s.push_array("steps", size);
+  for (std::size_t i = 0; i < size; ++i) {
+    const auto step = s.object(i);
+    s("number", i);
+    s("title", title);
+  }
+  s.pop_array();
+  s("title", title);
+}
+
+TEST_CASE("keys are read in any order, and missing ones keep their values") {
+  std::string title;
+  double stage = 0;
+  int missing = 8;
+  int score = 0;
+  int number = 0;
+  const LoadResult result = must(run(write_sample, [&](Serializer& s) {
+    REQUIRE(!s.is_writing());
+    REQUIRE(s("title", title));
+    REQUIRE(!s("missing", missing));
+    std::size_t size = 0;
+    if (const auto steps = s.array("steps", size)) {
+      REQUIRE(size == 2);
+      const auto step = s.object(1);
+      s("number", number);
+    }
+    if (const auto scores = s.array("scores", size)) {
+      s(2, score);
+      REQUIRE(!s(3, missing));
+    }
+    REQUIRE(!s.push_object("absent"));
+    REQUIRE(!s("stage", missing));
+    s.pop_object();
+    s("stage", stage);
+  }));
+  REQUIRE(title == "quest");
+  REQUIRE((stage == 3 && missing == 8 && score == 6 && number == 1));
+  REQUIRE(result.skipped_fields.size() == 3);
+}
+
+TEST_CASE("keys that are never asked for are skipped") {
+  REQUIRE(must(run(write_sample, [](Serializer&) {})).skipped_fields.size() == 4);
+}
+
+TEST_CASE("a wrong kind is an error with its path") {
+  const auto read = [](Serializer& s) {
+    std::size_t size = 0;
+    const auto steps = s.array("steps", size);
+    const auto step = s.object(1);
+    int title = 0;
+    s("title", title);
+  };
+  REQUIRE_ERROR(run(write_sample, read), ErrorCode::incompatible, "scripted", "steps[1].title", "string");
+  REQUIRE_ERROR(run(write_sample, [](Serializer& s) { (void)s.object("stage"); }), ErrorCode::incompatible, "stage",
+                "an object");
+}
+
+TEST_CASE("misuse of the serializer is an error in both directions") {
+  const bool saving = GENERATE(true, false);
+  const auto attempt = [&](const Script& script) { return run(saving ? script : write_sample, script); };
+  int value = 0;
+  REQUIRE_ERROR(attempt([](Serializer& s) { s.pop_object(); }), ErrorCode::formatter, "has no push_object");
+  REQUIRE_ERROR(attempt([](Serializer& s) { s.push_object("open"); }), ErrorCode::formatter, "open", "no pop_object");
+  REQUIRE_ERROR(attempt([](Serializer& s) { s.push_object("open"), s.pop_array(); }), ErrorCode::formatter, "open",
+                "has no push_array");
+  REQUIRE_ERROR(attempt([&](Serializer& s) { s(0, value); }), ErrorCode::formatter, "takes names");
+  REQUIRE_ERROR(attempt([](Serializer& s) { s.fail("no good"); }), ErrorCode::formatter, "no good");
+}
+
+TEST_CASE("a save writes each key and each index once") {
+  std::size_t size = 2;
+  REQUIRE_ERROR(run([&](Serializer& s) { s("a", size), s("a", size); }, {}), ErrorCode::formatter, "twice");
+  REQUIRE_ERROR(run([&](Serializer& s) { (void)s.array("a", size); }, {}), ErrorCode::formatter, "0 of its 2");
+  REQUIRE_ERROR(run([&](Serializer& s) { s.push_array("a", size), s(1, size); }, {}), ErrorCode::formatter, "in order");
+}
+
+struct Both {
+  int listed = 0, keyed = 0;
+  void serialize(Serializer& s) { s("keyed", keyed); }
+};
+ECSNAP_FIELDS(Both, listed, keyed);
+
+struct Heir : Both {
+  int own = 0;
+};
+ECSNAP_FIELDS(Heir, ECSNAP_BASE(Both), own);
+
+struct Outside {
+  int listed = 0, keyed = 0;
+};
+void serialize(Outside& value, Serializer& s) { s("keyed", value.keyed); }
+ECSNAP_FIELDS(Outside, listed, keyed);
+
+struct OutsideHeir : Outside {
+  int own = 0;
+};
+ECSNAP_FIELDS(OutsideHeir, ECSNAP_BASE(Outside), own);
+
+struct ForCereal {
+  int value = 0;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(value);
+  }
+};
+ECSNAP_FIELDS(ForCereal, value);
+
+TEST_CASE("a type's own serialize wins over its fields") {
+  const Heir heir = carried(Heir{{1, 2}, 3});
+  REQUIRE((heir.listed == 0 && heir.keyed == 2 && heir.own == 3));
+  const OutsideHeir other = carried(OutsideHeir{{1, 2}, 3});
+  REQUIRE((other.listed == 0 && other.keyed == 2 && other.own == 3));
+  REQUIRE(schema_of<ForCereal>() == "{value: i32}");
+}
+
+}  // namespace
+}  // namespace ecsnap::test
