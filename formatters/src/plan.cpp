@@ -10,6 +10,8 @@ namespace {
 
 // A real type needs one for each container in it. A crafted schema could pair each of its nodes with each type.
 constexpr std::size_t most_plans = 16'384;
+// Up to here each place has a plan of its own, so that a skipped field or a risk is listed under every path to it.
+constexpr std::size_t most_unshared_plans = 256;
 
 // Whether every value of one kind of number is a value of the other, or is rounded to one.
 bool widens(Kind from, Kind to) {
@@ -54,7 +56,8 @@ class Binder {
     for (std::size_t i = 0; i < binding_.plans_.size(); ++i) {
       if (i == most_plans) return fail(ErrorCode::incompatible, "its schema is too large to match with today's type");
       Plan& plan = binding_.plans_[i];
-      outer_path_ = paths_[i];
+      outer_ = i;
+      outer_path_ = origins_[i].path;
       ECSNAP_TRY(add(plan, *plan.type, {plan.node, 0, 0, {}}));
       plan.raw = little_endian_host && plan.type->data().trivial && plan.steps.empty() && plan.bools.empty() &&
                  plan.copies.size() == 1 && plan.copies[0].size == plan.size && plan.size == plan.layout->fixed_size;
@@ -70,12 +73,20 @@ class Binder {
     std::string path;
   };
 
+  /// Where a plan was first needed.
+  struct Origin {
+    std::string path;
+    std::size_t outer;
+  };
+
   const Plan* plan_for(std::uint32_t node, const TypeInfo& type, const std::string& path) {
     const Plan*& known = known_[{node, &type}];
-    if (known == nullptr) {
-      known = &binding_.plans_.emplace_back(Plan{&type, node, &schema_.layout(node), type.size(), cost_of(type)});
-      paths_.push_back(join_path(outer_path_, path));
+    if (known != nullptr && binding_.plans_.size() >= most_unshared_plans) return known;
+    for (std::size_t i = outer_; known != nullptr && i != SIZE_MAX; i = origins_[i].outer) {
+      if (const Plan& outer = binding_.plans_[i]; outer.node == node && outer.type == &type) return &outer;
     }
+    known = &binding_.plans_.emplace_back(Plan{&type, node, &schema_.layout(node), type.size(), cost_of(type)});
+    origins_.push_back({join_path(outer_path_, path), outer_});
     return known;
   }
 
@@ -240,7 +251,8 @@ class Binder {
   const Schema& schema_;
   std::vector<std::string>* risks_;
   std::map<std::pair<std::uint32_t, const TypeInfo*>, const Plan*> known_;
-  std::vector<std::string> paths_;  // Where each plan was first needed.
+  std::vector<Origin> origins_;
+  std::size_t outer_ = SIZE_MAX;  // The plan that is being filled.
   std::string outer_path_;
 };
 

@@ -19,10 +19,8 @@ auto run_order(const MigrationInfo& info) { return std::tie(info.order, info.id,
 }  // namespace
 
 MigrationRegistry& MigrationRegistry::add(std::unique_ptr<IPostLoadMigration> migration) {
-  if (!migration) {
-    given_null_ = true;
-    return *this;
-  }
+  // An entry, so that the conflict travels with a plugin's other migrations.
+  if (!migration) return add_entry({});
   const std::shared_ptr<const IPostLoadMigration> shared = std::move(migration);
   return add(shared->id(), shared->order(), [shared](World& world) { return shared->run(world); });
 }
@@ -53,10 +51,7 @@ bool MigrationRegistry::contains(std::string_view id) const {
   return std::ranges::any_of(migrations_, [&](const auto& migration) { return info_of(*migration).id == id; });
 }
 
-void MigrationRegistry::clear() noexcept {
-  migrations_.clear();
-  given_null_ = false;
-}
+void MigrationRegistry::clear() noexcept { migrations_.clear(); }
 
 Result<void> MigrationRegistry::run(World& world) const {
   return detail::guarded([&]() -> Result<void> {
@@ -72,10 +67,10 @@ namespace detail {
 
 void MigrationAccess::add_conflicts(const MigrationRegistry& registry, std::vector<Error>& conflicts) {
   const auto add = [&](const auto&... parts) { conflicts.emplace_back(ErrorCode::conflict, concat(parts...)); };
-  if (registry.given_null_) add("a null migration was registered");
   std::map<std::string, std::string> owners;
   for (const auto& migration : registry.migrations_) {
     const std::size_t before = conflicts.size();
+    if (!migration->run) add("a null migration was registered");
     if (const auto& sides = migration->upgrade) {
       const auto refuse = [&](const auto&... parts) {
         add("the upgrade from ", sides->from ? sides->from->name() : quote(sides->from_id), " to ", sides->to.name(),

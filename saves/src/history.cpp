@@ -34,6 +34,21 @@ std::set<std::string> ids_of(const Provenance& provenance, std::string_view owne
 
 }  // namespace
 
+std::vector<MigrationInfo> under_todays_ids(const SnapshotterState& state, std::vector<MigrationInfo> history) {
+  const auto today = [&](std::string_view id) {
+    const Component* component = table_of(state.components).find(id);
+    return component != nullptr && component->id ? std::string_view(*component->id) : id;
+  };
+  for (MigrationInfo& had : history) {
+    const std::string_view id = had.id;
+    const std::size_t arrow = id.find("->");
+    if (arrow == std::string_view::npos || state.migrations.contains(id)) continue;
+    std::string renamed = concat(today(id.substr(0, arrow)), "->", today(id.substr(arrow + 2)));
+    if (state.migrations.contains(renamed)) had.id = std::move(renamed);
+  }
+  return history;
+}
+
 std::vector<MigrationInfo> history_to_save(const SnapshotterState& state, const Provenance& provenance) {
   std::vector<MigrationInfo> all = provenance.migrations;
   for (MigrationInfo& one : state.migrations.list())
@@ -51,8 +66,10 @@ void add_plugins_to_save(const SnapshotterState& state, const Provenance& proven
 }
 
 Provenance provenance_of(const SnapshotterState& state, const Manifest& manifest, std::size_t world) {
-  Provenance provenance{
-      .owners = {""}, .migrations = manifest.worlds[world].migrations, .plugins = {}, .partial_source = {}};
+  Provenance provenance{.owners = {""},
+                        .migrations = under_todays_ids(state, manifest.worlds[world].migrations),
+                        .plugins = {},
+                        .partial_source = {}};
   add_plugins_to_save(state, {.owners = {}, .migrations = {}, .plugins = manifest.plugins, .partial_source = {}},
                       provenance.plugins);
   for (const PluginInfo& plugin : provenance.plugins) provenance.owners.push_back(plugin.id);
@@ -60,15 +77,15 @@ Provenance provenance_of(const SnapshotterState& state, const Manifest& manifest
 }
 
 bool has_pending(const SnapshotterState& state, const WorldInfo& world) {
-  return std::ranges::any_of(state.migrations.list(),
-                             [&](const MigrationInfo& one) { return !contains(world.migrations, one); });
+  const std::vector<MigrationInfo> had = under_todays_ids(state, world.migrations);
+  return std::ranges::any_of(state.migrations.list(), [&](const MigrationInfo& one) { return !contains(had, one); });
 }
 
 // One that this build lacks, but that comes before its last, is taken to have been deleted since.
-Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world) {
+Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world, bool plugins_only) {
   const std::vector<MigrationInfo> known = state.migrations.list();
-  for (const MigrationInfo& had : world.migrations) {
-    if ((!had.owner.empty() && state.plugin(had.owner) == nullptr) || contains(known, had)) continue;
+  for (const MigrationInfo& had : under_todays_ids(state, world.migrations)) {
+    if ((had.owner.empty() ? plugins_only : state.plugin(had.owner) == nullptr) || contains(known, had)) continue;
     const auto last =
         std::find_if(known.rbegin(), known.rend(), [&](const MigrationInfo& one) { return one.owner == had.owner; });
     if (last != known.rend() && had.order < last->order) continue;

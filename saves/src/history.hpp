@@ -10,11 +10,15 @@ namespace ecsnap::detail {
 /// Adds the loaded plugins, and the absent ones that the world still carries.
 void add_plugins_to_save(const SnapshotterState& state, const Provenance& provenance, std::vector<PluginInfo>& plugins);
 
+/// An upgrade is named for its two sides, so it is the same one after a side has been renamed with `formerly`.
+[[nodiscard]] std::vector<MigrationInfo> under_todays_ids(const SnapshotterState& state,
+                                                          std::vector<MigrationInfo> history);
 /// That of a world in a file, as this program loads it.
 [[nodiscard]] Provenance provenance_of(const SnapshotterState& state, const Manifest& manifest, std::size_t world);
 [[nodiscard]] bool has_pending(const SnapshotterState& state, const WorldInfo& world);
 /// Fails if the game, or a plugin that is loaded, has had a migration from after this build's last.
-[[nodiscard]] Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world);
+[[nodiscard]] Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world,
+                                           bool plugins_only = false);
 
 /// Drops the record of each plugin that is not loaded.
 void forget_absent_plugins(const SnapshotterState& state, Provenance& provenance);

@@ -50,7 +50,7 @@ Result<void> Load::choose_worlds(const Manifest& manifest) {
     if (names.size() < 400) names += (names.empty() ? "" : ", ") + quote(world.name);
     chosen_.push_back(options_.world ? world.name == *options_.world : every_world_ || manifest.worlds.size() == 1);
     migrates_.push_back(chosen_.back() && has_pending(state_, world));
-    if (chosen_.back() && !options_.allow_newer_migrations) ECSNAP_TRY(check_not_newer(state_, world));
+    if (chosen_.back()) ECSNAP_TRY(check_not_newer(state_, world, options_.allow_newer_migrations));
   }
   passed_over_.resize(chosen_.size());
   if (std::find(chosen_.begin(), chosen_.end(), true) != chosen_.end()) return {};

@@ -1,6 +1,8 @@
 // The calls of Snapshotter that load and unload plugins.
 #include <algorithm>
+#include <array>
 
+#include "ecsnap/backends/detail/file_backend.hpp"
 #include "load.hpp"
 #include "source.hpp"
 
@@ -16,8 +18,23 @@ struct Detached {
   PluginHost registrations;
 };
 
+// The loader crashes on an ELF file that is cut off, as one is while it is being copied. The section table is last.
+Result<void> check_whole(const std::filesystem::path& path) {
+  ECSNAP_TRY_VALUE(opened, File::open(path));
+  FileReader in(std::move(opened));
+  std::array<std::byte, 64> header{};
+  in.read_bytes(header);
+  if (!in.ok() || !text_of(header).starts_with("\177ELF\2\1")) return {};
+  const auto table = load<std::uint64_t>(&header[40]);
+  const std::uint64_t table_size = std::uint64_t{load<std::uint16_t>(&header[58])} * load<std::uint16_t>(&header[60]);
+  const std::uint64_t size = in.length().value_or(UINT64_MAX);
+  if (table <= size && table_size <= size - table) return {};
+  return fail(ErrorCode::plugin, "it cannot be loaded as a library: it is cut off at offset ", size);
+}
+
 Result<LoadedPlugin> open_plugin(const std::filesystem::path& given) {
   ECSNAP_TRY_VALUE(file, identify_file(given));
+  ECSNAP_TRY(check_whole(file.absolute));
   ECSNAP_TRY_VALUE(library, PluginLibrary::open(file.absolute));
   if (!library.claim(file.stamp)) {
     // The loader still has an earlier file of this name, so only another name gets the new one.

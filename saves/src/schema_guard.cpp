@@ -186,8 +186,15 @@ Result<std::vector<std::string>> Snapshotter::breaking_changes(std::string_view 
         all.push_back(detail::concat(name, ": ", one));
       }
     }
-    for (const MigrationInfo& had : release.history.migrations) {
-      if (state_->migrations.contains(had.id)) continue;
+    const std::vector<MigrationInfo> known = state_->migrations.list();
+    for (const MigrationInfo& had : detail::under_todays_ids(*state_, release.history.migrations)) {
+      if (const auto now = std::ranges::find(known, had.id, &MigrationInfo::id); now != known.end()) {
+        if (now->owner == had.owner) continue;
+        all.push_back(detail::concat("migration ", detail::quote(had.id), " has moved from ",
+                                     detail::owner_name(had.owner), " to ", detail::owner_name(now->owner),
+                                     ", so saves that have had it are refused or have it twice"));
+        continue;
+      }
       all.push_back(detail::concat("migration ", detail::quote(had.id), " is gone, ",
                                    detail::check_not_newer(*state_, {{}, 0, {had}})
                                        ? "so saves from before it are not migrated; if it was renamed, it runs twice"

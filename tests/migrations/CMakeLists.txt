@@ -1,1 +1,1 @@
-ecsnap_test(migrations migration_test.cpp)
+ecsnap_test(migrations evolution_test.cpp migration_test.cpp unknown_test.cpp)

@@ -81,9 +81,10 @@ TEST_CASE_METHOD(Releases, "Data has each migration once") {
     CHECK(must(load_bytes(snap, world, save_bytes(snap, world))).migrations.empty());
     CHECK(must(snap.restore(world, must(snap.capture(world)))).migrations.empty());
 
-    // A release that lacks the migration keeps the record of it.
+    // A release that lacks the migration is too old for the file, and keeps the record if it loads it anyway.
     const Snapshotter without = game_snapshotter();
-    REQUIRE_OK(load_bytes(without, world, save_bytes(snap, world)));
+    REQUIRE_ERROR(load_bytes(without, world, save_bytes(snap, world)), ErrorCode::newer, "'double', number 5");
+    REQUIRE_OK(load_bytes(without, world, save_bytes(snap, world), {.allow_newer_migrations = true}));
     const std::string file = save_bytes(without, world);
     snap.migrations().add("earlier", 1, [](World&) {});
     CHECK(ids_of(must(load_bytes(snap, world, file)).migrations) == "earlier");
@@ -94,7 +95,7 @@ TEST_CASE_METHOD(Releases, "Data has each migration once") {
     MemoryBackend converted;
     REQUIRE_OK(snap.save(snapshot, converted));
     converted.rewind();
-    for (const Source& source : {Source(snapshot), Source(snapshot), Source(converted)}) {
+    for (const LoadSource& source : {LoadSource(snapshot), LoadSource(snapshot), LoadSource(converted)}) {
       REQUIRE_OK(snap.load(world, source));
       CHECK(world.get<Health>(hero)->hp == 160);
     }
@@ -149,7 +150,7 @@ TEST_CASE_METHOD(Releases, "A migration that fails or throws leaves the world as
   SECTION("an upgrade that would overwrite a value") {
     old.add(dog, OldPosition{2, 2});
     snap.migrations().upgrade<OldPosition, Position>(10, upgraded);
-    require_failure("'old->game.position'", "entity 1v1 has both");
+    require_failure("'old->game.position'", "entity 1v1 has a ecsnap::test::Position already");
   }
 }
 

@@ -105,7 +105,6 @@ class MigrationRegistry {
 
   const ComponentRegistry* components_;
   std::vector<std::unique_ptr<detail::Migration>> migrations_;
-  bool given_null_ = false;
 };
 
 namespace detail {

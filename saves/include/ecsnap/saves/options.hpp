@@ -63,7 +63,8 @@ struct LoadOptions {
   std::optional<std::string> world = {};
   /// False leaves the attachments out of the result, and compressed.
   bool attachments = true;
-  /// Loads a file that has had migrations later than this build's last. For tools; a game would misread it.
+  /// Loads a file whose game has had migrations later than this build's last. For tools; a game would misread it.
+  /// Those of a loaded plugin are still checked.
   bool allow_newer_migrations = false;
   /// In place of the `Snapshotter`'s own.
   std::optional<Limits> limits = {};
