@@ -10,5 +10,6 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
 
 # Never built. It puts the consumer in the compilation database, for clang-tidy and editors.
-add_library(ecsnap_package_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.cpp)
+add_library(ecsnap_package_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.cpp consumer/weather.cpp)
+target_compile_definitions(ecsnap_package_consumer PRIVATE "WEATHER_PLUGIN=\"\"")
 target_link_libraries(ecsnap_package_consumer PRIVATE ecsnap::ecsnap)

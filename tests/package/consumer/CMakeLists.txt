@@ -5,8 +5,19 @@ find_package(ecsnap 1.0 CONFIG REQUIRED)
 # Several parts of one project may each ask for the package.
 find_package(ecsnap CONFIG REQUIRED)
 
+set(options -fno-exceptions -Wall -Wextra -Werror)
+# UndefinedBehaviorSanitizer checks the library's virtual calls through the type information of this program's classes.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=[^ ]*undefined")
+  list(APPEND options -fno-rtti)
+endif()
+
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE ecsnap::ecsnap)
-target_compile_options(consumer PRIVATE -fno-exceptions -fno-rtti -Wall -Wextra -Werror)
+target_compile_options(consumer PRIVATE ${options})
 # As system headers, ecsnap's would have their warnings hidden.
 set_target_properties(consumer PROPERTIES NO_SYSTEM_FROM_IMPORTED ON)
+
+ecsnap_add_plugin(weather weather.cpp)
+target_compile_options(weather PRIVATE ${options})
+set_target_properties(weather PROPERTIES NO_SYSTEM_FROM_IMPORTED ON)
+target_compile_definitions(consumer PRIVATE "WEATHER_PLUGIN=\"$<TARGET_FILE:weather>\"")

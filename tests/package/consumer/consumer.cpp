@@ -87,5 +87,11 @@ int main(int argc, char** argv) {
   }
 
   if (snap.load(copy, path + ".absent")) return fail("a missing file loaded");
+
+  if (auto plugin = snap.load_plugin(WEATHER_PLUGIN); !plugin) return fail(plugin.error().message());
+  if (auto loaded = snap.load(copy, path); !loaded) return fail(loaded.error().message());
+  if (auto unloaded = snap.unload_plugin("com.mod.weather", copy); !unloaded) return fail(unloaded.error().message());
+  const auto kept = copy.unknown_pools();
+  if (kept.size() != 1 || kept[0].id != "com.mod.rain.v1" || kept[0].rows != 2) return fail("it did not rain");
   return 0;
 }
