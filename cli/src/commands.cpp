@@ -8,14 +8,35 @@ namespace ecsnap::cli {
 
 Input::Input(std::string name) : name_(std::move(name)), standard_input_(std::cin) {}
 
-LoadSource Input::source() { return name_ == "-" ? LoadSource(standard_input_) : LoadSource(name_); }
+Result<void> Input::keep() {
+  if (name_ != "-") return {};
+  constexpr std::size_t step = 1 << 16;
+  while (std::cin) {
+    const std::size_t size = kept_.size();
+    if (size > Limits{}.memory_bytes)
+      return detail::fail(ErrorCode::limit, "it is longer than ", Limits{}.memory_bytes, " bytes");
+    kept_.resize(size + step);
+    std::cin.read(reinterpret_cast<char*>(kept_.data() + size), step);
+    kept_.resize(size + static_cast<std::size_t>(std::cin.gcount()));
+  }
+  if (std::cin.bad()) return detail::fail(ErrorCode::io, "cannot read it");
+  replay_.emplace();
+  return {};
+}
+
+LoadSource Input::source() {
+  if (name_ != "-") return name_;
+  if (!replay_) return standard_input_;
+  return replay_.emplace(std::span<const std::byte>(kept_));
+}
 
 std::string Input::label() const { return name_ == "-" ? "standard input" : detail::printable(name_); }
 
 Result<void> Input::check_end() {
-  if (name_ != "-" || std::cin.peek() == std::istream::traits_type::eof()) return {};
-  return detail::fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ",
-                      standard_input_.position());
+  if (name_ != "-") return {};
+  const std::uint64_t end = replay_ ? replay_->position() : standard_input_.position();
+  if (replay_ ? end == kept_.size() : std::cin.peek() == std::istream::traits_type::eof()) return {};
+  return detail::fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ", end);
 }
 
 ExitCode Input::report(const Error& error) const {

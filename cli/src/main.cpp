@@ -26,6 +26,14 @@ int run(int argc, char** argv) {
   })->add_flag("--json", as_json, "Print JSON");
   command("verify", "Check every checksum, entity and value", "verify slot1.snap", [&] { return verify(Input(file)); });
 
+  std::string out;
+  std::vector<std::string> plugins;
+  CLI::App* migration = command("migrate", "Run the migrations of plugins on a save",
+                                "migrate old.snap new.snap --plugin mods/libweather.so",
+                                [&] { return migrate(Input(file), out, plugins); });
+  migration->add_option("OUT", out, "Where to write; it may be FILE, or - for standard output")->required();
+  migration->add_option("--plugin", plugins, "The libraries to load")->type_name("LIB")->required();
+
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);

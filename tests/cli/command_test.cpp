@@ -124,4 +124,46 @@ TEST_CASE_METHOD(Command, "Text from a save cannot control the terminal or break
   CHECK(contains(output_of("ecsnap inspect odd --json"), "\"\\u001b[2J\": \"\\\"\\ufffd\\n\""));
 }
 
+TEST_CASE_METHOD(Command, "migrate runs the migrations of plugins, and carries the rest over") {
+  const std::string weather = " --plugin '" ECSNAP_PLUGIN_FOLDER "/libweather_2.so'";
+  const std::string trade = " '" ECSNAP_PLUGIN_FOLDER "/libtrade.so'";
+  const World earth = small_world();
+  const World moon;
+  const SaveOptions options{
+      .codec = Codec::lz4, .metadata = {{"level", "Caves"}}, .attachments = {{"map", as_bytes("xyz")}}};
+  REQUIRE_OK(snap.save({{"earth", earth}, {"moon", moon}}, folder / "in", options));
+
+  const std::string printed = output_of("ecsnap migrate in new" + weather + trade);
+  CHECK(contains(printed, "ran weather.double of com.mod.weather"));
+  CHECK(contains(printed, "new: written after 6 migrations"));
+
+  // The game itself, with the same plugins, writes the same file.
+  REQUIRE_OK(snap.load_plugin(ECSNAP_PLUGIN_FOLDER "/libweather_2.so"));
+  REQUIRE_OK(snap.load_plugin(ECSNAP_PLUGIN_FOLDER "/libtrade.so"));
+  Model model;
+  REQUIRE_OK(snap.load(model, folder / "in"));
+  REQUIRE_OK(snap.save(model, folder / "expected", options));
+  const std::string expected = read_file(folder / "expected");
+  CHECK((read_file(folder / "new") == expected));
+  CHECK((output_of("cat in | ecsnap migrate - -" + weather + trade) == expected));
+  CHECK(output_of("ecsnap migrate new new" + weather) == "new: written after 0 migrations\n");
+  CHECK((read_file(folder / "new") == expected));
+}
+
+TEST_CASE_METHOD(Command, "migrate leaves its output alone when it fails") {
+  const auto with = [](const std::string& name) { return " --plugin '" ECSNAP_PLUGIN_FOLDER "/lib" + name + ".so'"; };
+  output_of("ecsnap migrate slot.snap newer" + with("weather_2"));
+  write_file(folder / "new", "earlier");
+  require_failure("ecsnap migrate slot.snap new", 2, "--plugin");
+  require_failure("ecsnap migrate slot.snap new" + with("impostor_version"), 2, "version 99");
+  require_failure("ecsnap migrate absent new" + with("trade"), 2, "absent");
+  require_failure("ecsnap migrate - new" + with("trade"), 1, "standard input");
+  require_failure("head -c 300 slot.snap | ecsnap migrate - -" + with("trade"), 1, "cut off");
+  require_failure("cat slot.snap slot.snap | ecsnap migrate - new" + with("trade"), 1, "more bytes follow");
+  require_failure("ecsnap migrate newer new" + with("weather_1"), 1, "weather.double");
+  require_failure("export TRADE_FAULT=migration; ecsnap migrate slot.snap new" + with("trade"), 2, "no customers");
+  require_failure("ecsnap migrate slot.snap new/inside" + with("trade"), 2, "new/inside");
+  CHECK(read_file(folder / "new") == "earlier");
+}
+
 }  // namespace ecsnap::test
