@@ -4,4 +4,5 @@ endif()
 
 add_subdirectory(archetypes)
 add_subdirectory(demo)
+add_subdirectory(releases)
 add_subdirectory(simulation)
