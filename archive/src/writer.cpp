@@ -7,6 +7,7 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "lanes.hpp"
 #include "pipeline.hpp"
+#include "placement.hpp"
 #include "tables.hpp"
 
 namespace ecsnap::detail {
@@ -26,6 +27,7 @@ struct WriteJob {
   Body payload;
   std::vector<Insert> inserts;
   Result<void> outcome;
+  std::optional<std::size_t> turn;  ///< Set where its worker copies it into the backend.
 
   template <class Visit>
   void each_piece(Visit visit) const {
@@ -108,6 +110,10 @@ class ArchiveWriter final : public IBlockSink {
   }
 
   Result<void> put(Block& block) override {
+    if (spare_payloads_.size() > most_spare_bytes) {
+      ECSNAP_TRY(drain());
+      ECSNAP_TRY(write_spares());
+    }
     const bool attachment = block.place.world == worlds_;
     const LanePlan& plan = attachment ? no_plan_ : plans_[block.place.section];
     const ChunkHeader header{.type = attachment ? ChunkType::attachment : ChunkType::block,
@@ -130,10 +136,28 @@ class ArchiveWriter final : public IBlockSink {
 
  private:
   void work(std::size_t slot, std::size_t worker) noexcept {
-    jobs_[slot].outcome = guarded([&] {
+    WriteJob& job = jobs_[slot];
+    job.outcome = guarded([&] {
       std::optional<Packer>& packer = packers_[worker];
-      return (packer ? *packer : packer.emplace(settings_)).pack(jobs_[slot]);
+      return (packer ? *packer : packer.emplace(settings_)).pack(job);
     });
+    if (!job.turn) return;
+    std::byte* to = placement_.take_turn(*job.turn, job.outcome ? header_size + padded(job.header.stored_size) : 0);
+    if (!job.outcome) return;
+    to += header_size;
+    job.each_piece([&](ByteSpan piece) { to = std::copy(piece.begin(), piece.end(), to); });
+  }
+
+  // Copying is a large share of the work only when there is no codec.
+  Result<std::optional<std::size_t>> claim_place(std::size_t decoded_size) {
+    if (settings_.codec != Codec::none || !places_) return std::nullopt;
+    const std::size_t most = header_size + padded(decoded_size + decoded_size / 4 + 2 * body_slack);
+    if (const auto turn = pipeline_.empty() ? std::nullopt : placement_.claim(most)) return turn;
+    ECSNAP_TRY(drain());
+    placement_.restart(BackendAccess::room(out_, most));
+    const auto turn = placement_.claim(most);
+    places_ = turn.has_value();
+    return turn;
   }
 
   template <class Fill>
@@ -141,7 +165,9 @@ class ArchiveWriter final : public IBlockSink {
     ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, size + chunk_cost));
     header.decoded_size = static_cast<std::uint32_t>(size);
     header.flags = continued ? chunk_flag::continued : 0;
+    ECSNAP_TRY_VALUE(turn, claim_place(size));
     WriteJob& job = jobs_[pipeline_.next_slot()];
+    job.turn = turn;
     job.header = header;
     fill(job);
     pipeline_.submit(size);
@@ -196,11 +222,14 @@ class ArchiveWriter final : public IBlockSink {
     const WriteJob& job = jobs_[pipeline_.take()];
     ECSNAP_TRY(Result<void>(job.outcome));
     write_header(job.header, job.header.has_rows() ? job.block.place.rows : 0);
-    job.each_piece([&](ByteSpan piece) { out_.write_bytes(piece); });
+    if (job.turn) {
+      BackendAccess::advance(out_, padded(job.header.stored_size));
+    } else {
+      job.each_piece([&](ByteSpan piece) { out_.write_bytes(piece); });
+    }
     if (job.header.stored_twice()) {
       spare_headers_.push_back(job.header);
       job.each_piece([&](ByteSpan piece) { spare_payloads_.append(piece); });
-      if (spare_payloads_.size() > most_spare_bytes && !job.header.continued()) return write_spares();
     }
     return status();
   }
@@ -234,6 +263,8 @@ class ArchiveWriter final : public IBlockSink {
   Budget& budget_;
   std::size_t worlds_ = 0;
   Ledger ledger_;
+  Placement placement_;
+  bool places_ = true;  // Until the backend turns out to have no window.
   std::vector<LanePlan> plans_;
   LanePlan no_plan_;
   std::vector<ChunkHeader> spare_headers_;

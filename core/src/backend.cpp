@@ -220,6 +220,14 @@ void ISnapshotBackend::reset() noexcept {
   base_ = 0;
 }
 
+std::span<std::byte> detail::BackendAccess::room(ISnapshotBackend& out, std::size_t size) {
+  if (out.ok() && out.window_ && size != 0 && out.write_end_ - out.next_ < static_cast<std::ptrdiff_t>(size)) {
+    if (const auto grown = out.grow_window(static_cast<std::size_t>(out.next_ - out.begin_) + size); !grown)
+      out.fail(grown.error());
+  }
+  return {out.next_, static_cast<std::size_t>(std::max<std::ptrdiff_t>(out.write_end_ - out.next_, 0))};
+}
+
 const std::byte* detail::BackendAccess::borrow(ISnapshotBackend& in, std::size_t size) noexcept {
   if (!in.ok() || !in.window_ || !in.window_->stable) return nullptr;
   in.open_window();

@@ -21,7 +21,7 @@ PoolView view_of(const Pool& pool) {
       .size = pool.size(),
       .rows =
           [&pool](std::size_t first) {
-            return RowSpan{pool.owners().subspan(first), pool.at(first), true};
+            return RowSpan{pool.owners().subspan(first), pool.at(first), true, true};
           },
       .instance = pool.kept ? pool.kept->info.instance : pool.instance(),
       .resource = pool.resource(),

@@ -25,6 +25,8 @@ class PackedReader {
       copy_strided(values + copy.memory, plan.size, fixed + copy.packed, stride, count, copy);
     }
     if (plan.steps.empty()) return true;
+    if (plan.type->data().serialize != nullptr && plan.steps[0].op == Step::Op::keyed)
+      return keyed_run(plan, values, count, index);
     for (index = 0; index < count; ++index, values += plan.size, fixed += stride) {
       for (const Step& one : plan.steps)
         if (!step(one, values + one.memory, fixed + one.packed)) return in_.within(one.path);
@@ -43,6 +45,19 @@ class PackedReader {
         index = row;
         return in_.check_bool(fixed[row * stride + at]);
       }
+    }
+    return true;
+  }
+
+  // The loop of `run` for keyed values, with all that is the same for each of them taken out.
+  bool keyed_run(const Plan& plan, std::byte* values, std::size_t count, std::size_t& index) {
+    in_.trail.push_back(plan.steps[0].full_path);
+    const Rollback leave([&] { in_.trail.pop_back(); });
+    for (index = 0; index < count; ++index, values += plan.size) {
+      const Kind stored = take_tag(in_);
+      const bool done = stored == tag::object ? in_.nested([&] { return read_members(*plan.type, values, in_); })
+                                              : read_keyed(*plan.type, values, stored, in_);
+      if (!done) return false;
     }
     return true;
   }

@@ -103,7 +103,25 @@ class WritingSerializer final : public FramedSerializer<WriteFrame, ValueWriter>
     return fresh || stream_.fail(ErrorCode::formatter, "the key is written twice");
   }
 
-  bool scalar(const Key& key, Kind kind, void* value) override {
+  // Nearly every call is a new, known name in an object, with room in both lanes, and cannot fail.
+  [[gnu::flatten]] bool scalar(const Key& key, Kind kind, void* value) override {
+    Bytes& shape = stream_.shape;
+    Bytes& side = stream_.side;
+    const std::uint32_t number = stream_.keys->guess(key.name);
+    if (number >= 64 || key.indexed || top_->array || (top_->low_keys >> number & 1) != 0 || !stream_.ok() ||
+        shape.capacity() - shape.size() < 2 || side.capacity() - side.size() < 8) {
+      return any_scalar(key, kind, value);
+    }
+    top_->low_keys |= std::uint64_t{1} << number;
+    std::byte* const token = shape.extend(2);
+    std::byte* const bytes = side.extend(scalar_size(kind));
+    token[0] = static_cast<std::byte>(number + 1);
+    token[1] = static_cast<std::byte>(kind);
+    copy_scalar(bytes, value, kind);
+    return true;
+  }
+
+  [[gnu::noinline]] bool any_scalar(const Key& key, Kind kind, void* value) {
     return attempt(&key, [&] { return place(key) && (put_scalar(stream_, kind, value), true); });
   }
 
@@ -158,6 +176,14 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
   explicit ReadingSerializer(ValueReader& in) noexcept : FramedSerializer(false, in) {
     root_.shape = in.shape;
     root_.side = in.side;
+  }
+
+  /// Takes the end of the value's own object, if every member was read as it came.
+  bool close_in_order() {
+    if (root_.tabled || stream_.shape.left() == 0 || *stream_.shape.next() != std::byte{0} || !stream_.side.ok())
+      return false;
+    stream_.shape.take(1);
+    return true;
   }
 
   bool close() {
@@ -229,7 +255,28 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
     return done;
   }
 
-  bool scalar(const Key& key, Kind kind, void* value) override {
+  // Nearly every call asks for the next member, a number of the stored kind.
+  [[gnu::flatten]] bool scalar(const Key& key, Kind kind, void* value) override {
+    ReadFrame& frame = *top_;
+    Cursor& shape = stream_.shape;
+    const std::size_t size = scalar_size(kind);
+    if (key.indexed || frame.array || frame.tabled || frame.missing || !stream_.ok() || shape.left() < 2 ||
+        stream_.side.left() < size) {
+      return any_scalar(key, kind, value);
+    }
+    const std::size_t number = static_cast<std::size_t>(shape.next()[0]) - 1;
+    if (number >= std::min<std::size_t>(stream_.keys.size(), 127) || static_cast<Kind>(shape.next()[1]) != kind ||
+        !KeyTable::same(stream_.keys[number], key.name) ||
+        (kind == Kind::boolean && *stream_.side.next() > std::byte{1})) {
+      return any_scalar(key, kind, value);
+    }
+    ++frame.taken;
+    shape.take(2);
+    copy_scalar(value, stream_.side.take(size).data(), kind);
+    return true;
+  }
+
+  [[gnu::noinline]] bool any_scalar(const Key& key, Kind kind, void* value) {
     return attempt(&key, [&] {
       Kind stored{};
       const auto read = [&] { return read_keyed_scalar(kind, value, stored, stream_); };
@@ -281,7 +328,8 @@ bool write_members(const TypeInfo& type, const void* value, ValueWriter& out) {
 
 bool read_members(const TypeInfo& type, void* value, ValueReader& in) {
   ReadingSerializer serializer(in);
-  return serializer.run(type, value) && serializer.close();
+  if (!serializer.run(type, value)) return false;
+  return serializer.close_in_order() || serializer.close();
 }
 
 }  // namespace ecsnap::detail

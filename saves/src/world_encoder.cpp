@@ -52,12 +52,7 @@ Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink&
   const PoolInfo& pool = *catalog_.pool(section_number);
   const std::size_t fixed_size = std::max<std::size_t>(pool.schema.layout().fixed_size, 1);
   const std::size_t most_rows = std::clamp<std::size_t>(block_bytes / fixed_size, 1, rows_per_block);
-  const bool checks_owners = !pool.resource && !is_world(world_);
-  if (checks_owners && ++mark_ < 2) {
-    marks_.resize(entities_->slots());
-    for (std::uint32_t index = 0; index < marks_.size(); ++index) marks_[index] = entities_->occupied(index) ? 1 : 0;
-    mark_ = 2;
-  }
+  if (++mark_ == 0) marks_.clear();
   out.version = pool.version;
   std::size_t next = 0;  // In the view, which may have rows that are not written.
   for (std::uint32_t done = 0; done < pool.rows;) {
@@ -78,7 +73,8 @@ Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink&
         if (!taken) continue;
       }
       auto written = write_run(source, run, out);
-      if (written && checks_owners) written = check_owners(run.owners.first(*written)).map([&] { return *written; });
+      if (written && !pool.resource && !run.owners_checked)
+        written = check_owners(run.owners.first(*written)).map([&] { return *written; });
       if (!written) return failure(written.error().within(name_of(pool)));
       if (!pool.resource) out.block.owners().lend_numbers(run.owners.first(*written));
       if (!run.owners_last) out.block.owners().own();
@@ -113,6 +109,11 @@ Result<std::size_t> WorldEncoder::write_run(const Source& source, const RowSpan&
 
 // A file with such rows would not load.
 Result<void> WorldEncoder::check_owners(std::span<const std::uint32_t> owners) {
+  if (marks_.empty()) {
+    marks_.resize(entities_->slots());
+    for (std::uint32_t index = 0; index < marks_.size(); ++index) marks_[index] = entities_->occupied(index) ? 1 : 0;
+    mark_ = 2;
+  }
   const std::span<std::uint8_t> marks = marks_;
   const std::uint8_t mark = mark_;
   for (const std::uint32_t owner : owners) {

@@ -43,7 +43,7 @@ class WorldEncoder {
   EntityTable chosen_;
   std::vector<Source> sources_;
   Catalog catalog_;
-  // For another ECS, whose pools are not trusted: the mark of the last pool that had a row for each slot, or 0.
+  // For owners that are not vouched for: the mark of the last pool that had a row for each slot, or 0.
   Buffer<std::uint8_t> marks_;
   std::uint8_t mark_ = 0;
 };

@@ -18,6 +18,7 @@ struct RowSpan {
   std::span<const std::uint32_t> owners;  ///< The slot of each row; 0 for a resource.
   const void* values = nullptr;           ///< An array of the pool's type, which stays as it is until the save ends.
   bool owners_last = false;               ///< The owners stay that long too, and not only until the next span.
+  bool owners_checked = false;            ///< They are alive and each has one row, so ecsnap need not look.
 };
 
 /// One pool of a world that is being saved.

@@ -174,6 +174,10 @@ struct BackendAccess {
   static std::size_t read_up_to(ISnapshotBackend& in, std::span<std::byte> bytes) { return in.read_up_to(bytes); }
   /// The next `size` bytes where they lie, or null if they have to be copied.
   static const std::byte* borrow(ISnapshotBackend& in, std::size_t size) noexcept;
+  /// The memory from the position on, which others may fill before `advance` passes over it. It is at least `size` long
+  /// unless the backend has no window or has failed. Making it longer may move it.
+  static std::span<std::byte> room(ISnapshotBackend& out, std::size_t size);
+  static void advance(ISnapshotBackend& out, std::size_t size) noexcept { out.next_ += size; }
   static RecordScope* scope(ISnapshotBackend& backend) noexcept { return backend.scope_; }
   static void set_scope(ISnapshotBackend& backend, RecordScope* scope) noexcept { backend.scope_ = scope; }
 };

@@ -115,8 +115,8 @@ inline constexpr std::size_t longest_key = 1024;
 
 /// The stored size of a scalar, and 0 for any other kind.
 [[nodiscard]] constexpr std::uint32_t scalar_size(Kind kind) noexcept {
-  constexpr std::uint8_t sizes[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 4};
-  return kind <= Kind::shared ? sizes[static_cast<std::size_t>(kind)] : 0;
+  constexpr std::uint64_t sizes = 0x48'8488'4422'1110;  // A digit for each kind, from the right.
+  return kind <= Kind::shared ? sizes >> 4 * static_cast<unsigned>(kind) & 15 : 0;
 }
 
 /// `char` is unsigned in the file, whatever it is on the platform.

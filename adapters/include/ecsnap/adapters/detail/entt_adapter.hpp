@@ -194,22 +194,29 @@ class EnttAdapter final : public IWorldAdapter {
   }
 
   // A row under an old version of its entity gets no slot at all, which fails the save.
-  std::span<const std::uint32_t> slots_of(std::span<const Id> ids) {
+  RowSpan span_of(std::span<const Id> ids, const void* values) {
     owners_.resize(ids.size());
-    std::uint32_t* const slots = owners_.data();
-    const std::span<const std::uint32_t> generations = table_.generations();
+    std::uint32_t* __restrict slots = owners_.data();
+    std::uint32_t highest = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      const auto index = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
-      slots[i] =
-          index < generations.size() && generations[index] != entt::to_version(ids[i]) ? Entity::null_index : index;
+      slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
+      highest = std::max(highest, slots[i]);
     }
-    return owners_;
+    if (highest >= table_.slots()) return {owners_, values};
+    const std::uint32_t* const generations = table_.generations().data();
+    std::uint32_t wrong = 0;
+    for (std::size_t i = 0; i < ids.size(); ++i) wrong |= generations[slots[i]] ^ entt::to_version(ids[i]);
+    if (table_.live().size() != table_.slots())
+      for (std::size_t i = 0; i < ids.size(); ++i) wrong |= table_.occupied(slots[i]) ? 0 : 1;
+    for (std::size_t i = 0; wrong != 0 && i < ids.size(); ++i)
+      if (generations[slots[i]] != entt::to_version(ids[i])) slots[i] = Entity::null_index;
+    return {owners_, values, false, wrong == 0};
   }
 
   RowSpan owners_only(const Set& pool, std::size_t first) {
     std::vector<Id> ids;
     std::copy_if(pool.rbegin(), pool.rend(), std::back_inserter(ids), [](Id one) { return one != entt::tombstone; });
-    return {slots_of(std::span(ids).subspan(first))};
+    return span_of(std::span(ids).subspan(first), nullptr);
   }
 
   PoolView view(const Component& component, const Binding& binding, const Set& pool, std::string_view name) {
@@ -227,7 +234,7 @@ class EnttAdapter final : public IWorldAdapter {
       const std::size_t position = first + static_cast<std::size_t>(next_hole - rows_before.begin());
       const auto [values, count] = binding.page(pool, position);
       const std::size_t end = next_hole == rows_before.end() ? size : *next_hole;
-      return RowSpan{slots_of({pool.data() + position, std::min(count, end - first)}), values};
+      return span_of({pool.data() + position, std::min(count, end - first)}, values);
     };
     return {.type = component.type->id, .size = size, .rows = rows, .instance = name, .holes = holes};
   }
@@ -291,14 +298,17 @@ class EnttAdapter final : public IWorldAdapter {
     Buffer<Id> owners;
     for (const Arriving& one : arriving) {
       owners.resize(one.pool->size());
-      for (std::size_t row = 0; row < owners.size(); ++row) {
-        const Entity owner = how.target(staged.entities().at(one.pool->owners()[row]));
-        owners[row] = Ids::join(owner.index, owner.generation);
+      const std::uint32_t* const slots = one.pool->owners().data();
+      const std::uint32_t* const generations = staged.entities().generations().data();
+      const bool merging = how.operation == Operation::merge;
+      for (Id *to = owners.begin(), *const end = owners.end(); to != end; ++to) {
+        const std::uint32_t slot = slots[to - owners.begin()];
+        *to = merging ? Ids::join(how.targets[slot].index, how.targets[slot].generation)
+                      : Ids::join(slot, generations[slot]);
       }
       Set& pool = *registry_.storage(one.id);
       if (!pool.empty()) pool.remove(owners.begin(), owners.end());
       const bool in_place = pool.policy() == entt::deletion_policy::in_place;
-      const bool merging = how.operation == Operation::merge;
       if (in_place && !merging) pool.compact();
       const bool with_holes = in_place && !merging && pool.empty() && !one.pool->holes.empty();
       if (with_holes) make_holes(pool, one.pool->size(), one.pool->holes);

@@ -84,8 +84,9 @@ class TypedEnttBinding final : public EnttBinding<Registry> {
 
   bool owned(const Registry& registry) const override { return registry.template owned<T>(); }
 
-  void fill(Registry& registry, entt::id_type id, std::span<const Id> owners, void* values,
-            bool in_holes) const override {
+  // Flattened, because EnTT inserts through several small calls that a large source file would not inline.
+  [[gnu::flatten]] void fill(Registry& registry, entt::id_type id, std::span<const Id> owners, void* values,
+                             bool in_holes) const override {
     Storage& pool = registry.template storage<T>(id);
     [[maybe_unused]] T* next = static_cast<T*>(values);
     pool.reserve(pool.size() + (in_holes ? 0 : owners.size()));

@@ -34,7 +34,7 @@ struct EnttEntityTraits {
     if (entity.index < index_mask && entity.generation < version_mask) return join(entity.index, entity.generation);
     return too_wide(entity);
   }
-  static tl::unexpected<Error> too_wide(Entity entity) {
+  [[gnu::noinline]] static tl::unexpected<Error> too_wide(Entity entity) {
     return detail::fail(ErrorCode::incompatible, "entity ", entity.index, " with version ", entity.generation,
                         " does not fit the identifier type, which holds ", index_mask, " entities and versions up to ",
                         version_mask - 1);
@@ -89,7 +89,7 @@ template <class Id, class Allocator>
 struct StagedEntities {
   explicit StagedEntities(const Allocator& allocator) : storage(allocator) {}
 
-  Result<void> build(const EntityTable& table) {
+  [[gnu::flatten]] Result<void> build(const EntityTable& table) {
     using Ids = EnttEntityTraits<Id>;
     if (table.slots() > Ids::index_mask) {
       return fail(ErrorCode::incompatible, "it needs ", table.slots(), " entities, and the identifier type holds ",

@@ -18,13 +18,15 @@ class KeyTable {
 
   /// The number of `key`, which is added if it is new.
   std::uint32_t intern(std::string_view key) {
-    // Keys are mostly literals, so a key's address predicts its number.
-    const auto address = reinterpret_cast<std::uintptr_t>(key.data());
-    std::uint32_t& guess = guesses_[(address ^ address >> 6) % guesses_.size()];
-    if (guess >= keys_.size() || !same(keys_[guess], key)) [[unlikely]]
-      guess = find_or_add(key);
-    return guess;
+    const std::uint32_t number = guess(key);
+    return number != unknown ? number : guesses_[place_of(key)] = find_or_add(key);
   }
+  /// The number of a key that `intern` was last given at this address, or else `unknown`. Keys are mostly literals.
+  [[nodiscard]] std::uint32_t guess(std::string_view key) const noexcept {
+    const std::uint32_t number = guesses_[place_of(key)];
+    return number < keys_.size() && same(keys_[number], key) ? number : unknown;
+  }
+  static constexpr std::uint32_t unknown = 0xFFFF'FFFF;
 
   [[nodiscard]] const std::vector<std::string_view>& keys() const noexcept { return keys_; }
   void clear() noexcept;
@@ -39,6 +41,10 @@ class KeyTable {
   }
 
  private:
+  static std::size_t place_of(std::string_view key) noexcept {
+    const auto address = reinterpret_cast<std::uintptr_t>(key.data());
+    return (address ^ address >> 6) % 64;
+  }
   std::uint32_t find_or_add(std::string_view key);
 
   std::map<std::string, std::uint32_t, std::less<>> numbers_;  // A tree, so that no choice of keys makes it slow.
