@@ -46,11 +46,12 @@ class MigrationRegistry {
   explicit MigrationRegistry(const ComponentRegistry& components) noexcept : components_(&components) {}
 
   MigrationRegistry& add(std::unique_ptr<IPostLoadMigration> migration);
-  /// `run` takes a `World&`, and returns a `Result<void>` or nothing.
-  template <class Run>
-  MigrationRegistry& add(std::string_view id, int order, Run run) {
-    return add_entry({{{}, std::string(id), order},
-                      [run = std::move(run)](World& world) mutable { return detail::call_for_result(run, world); }});
+  /// `change` takes a `World&`, and returns a `Result<void>` or nothing.
+  template <class Change>
+  MigrationRegistry& add(std::string_view id, int order, Change change) {
+    return add_entry({{{}, std::string(id), order}, [change = std::move(change)](World& world) mutable {
+                        return detail::call_for_result(change, world);
+                      }});
   }
 
   /// Replaces each `Old`, in every pool and as a resource, with `convert(old)`, which gives a `New` or a `Result<New>`.
