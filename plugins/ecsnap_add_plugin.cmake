@@ -21,7 +21,7 @@ function(ecsnap_add_plugin name)
       target_link_options(${name} PRIVATE "LINKER:--version-script=${script}")
     endif()
   endif()
-  # It may include <ecsnap/ecsnap.hpp>, but links no codec.
-  target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:ecsnap::saves,INTERFACE_INCLUDE_DIRECTORIES>)
+  # It may include <ecsnap/ecsnap.hpp> and <ecsnap/entt.hpp>, but links no codec.
+  target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:ecsnap::entt,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${name} PRIVATE ecsnap::plugins ecsnap::backends)
 endfunction()

@@ -111,7 +111,7 @@ class ArchiveReader {
 
   Result<void> retire(Sequence& sequence) {
     ReadJob& job = jobs_[pipeline_.take()];
-    const Result<void> accepted = job.outcome ? sequence.accept(job.chunk) : job.outcome;
+    Result<void> accepted = job.outcome ? sequence.accept(job.chunk) : job.outcome;
     if (accepted) return {};
     // A sink that refuses a table is speaking of what the file holds, and not of that chunk.
     const ErrorCode code = accepted.error().code;

@@ -43,7 +43,7 @@ bool sort_by_bytes(std::span<Sorted> items, const TypeInfo& type, std::size_t of
     bytes.begin({});
     if (!write_keyed(type, static_cast<std::byte*>(one.item) + offset, bytes)) return out.fail(bytes.take_error());
     if (is_integer(type.kind())) std::reverse(bytes.side.begin(), bytes.side.end());
-    one.key = concat(text_of(bytes.side), std::string_view("", 1), text_of(bytes.shape));
+    one.key = concat(text_of(bytes.side), std::string(1, '\0'), text_of(bytes.shape));
     for (const std::string_view name : bytes.own_keys.keys()) one.key += name;
   }
   std::ranges::stable_sort(items, {}, &Sorted::key);

@@ -55,7 +55,7 @@ Result<void> initialise(Detached& one) {
   return fail(ErrorCode::plugin, owner_name(one.plugin.build.info.id), ": ", own.front().message());
 }
 
-std::unique_ptr<Detached> detach(SnapshotterState& state, std::string id) {
+std::unique_ptr<Detached> detach(SnapshotterState& state, const std::string& id) {
   const auto found = std::ranges::find(state.plugins, id, [](const LoadedPlugin& one) { return one.build.info.id; });
   state.unloaded.push_back(found->build);
   auto taken = std::make_unique<Detached>(std::move(*found));

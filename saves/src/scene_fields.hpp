@@ -15,6 +15,6 @@ void register_scene_components(ComponentRegistry& components);
                                                       const ComponentRegistry& components, const EntityTable& entities);
 
 /// Fails if the built-in parents form a cycle.
-[[nodiscard]] Result<void> check_hierarchy(const PoolView& parents, const EntityTable& entities, ErrorCode code);
+[[nodiscard]] Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, ErrorCode code);
 
 }  // namespace ecsnap::detail

@@ -417,6 +417,33 @@ TEST_CASE("Evolution, migrations, stand-ins, scenes and subsets work on a regist
   REQUIRE(must(ecsnap::Inspector(snap.components(), world).get({1, 0}, "pos.v1", "floor")) == 4);
 }
 
+TEST_CASE("A plugin's data stays in a registry while the plugin comes and goes") {
+  Snapshotter snap = bound();
+  registry world;
+  world.emplace<Pos>(world.create(), 1);
+  const entity dies = world.create();
+  const ecsnap::Snapshot plain = must(snap.capture(world));
+  const auto drops = [&](ecsnap::Entity of) {
+    return ecsnap::Inspector(snap.components(), world).get(of, "mod.rain.v1", "drops");
+  };
+
+  REQUIRE_OK(snap.load_plugin(ENTT_MOD));
+  REQUIRE(must(snap.load(world, plain)).migrations.size() == 1);
+  REQUIRE_OK(ecsnap::Inspector(snap.components(), world).set({0, 0}, "mod.rain.v1", "drops", 9));
+  REQUIRE(must(snap.reload_plugin(ENTT_MOD, world)).migrations.empty());
+  REQUIRE(must(drops({1, 0})) == 7);
+
+  REQUIRE(must(snap.unload_plugin("mod.rain", world)).unknown_components == std::vector<std::string>{"mod.rain.v1"});
+  world.destroy(dies);
+  (void)world.create();
+  const ecsnap::Snapshot without_mod = must(snap.capture(world));
+  REQUIRE_OK(snap.load_plugin(ENTT_MOD));
+  REQUIRE(must(snap.load(world, without_mod)).migrations.empty());
+  REQUIRE(must(drops({0, 0})) == 9);
+  REQUIRE_ERROR(drops({1, 1}), ErrorCode::not_found, "mod.rain.v1");
+  REQUIRE(world.get<Pos>(entity(0)).x == 1);
+}
+
 TEST_CASE("A damaged file leaves a registry as it was") {
   const Snapshotter snap = bound();
   registry world;

@@ -13,7 +13,7 @@ namespace ecsnap::detail {
 /// All of a described or keyed formatter that does not depend on its C++ type.
 class DescribedRows {
  public:
-  explicit DescribedRows(const TypeInfo& type);
+  explicit DescribedRows(const TypeInfo& described);
 
   void write(const void* value, ISnapshotBackend& out) const;
   /// Reads into a default value.

@@ -107,9 +107,9 @@ struct NamedWorld {
 /// What a save takes: one world, a `Model`, or a list such as `{{"earth", earth}, {"moon", registry}}`.
 class Worlds {
  public:
-  template <class One>
-  requires std::is_convertible_v<One, ConstWorldRef> Worlds(One&& world)
-  noexcept : one_(NamedWorld{{}, std::forward<One>(world)}) {}
+  template <std::convertible_to<ConstWorldRef> One>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint keeps it from hiding a copy
+  Worlds(One&& world) noexcept : one_(NamedWorld{{}, std::forward<One>(world)}) {}
   Worlds(const Model& model) noexcept : model_(&model), const_model_(true) {}
   Worlds(Model& model) noexcept : model_(&model) {}
   Worlds(std::initializer_list<NamedWorld> worlds) noexcept : list_(worlds.begin(), worlds.size()) {}

@@ -43,14 +43,14 @@ class Scene {
   [[nodiscard]] Result<void> set_parent(Entity child, Entity parent);
   /// Null for a root, and where the parent is no longer alive.
   [[nodiscard]] Entity parent(Entity child) const;
-  [[nodiscard]] std::vector<Entity> children(Entity parent);
+  [[nodiscard]] std::vector<Entity> children(Entity above);
   [[nodiscard]] std::vector<Entity> roots() const;
 
   [[nodiscard]] Result<void> set_name(Entity entity, std::string name);
   /// Empty if it has none.
   [[nodiscard]] std::string name(Entity entity) const;
   /// The first entity with this name, or null.
-  [[nodiscard]] Entity find(std::string_view name) const;
+  [[nodiscard]] Entity find(std::string_view wanted) const;
 
   [[nodiscard]] Result<void> add_tag(Entity entity, std::string_view tag);
   bool remove_tag(Entity entity, std::string_view tag);

@@ -65,7 +65,7 @@ class File {
   /// Takes the disk space now, so that a write through a mapping cannot run out of it.
   [[nodiscard]] Result<void> reserve(std::uint64_t size);
   [[nodiscard]] Result<void> truncate(std::uint64_t size);
-  [[nodiscard]] Result<Mapping> map(std::size_t size, bool writable);
+  [[nodiscard]] Result<Mapping> map(std::size_t length, bool writable);
   /// Gives this file the permissions of `model`, and its owner where that is allowed. Nothing, if there is no model.
   [[nodiscard]] Result<void> copy_permissions(const std::filesystem::path& model);
   [[nodiscard]] Result<void> sync();

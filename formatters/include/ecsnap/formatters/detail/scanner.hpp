@@ -34,12 +34,12 @@ class Scanner {
   [[nodiscard]] std::span<const Reference> references() const noexcept { return references_; }
 
  private:
-  bool value(std::uint32_t node, const std::byte* fixed);
-  bool members(std::uint32_t node, const std::byte* fixed);
-  bool item(std::uint32_t node);
+  bool value(std::uint32_t index, const std::byte* fixed);
+  bool members(std::uint32_t index, const std::byte* fixed);
+  bool item(std::uint32_t index);
   bool list(std::uint32_t item_node);
   bool scalar(Kind kind, const std::byte* at);
-  bool keyed(Kind tag);
+  bool keyed(Kind kind);
   bool keyed_object();
   bool keyed_list(bool packed);
   std::uint64_t shape_number();
