@@ -38,7 +38,7 @@ void write_every_primitive(ISnapshotBackend& out) {
   out.write_f64(-0.0);
   out.write_bool(true);
   out.write_bool(false);
-  out.write_string({"h\xC3\xA9", 4});
+  out.write_string(std::string("h\xC3\xA9") + '\0');
   out.write_string("");
   out.write_entity({7, 2});
   out.write_entity({});
