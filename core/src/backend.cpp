@@ -222,8 +222,8 @@ void ISnapshotBackend::reset() noexcept {
 
 std::span<std::byte> detail::BackendAccess::room(ISnapshotBackend& out, std::size_t size) {
   if (out.ok() && out.window_ && size != 0 && out.write_end_ - out.next_ < static_cast<std::ptrdiff_t>(size)) {
-    if (const auto grown = out.grow_window(static_cast<std::size_t>(out.next_ - out.begin_) + size); !grown)
-      out.fail(grown.error());
+    // A refusal is no error yet: the bytes may be fewer than `size`, and a write that does not fit reports it.
+    (void)out.grow_window(static_cast<std::size_t>(out.next_ - out.begin_) + size);
   }
   return {out.next_, static_cast<std::size_t>(std::max<std::ptrdiff_t>(out.write_end_ - out.next_, 0))};
 }

@@ -12,7 +12,7 @@ namespace ecsnap::detail {
 }
 
 [[nodiscard]] inline std::uint64_t pool_cost(const Catalog& catalog, const PoolInfo& pool, std::uint64_t value_cost) {
-  return Pool::memory_for(pool.rows, value_cost, pool.resource ? 1 : catalog.slots);
+  return Pool::memory_for(pool.rows + pool.holes.size(), value_cost, pool.resource ? 1 : catalog.slots);
 }
 
 }  // namespace ecsnap::detail

@@ -220,6 +220,61 @@ TEST_CASE("Listeners run once and see final values, and the saved value wins ove
   REQUIRE(heard.relinked == 1);
 }
 
+void make_mesh(registry& world, entity one) { (void)world.get_or_emplace<Mesh>(one, world.get<Pos>(one).x); }
+void destroy_owner(registry& world, entity one) { world.destroy(world.get<Link>(one).to); }
+
+TEST_CASE("A listener may read an early pool that a group owns, keep a transient, or destroy an entity") {
+  Snapshotter snap = bound();
+  snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.early = true});
+  registry world;
+  (void)world.group<Pos, Speed>();
+  const entity one = world.create();
+  const entity other = world.create();
+  world.emplace<Pos>(one, 4);
+  world.emplace<Link>(one, other);
+  world.emplace<Pinned>(other, "late");
+  const ecsnap::Snapshot tick = must(snap.capture(world));
+  world.on_construct<Link>().connect<&make_mesh>();
+  REQUIRE_OK(snap.load(world, tick));
+  REQUIRE(world.get<Mesh>(one).handle == 4);
+  world.get<Mesh>(one).handle = 5;
+  world.on_construct<Link>().connect<&destroy_owner>();
+  REQUIRE_OK(snap.restore(world, tick));
+  REQUIRE(world.get<Mesh>(one).handle == 5);
+  REQUIRE(!world.storage<Pinned>().contains(other));
+  REQUIRE_OK(snap.capture(world));
+}
+
+TEST_CASE("A group that observes another group's pool keeps its order when its own is late") {
+  Snapshotter snap = bound();
+  snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.late = true});
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    registry original;
+    registry loaded;
+    for (registry* one : {&original, &loaded}) {
+      (void)one->group<Pos>(entt::get<Speed>);
+      (void)one->group<Speed, Link>();
+    }
+    play(original, seed, 400);
+    REQUIRE_OK(copy(snap, original, loaded));
+    REQUIRE(same(original, loaded));
+  }
+}
+
+TEST_CASE("A merge keeps what a hook did to the registry") {
+  Snapshotter snap = bound();
+  registry world;
+  const entity old = world.create();
+  const ecsnap::Snapshot prefab = must(snap.capture(world));
+  entity made = entt::null;
+  snap.hooks().before_commit([&](const ecsnap::HookCall&) {
+    world.destroy(old);
+    made = world.create();
+  });
+  REQUIRE_OK(snap.merge(world, prefab));
+  REQUIRE(packed(world.storage<entity>()) == std::vector{made, entity(1)});
+}
+
 [[noreturn]] void throw_from_listener(registry& /*world*/, entity /*one*/) { throw std::runtime_error("no physics"); }
 
 TEST_CASE("A listener that throws is a late failure") {
@@ -284,6 +339,20 @@ TEST_CASE("Nothing is left out of a save or a load in silence") {
     saved.storage<Pos>("old"_hs).emplace(saved.create(), 2);
     (void)world.storage<Speed>("old"_hs);
     REQUIRE_ERROR(copy(snap, saved, world), ErrorCode::unknown_component, "pos.v1#old");
+  }
+  SECTION("Two types under one name") {
+    Snapshotter both = bound();
+    both.components().add<Speed>("speed.v1").bind<registry>(ecsnap::EnttOptions{.names = {"old"}});
+    ecsnap::World saved;
+    saved.add(saved.create(), Pos{1}, "old");
+    saved.add(saved.create(), Speed{2}, "old");
+    REQUIRE_ERROR(copy(both, saved, world), ErrorCode::conflict, "'old'");
+  }
+  SECTION("A row under another version of a live entity") {
+    const auto version = GENERATE(1U, 300U);
+    (void)world.create(entt::entt_traits<entity>::construct(7, 299));
+    world.storage<Speed>().emplace(entt::entt_traits<entity>::construct(7, static_cast<std::uint16_t>(version)), 1);
+    REQUIRE_ERROR(snap.save(world, file), ErrorCode::invalid_argument, "speed.v1", "not alive");
   }
   SECTION("A row of an entity that is not alive") {
     world.storage<Speed>().emplace(entity(40), 1);

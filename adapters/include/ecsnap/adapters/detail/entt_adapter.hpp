@@ -28,6 +28,7 @@ class EnttAdapter final : public IWorldAdapter {
     if (const Binding* earlier = binding_of(component)) {
       options.names.insert(options.names.end(), earlier->options.names.begin(), earlier->options.names.end());
       options.early |= earlier->options.early;
+      options.late |= earlier->options.late;
     }
     std::shared_ptr<const Binding> binding = std::make_shared<TypedEnttBinding<Registry, T>>(std::move(options));
     component.bindings.insert(component.bindings.begin(), {TypeId::of<Registry>(), std::move(binding)});
@@ -35,6 +36,7 @@ class EnttAdapter final : public IWorldAdapter {
 
   Result<const EntityTable*> entities() override {
     ECSNAP_TRY(read_entities(*reading_.template storage<Id>(), state(), table_));
+    tags_.clear();
     return &table_;
   }
 
@@ -87,39 +89,29 @@ class EnttAdapter final : public IWorldAdapter {
   }
 
   Result<void> prepare(World& staged, const Commit& how) override {
-    for (const auto& pool : state_of(staged).pools.all()) {
-      if (pool->size() + pool->holes.size() <= Ids::index_mask) continue;
-      return fail(ErrorCode::incompatible, "a pool has more rows and holes than the identifier type can number");
-    }
-    for (const auto& component : how.unloaded != nullptr ? table_of(*how.unloaded).all() : no_components_) {
-      const Binding* binding = binding_of(*component);
-      if (binding != nullptr && binding->owned(reading_)) {
-        return fail(ErrorCode::plugin, "a group owns ", component->type->id.name(), ", so its plugin has to stay");
-      }
-    }
-    next_.emplace(reading_.get_allocator());
-    if (how.operation == Operation::merge) {
-      ECSNAP_TRY(entities());
-      EntityTable after = table_;
-      for (std::size_t i = 0; i < staged.size(); ++i) after.create();
-      after.add_retired(how.retired);
-      ECSNAP_TRY(next_->build(after));
-    } else {
-      ECSNAP_TRY(next_->build(staged.entities()));
-    }
+    ECSNAP_TRY(check_places(staged, how));
+    if (how.unloaded != nullptr) ECSNAP_TRY(check_can_leave(*how.unloaded));
     registry_.ctx().template emplace<EnttState>();
-    return {};
+    if (how.operation != Operation::merge) return next_.emplace(reading_.get_allocator()).build(staged.entities());
+    const std::size_t fresh = staged.size() - std::min(staged.size(), table_.free().size());
+    return Ids::check_slots(std::uint64_t{table_.slots()} + fresh + how.retired);
   }
 
   Result<void> commit(World& staged, const Commit& how) override {
-    if (!next_) ECSNAP_TRY(prepare(staged, how));
+    if (how.operation == Operation::merge) {
+      // Only now, since hooks may have changed the registry.
+      ECSNAP_TRY(entities());
+      for (std::size_t i = 0; i < staged.size(); ++i) table_.create();
+      table_.add_retired(how.retired);
+      ECSNAP_TRY(next_.emplace(reading_.get_allocator()).build(table_));
+    }
     auto& own = registry_.ctx().template emplace<EnttState>();
     own.loading = true;
     const Rollback done([&] { own.loading = false; });
     if (how.operation != Operation::merge) empty_registry(staged.entities(), how);
 
     auto& storage = registry_.template storage<Id>();
-    const std::size_t known = storage.free_list();
+    const std::size_t known = how.operation == Operation::merge ? storage.free_list() : 0;
     static_cast<decltype(next_->storage)&>(storage).swap(next_->storage);
     own.first_fresh = next_->first_fresh;
     own.retired.swap(next_->retired);
@@ -175,6 +167,34 @@ class EnttAdapter final : public IWorldAdapter {
     return component != nullptr ? component->transient : pool.info() == entt::type_id<entt::reactive>();
   }
 
+  static Result<void> check_places(World& staged, const Commit& how) {
+    std::set<std::pair<bool, entt::id_type>> taken;
+    for (const auto& pool : state_of(staged).pools.all()) {
+      if (pool->size() + pool->holes.size() > Ids::index_mask) {
+        return fail(ErrorCode::incompatible, "a pool has more rows and holes than the identifier type can number");
+      }
+      const auto [binding, id] = place_of(how.components, {pool->id(), pool->instance()});
+      if (binding != nullptr && !taken.emplace(pool->resource(), id).second) {
+        return fail(ErrorCode::conflict, "two types are bound to the name ", quote(pool->instance()),
+                    ", and a registry has one place for it");
+      }
+    }
+    return {};
+  }
+
+  // A group or a reactive storage points to the pools that it watches, and cannot be told to let go of them.
+  Result<void> check_can_leave(const ComponentRegistry& leaving) const {
+    for (const auto& [id, pool] : reading_.storage()) {
+      const Component* component = component_named(leaving, pool);
+      const Binding* binding = component == nullptr ? nullptr : binding_of(*component);
+      if (component == nullptr || (binding != nullptr && !binding->watched(registry_, id))) continue;
+      return fail(ErrorCode::plugin, "the pool of ", component->type->id.name(),
+                  binding == nullptr ? " is not bound" : " is watched by a group or by listeners",
+                  ", so it cannot be dropped and its plugin has to stay");
+    }
+    return {};
+  }
+
   // Versions wrap, so the generation alone would let a kept row pass to a later entity.
   static void forget_kept_rows(Registry& registry, Id entity) {
     auto* own = registry.ctx().template find<EnttState>();
@@ -193,24 +213,38 @@ class EnttAdapter final : public IWorldAdapter {
     return pool != nullptr && pool->info() == binding.info ? pool : nullptr;
   }
 
+  // One byte that says whether a slot is alive, and at which version unless that is high. A table of these stays in the
+  // cache, where one of generations does not.
+  static std::uint8_t tag_of(std::uint32_t version) noexcept {
+    return static_cast<std::uint8_t>(std::min(version, 254U) + 1);
+  }
+
+  void make_tags() {
+    tags_.resize(table_.slots());
+    std::transform(table_.generations().begin(), table_.generations().end(), tags_.begin(), tag_of);
+    for (std::uint32_t slot = 0; table_.live().size() != table_.slots() && slot < table_.slots(); ++slot)
+      if (!table_.occupied(slot)) tags_[slot] = 0;
+  }
+
   // A row under an old version of its entity gets no slot at all, which fails the save.
   RowSpan span_of(std::span<const Id> ids, const void* values) {
+    if (tags_.empty()) make_tags();
     owners_.resize(ids.size());
     std::uint32_t* __restrict slots = owners_.data();
     std::uint32_t highest = 0;
+    std::uint32_t oldest = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
       slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
       highest = std::max(highest, slots[i]);
+      oldest = std::max<std::uint32_t>(oldest, entt::to_version(ids[i]));
     }
     if (highest >= table_.slots()) return {owners_, values};
-    const std::uint32_t* const generations = table_.generations().data();
-    std::uint32_t wrong = 0;
-    for (std::size_t i = 0; i < ids.size(); ++i) wrong |= generations[slots[i]] ^ entt::to_version(ids[i]);
-    if (table_.live().size() != table_.slots())
-      for (std::size_t i = 0; i < ids.size(); ++i) wrong |= table_.occupied(slots[i]) ? 0 : 1;
-    for (std::size_t i = 0; wrong != 0 && i < ids.size(); ++i)
-      if (generations[slots[i]] != entt::to_version(ids[i])) slots[i] = Entity::null_index;
-    return {owners_, values, false, wrong == 0};
+    const std::uint8_t* const tags = tags_.data();
+    std::uint32_t doubt = oldest >= 254 ? 1 : 0;
+    for (std::size_t i = 0; i < ids.size(); ++i) doubt |= tags[slots[i]] ^ (entt::to_version(ids[i]) + 1U);
+    for (std::size_t i = 0; doubt != 0 && i < ids.size(); ++i)
+      if (table_.at(slots[i]).generation != entt::to_version(ids[i])) slots[i] = Entity::null_index;
+    return {owners_, values, false, doubt == 0};
   }
 
   RowSpan owners_only(const Set& pool, std::size_t first) {
@@ -273,6 +307,7 @@ class EnttAdapter final : public IWorldAdapter {
   void fill_registry(World& staged, const Commit& how) {
     const PoolSet& staged_pools = state_of(staged).pools;
     std::vector<Arriving> arriving;
+    bool listeners = false;
     for (const auto& component : table_of(how.components).all()) {
       const Binding* binding = binding_of(*component);
       for (std::size_t i = 0; binding != nullptr && i < binding->places.size(); ++i) {
@@ -286,10 +321,9 @@ class EnttAdapter final : public IWorldAdapter {
         // What a listener adds to a pool is replaced by the saved row, so pools with listeners go first. A group keeps
         // its order only if the pools that it owns go last.
         const bool listened_to = binding->has_listeners(registry_, id);
-        const int turn = name.empty() && binding->owned(reading_) ? 3
-                         : binding->options.early                 ? 0
-                         : listened_to                            ? 1
-                                                                  : 2;
+        const int usual = name.empty() && binding->owned(reading_) ? 3 : listened_to ? 1 : 2;
+        const int turn = binding->options.early ? 0 : binding->options.late ? 4 : usual;
+        listeners |= listened_to;
         arriving.push_back({turn, binding, id, pool});
       }
     }
@@ -313,6 +347,9 @@ class EnttAdapter final : public IWorldAdapter {
       const bool with_holes = in_place && !merging && pool.empty() && !one.pool->holes.empty();
       if (with_holes) make_holes(pool, one.pool->size(), one.pool->holes);
       one.binding->fill(registry_, one.id, owners, one.pool->at(0), with_holes || (in_place && merging));
+      // A listener may have destroyed an entity whose rows were still to come.
+      for (std::size_t row = 0; listeners && row < owners.size(); ++row)
+        if (!reading_.valid(owners[row])) pool.remove(owners[row]);
     }
   }
 
@@ -333,6 +370,7 @@ class EnttAdapter final : public IWorldAdapter {
   const std::vector<std::unique_ptr<Component>> no_components_;
   EntityTable table_;
   std::optional<Staged> next_;
+  Buffer<std::uint8_t> tags_;
   Buffer<std::uint32_t> owners_;
   std::deque<std::vector<std::uint32_t>> holes_;
   std::deque<std::string> names_;

@@ -11,6 +11,8 @@ struct EnttOptions {
   std::vector<std::string> names = {};
   /// Fills its pools before any listener of another type runs, for listeners that read it.
   bool early = false;
+  /// Fills them after all others, for a type whose group observes a pool that another group owns.
+  bool late = false;
 };
 
 namespace detail {
@@ -40,6 +42,8 @@ class EnttBinding {
   [[nodiscard]] virtual std::pair<const void*, std::size_t> page(const Set& pool, std::size_t position) const = 0;
   /// Makes the pool if need be, and says whether anything listens for new rows.
   virtual bool has_listeners(Registry& registry, entt::id_type id) const = 0;
+  /// Whether something listens for both new and removed rows, as every group does.
+  virtual bool watched(Registry& registry, entt::id_type id) const = 0;
   [[nodiscard]] virtual bool owned(const Registry& registry) const = 0;
   /// Moves the values in, in order: into the holes if `in_holes`, and otherwise at the end.
   virtual void fill(Registry& registry, entt::id_type id, std::span<const Id> owners, void* values,
@@ -79,6 +83,12 @@ class TypedEnttBinding final : public EnttBinding<Registry> {
   bool has_listeners(Registry& registry, entt::id_type id) const override {
     [[maybe_unused]] Storage& pool = registry.template storage<T>(id);
     if constexpr (requires { pool.on_construct(); }) return !pool.on_construct().empty();
+    return false;
+  }
+
+  bool watched(Registry& registry, entt::id_type id) const override {
+    [[maybe_unused]] Storage& pool = registry.template storage<T>(id);
+    if constexpr (requires { pool.on_destroy(); }) return !pool.on_construct().empty() && !pool.on_destroy().empty();
     return false;
   }
 

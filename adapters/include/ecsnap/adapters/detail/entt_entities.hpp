@@ -39,6 +39,11 @@ struct EnttEntityTraits {
                         " does not fit the identifier type, which holds ", index_mask, " entities and versions up to ",
                         version_mask - 1);
   }
+  static Result<void> check_slots(std::uint64_t slots) {
+    if (slots <= index_mask) return {};
+    return detail::fail(ErrorCode::incompatible, "it needs ", slots, " entities, and the identifier type holds ",
+                        index_mask);
+  }
   /// For parts that are known to fit.
   static Id join(std::uint32_t index, std::uint32_t version) noexcept {
     return Traits::construct(static_cast<typename Traits::entity_type>(index),
@@ -65,6 +70,11 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
   const std::size_t live = storage.free_list();
   std::uint32_t slots = state.first_fresh;
   for (const Id id : all) slots = std::max(slots, static_cast<std::uint32_t>(Traits::to_entity(id)) + 1);
+  // Every index below the highest takes a slot, so one far-off id could ask for gigabytes before any limit is charged.
+  if (const std::uint64_t gaps = slots - all.size(); gaps > Limits{}.entities) {
+    return fail(ErrorCode::limit, "the registry's ids leave ", gaps, " unused indices, and at most ", Limits{}.entities,
+                " can be saved");
+  }
 
   EntityTable::Parts parts;
   parts.generations.extend_zeroed(slots);
@@ -91,10 +101,7 @@ struct StagedEntities {
 
   [[gnu::flatten]] Result<void> build(const EntityTable& table) {
     using Ids = EnttEntityTraits<Id>;
-    if (table.slots() > Ids::index_mask) {
-      return fail(ErrorCode::incompatible, "it needs ", table.slots(), " entities, and the identifier type holds ",
-                  Ids::index_mask);
-    }
+    ECSNAP_TRY(Ids::check_slots(table.slots()));
     const std::span<const std::uint32_t> free = table.free();
     if (table.live().size() + free.size() != table.slots()) find_retired(table);
     storage.reserve(table.live().size() + free.size());
