@@ -301,6 +301,40 @@ migration -3 "prune" of ""
     CHECK(breaks(same, same) == "");
 }
 
+struct Effect {
+  virtual ~Effect() = default;
+};
+template <class T>
+struct Burn final : Effect {
+  T heat{};
+};
+template <class T>
+ECSNAP_FIELDS(Burn<T>, heat);
+
+TEST_CASE("A derived class evolves, is guarded, and is reached by the inspector in a resource") {
+  using Held = One<std::unique_ptr<Effect>>;
+  Snapshotter before;
+  Snapshotter after;
+  Snapshotter without;
+  before.components().add<Held>("effect").add_derived<Burn<int>, Effect>("fx.burn");
+  after.components().add<Held>("effect").add_derived<Burn<std::uint8_t>, Effect>("fx.burn");
+  without.components().add<Held>("effect");
+  CHECK(breaks(before, after) == "class 'fx.burn': field 'heat' is stored as i32, and not every value fits u8\n");
+  CHECK(breaks(before, without) == "class 'fx.burn': it is no longer registered\n");
+
+  World world;
+  world.set_resource(Held{std::make_unique<Burn<int>>()});
+  const Inspector inspector(before.components(), world);
+  REQUIRE(must(inspector.components(Entity{})) == std::vector<std::string>{"effect"});
+  REQUIRE_OK(inspector.set(Entity{}, "effect", "value[fx.burn].heat", 200));
+  World loaded;
+  REQUIRE_OK(after.load(loaded, must(before.capture(world))));
+  REQUIRE(static_cast<Burn<std::uint8_t>&>(*loaded.resource<Held>()->value).heat == 200);
+  REQUIRE_ERROR(without.load(loaded, must(before.capture(world))), ErrorCode::unknown_component, "fx.burn");
+  REQUIRE_OK(inspector.set(Entity{}, "effect", "value[fx.burn].heat", 300));
+  REQUIRE_ERROR(after.load(loaded, must(before.capture(world))), ErrorCode::incompatible, "heat", "300", "u8");
+}
+
 TEST_CASE("The guard lists each change that would break a save") {
   CHECK(breaks(build_with<OldPoint>(), build_with<NewPoint>()) == "");
   CHECK(breaks(build_with<One<int>>(), build_with<One<double>>()) == "");
