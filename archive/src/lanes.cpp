@@ -111,10 +111,10 @@ void LaneCoder::encode(const Block& block, const LanePlan& plan, Codec codec, Bo
       out.bytes.extend_zeroed(padded(offset) - offset);
     }
     if (codec == Codec::none && lane.size() >= 4096) {
-      inserts.push_back({out.bytes.size(), lane.view()});
+      lane.each_piece([&](ByteSpan piece) { inserts.push_back({out.bytes.size(), piece}); });
       inserted += lane.size();
     } else {
-      out.bytes.append(lane.view());
+      lane.each_piece([&](ByteSpan piece) { out.bytes.append(piece); });
       out.cut();
     }
   }

@@ -35,7 +35,8 @@ struct Insert {
 /// One thread uses it.
 class LaneCoder {
  public:
-  /// Appends to `out`. With no codec, `out` starts where the payload does, and large lanes become `inserts`.
+  /// Appends to `out`. With no codec, `out` starts where the payload does, and large lanes become `inserts`. Only
+  /// then may the fixed lane be in pieces.
   void encode(const Block& block, const LanePlan& plan, Codec codec, Body& out, std::vector<Insert>& inserts);
 
   /// Fills empty lanes, which may borrow from `in`, with exactly `decoded_size` bytes in all.

@@ -56,6 +56,7 @@ class Packer {
       const BlockPlace& place = job.block.place;
       for (const std::uint32_t number : {place.world, place.first_row, place.rows})
         put_varint(job.payload.bytes, number);
+      if (header.codec != Codec::none) job.block.fixed().join();
       lanes_.encode(job.block, *job.plan, header.codec, body, job.inserts);
     } else {
       body.bytes.append(job.table);
@@ -108,6 +109,8 @@ class ArchiveWriter final : public IBlockSink {
     }
     return {};
   }
+
+  bool takes_pieces() const override { return true; }
 
   Result<void> put(Block& block) override {
     if (spare_payloads_.size() > most_spare_bytes) {
@@ -188,6 +191,7 @@ class ArchiveWriter final : public IBlockSink {
 
   Result<void> put_in_parts(const ChunkHeader& header, Block& block, const LanePlan& plan) {
     const Rollback settle([&] { abandon(); });
+    block.fixed().join();
     std::size_t left = block.size();
     for (std::size_t i = 0; i < Block::lane_count; ++i) {
       const std::size_t stride = stride_of(&block.lanes[i] == &block.fixed() ? plan.fixed : plan.side);

@@ -5,6 +5,21 @@
 
 namespace ecsnap::detail {
 
+void Lane::copy_in() {
+  Bytes joined = std::move(owned_);
+  joined.reserve(size());
+  each_piece([&](ByteSpan piece) { joined.append(piece); });
+  clear();
+  owned_ = std::move(joined);
+}
+
+void Lane::lend_piece(ByteSpan bytes) {
+  constexpr std::size_t worth_a_piece = 2048;
+  if (borrowed_.empty() || bytes.size() < worth_a_piece) return lend(bytes);
+  more_.push_back(bytes);
+  more_size_ += bytes.size();
+}
+
 void Lane::lend_numbers(std::span<const std::uint32_t> numbers) {
   const ByteSpan bytes = std::as_bytes(numbers);
   if constexpr (little_endian_host) {

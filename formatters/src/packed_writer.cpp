@@ -100,7 +100,7 @@ std::size_t write_rows(const Binding& binding, ValueWriter& out, const void* val
   const auto* rows = static_cast<const std::byte*>(values);
   const std::size_t stride = plan.layout->fixed_size;
   if (plan.raw && lasting) {
-    out.block.fixed().lend({rows, count * stride});
+    out.block.fixed().lend_piece({rows, count * stride});
     return count;
   }
   Bytes& fixed = out.block.fixed().own();

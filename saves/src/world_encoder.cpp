@@ -83,6 +83,7 @@ Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink&
       next += *written;
     }
     ECSNAP_TRY(shared.flush());
+    if (!sink.takes_pieces()) out.block.fixed().join();
     ECSNAP_TRY(sink.put(out.end()));
   }
   return {};

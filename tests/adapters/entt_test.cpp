@@ -154,6 +154,24 @@ TEST_CASE("A registry's file passes through a World, and back, with its gaps and
   REQUIRE(same(original, back));
 }
 
+TEST_CASE("A pool of many pages gives the same file as a World's") {
+  const Snapshotter snap = bound();
+  registry paged;
+  ecsnap::World flat;
+  for (int i = 0; i < 5800; ++i) {
+    paged.emplace<Pos>(paged.create(), i * i);
+    flat.add(flat.create(), Pos{i * i});
+  }
+  for (const ecsnap::Codec codec : {ecsnap::Codec::none, ecsnap::Codec::zstd}) {
+    MemoryBackend ours;
+    std::ostringstream theirs;
+    REQUIRE_OK(snap.save(flat, ours, {.codec = codec}));
+    REQUIRE_OK(snap.save(paged, ecsnap::StreamBackend{theirs}, {.codec = codec}));
+    REQUIRE(std::ranges::equal(ours.bytes(), std::as_bytes(std::span(theirs.view()))));
+  }
+  REQUIRE(must(snap.hash(paged)) == must(snap.hash(flat)));
+}
+
 TEST_CASE("Restoring over itself keeps the ids, and the transient components of those who stay") {
   const Snapshotter snap = bound();
   registry world;

@@ -213,15 +213,16 @@ class EnttAdapter final : public IWorldAdapter {
     return pool != nullptr && pool->info() == binding.info ? pool : nullptr;
   }
 
-  // One byte that says whether a slot is alive, and at which version unless that is high. A table of these stays in the
-  // cache, where one of generations does not.
+  // A live slot's version plus one, or 0 where that does not fit or the slot is dead. A table of these bytes stays in
+  // the cache, where one of generations does not.
   static std::uint8_t tag_of(std::uint32_t version) noexcept {
-    return static_cast<std::uint8_t>(std::min(version, 254U) + 1);
+    return static_cast<std::uint8_t>(version < 255 ? version + 1 : 0);
   }
 
   void make_tags() {
     tags_.resize(table_.slots());
-    std::transform(table_.generations().begin(), table_.generations().end(), tags_.begin(), tag_of);
+    std::transform(table_.generations().begin(), table_.generations().end(), tags_.begin(),
+                   [](std::uint32_t version) { return tag_of(version); });
     for (std::uint32_t slot = 0; table_.live().size() != table_.slots() && slot < table_.slots(); ++slot)
       if (!table_.occupied(slot)) tags_[slot] = 0;
   }
@@ -231,17 +232,15 @@ class EnttAdapter final : public IWorldAdapter {
     if (tags_.empty()) make_tags();
     owners_.resize(ids.size());
     std::uint32_t* __restrict slots = owners_.data();
-    std::uint32_t highest = 0;
-    std::uint32_t oldest = 0;
+    const std::uint32_t count = table_.slots();
+    std::uint32_t doubt = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
       slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
-      highest = std::max(highest, slots[i]);
-      oldest = std::max<std::uint32_t>(oldest, entt::to_version(ids[i]));
+      doubt |= slots[i] >= count ? 1U : 0U;
     }
-    if (highest >= table_.slots()) return {owners_, values};
+    if (doubt != 0) return {owners_, values};
     const std::uint8_t* const tags = tags_.data();
-    std::uint32_t doubt = oldest >= 254 ? 1 : 0;
-    for (std::size_t i = 0; i < ids.size(); ++i) doubt |= tags[slots[i]] ^ (entt::to_version(ids[i]) + 1U);
+    for (const Id id : ids) doubt |= tags[entt::to_entity(id)] ^ (entt::to_version(id) + 1U);
     for (std::size_t i = 0; doubt != 0 && i < ids.size(); ++i)
       if (table_.at(slots[i]).generation != entt::to_version(ids[i])) slots[i] = Entity::null_index;
     return {owners_, values, false, doubt == 0};

@@ -14,16 +14,25 @@ namespace ecsnap::detail {
 /// Bytes that are owned, or borrowed from something that outlives the save or the load.
 class Lane {
  public:
+  /// Only for a lane that is in one piece.
   [[nodiscard]] ByteSpan view() const noexcept { return borrowed_.empty() ? ByteSpan(owned_) : borrowed_; }
-  [[nodiscard]] std::size_t size() const noexcept { return borrowed_.size() + owned_.size(); }
+  [[nodiscard]] std::size_t size() const noexcept { return borrowed_.size() + more_size_ + owned_.size(); }
+  template <class Visit>
+  void each_piece(Visit visit) const {
+    visit(view());
+    for (const ByteSpan piece : more_) visit(piece);
+  }
 
   /// The bytes, to change. Borrowed ones are copied first.
   Bytes& own() {
-    if (!borrowed_.empty()) [[unlikely]] {
-      owned_.assign(borrowed_);
-      borrowed_ = {};
-    }
+    if (!borrowed_.empty()) copy_in();
     return owned_;
+  }
+  /// Like `lend`, but may leave the lane in several pieces, such as the pages of a pool.
+  void lend_piece(ByteSpan bytes);
+  /// Makes it one piece again.
+  void join() {
+    if (!more_.empty()) copy_in();
   }
   /// Appends without a copy where the lane is empty.
   void lend(ByteSpan bytes) { size() == 0 ? void(borrowed_ = bytes) : own().append(bytes); }
@@ -31,11 +40,17 @@ class Lane {
   void lend_numbers(std::span<const std::uint32_t> numbers);
   void clear() noexcept {
     borrowed_ = {};
+    more_.clear();
+    more_size_ = 0;
     owned_.clear();
   }
 
  private:
+  void copy_in();
+
   ByteSpan borrowed_;
+  std::vector<ByteSpan> more_;  // Borrowed too, and after `borrowed_`.
+  std::size_t more_size_ = 0;
   Bytes owned_;
 };
 
@@ -119,6 +134,8 @@ class IBlockSink {
   virtual Result<void> begin_world(const Catalog& catalog) = 0;
   /// A source may leave out the blocks that are not wanted. Asked after the world's `begin_world`.
   [[nodiscard]] virtual bool wants(std::uint32_t /*world*/, std::uint32_t /*section*/) const { return true; }
+  /// Whether `put` takes a fixed lane that is in several pieces.
+  [[nodiscard]] virtual bool takes_pieces() const { return false; }
   /// May swap the block's lanes for others, so that both sides reuse memory.
   virtual Result<void> put(Block& block) = 0;
   virtual Result<void> finish() = 0;
