@@ -49,6 +49,24 @@ U* numbers_in(Bytes& bytes, std::size_t count) {
   return reinterpret_cast<U*>(bytes.extend((count + 1) * sizeof(U)));
 }
 
+/// Calls `visit` with the position of each code that is 0. A mask of 64 codes costs one mispredicted branch at most.
+template <class Visit>
+void each_stray(std::span<const std::uint8_t> codes, Visit visit) {
+  constexpr std::uint64_t low_bits = 0x7F7F'7F7F'7F7F'7F7F;
+  std::size_t start = 0;
+  for (; start + 64 <= codes.size(); start += 64) {
+    std::uint64_t mask = 0;
+    for (unsigned i = 0; i < 64; i += 8) {
+      const auto eight = load<std::uint64_t>(reinterpret_cast<const std::byte*>(&codes[start + i]));
+      const std::uint64_t zeros = ~(((eight & low_bits) + low_bits) | eight | low_bits);
+      mask |= (zeros >> 7) * 0x0102'0408'1020'4080 >> 56 << i;
+    }
+    for (; mask != 0; mask &= mask - 1) visit(start + static_cast<std::size_t>(std::countr_zero(mask)));
+  }
+  for (; start < codes.size(); ++start)
+    if (codes[start] == 0) visit(start);
+}
+
 /// False, with nothing written, where the recipe's first filter finds too few values that it suits.
 template <class U>
 bool encode_column(std::span<const U> values, const Recipe& recipe, Body& out, ColumnScratch& scratch);

@@ -118,17 +118,10 @@ class ColumnDecoder {
 
   void run(Values values, std::size_t depth) {
     U next = in_.get<U>();
-    auto [codes, strays, stray_count] = take_codes(values.size(), 1, depth);
+    const Coded coded = take_codes(values.size(), 1, depth);
     if (!in_.ok()) return;
-    if (stray_count == 0) {
-      for (U& value : values) value = next++;
-      return;
-    }
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const bool stray = codes[i] == 0;
-      values[i] = select(stray, *strays, next++);
-      strays += stray;
-    }
+    for (U& value : values) value = next++;
+    each_stray({coded.codes, values.size()}, [&, stray = coded.strays](std::size_t i) mutable { values[i] = *stray++; });
   }
 
   void steps(Values values, std::size_t depth) {

@@ -53,19 +53,10 @@ class ColumnEncoder {
   Values put_codes(Values values, std::size_t depth) {
     const std::uint8_t* code = scratch_.levels[depth].codes.data();
     U* strays = numbers_in<U>(scratch_.levels[depth].strays, values.size());
-    const std::size_t count = gather_strays(values, code, strays);
+    std::size_t count = 0;
+    each_stray({code, values.size()}, [&, from = values.data()](std::size_t i) { strays[count++] = from[i]; });
     put_plane(out_, {code, values.size()});
     return {strays, count};
-  }
-
-  static std::size_t gather_strays(Values values, const std::uint8_t* code, U* __restrict strays) {
-    if (std::memchr(code, 0, values.size()) == nullptr) return 0;
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      strays[count] = values[i];
-      count += code[i] == 0 ? 1 : 0;
-    }
-    return count;
   }
 
   bool whole(Values values) {

@@ -26,7 +26,8 @@ constexpr std::size_t largest = std::numeric_limits<std::ptrdiff_t>::max() / 2;
 
 #ifdef ECSNAP_HUGE_PAGES
 constexpr std::size_t huge_page = std::size_t{2} << 20;
-constexpr std::size_t map_from = huge_page * 3 / 4;
+// Smaller ones would be quicker too, but the buffers of a save's blocks would then waste most of theirs.
+constexpr std::size_t map_from = huge_page * 7 / 16;
 
 std::size_t whole_pages(std::size_t size) { return (size + huge_page - 1) & ~(huge_page - 1); }
 
@@ -52,6 +53,13 @@ void fail_allocation() {
 #else
   std::abort();
 #endif
+}
+
+void gather(std::span<const std::uint8_t> table, std::span<const std::uint32_t> indices, std::uint8_t* out) noexcept {
+  std::size_t i = 0;
+  for (; i + 8 <= indices.size(); i += 8)
+    for (std::size_t j = i; j < i + 8; ++j) out[j] = table[indices[j]];
+  for (; i < indices.size(); ++i) out[i] = table[indices[i]];
 }
 
 Allocation::Allocation(std::size_t size, std::size_t alignment)

@@ -55,6 +55,8 @@ bool EntityTable::destroy(Entity entity) {
 
 bool EntityTable::retire(Entity entity) noexcept {
   if (!alive(entity)) return false;
+  if (!std::exchange(places_known_, true))
+    for (std::uint32_t i = 0; i < live_.size(); ++i) places_[live_[i]] = i;
   const std::uint32_t last = live_.back();
   live_[places_[entity.index]] = last;
   places_[last] = places_[entity.index];
@@ -87,17 +89,15 @@ Result<void> EntityTable::assign(Parts parts) {
   detail::Buffer<std::uint8_t> marks;
   marks.extend_zeroed((count + 7) / 8 * 8);
   places_.resize(count);
+  places_known_ = false;
   std::uint8_t* const mark = marks.data();
-  std::uint32_t* const places = places_.data();
   for (const auto& [list, state] : {std::pair{live(), std::uint8_t{1}}, std::pair{free(), std::uint8_t{2}}}) {
-    for (std::size_t i = 0; i < list.size(); ++i) {
-      const std::uint32_t index = list[i];
+    for (const std::uint32_t index : list) {
       if (index >= count || mark[index] != 0) {
         return detail::fail(ErrorCode::corrupt, "slot ", index,
                             index >= count ? " does not exist" : " is listed twice");
       }
       mark[index] = state;
-      places[index] = static_cast<std::uint32_t>(i);
     }
   }
   alive_.resize(marks.size() / 8);

@@ -68,11 +68,13 @@ class EntityTable {
   void flip(std::uint32_t index) noexcept { alive_[index / 8] ^= static_cast<std::uint8_t>(1U << (index % 8)); }
 
   detail::Buffer<std::uint32_t> generations_;
-  detail::Buffer<std::uint32_t> places_;  // Where each live slot is in `live_`.
+  // Where each live slot is in `live_`. Only removing an entity needs it, so `assign` leaves it to be filled then.
+  detail::Buffer<std::uint32_t> places_;
   detail::Buffer<std::uint8_t> alive_;
   detail::Buffer<std::uint32_t> live_;
   detail::Buffer<std::uint32_t> free_;
   std::uint32_t unused_ = 0;
+  bool places_known_ = true;
 };
 
 }  // namespace ecsnap

@@ -227,11 +227,19 @@ class EnttAdapter final : public IWorldAdapter {
       if (!table_.occupied(slot)) tags_[slot] = 0;
   }
 
+  // A pool that every entity has is usually in their order, and then a comparison is all the checking that it needs.
+  bool in_entity_order(std::span<const Id> ids, std::size_t position) const {
+    return position + ids.size() <= table_.live().size() &&
+           std::memcmp(ids.data(), reading_.template storage<Id>()->data() + position, ids.size_bytes()) == 0;
+  }
+
   // A row under an old version of its entity gets no slot at all, which fails the save.
   RowSpan span_of(std::span<const Id> ids, const void* values) {
     if (tags_.empty()) make_tags();
     owners_.resize(ids.size());
-    std::uint32_t* __restrict slots = owners_.data();
+    found_tags_.resize(ids.size());
+    std::uint32_t* const slots = owners_.data();
+    std::uint8_t* const found = found_tags_.data();
     const std::uint32_t count = table_.slots();
     std::uint32_t doubt = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -239,8 +247,9 @@ class EnttAdapter final : public IWorldAdapter {
       doubt |= slots[i] >= count ? 1U : 0U;
     }
     if (doubt != 0) return {owners_, values};
-    const std::uint8_t* const tags = tags_.data();
-    for (const Id id : ids) doubt |= tags[entt::to_entity(id)] ^ (entt::to_version(id) + 1U);
+    // The look-ups have a loop of their own, so that many cache misses overlap and the other loops are vectorised.
+    gather(tags_, owners_, found);
+    for (std::size_t i = 0; i < ids.size(); ++i) doubt |= found[i] ^ (entt::to_version(ids[i]) + 1U);
     for (std::size_t i = 0; doubt != 0 && i < ids.size(); ++i)
       if (table_.at(slots[i]).generation != entt::to_version(ids[i])) slots[i] = Entity::null_index;
     return {owners_, values, false, doubt == 0};
@@ -267,7 +276,9 @@ class EnttAdapter final : public IWorldAdapter {
       const std::size_t position = first + static_cast<std::size_t>(next_hole - rows_before.begin());
       const auto [values, count] = binding.page(pool, position);
       const std::size_t end = next_hole == rows_before.end() ? size : *next_hole;
-      return span_of({pool.data() + position, std::min(count, end - first)}, values);
+      const std::span<const Id> ids(pool.data() + position, std::min(count, end - first));
+      if (!in_entity_order(ids, position)) return span_of(ids, values);
+      return RowSpan{table_.live().subspan(position, ids.size()), values, true, true};
     };
     return {.type = component.type->id, .size = size, .rows = rows, .instance = name, .holes = holes};
   }
@@ -328,17 +339,13 @@ class EnttAdapter final : public IWorldAdapter {
     }
     std::stable_sort(arriving.begin(), arriving.end(),
                      [](const Arriving& a, const Arriving& b) { return a.turn < b.turn; });
+    const bool merging = how.operation == Operation::merge;
     Buffer<Id> owners;
+    std::span<const std::uint32_t> slots;
     for (const Arriving& one : arriving) {
-      owners.resize(one.pool->size());
-      const std::uint32_t* const slots = one.pool->owners().data();
-      const std::uint32_t* const generations = staged.entities().generations().data();
-      const bool merging = how.operation == Operation::merge;
-      for (Id *to = owners.begin(), *const end = owners.end(); to != end; ++to) {
-        const std::uint32_t slot = slots[to - owners.begin()];
-        *to = merging ? Ids::join(how.targets[slot].index, how.targets[slot].generation)
-                      : Ids::join(slot, generations[slot]);
-      }
+      // Components that go together often have the same owners.
+      if (!std::ranges::equal(std::exchange(slots, one.pool->owners()), one.pool->owners()))
+        identify(slots, staged.entities(), how, owners);
       Set& pool = *registry_.storage(one.id);
       if (!pool.empty()) pool.remove(owners.begin(), owners.end());
       const bool in_place = pool.policy() == entt::deletion_policy::in_place;
@@ -350,6 +357,20 @@ class EnttAdapter final : public IWorldAdapter {
       for (std::size_t row = 0; listeners && row < owners.size(); ++row)
         if (!reading_.valid(owners[row])) pool.remove(owners[row]);
     }
+  }
+
+  static void identify(std::span<const std::uint32_t> slots, const EntityTable& table, const Commit& how,
+                       Buffer<Id>& ids) {
+    ids.resize(slots.size());
+    if (how.operation == Operation::merge) {
+      std::ranges::transform(slots, ids.begin(), [&](std::uint32_t slot) {
+        return Ids::join(how.targets[slot].index, how.targets[slot].generation);
+      });
+      return;
+    }
+    std::ranges::transform(slots, ids.begin(), [generations = table.generations().data()](std::uint32_t slot) {
+      return Ids::join(slot, generations[slot]);
+    });
   }
 
   // Makes every place a hole, chained so that the rows fill theirs in order and leave the saved holes as they were.
@@ -370,6 +391,7 @@ class EnttAdapter final : public IWorldAdapter {
   EntityTable table_;
   std::optional<Staged> next_;
   Buffer<std::uint8_t> tags_;
+  Buffer<std::uint8_t> found_tags_;
   Buffer<std::uint32_t> owners_;
   std::deque<std::vector<std::uint32_t>> holes_;
   std::deque<std::string> names_;

@@ -68,22 +68,25 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
   using Traits = entt::entt_traits<Id>;
   const std::span<const Id> all(storage.data(), storage.size());
   const std::size_t live = storage.free_list();
+  EntityTable::Parts parts;
+  std::uint32_t* __restrict const order = parts.live.extend(all.size());
   std::uint32_t slots = state.first_fresh;
-  for (const Id id : all) slots = std::max(slots, static_cast<std::uint32_t>(Traits::to_entity(id)) + 1);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    order[i] = static_cast<std::uint32_t>(Traits::to_entity(all[i]));
+    slots = std::max(slots, order[i] + 1);
+  }
+  parts.live.resize(live);
   // Every index below the highest takes a slot, so one far-off id could ask for gigabytes before any limit is charged.
   if (const std::uint64_t gaps = slots - all.size(); gaps > Limits{}.entities) {
     return fail(ErrorCode::limit, "the registry's ids leave ", gaps, " unused indices, and at most ", Limits{}.entities,
                 " can be saved");
   }
 
-  EntityTable::Parts parts;
-  parts.generations.extend_zeroed(slots);
+  slots == all.size() ? parts.generations.resize(slots) : parts.generations.extend_zeroed(slots);
   std::uint32_t* const generations = parts.generations.data();
   for (const Entity retired : state.retired)
     if (retired.index < slots) generations[retired.index] = retired.generation;
   for (const Id id : all) generations[Traits::to_entity(id)] = Traits::to_version(id);
-  std::uint32_t* const order = parts.live.extend(live);
-  for (std::size_t i = 0; i < live; ++i) order[i] = static_cast<std::uint32_t>(Traits::to_entity(all[i]));
   // Dead slots are reused first, and then the gaps from the lowest up.
   for (std::uint32_t index = slots; slots != all.size() && index-- > state.first_fresh;) {
     if (storage.current(EnttEntityTraits<Id>::join(index, 0)) == Traits::version_mask) parts.free.push_back(index);

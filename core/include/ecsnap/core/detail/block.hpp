@@ -34,8 +34,12 @@ class Lane {
   void join() {
     if (!more_.empty()) copy_in();
   }
-  /// Appends without a copy where the lane is empty.
-  void lend(ByteSpan bytes) { size() == 0 ? void(borrowed_ = bytes) : own().append(bytes); }
+  /// Appends without a copy where the lane is empty, or has borrowed just the bytes before these.
+  void lend(ByteSpan bytes) {
+    const bool follows = more_.empty() && !borrowed_.empty() && borrowed_.data() + borrowed_.size() == bytes.data();
+    if (size() != 0 && !follows) return own().append(bytes);
+    borrowed_ = {follows ? borrowed_.data() : bytes.data(), borrowed_.size() + bytes.size()};
+  }
   /// Like `lend`, for 32-bit numbers in the host's byte order.
   void lend_numbers(std::span<const std::uint32_t> numbers);
   void clear() noexcept {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <type_traits>
@@ -113,5 +114,8 @@ class Buffer {
 
 using Bytes = Buffer<std::byte>;
 using ByteSpan = std::span<const std::byte>;
+
+/// `out[i] = table[indices[i]]`, for indices that are known to be in range.
+void gather(std::span<const std::uint8_t> table, std::span<const std::uint32_t> indices, std::uint8_t* out) noexcept;
 
 }  // namespace ecsnap::detail
