@@ -121,7 +121,8 @@ class ColumnDecoder {
     const Coded coded = take_codes(values.size(), 1, depth);
     if (!in_.ok()) return;
     for (U& value : values) value = next++;
-    each_stray({coded.codes, values.size()}, [&, stray = coded.strays](std::size_t i) mutable { values[i] = *stray++; });
+    each_stray({coded.codes, values.size()},
+               [&, stray = coded.strays](std::size_t i) mutable { values[i] = *stray++; });
   }
 
   void steps(Values values, std::size_t depth) {

@@ -88,6 +88,7 @@ class ArchiveWriter final : public IBlockSink {
         budget_(budget),
         pipeline_(settings.threads, [this](std::size_t slot, std::size_t worker) { work(slot, worker); }) {
     jobs_.resize(pipeline_.slots());
+    idle_lanes_.reserve(pipeline_.slots());
     packers_.resize(pipeline_.threads());
   }
 
@@ -126,7 +127,10 @@ class ArchiveWriter final : public IBlockSink {
     return submit(header, block.size(), false, [&](WriteJob& job) {
       job.plan = &plan;
       job.block.place = block.place;
-      std::swap(job.block.lanes, block.lanes);
+      job.block.lanes = std::exchange(block.lanes, {});
+      if (idle_lanes_.empty()) return;
+      block.lanes = std::move(idle_lanes_.back());
+      idle_lanes_.pop_back();
     });
   }
 
@@ -223,7 +227,7 @@ class ArchiveWriter final : public IBlockSink {
   }
 
   Result<void> retire() {
-    const WriteJob& job = jobs_[pipeline_.take()];
+    WriteJob& job = jobs_[pipeline_.take()];
     ECSNAP_TRY(Result<void>(job.outcome));
     write_header(job.header, job.header.has_rows() ? job.block.place.rows : 0);
     if (job.turn) {
@@ -235,6 +239,8 @@ class ArchiveWriter final : public IBlockSink {
       spare_headers_.push_back(job.header);
       job.each_piece([&](ByteSpan piece) { spare_payloads_.append(piece); });
     }
+    if (job.header.has_rows() && idle_lanes_.size() < jobs_.size())
+      idle_lanes_.push_back(std::exchange(job.block.lanes, {}));
     return status();
   }
 
@@ -273,6 +279,8 @@ class ArchiveWriter final : public IBlockSink {
   LanePlan no_plan_;
   std::vector<ChunkHeader> spare_headers_;
   Bytes spare_payloads_;
+  // The last to come back is used first, so that few pages are touched while the workers keep up.
+  std::vector<decltype(Block::lanes)> idle_lanes_;
   std::vector<WriteJob> jobs_;
   std::vector<std::optional<Packer>> packers_;
   Pipeline pipeline_;

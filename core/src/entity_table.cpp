@@ -85,11 +85,20 @@ Result<void> EntityTable::assign(Parts parts) {
     return detail::fail(ErrorCode::corrupt, "the entity table has impossible sizes");
   }
 
+  places_.resize(count);
+  places_known_ = false;
+  if (parts.checked && live_.size() + free_.size() == count) {
+    alive_.resize((count + 7) / 8);
+    std::ranges::fill(alive_, std::uint8_t{0xFF});
+    if (count % 8 != 0) alive_[count / 8] = static_cast<std::uint8_t>((1U << count % 8) - 1);
+    for (const std::uint32_t index : free_) flip(index);
+    empty_again.dismiss();
+    return {};
+  }
+
   // A byte for each slot is quicker to mark than a bit, since neighbours do not wait for each other.
   detail::Buffer<std::uint8_t> marks;
   marks.extend_zeroed((count + 7) / 8 * 8);
-  places_.resize(count);
-  places_known_ = false;
   std::uint8_t* const mark = marks.data();
   for (const auto& [list, state] : {std::pair{live(), std::uint8_t{1}}, std::pair{free(), std::uint8_t{2}}}) {
     for (const std::uint32_t index : list) {

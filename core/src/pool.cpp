@@ -59,6 +59,9 @@ void Pool::add_page(std::size_t page) {
 void Pool::expect(std::size_t rows, std::size_t slots) {
   rows_.reserve((std::min(rows, slots / page_size + 1) + 1) * page_size);
   cover(slots);
+  // With this many rows hardly a page stays empty, and pages that lie in order are quicker to go through.
+  if (rows / 8 < pages_.size() || rows_.size() != page_size) return;
+  for (std::size_t page = 0; page < pages_.size(); ++page) add_page(page);
 }
 
 std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slots) {
@@ -99,10 +102,13 @@ Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
   const bool all_alive = entities == nullptr || entities->live().size() == slots;
   cover(slots);
 
+  constexpr std::size_t ahead = 64;
   const std::uint32_t* const pages = pages_.data();
   std::uint32_t* rows = rows_.data();
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t index = added[i];
+    // Right where the pages lie in order, and harmless where they do not.
+    if (i + ahead < count) prefetch(rows + std::min<std::size_t>(page_size + added[i + ahead], rows_.size()));
     if (all_alive ? index >= slots : !entities->occupied(index)) [[unlikely]] {
       done = i;
       return fail(ErrorCode::corrupt, "a row belongs to entity ", index, ", which is not alive");

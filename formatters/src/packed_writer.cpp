@@ -18,6 +18,15 @@ class PackedWriter {
     return true;
   }
 
+  // Lengths defeat the branch predictor, so the processor would not reach a later row's heap memory by itself.
+  static void prefetch_heap(const Plan& plan, const std::byte* value) {
+    for (const Step& one : plan.steps) {
+      if (one.op == Step::Op::string) prefetch(reinterpret_cast<const std::string*>(value + one.memory)->data());
+      if (one.op == Step::Op::list && one.type->data().list.data != nullptr)
+        prefetch(one.type->data().list.data(const_cast<std::byte*>(value) + one.memory));
+    }
+  }
+
   static void copies(const Plan& plan, const std::byte* values, std::size_t count, std::byte* to) noexcept {
     if (plan.raw) return copy_numbers(to, values, count * plan.size, 1);
     for (const Copy& copy : plan.copies) {
@@ -28,6 +37,7 @@ class PackedWriter {
  private:
   bool whole(const Plan& plan, const void* value, Bytes& lane, std::size_t at) {
     copies(plan, static_cast<const std::byte*>(value), 1, lane.data() + at);
+    if (plan.steps.empty()) return true;
     return steps(plan, static_cast<const std::byte*>(value), lane, at);
   }
 
@@ -108,10 +118,12 @@ std::size_t write_rows(const Binding& binding, ValueWriter& out, const void* val
   fixed.extend(count * stride);
   if (!plan.steps.empty()) {
     PackedWriter writer(out);
-    out.row = 0;
-    while (out.row < count && !out.full() &&
-           writer.steps(plan, rows + out.row * plan.size, fixed, start + out.row * stride)) {
-      ++out.row;
+    constexpr std::size_t ahead = 12;
+    for (out.row = 0; out.row < count && !out.full(); ++out.row) {
+      const std::byte* const row = rows + out.row * plan.size;
+      if (out.row + ahead < count) PackedWriter::prefetch_heap(plan, row + ahead * plan.size);
+      prefetch(out.row + 4 * ahead < count ? row + 4 * ahead * plan.size : row);
+      if (!writer.steps(plan, row, fixed, start + out.row * stride)) break;
     }
     count = out.row;
     fixed.resize(start + count * stride);

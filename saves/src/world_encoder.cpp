@@ -58,6 +58,11 @@ Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink&
   for (std::uint32_t done = 0; done < pool.rows;) {
     out.begin({catalog_.world, section_number, done, 0});
     BlockPlace& place = out.block.place;
+    // Room that is never written costs nothing, where growing step by step would copy and touch twice the pages.
+    const std::size_t expected = std::min<std::size_t>(most_rows, pool.rows - done);
+    out.block.owners().own().reserve(expected * 4);
+    out.block.fixed().own().reserve(expected * pool.schema.layout().fixed_size);
+    if (pool.schema.layout().variable) out.side.reserve(std::min(expected * 64, block_bytes + block_bytes / 8));
     while (done < pool.rows && place.rows < most_rows && !out.full()) {
       RowSpan run = next < source.view.size ? source.view.rows(next) : RowSpan{};
       if (run.owners.empty())

@@ -60,6 +60,7 @@ class EntityTable {
     detail::Buffer<std::uint32_t> live;
     detail::Buffer<std::uint32_t> free;
     std::uint32_t unused = 0;
+    bool checked = false;  ///< Every listed slot exists and is listed once, so ecsnap need not look.
   };
   /// Fails, and leaves the table empty, if a slot is listed twice or has no generation.
   [[nodiscard]] Result<void> assign(Parts parts);

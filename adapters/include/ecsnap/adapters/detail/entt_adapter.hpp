@@ -37,6 +37,7 @@ class EnttAdapter final : public IWorldAdapter {
   Result<const EntityTable*> entities() override {
     ECSNAP_TRY(read_entities(*reading_.template storage<Id>(), state(), table_));
     tags_.clear();
+    checked_ = checked_before_ = {};
     return &table_;
   }
 
@@ -227,14 +228,25 @@ class EnttAdapter final : public IWorldAdapter {
       if (!table_.occupied(slot)) tags_[slot] = 0;
   }
 
-  // A pool that every entity has is usually in their order, and then a comparison is all the checking that it needs.
-  bool in_entity_order(std::span<const Id> ids, std::size_t position) const {
-    return position + ids.size() <= table_.live().size() &&
-           std::memcmp(ids.data(), reading_.template storage<Id>()->data() + position, ids.size_bytes()) == 0;
+  // Components that go together tend to have the same owners in the same order, and then a comparison checks them.
+  RowSpan span_at(const Set& pool, std::size_t position, std::size_t count, const void* values) {
+    const std::span<const Id> ids(pool.data() + position, count);
+    for (std::size_t next = position + count; next < std::min(position + 2 * count, pool.size()); next += 16)
+      prefetch(pool.data() + next);
+    const auto same_in = [&](const Set& other, std::size_t good) {
+      return position + count <= good && std::memcmp(ids.data(), other.data() + position, ids.size_bytes()) == 0;
+    };
+    if (same_in(*reading_.template storage<Id>(), table_.live().size()))
+      return {table_.live().subspan(position, count), values, true, true};
+    if (checked_.pool != &pool) checked_before_ = std::exchange(checked_, {&pool, 0});
+    const bool known = checked_before_.pool != nullptr && same_in(*checked_before_.pool, checked_before_.positions);
+    const RowSpan span = span_of(ids, values, known);
+    if (span.owners_checked && position == checked_.positions) checked_.positions += count;
+    return span;
   }
 
   // A row under an old version of its entity gets no slot at all, which fails the save.
-  RowSpan span_of(std::span<const Id> ids, const void* values) {
+  RowSpan span_of(std::span<const Id> ids, const void* values, bool known = false) {
     if (tags_.empty()) make_tags();
     owners_.resize(ids.size());
     found_tags_.resize(ids.size());
@@ -246,7 +258,7 @@ class EnttAdapter final : public IWorldAdapter {
       slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
       doubt |= slots[i] >= count ? 1U : 0U;
     }
-    if (doubt != 0) return {owners_, values};
+    if (doubt != 0 || known) return {owners_, values, false, known};
     // The look-ups have a loop of their own, so that many cache misses overlap and the other loops are vectorised.
     gather(tags_, owners_, found);
     for (std::size_t i = 0; i < ids.size(); ++i) doubt |= found[i] ^ (entt::to_version(ids[i]) + 1U);
@@ -276,9 +288,7 @@ class EnttAdapter final : public IWorldAdapter {
       const std::size_t position = first + static_cast<std::size_t>(next_hole - rows_before.begin());
       const auto [values, count] = binding.page(pool, position);
       const std::size_t end = next_hole == rows_before.end() ? size : *next_hole;
-      const std::span<const Id> ids(pool.data() + position, std::min(count, end - first));
-      if (!in_entity_order(ids, position)) return span_of(ids, values);
-      return RowSpan{table_.live().subspan(position, ids.size()), values, true, true};
+      return span_at(pool, position, std::min(count, end - first), values);
     };
     return {.type = component.type->id, .size = size, .rows = rows, .instance = name, .holes = holes};
   }
@@ -368,9 +378,7 @@ class EnttAdapter final : public IWorldAdapter {
       });
       return;
     }
-    std::ranges::transform(slots, ids.begin(), [generations = table.generations().data()](std::uint32_t slot) {
-      return Ids::join(slot, generations[slot]);
-    });
+    join_all<Id>(slots, table, ids.data());
   }
 
   // Makes every place a hole, chained so that the rows fill theirs in order and leave the saved holes as they were.
@@ -384,12 +392,20 @@ class EnttAdapter final : public IWorldAdapter {
     pool.swap(bare);
   }
 
+  /// A pool whose owners are known to be alive, up to a position.
+  struct Checked {
+    const Set* pool = nullptr;
+    std::size_t positions = 0;
+  };
+
   Registry& registry_;
   const Registry& reading_;
   const EnttState no_state_{};
   const std::vector<std::unique_ptr<Component>> no_components_;
   EntityTable table_;
   std::optional<Staged> next_;
+  Checked checked_;
+  Checked checked_before_;
   Buffer<std::uint8_t> tags_;
   Buffer<std::uint8_t> found_tags_;
   Buffer<std::uint32_t> owners_;

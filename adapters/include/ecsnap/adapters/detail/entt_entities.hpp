@@ -94,7 +94,19 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
   parts.unused = static_cast<std::uint32_t>(parts.free.size());
   for (std::size_t i = all.size(); i-- > live;)
     parts.free.push_back(static_cast<std::uint32_t>(Traits::to_entity(all[i])));
+  parts.checked = true;
   return table.assign(std::move(parts));
+}
+
+/// The identifier of each slot, for versions that are known to fit.
+template <class Id>
+void join_all(std::span<const std::uint32_t> slots, const EntityTable& table, Id* ids) {
+  constexpr std::size_t ahead = 96;
+  const std::uint32_t* const generations = table.generations().data();
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    prefetch(generations + slots[i + ahead < slots.size() ? i + ahead : i]);
+    ids[i] = EnttEntityTraits<Id>::join(slots[i], generations[slots[i]]);
+  }
 }
 
 /// An entity storage that no registry knows yet, so that building it signals nothing and may fail.
@@ -114,8 +126,14 @@ struct StagedEntities {
       if (entity.generation < Ids::version_mask) storage.generate(Ids::join(index, entity.generation));
       return entity.generation < Ids::version_mask;
     };
-    for (const std::uint32_t index : table.live())
-      if (!add(index)) return Ids::too_wide(table.at(index));
+    std::uint32_t newest = 0;
+    for (const std::uint32_t generation : table.generations()) newest = std::max(newest, generation);
+    for (std::size_t i = 0; newest >= Ids::version_mask && i < table.live().size(); ++i)
+      if (const Entity entity = table.at(table.live()[i]); entity.generation >= Ids::version_mask)
+        return Ids::too_wide(entity);
+    Buffer<Id> live;
+    join_all(table.live(), table, live.extend(table.live().size()));
+    for (const Id id : live) storage.generate(id);
     for (std::size_t i = free.size(); i-- != 0;) {
       // The cursor has to start past every retired slot, so a gap below one becomes a dead slot.
       if (i < table.unused() && free[i] >= first_fresh && table.at(free[i]).generation == 0) {

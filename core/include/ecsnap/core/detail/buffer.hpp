@@ -103,7 +103,7 @@ class Buffer {
     clear();
     append(items);
   }
-  void push_back(T item) { *extend(1) = item; }
+  [[gnu::always_inline]] void push_back(T item) { *extend(1) = item; }
   void pop_back() noexcept { --size_; }
   void clear() noexcept { size_ = 0; }
 
@@ -114,6 +114,13 @@ class Buffer {
 
 using Bytes = Buffer<std::byte>;
 using ByteSpan = std::span<const std::byte>;
+
+/// A hint, which may name any address.
+inline void prefetch([[maybe_unused]] const void* address) noexcept {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
 
 /// `out[i] = table[indices[i]]`, for indices that are known to be in range.
 void gather(std::span<const std::uint8_t> table, std::span<const std::uint32_t> indices, std::uint8_t* out) noexcept;
