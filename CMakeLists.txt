@@ -5,6 +5,7 @@ project(ecsnap VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Saves and restores the worlds of entity-component games and simulations")
 
 option(ECSNAP_BUILD_CLI "Build the ecsnap command" ${PROJECT_IS_TOP_LEVEL})
+option(ECSNAP_BUILD_INTERCHANGE "Build ecsnap::interchange (needs nlohmann-json and zlib)" ${PROJECT_IS_TOP_LEVEL})
 option(ECSNAP_BUILD_TESTS "Build the tests" OFF)
 option(ECSNAP_BUILD_EXAMPLES "Build the examples" OFF)
 option(ECSNAP_BUILD_BENCH "Build the benchmark (needs EnTT and cereal)" OFF)
@@ -24,6 +25,9 @@ foreach(folder core formatters archive backends migrations plugins saves adapter
   add_subdirectory(${folder})
 endforeach()
 
+if(ECSNAP_BUILD_INTERCHANGE OR ECSNAP_BUILD_CLI)
+  add_subdirectory(interchange)
+endif()
 if(ECSNAP_BUILD_CLI)
   add_subdirectory(cli)
 endif()

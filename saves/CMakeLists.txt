@@ -1,6 +1,7 @@
 ecsnap_library(saves
   SOURCES
-    src/commit.cpp src/hasher.cpp src/history.cpp src/inspector.cpp src/load.cpp src/load_calls.cpp src/merge.cpp
+    src/commit.cpp src/document.cpp src/hasher.cpp src/history.cpp src/inspector.cpp src/load.cpp src/load_calls.cpp
+    src/merge.cpp
     src/plugin_calls.cpp src/save_calls.cpp src/scene.cpp src/schema_guard.cpp src/selection.cpp src/snapshot.cpp
     src/snapshotter.cpp src/source.cpp src/stager.cpp src/world_encoder.cpp src/world_survey.cpp
   USES ecsnap::core ecsnap::formatters ecsnap::archive ecsnap::backends ecsnap::migrations ecsnap::plugins)

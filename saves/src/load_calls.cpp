@@ -1,6 +1,7 @@
 // The calls of Snapshotter that read.
 #include <algorithm>
 
+#include "ecsnap/saves/detail/document.hpp"
 #include "load.hpp"
 #include "snapshot_data.hpp"
 #include "source.hpp"
@@ -87,11 +88,16 @@ Result<SnapshotInfo> Snapshotter::inspect(const SaveTarget& file, const LoadOpti
 }
 
 Result<SnapshotInfo> Snapshotter::verify(const SaveTarget& file, const LoadOptions& options) const noexcept {
-  return detail::public_call(file.path(), [&] {
+  return detail::public_call(file.path(), [&]() -> Result<SnapshotInfo> {
     detail::Budget budget = state_->budget_for(options);
     const ComponentRegistry none;
     detail::Stager stager(none, {}, budget);
-    return detail::read_file(file, stager, budget, options.threads);
+    ECSNAP_TRY_VALUE(info, detail::read_file(file, stager, budget, options.threads));
+    for (const detail::Stager::Staged& staged : stager.worlds) {
+      ECSNAP_TRY(detail::in_world(detail::check_parents(staged.world), info.manifest.worlds[staged.number].name,
+                                  stager.worlds.size()));
+    }
+    return std::move(info);
   });
 }
 

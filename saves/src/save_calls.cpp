@@ -115,31 +115,16 @@ Result<void> check_not_source(const SaveTarget& target, const SaveOptions& optio
 }
 
 template <class Encode>
-Result<std::uint64_t> write_to(ISnapshotBackend& out, const WriterSettings& settings, Budget& budget, Encode encode) {
-  if (const auto& error = out.error()) return failure(*error);
-  const std::uint64_t start = out.position();
-  auto written = guarded([&] { return encode(*make_archive_writer(out, settings, budget)); });
-  if (!written) {
-    // Half a snapshot must never be flushed over a whole one.
-    if (out.position() != start) out.fail({written.error().code, "a save failed"});
-    return failure(std::move(written).error());
-  }
-  ECSNAP_TRY(out.flush());
-  return out.position() - start;
-}
-
-template <class Encode>
 Result<SaveResult> write_file(const SaveTarget& target, const SaveOptions& options, Budget& budget, SaveResult result,
                               Encode encode) {
   const WriterSettings settings{options.codec, options.level, options.threads};
   ECSNAP_TRY(check_settings(settings));
-  std::optional<FileWriter> file;
-  if (target.backend() == nullptr) {
-    ECSNAP_TRY_VALUE(created, AtomicFile::create(target.path()));
-    file.emplace(std::move(created));
-  }
-  ECSNAP_TRY_VALUE(bytes, write_to(file ? *file : *target.backend(), settings, budget, encode));
-  result.bytes = bytes;
+  ECSNAP_TRY(write_whole(target, [&](ISnapshotBackend& out) {
+    const std::uint64_t start = out.position();
+    Result<void> written = encode(*make_archive_writer(out, settings, budget));
+    result.bytes = out.position() - start;
+    return written;
+  }));
   return result;
 }
 
@@ -183,6 +168,22 @@ Result<SaveResult> save_snapshot(const SnapshotterState& state, const SnapshotDa
 }
 
 }  // namespace
+
+Result<void> write_whole(const SaveTarget& target, const std::function<Result<void>(ISnapshotBackend&)>& write) {
+  std::optional<FileWriter> file;
+  if (target.backend() == nullptr) {
+    ECSNAP_TRY_VALUE(created, AtomicFile::create(target.path()));
+    file.emplace(std::move(created));
+  }
+  ISnapshotBackend& out = file ? *file : *target.backend();
+  if (const auto& error = out.error()) return failure(*error);
+  const std::uint64_t start = out.position();
+  Result<void> written = guarded([&] { return write(out); });
+  if (written) return out.flush();
+  if (out.position() != start) out.fail({written.error().code, "a save failed"});
+  return written;
+}
+
 }  // namespace detail
 
 std::vector<NamedWorld> Worlds::sorted() const {

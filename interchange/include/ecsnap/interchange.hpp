@@ -1,0 +1,47 @@
+// Saves as JSON and as model folders, and the files of other engines. Link `ecsnap::interchange`.
+//
+// No call throws or keeps anything that it is given, and all are safe from many threads. A failed write leaves a path
+// as it was, and a failed load leaves the world as it was.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "ecsnap/ecsnap.hpp"
+
+namespace ecsnap::interchange {
+
+/// Later releases add members only at the end.
+struct Options {
+  Limits limits = {};
+  /// Called now and then, on the calling thread. `total` is 0 where it is not known, as for a pipe.
+  std::function<void(std::uint64_t done, std::uint64_t total)> progress = {};
+};
+
+/// Reads a path or a backend of any format, which it tells by content: a snapshot, JSON (Brine2D's too), a model folder
+/// or a ZenECS file. Any but a folder may be gzipped. It needs no registered types.
+[[nodiscard]] Result<Snapshot> read(const SaveTarget& source, const Options& options = {}) noexcept;
+[[nodiscard]] Result<Snapshot> from_json(std::string_view text, const Options& options = {}) noexcept;
+
+/// The JSON holds all that the snapshot does, and the same snapshot always gives the same text.
+[[nodiscard]] Result<std::string> to_json(const Snapshot& snapshot, const Options& options = {}) noexcept;
+[[nodiscard]] Result<void> write_json(const Snapshot& snapshot, const SaveTarget& target,
+                                      const Options& options = {}) noexcept;
+/// One JSON file for each world and one file for each attachment. It replaces only a model folder or an empty one.
+[[nodiscard]] Result<void> write_folder(const Snapshot& snapshot, const std::filesystem::path& folder,
+                                        const Options& options = {}) noexcept;
+
+// The same for a game's own worlds, under the `Snapshotter`'s limits. Migrations, hooks and field evolution apply.
+[[nodiscard]] Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const SaveTarget& source,
+                                      const LoadOptions& options = {}) noexcept;
+[[nodiscard]] Result<LoadResult> from_json(const Snapshotter& snap, const WorldRef& world, std::string_view text,
+                                           const LoadOptions& options = {}) noexcept;
+[[nodiscard]] Result<std::string> to_json(const Snapshotter& snap, const Worlds& worlds,
+                                          const SaveOptions& options = {}) noexcept;
+[[nodiscard]] Result<void> write_json(const Snapshotter& snap, const Worlds& worlds, const SaveTarget& target,
+                                      const SaveOptions& options = {}) noexcept;
+
+}  // namespace ecsnap::interchange

@@ -1,0 +1,70 @@
+#include "ecsnap/interchange.hpp"
+
+#include "ecsnap/backends/detail/file_backend.hpp"
+#include "ecsnap/interchange/detail/formats.hpp"
+#include "ecsnap/saves/detail/public_call.hpp"
+
+namespace ecsnap::interchange {
+namespace {
+
+Options options_of(const Snapshotter& snap, const LoadOptions& options) {
+  return {options.limits.value_or(snap.limits())};
+}
+
+}  // namespace
+
+Result<Snapshot> read(const SaveTarget& source, const Options& options) noexcept {
+  ECSNAP_TRY_VALUE(document, detail::read_document(source, options));
+  return detail::public_call(source.path(), [&] { return capture_document(document, options.limits); });
+}
+
+Result<Snapshot> from_json(std::string_view text, const Options& options) noexcept {
+  return detail::guarded([&]() -> Result<Snapshot> {
+    MemoryBackend in(detail::bytes_of(text));
+    detail::Budget budget(options.limits);
+    ECSNAP_TRY_VALUE(document, read_json(in, budget, options.progress));
+    return capture_document(document, options.limits);
+  });
+}
+
+Result<void> write_json(const Snapshot& snapshot, const SaveTarget& target, const Options& options) noexcept {
+  return detail::public_call(target.path(), [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(document, detail::open_document(snapshot, options.limits));
+    return detail::write_whole(target, [&](ISnapshotBackend& out) {
+      return detail::write_json(document, out, options.progress, {.limits = options.limits});
+    });
+  });
+}
+
+Result<std::string> to_json(const Snapshot& snapshot, const Options& options) noexcept {
+  return detail::guarded([&]() -> Result<std::string> {
+    MemoryBackend out;
+    ECSNAP_TRY(write_json(snapshot, out, options));
+    return std::string(detail::text_of(out.bytes()));
+  });
+}
+
+Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const SaveTarget& source,
+                        const LoadOptions& options) noexcept {
+  ECSNAP_TRY_VALUE(snapshot, read(source, options_of(snap, options)));
+  return detail::public_call(source.path(), [&] { return snap.load(world, snapshot, options); });
+}
+
+Result<LoadResult> from_json(const Snapshotter& snap, const WorldRef& world, std::string_view text,
+                             const LoadOptions& options) noexcept {
+  ECSNAP_TRY_VALUE(snapshot, from_json(text, options_of(snap, options)));
+  return snap.load(world, snapshot, options);
+}
+
+Result<std::string> to_json(const Snapshotter& snap, const Worlds& worlds, const SaveOptions& options) noexcept {
+  ECSNAP_TRY_VALUE(snapshot, snap.capture(worlds, options));
+  return to_json(snapshot, {snap.limits()});
+}
+
+Result<void> write_json(const Snapshotter& snap, const Worlds& worlds, const SaveTarget& target,
+                        const SaveOptions& options) noexcept {
+  ECSNAP_TRY_VALUE(snapshot, snap.capture(worlds, options));
+  return write_json(snapshot, target, {snap.limits()});
+}
+
+}  // namespace ecsnap::interchange

@@ -1,0 +1,161 @@
+#include "json_parser.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "json_fields.hpp"
+#include "json_input.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+/// The parser's view of a `JsonInput`.
+struct InputIterator {
+  // NOLINTBEGIN(readability-identifier-naming): the standard's names
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = char;
+  // NOLINTEND(readability-identifier-naming)
+
+  char operator*() const noexcept { return input->peek(); }
+  InputIterator& operator++() noexcept { return input->advance(), *this; }
+  bool operator==(const InputIterator& /*end*/) const { return input->at_end(); }
+
+  JsonInput* input;
+};
+
+/// Takes nlohmann-json's events.
+class TreeBuilder {
+ public:
+  TreeBuilder(const JsonInput& input, const Limits& limits, const EntityHandler& handler) noexcept
+      : input_(input), limits_(limits), handler_(handler) {}
+
+  bool null() { return leaf({}); }
+  bool boolean(bool value) { return leaf(Json::boolean(value)); }
+  // Only text with a minus sign comes here.
+  bool number_integer(std::int64_t value) {
+    return leaf(value == 0 ? Json{Json::Type::number, "-0"} : Json::number(value));
+  }
+  bool number_unsigned(std::uint64_t value) { return leaf(Json::number(value)); }
+  bool number_float(double /*rounded*/, const std::string& written) {
+    Json number{Json::Type::number, written};
+    // The parser has put the locale's decimal point there.
+    for (char& letter : number.text)
+      if ((letter < '0' || letter > '9') && std::string_view("+-eE").find(letter) == std::string_view::npos)
+        letter = '.';
+    return leaf(std::move(number));
+  }
+  bool string(std::string& text) { return leaf({Json::Type::string, text}); }
+  static bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }
+  bool key(std::string& text) { return key_ = text, true; }
+  bool start_object(std::size_t /*size*/) { return open(Json::object()); }
+  bool start_array(std::size_t /*size*/) { return open(Json::array()); }
+  bool end_array() { return open_.pop_back(), finished(); }
+  bool end_object() {
+    if (const Json* again = repeated_member(*open_.back()))
+      return stop(refuse(*again, "the key ", quote(again->key), " is repeated"));
+    return end_array();
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& token, const nlohmann::json::exception& exception) {
+    constexpr int overflow = 406;
+    std::string why = exception.what();
+    if (const std::size_t start = why.find(" - "); start != std::string::npos) why.erase(0, start + 3);
+    if (const std::size_t read = why.find("last read: '"); read != std::string::npos) {
+      const std::size_t shown = std::min<std::size_t>(token.size(), 30);
+      why.replace(read + 12, token.size(), token.substr(token.size() - shown));
+    }
+    if (exception.id == overflow) why = concat("the number ", quote(token), " does not fit a double");
+    const ErrorCode code = input_.exhausted() && exception.id != overflow ? ErrorCode::truncated : ErrorCode::corrupt;
+    return stop(fail(code, "line ", input_.line(), ": ", code == ErrorCode::truncated ? "the JSON is cut off: " : "",
+                     printable(why)));
+  }
+
+  Json root;
+  Result<void> outcome;
+
+ private:
+  bool stop(Result<void> result) { return (outcome = std::move(result)).has_value(); }
+
+  Json* place(Json value) {
+    value.line = input_.line();
+    held_ += 2 * sizeof(Json) + value.text.size() + key_.size();
+    if (Budget trial(limits_); held_ > limits_.memory_bytes) {
+      stop(failure(trial.refusal(Cost::memory_bytes, held_).within(concat("line ", value.line))));
+      return nullptr;
+    }
+    if (open_.empty()) return &(root = std::move(value));
+    return &open_.back()->add(std::exchange(key_, {}), std::move(value));
+  }
+
+  bool leaf(Json value) { return place(std::move(value)) != nullptr && finished(); }
+
+  bool open(Json container) {
+    if (open_.size() >= deepest_json(limits_))
+      return stop(failure(Budget(limits_).depth_refusal().within(concat("line ", input_.line()))));
+    Json* const placed = place(std::move(container));
+    if (placed == nullptr) return false;
+    open_.push_back(placed);
+    if (in_entities()) held_before_entity_ = held_;
+    return true;
+  }
+
+  [[nodiscard]] bool in_entities() const noexcept {
+    const auto is_list = [&](std::size_t depth, std::string_view name) {
+      return open_[depth]->type == Json::Type::array && same_letters(open_[depth]->key, name);
+    };
+    return handler_ && (open_.size() == 2 || (open_.size() == 4 && is_list(1, "worlds"))) &&
+           is_list(open_.size() - 1, "entities");
+  }
+
+  bool finished() {
+    if (!in_entities()) return true;
+    const std::size_t world = open_.size() == 2 ? 0 : open_[1]->items.size() - 1;
+    const bool taken = stop(handler_(root, *open_[open_.size() - 2], world, open_.back()->items.back()));
+    open_.back()->items.clear();
+    held_ = held_before_entity_;
+    return taken;
+  }
+
+  const JsonInput& input_;
+  const Limits& limits_;
+  const EntityHandler& handler_;
+  std::vector<Json*> open_;  // Only the last gains items, so none of them moves.
+  std::string key_;
+  std::uint64_t held_ = 0;
+  std::uint64_t held_before_entity_ = 0;
+};
+
+}  // namespace
+
+const Json* repeated_member(const Json& object) {
+  const std::vector<Json>& members = object.items;
+  if (members.size() <= 12) {
+    for (auto one = members.begin(); one != members.end(); ++one)
+      if (std::ranges::find(members.begin(), one, one->key, &Json::key) != one) return &*one;
+    return nullptr;
+  }
+  std::set<std::string_view> seen;
+  const auto again = std::ranges::find_if(members, [&](const Json& one) { return !seen.insert(one.key).second; });
+  return again == members.end() ? nullptr : &*again;
+}
+
+Result<Json> parse_json(ISnapshotBackend& in, Budget& budget, const Progress& progress, const EntityHandler& handler) {
+  JsonInput input(in, budget, progress);
+  if (input.at_end() && !input.error()) return fail(ErrorCode::empty, "it is empty");
+  TreeBuilder builder(input, budget.limits(), handler);
+  nlohmann::json::sax_parse(InputIterator{&input}, InputIterator{&input}, &builder);
+  if (const auto& error = input.error(); error && input.exhausted()) return failure(*error);
+  ECSNAP_TRY(std::move(builder.outcome));
+  return std::move(builder.root);
+}
+
+Result<Json> parse_json(std::string_view text, const Limits& limits) {
+  MemoryBackend in(bytes_of(text));
+  Budget budget(limits);
+  return parse_json(in, budget, {}, {});
+}
+
+}  // namespace ecsnap::detail

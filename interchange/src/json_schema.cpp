@@ -1,0 +1,177 @@
+// Types are nested where they are used. A node that is used again has a label, and is then named by that.
+#include "json_schema.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ecsnap/formatters/detail/tags.hpp"
+#include "json_fields.hpp"
+#include "json_numbers.hpp"
+#include "json_parser.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+constexpr std::string_view role_names[] = {"none", "parent", "name"};
+
+bool has_members(Kind kind) { return kind >= Kind::enumeration && kind <= Kind::variant; }
+bool names_members(Kind kind) { return kind == Kind::structure || kind == Kind::variant || kind == Kind::duration; }
+
+class TypePrinter {
+ public:
+  TypePrinter(const Schema& schema, std::uint64_t deepest)
+      : schema_(schema), deepest_(deepest), uses_(schema.nodes().size()), labels_(schema.nodes().size()) {
+    ++uses_[0];
+    for (const Schema::Node& node : schema.nodes())
+      for (const Schema::Member& one : node.members) ++uses_[one.node];
+  }
+
+  Json print(std::uint32_t index, std::uint64_t depth) {
+    const Schema::Node& node = schema_.node(index);
+    if (!has_members(node.kind)) return Json::string(name_in_json(node.kind));
+    if (labels_[index] != 0) return Json::string(concat("@", labels_[index]));
+    if ((too_deep |= depth > deepest_)) return {};
+    Json type = Json::object();
+    if (uses_[index] > 1) type.add("label", Json::string(concat("@", labels_[index] = ++last_label_)));
+
+    Json members = node.kind == Kind::tuple ? Json::array() : Json::object();
+    Json names = Json::array();
+    Json read_only = Json::array();
+    for (const Schema::Member& one : node.members) {
+      if (one.read_only)
+        read_only.add(node.kind == Kind::tuple ? Json::number(members.items.size()) : Json::string(one.name));
+      members.add(names_members(node.kind) ? escape_key(one.name) : "", print(one.node, depth + 2));
+      names.add(Json::string(one.name));
+    }
+    const bool several = names_members(node.kind) || node.kind == Kind::tuple;
+    type.add(std::string(name_in_json(node.kind)), std::move(several ? members : members.items[0]));
+    if (node.kind == Kind::tuple) type.add("names", std::move(names));
+    if (several && !read_only.items.empty()) type.add("readOnly", std::move(read_only));
+    if (node.kind == Kind::array) type.add("count", Json::number(node.count));
+    if (node.kind != Kind::enumeration) return type;
+    Json& values = type.add("values", Json::object());
+    for (const Schema::Enumerator& one : node.enumerators) {
+      std::array<std::byte, 8> stored{};
+      store(stored.data(), one.value);
+      values.add(escape_key(one.name), number_to_json(schema_.node(node.members[0].node).kind, stored.data()));
+    }
+    return type;
+  }
+
+  bool too_deep = false;
+
+ private:
+  const Schema& schema_;
+  std::uint64_t deepest_;
+  std::vector<std::uint32_t> uses_;
+  std::vector<std::uint32_t> labels_;
+  std::uint32_t last_label_ = 0;
+};
+
+class TypeParser {
+ public:
+  Result<std::uint32_t> parse(const Json& type) {
+    const auto index = static_cast<std::uint32_t>(nodes.size());
+    if (type.type == Json::Type::string) {
+      if (const auto labelled = labels_.find(type.text); labelled != labels_.end()) return labelled->second;
+      const Kind kind = kind_named(type.text);
+      if (kind == tag::null || has_members(kind))
+        return refuse(type, quote(type.text), " is no type, and no earlier label");
+      nodes.push_back({.kind = kind});
+      return index;
+    }
+    ECSNAP_TRY(check_members(type, {"enumeration", "structure", "tuple", "duration", "array", "list", "optional",
+                                    "variant", "label", "names", "readOnly", "count", "values"}));
+    const auto is_kind = [](const Json& one) { return has_members(kind_named(one.key)); };
+    if (std::ranges::count_if(type.items, is_kind) != 1) return refuse(type, "a type must be of exactly one kind");
+    const Json& body = *std::ranges::find_if(type.items, is_kind);
+    nodes.push_back({.kind = kind_named(body.key)});
+    if (const Json* label = member(type, "label"); label != nullptr && !labels_.emplace(label->text, index).second)
+      return refuse(*label, "the label ", quote(label->text), " is repeated");
+
+    Schema::Node node{.kind = nodes[index].kind};
+    ECSNAP_TRY(add_members(type, body, node));
+    ECSNAP_TRY_VALUE(count, count_in(node.kind == Kind::array ? member(type, "count") : nullptr, UINT32_MAX));
+    node.count = static_cast<std::uint32_t>(count);
+    ECSNAP_TRY_VALUE(values,
+                     items_in(node.kind == Kind::enumeration ? member(type, "values") : nullptr, Json::Type::object));
+    for (const Json& value : values) {
+      const Kind integer = nodes[node.members[0].node].kind;
+      std::array<std::byte, 8> stored{};
+      if (!is_integer(integer) || !number_from_json(value, integer, stored.data()))
+        return must_be(value, "a value of the enumeration's integer");
+      node.enumerators.push_back({unescape_key(value.key), load<std::uint64_t>(stored.data())});
+    }
+    nodes[index] = std::move(node);
+    return index;
+  }
+
+  std::vector<Schema::Node> nodes;
+
+ private:
+  Result<void> add_members(const Json& type, const Json& body, Schema::Node& node) {
+    const bool tuple = node.kind == Kind::tuple;
+    if (!tuple && !names_members(node.kind)) {
+      ECSNAP_TRY_VALUE(item, parse(body));
+      node.members.push_back({{}, item});
+      return {};
+    }
+    ECSNAP_TRY_VALUE(members, items_in(&body, tuple ? Json::Type::array : Json::Type::object));
+    ECSNAP_TRY_VALUE(names, items_in(tuple ? member(type, "names") : nullptr, Json::Type::array));
+    ECSNAP_TRY_VALUE(read_only, items_in(member(type, "readOnly"), Json::Type::array));
+    std::set<std::string> locked;
+    for (const Json& one : read_only) locked.insert(bytes_in(one).value_or(one.text));
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      ECSNAP_TRY_VALUE(given, text_in(i < names.size() ? &names[i] : nullptr));
+      ECSNAP_TRY_VALUE(item, parse(members[i]));
+      const std::string name = tuple ? given : unescape_key(members[i].key);
+      node.members.push_back({name, item, locked.contains(tuple ? std::to_string(i) : name)});
+    }
+    return {};
+  }
+
+  std::map<std::string, std::uint32_t> labels_;
+};
+
+}  // namespace
+
+Result<Json> pool_to_json(const PoolInfo& info, const Limits& limits) {
+  Json entry = Json::object();
+  TypePrinter printer(info.schema, deepest_json(limits) - 16);
+  entry.add("type", printer.print(0, 0));
+  if (printer.too_deep) return failure(Budget(limits).depth_refusal().within("its schema"));
+  if (info.version != 0) entry.add("version", Json::number(info.version));
+  if (!info.owner.empty()) entry.add("owner", Json::string(info.owner));
+  if (const auto role = static_cast<std::size_t>(info.role); role != 0)
+    entry.add("role", role < std::size(role_names) ? Json::string(role_names[role]) : Json::number(role));
+  if (!info.role_field.empty()) entry.add("roleField", Json::string(info.role_field));
+  if (info.references_unknown) entry.add("referencesUnknown", Json::boolean(true));
+  return entry;
+}
+
+Result<void> pool_from_json(const Json& entry, PoolInfo& info) {
+  ECSNAP_TRY(check_members(entry, {"type", "version", "owner", "role", "roleField", "referencesUnknown", "kinds"}));
+  const Json* type = member(entry, "type");
+  if (type == nullptr) return refuse(entry, "the schema of ", quote(entry.key), " has no 'type'");
+  TypeParser parser;
+  ECSNAP_TRY(parser.parse(*type));
+  auto schema = Schema::make(std::move(parser.nodes));
+  if (!schema) return refuse(*type, "the schema of ", quote(entry.key), ": ", schema.error().message());
+  ECSNAP_TRY_VALUE(version, count_in(member(entry, "version"), UINT32_MAX));
+  ECSNAP_TRY_VALUE(owner, text_in(member(entry, "owner")));
+  ECSNAP_TRY_VALUE(role_field, text_in(member(entry, "roleField")));
+  ECSNAP_TRY_VALUE(references_unknown, flag_in(member(entry, "referencesUnknown"), false));
+  const Json* role = member(entry, "role");
+  const auto* const named =
+      std::ranges::find_if(role_names, [&](auto name) { return role != nullptr && same_letters(role->text, name); });
+  ECSNAP_TRY_VALUE(role_number, count_in(named == std::end(role_names) ? role : nullptr, 255));
+  info.schema = std::move(*schema);
+  info.version = static_cast<std::uint32_t>(version);
+  info.owner = std::move(owner);
+  info.role = static_cast<SceneRole>(named == std::end(role_names) ? role_number : named - role_names);
+  info.role_field = std::move(role_field);
+  info.references_unknown = references_unknown;
+  return {};
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "ecsnap/core/detail/budget.hpp"
+#include "ecsnap/core/entity_table.hpp"
+#include "ecsnap/interchange/detail/json.hpp"
+
+namespace ecsnap::detail {
+
+/// Builds an entity table from JSON that may have been edited. The entities and the references to them decide, and
+/// the bookkeeping members count only where they agree.
+class SlotBuilder {
+ public:
+  explicit SlotBuilder(Budget& budget) noexcept : budget_(budget) {}
+
+  [[nodiscard]] Result<void> add_live(Entity entity);
+  /// An id that no entity has is retired. Call it after the last `add_live`.
+  [[nodiscard]] Result<void> refer_to(std::uint32_t id);
+  /// Reads "free", "neverUsed" and "retired".
+  [[nodiscard]] Result<void> finish(const Json& world, EntityTable& table);
+
+  [[nodiscard]] bool live(std::uint32_t id) const noexcept { return id < uses_.size() && uses_[id] == Use::live; }
+  /// 0 for an id that is not alive.
+  [[nodiscard]] std::uint32_t generation(std::uint32_t id) const noexcept {
+    return live(id) ? parts_.generations[id] : 0;
+  }
+
+ private:
+  enum class Use : std::uint8_t { none, live, taken };
+
+  Result<void> cover(std::uint32_t id);
+
+  Budget& budget_;
+  EntityTable::Parts parts_;
+  std::vector<Use> uses_;
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,48 @@
+// A whole save without its types, to look at and to change: what the tools and the other file formats work on.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ecsnap/saves/arguments.hpp"
+
+namespace ecsnap::detail {
+
+/// Every pool of its worlds is a kept one, whose values are `Record`s, and that includes the built-in components.
+struct Document {
+  struct Part {
+    std::string name;
+    World world;
+    std::vector<MigrationInfo> migrations;
+  };
+
+  Metadata metadata;
+  std::vector<PluginInfo> plugins;
+  std::deque<Part> worlds;
+  std::map<std::string, std::vector<std::byte>, std::less<>> attachments;
+};
+
+/// Checks every entity and value. A path is named in the error.
+[[nodiscard]] Result<Document> open_document(const LoadSource& source, const Limits& limits) noexcept;
+/// Checks every record against its schema. The document's worlds are left as they were, but for their provenance.
+[[nodiscard]] Result<Snapshot> capture_document(Document& document, const Limits& limits) noexcept;
+
+/// The built-in components, as every `Snapshotter` stores them.
+enum class BuiltIn : std::uint8_t { parent, name, tags, inactive };
+[[nodiscard]] const PoolInfo& built_in_pool(BuiltIn which);
+/// The world's default pool of one, unless it has none or stores it in some other way.
+[[nodiscard]] const Pool* find_built_in(const World& world, BuiltIn which);
+/// Fails if the built-in parents form a cycle.
+[[nodiscard]] Result<void> check_parents(const World& world);
+
+/// Finds or makes a pool. Add rows with `put(slot, &record)`, and set `holes` after the last.
+Pool& assure_kept_pool(World& world, const PoolInfo& info, const Limits& limits);
+/// In the order of the file.
+[[nodiscard]] std::vector<Pool*> kept_pools(const World& world);
+[[nodiscard]] inline Record& record_at(const Pool& pool, std::size_t row) noexcept {
+  return *static_cast<Record*>(pool.at(row));
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,29 @@
+// What every public call that reads or writes a file does around its work.
+#pragma once
+
+#include <functional>
+
+#include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/saves/arguments.hpp"
+
+namespace ecsnap::detail {
+
+/// A throw becomes an error, and an error names the file.
+template <class Body>
+auto public_call(const std::filesystem::path& path, Body body) noexcept {
+  auto result = guarded(body);
+  if (result || path.empty()) return result;
+  (void)guarded([&]() -> Result<void> {
+    result.error() = result.error().within(display(path));
+    return {};
+  });
+  return result;
+}
+
+/// Runs `write` and flushes. A path is replaced whole or not at all, and a failure after the first byte latches in a
+/// backend, so that half a file is never flushed over a whole one.
+[[nodiscard]] Result<void> write_whole(const SaveTarget& target,
+                                       const std::function<Result<void>(ISnapshotBackend&)>& write);
+
+}  // namespace ecsnap::detail
