@@ -90,6 +90,17 @@ bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in);
 /// Converts the one number of a duration from the unit that it was stored in.
 bool read_duration(const Field& own, std::string_view unit, void* value, Kind stored, ValueReader& in);
 
+/// Whether a load takes this for a scalar because JSON has it so: null, an id for an entity, or a name such as "NaN".
+[[nodiscard]] inline bool is_imported_scalar(Kind wanted, Kind stored, const ValueReader& in) noexcept {
+  return in.around().entities != nullptr &&
+         (stored == tag::null || (stored == tag::decimal && wanted == Kind::entity) ||
+          (stored == Kind::string && (wanted == Kind::f32 || wanted == Kind::f64)));
+}
+bool read_imported_scalar(Kind wanted, void* value, Kind stored, ValueReader& in);
+/// For a null where the type has no place for one. The field is listed as skipped.
+bool keep_default(ValueReader& in);
+bool read_object_as_map(const TypeInfo& type, void* value, ValueReader& in);
+
 /// Run a type's `serialize` function, inside its object.
 bool write_members(const TypeInfo& type, const void* value, ValueWriter& out);
 bool read_members(const TypeInfo& type, void* value, ValueReader& in);

@@ -100,6 +100,7 @@ bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in) {
     copy_scalar(value, bytes.data(), stored);
     return true;
   }
+  if (is_imported_scalar(wanted, stored, in)) return read_imported_scalar(wanted, value, stored, in);
   if (!is_number(wanted)) return wrong_kind(in, stored, to_string(wanted));
   Number number;
   return take_number(in, stored, wanted, number) && store_number(number, stored, wanted, value, in);

@@ -189,6 +189,7 @@ bool read_keyed(const TypeInfo& type, void* value, Kind stored, ValueReader& in)
     case Kind::tuple:
     case Kind::array:
     case Kind::list: {
+      if (stored == tag::object && data.list.map) return in.nested([&] { return read_object_as_map(type, value, in); });
       if (!is_list(stored)) break;
       ListHead head;
       return head.take(in, stored) && in.nested([&] {
@@ -203,7 +204,8 @@ bool read_keyed(const TypeInfo& type, void* value, Kind stored, ValueReader& in)
       break;
     default: return read_keyed_scalar(data.kind, value, stored, in);
   }
-  return wrong_kind(in, stored, type.name());
+  return stored == tag::null && in.around().entities != nullptr ? keep_default(in)
+                                                                : wrong_kind(in, stored, type.name());
 }
 
 }  // namespace ecsnap::detail

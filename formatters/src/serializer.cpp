@@ -295,7 +295,7 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
     return attempt(&key, [&] {
       ReadFrame frame{.array = size != nullptr};
       Kind stored{};
-      frame.missing = !find(key, stored);
+      frame.missing = !find(key, stored) || stored == tag::null;
       if (frame.missing) return ok() && !enter(key, std::move(frame));
       if (frame.array ? stored != tag::list && stored != tag::packed : stored != tag::object) {
         return wrong_kind(stream_, stored, frame.array ? "an array" : "an object");

@@ -22,7 +22,8 @@ Stager::Current::Current(const Catalog& its_catalog, World& its_world, std::shar
     : catalog(its_catalog),
       world(its_world),
       shared(std::move(store)),
-      in((around.shared_in = &shared, around.pins = &state_of(its_world).pins, around)) {}
+      in((around.shared_in = &shared, around.pins = &state_of(its_world).pins, around.entities = &its_world.entities(),
+          around)) {}
 
 Result<void> Stager::begin(const Manifest& file_manifest) {
   manifest = file_manifest;

@@ -13,6 +13,10 @@
 #include "ecsnap/core/detail/key_table.hpp"
 #include "ecsnap/core/type_id.hpp"
 
+namespace ecsnap {
+class EntityTable;
+}
+
 namespace ecsnap::detail {
 
 class ComponentTable;
@@ -26,7 +30,8 @@ struct Surroundings {
   Context context = {};
   ISharedWriter* shared_out = nullptr;
   ISharedReader* shared_in = nullptr;
-  ModulePins* pins = nullptr;  ///< Those of the world that is being built.
+  ModulePins* pins = nullptr;             ///< Those of the world that is being built.
+  const EntityTable* entities = nullptr;  ///< Likewise.
 };
 
 class ValueStream {
