@@ -30,6 +30,8 @@ Result<fs::path> final_target(const fs::path& given) {
   return fail(ErrorCode::io, "cannot reach it: ", error ? error.message() : "too many symbolic links");
 }
 
+}  // namespace
+
 // A new folder is durable only once its own parent is synced.
 Result<void> make_folders(const fs::path& folder) {
   std::error_code error;
@@ -39,8 +41,6 @@ Result<void> make_folders(const fs::path& folder) {
   if (error) return fail(ErrorCode::io, "cannot make the folder ", display(folder), ": ", error.message());
   return sync_folder(folder.parent_path());
 }
-
-}  // namespace
 
 std::string display(const fs::path& path) {
   const std::u8string text = path.u8string();

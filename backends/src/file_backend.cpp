@@ -26,4 +26,9 @@ Result<void> FileWriter::commit() {
   return file_.commit();
 }
 
+Result<void> NewFileWriter::commit() {
+  ECSNAP_TRY(file_.sync());
+  return file_.close();
+}
+
 }  // namespace ecsnap::detail

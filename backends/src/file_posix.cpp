@@ -6,10 +6,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <system_error>
 
 #include "ecsnap/backends/detail/file.hpp"
-#include "ecsnap/core/detail/failure.hpp"
+#include "posix.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -17,30 +16,6 @@ namespace {
 static_assert(sizeof(off_t) >= 8, "files need 64-bit offsets");
 
 constexpr std::size_t largest_transfer = std::size_t{1} << 30;
-
-tl::unexpected<Error> system_failure(std::string_view action, int number = errno) {
-  return fail(ErrorCode::io, "cannot ", action, ": ", std::generic_category().message(number));
-}
-
-template <class Call>
-auto uninterrupted(Call call) {
-  auto result = call();
-  while (result == -1 && errno == EINTR) result = call();
-  return result;
-}
-
-Result<void> checked(std::string_view action, int result) {
-  if (result == -1) return system_failure(action);
-  return {};
-}
-
-// A sync that failed is not tried again: the second may succeed after the pages were dropped.
-int full_sync(int descriptor) {
-#ifdef F_FULLFSYNC
-  if (::fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
-#endif
-  return uninterrupted([&] { return ::fsync(descriptor); });
-}
 
 }  // namespace
 

@@ -1,8 +1,8 @@
 #include "ecsnap/interchange.hpp"
 
-#include "ecsnap/backends/detail/file_backend.hpp"
 #include "ecsnap/interchange/detail/formats.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
+#include "read_document.hpp"
 
 namespace ecsnap::interchange {
 namespace {
@@ -11,11 +11,15 @@ Options options_of(const Snapshotter& snap, const LoadOptions& options) {
   return {options.limits.value_or(snap.limits())};
 }
 
+Result<detail::Document> document_for(const SaveTarget& target, const Snapshot& snapshot, const Options& options) {
+  if (!options.overwrite_partial_source) ECSNAP_TRY(detail::check_keeps_source(target, snapshot));
+  return detail::open_document(snapshot, options.limits);
+}
+
 }  // namespace
 
 Result<Snapshot> read(const SaveTarget& source, const Options& options) noexcept {
-  ECSNAP_TRY_VALUE(document, detail::read_document(source, options));
-  return detail::public_call(source.path(), [&] { return capture_document(document, options.limits); });
+  return detail::public_call(source.path(), [&] { return detail::read_snapshot(source, options); });
 }
 
 Result<Snapshot> from_json(std::string_view text, const Options& options) noexcept {
@@ -29,11 +33,17 @@ Result<Snapshot> from_json(std::string_view text, const Options& options) noexce
 
 Result<void> write_json(const Snapshot& snapshot, const SaveTarget& target, const Options& options) noexcept {
   return detail::public_call(target.path(), [&]() -> Result<void> {
-    ECSNAP_TRY_VALUE(document, detail::open_document(snapshot, options.limits));
+    ECSNAP_TRY_VALUE(document, document_for(target, snapshot, options));
     return detail::write_whole(target, [&](ISnapshotBackend& out) {
       return detail::write_json(document, out, options.progress, {.limits = options.limits});
     });
   });
+}
+
+Result<void> write_folder(const Snapshot& snapshot, const std::filesystem::path& folder,
+                          const Options& options) noexcept {
+  ECSNAP_TRY_VALUE(document, detail::public_call(folder, [&] { return document_for(folder, snapshot, options); }));
+  return detail::write_folder(document, folder, options);
 }
 
 Result<std::string> to_json(const Snapshot& snapshot, const Options& options) noexcept {
@@ -64,7 +74,8 @@ Result<std::string> to_json(const Snapshotter& snap, const Worlds& worlds, const
 Result<void> write_json(const Snapshotter& snap, const Worlds& worlds, const SaveTarget& target,
                         const SaveOptions& options) noexcept {
   ECSNAP_TRY_VALUE(snapshot, snap.capture(worlds, options));
-  return write_json(snapshot, target, {snap.limits()});
+  return write_json(snapshot, target,
+                    {.limits = snap.limits(), .overwrite_partial_source = options.overwrite_partial_source});
 }
 
 }  // namespace ecsnap::interchange

@@ -5,24 +5,30 @@
 #include "ecsnap/formatters/detail/values.hpp"
 #include "ecsnap/saves/scene.hpp"
 #include "scene_fields.hpp"
+#include "snapshot_data.hpp"
 #include "source.hpp"
 #include "stager.hpp"
 
 namespace ecsnap::detail {
 
-Result<Document> open_document(const LoadSource& source, const Limits& limits) noexcept {
+Result<Document> open_document(const LoadSource& source, const Limits& limits, SnapshotInfo* info) noexcept {
   return public_call(source.path(), [&]() -> Result<Document> {
     Budget budget(limits);
     const ComponentRegistry none;
     Stager stager(none, {}, budget);
-    ECSNAP_TRY(read_source(source, stager, budget, 0));
+    if (info == nullptr || source.snapshot() != nullptr) {
+      ECSNAP_TRY(read_source(source, stager, budget, 0));
+    } else {
+      ECSNAP_TRY_VALUE(found, read_file(source, stager, budget, 0));
+      *info = std::move(found);
+    }
     Document document{std::move(stager.manifest.metadata),
                       std::move(stager.manifest.plugins),
                       {},
                       std::move(stager.result.attachments)};
     for (Stager::Staged& staged : stager.worlds) {
-      WorldInfo& info = stager.manifest.worlds[staged.number];
-      document.worlds.push_back({std::move(info.name), std::move(staged.world), std::move(info.migrations)});
+      WorldInfo& world = stager.manifest.worlds[staged.number];
+      document.worlds.push_back({std::move(world.name), std::move(staged.world), std::move(world.migrations)});
     }
     return document;
   });
@@ -41,6 +47,10 @@ Result<Snapshot> capture_document(Document& document, const Limits& limits) noex
     bare.limits() = limits;
     return bare.capture(worlds, options);
   });
+}
+
+void set_source(Snapshot& snapshot, const std::filesystem::path& path) {
+  const_cast<SnapshotData&>(data_of(snapshot)).source_path = lasting_name(path);
 }
 
 const PoolInfo& built_in_pool(BuiltIn which) {

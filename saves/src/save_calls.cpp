@@ -2,6 +2,7 @@
 
 #include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "ecsnap/saves/detail/document.hpp"
 #include "hasher.hpp"
 #include "load.hpp"
 #include "snapshot_data.hpp"
@@ -168,6 +169,11 @@ Result<SaveResult> save_snapshot(const SnapshotterState& state, const SnapshotDa
 }
 
 }  // namespace
+
+Result<void> check_keeps_source(const SaveTarget& target, const Snapshot& snapshot) {
+  const SnapshotData& data = data_of(snapshot);
+  return data.partial ? check_not_source(target, {}, data.source_path) : Result<void>();
+}
 
 Result<void> write_whole(const SaveTarget& target, const std::function<Result<void>(ISnapshotBackend&)>& write) {
   std::optional<FileWriter> file;

@@ -19,10 +19,13 @@ struct Options {
   Limits limits = {};
   /// Called now and then, on the calling thread. `total` is 0 where it is not known, as for a pipe.
   std::function<void(std::uint64_t done, std::uint64_t total)> progress = {};
+  /// As in `SaveOptions`, for a snapshot of a world that was loaded in part.
+  bool overwrite_partial_source = false;
 };
 
 /// Reads a path or a backend of any format, which it tells by content: a snapshot, JSON (Brine2D's too), a model folder
-/// or a ZenECS file. Any but a folder may be gzipped. It needs no registered types.
+/// or a ZenECS file. Any but a folder may be gzipped. It needs no registered types, and reads a backend to its end.
+/// As with `Snapshotter::read`, the values in a binary snapshot are checked when it is loaded or written as JSON.
 [[nodiscard]] Result<Snapshot> read(const SaveTarget& source, const Options& options = {}) noexcept;
 [[nodiscard]] Result<Snapshot> from_json(std::string_view text, const Options& options = {}) noexcept;
 
@@ -30,7 +33,8 @@ struct Options {
 [[nodiscard]] Result<std::string> to_json(const Snapshot& snapshot, const Options& options = {}) noexcept;
 [[nodiscard]] Result<void> write_json(const Snapshot& snapshot, const SaveTarget& target,
                                       const Options& options = {}) noexcept;
-/// One JSON file for each world and one file for each attachment. It replaces only a model folder or an empty one.
+/// One JSON file for each world and one file for each attachment. It replaces only a model folder or an empty one,
+/// and keeps the files in it that are not the model's.
 [[nodiscard]] Result<void> write_folder(const Snapshot& snapshot, const std::filesystem::path& folder,
                                         const Options& options = {}) noexcept;
 

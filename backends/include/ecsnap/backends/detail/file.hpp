@@ -72,6 +72,8 @@ class File {
   [[nodiscard]] Result<void> close();
 
  private:
+  friend class Folder;
+
   explicit File(std::intptr_t handle) noexcept : handle_(handle) {}
   [[nodiscard]] int descriptor() const noexcept { return static_cast<int>(handle_); }
 
@@ -79,6 +81,8 @@ class File {
 };
 
 [[nodiscard]] Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
+/// Makes an absolute path and those above it, where they are missing.
+[[nodiscard]] Result<void> make_folders(const std::filesystem::path& folder);
 [[nodiscard]] Result<void> sync_folder(const std::filesystem::path& folder);
 void remove_file(const std::filesystem::path& path) noexcept;
 

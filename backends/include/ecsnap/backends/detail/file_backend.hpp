@@ -33,4 +33,16 @@ class FileWriter final : public ISnapshotBackend {
   Bytes small_writes_;
 };
 
+/// Fills a new file, for a caller that writes in large pieces. `flush` syncs and closes it.
+class NewFileWriter final : public ISnapshotBackend {
+ public:
+  explicit NewFileWriter(File file) noexcept : file_(std::move(file)) {}
+
+ private:
+  Result<std::size_t> write_some(std::span<const std::byte> bytes) override { return file_.write(bytes); }
+  Result<void> commit() override;
+
+  File file_;
+};
+
 }  // namespace ecsnap::detail

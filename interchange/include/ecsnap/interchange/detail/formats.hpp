@@ -44,4 +44,8 @@ struct JsonSelection {
 [[nodiscard]] Result<void> write_json(const Document& document, ISnapshotBackend& out, const Progress& progress,
                                       const JsonSelection& selection = {});
 
+/// Replaces the model in a folder, whole or not at all. The path is named in the error.
+[[nodiscard]] Result<void> write_folder(const Document& document, const std::filesystem::path& folder,
+                                        const interchange::Options& options) noexcept;
+
 }  // namespace ecsnap::detail

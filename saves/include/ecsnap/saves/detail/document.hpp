@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ecsnap/archive/snapshot_info.hpp"
 #include "ecsnap/saves/arguments.hpp"
 
 namespace ecsnap::detail {
@@ -24,10 +25,16 @@ struct Document {
   std::map<std::string, std::vector<std::byte>, std::less<>> attachments;
 };
 
-/// Checks every entity and value. A path is named in the error.
-[[nodiscard]] Result<Document> open_document(const LoadSource& source, const Limits& limits) noexcept;
+/// Checks every entity and value. A path is named in the error. `info` is filled for a path or a backend.
+[[nodiscard]] Result<Document> open_document(const LoadSource& source, const Limits& limits,
+                                             SnapshotInfo* info = nullptr) noexcept;
 /// Checks every record against its schema. The document's worlds are left as they were, but for their provenance.
 [[nodiscard]] Result<Snapshot> capture_document(Document& document, const Limits& limits) noexcept;
+
+/// Records the path that a new snapshot, which has no copies yet, was read from.
+void set_source(Snapshot& snapshot, const std::filesystem::path& path);
+/// Fails if the snapshot holds a part of a file, and `target` is that file.
+[[nodiscard]] Result<void> check_keeps_source(const SaveTarget& target, const Snapshot& snapshot);
 
 /// The built-in components, as every `Snapshotter` stores them.
 enum class BuiltIn : std::uint8_t { parent, name, tags, inactive };
