@@ -8,20 +8,26 @@
 namespace ecsnap::detail {
 namespace {
 
-enum class LaneLayout : std::uint8_t { plain, aligned, columns };
+enum class LaneLayout : std::uint8_t { plain, aligned, columns, streams };
 
 constexpr std::size_t most_columns = 256;
 constexpr std::size_t fewest_filtered_rows = 32;
+constexpr std::size_t fewest_streamed_bytes = 512;
 constexpr Column owner_columns[] = {{4, ColumnStyle::owners}};
+
+void add_scalar_columns(Kind kind, std::vector<Column>& out) {
+  const std::uint32_t width = number_width(kind);
+  const bool real = kind == Kind::f32 || kind == Kind::f64;
+  if (width == 0) return;
+  out.insert(out.end(), scalar_size(kind) / width,
+             {static_cast<std::uint8_t>(width), real ? ColumnStyle::floats : ColumnStyle::integers});
+}
 
 // Stops once there are too many.
 void add_columns(const Schema& schema, std::uint32_t index, std::vector<Column>& out) {
   const Schema::Node& node = schema.node(index);
-  if (const std::uint32_t size = scalar_size(node.kind); size != 0) {
-    const std::uint32_t width = number_width(node.kind);
-    const bool real = node.kind == Kind::f32 || node.kind == Kind::f64;
-    out.insert(out.end(), size / width,
-               {static_cast<std::uint8_t>(width), real ? ColumnStyle::floats : ColumnStyle::integers});
+  if (scalar_size(node.kind) != 0) {
+    add_scalar_columns(node.kind, out);
   } else if (schema.layout(index).fixed_size != 0) {
     for (std::uint32_t i = 0; i < std::max(node.count, 1U) && out.size() <= most_columns; ++i)
       for (const Schema::Member& member : node.members)
@@ -62,10 +68,11 @@ LanePlan LanePlan::of(const Catalog& catalog, std::uint32_t section_number) {
     plan.always_filter = true;
   }
   const PoolInfo* pool = catalog.pool(section_number);
+  plan.keyed = pool == nullptr ? section_number == section::shared : pool->schema.node().kind == Kind::keyed;
   if (pool == nullptr) return plan;
   const Schema& schema = pool->schema;
   plan.fixed = columns_of(schema, 0);
-  plan.guess_side = schema.node().kind == Kind::opaque || schema.node().kind == Kind::keyed;
+  plan.guess_side = schema.node().kind == Kind::opaque;
   // Where one container alone fills the side lane, that lane is a table of its items.
   std::size_t sources = 0;
   for (const Schema::Node& node : schema.nodes()) {
@@ -95,6 +102,7 @@ void LaneCoder::encode(const Block& block, const LanePlan& plan, Codec codec, Bo
   for (const Lane& lane : block.lanes) {
     put_varint(out.bytes, lane.size());
     if (lane.size() == 0) continue;
+    if (&lane == &shape && plan.keyed && codec != Codec::none && encode_streams(block, codec, out)) return;
     std::span<const Column> columns;
     if (codec != Codec::none || plan.always_filter) {
       if (&lane == &fixed) columns = plan.fixed;
@@ -151,13 +159,70 @@ bool LaneCoder::encode_columns(ByteSpan lane, std::span<const Column> columns, C
   return false;
 }
 
+KeyedStreams& LaneCoder::keyed() { return *(keyed_ ? keyed_ : keyed_ = std::make_unique<KeyedStreams>()); }
+
+bool LaneCoder::encode_streams(const Block& block, Codec codec, Body& out) {
+  const auto& [owners, keys, shape, fixed, side] = block.lanes;
+  const std::size_t size = shape.size() + side.size();
+  if (size < fewest_streamed_bytes || fixed.size() != 0 || !keyed().split(shape.view(), side.view())) return false;
+  const std::size_t start = out.bytes.size();
+  const std::size_t cuts = out.cuts.size();
+  put(out.bytes, LaneLayout::streams);
+  put_varint(out.bytes, side.size());
+  for (std::size_t i = 0, next = 0; i < KeyedStreams::count; ++i) {
+    const Bytes& stream = keyed_->streams[i];
+    if (stream.empty()) continue;
+    put_varint(out.bytes, i + 1 - std::exchange(next, i + 1));
+    put_varint(out.bytes, stream.size());
+    guessed_.clear();
+    add_scalar_columns(KeyedStreams::kind_of(i), guessed_);
+    if (encode_columns(stream, guessed_, codec, out)) continue;
+    put(out.bytes, LaneLayout::plain);
+    out.bytes.append(stream);
+    out.cut();
+  }
+  put_varint(out.bytes, 0);
+  guessed_.clear();
+  if (out.bytes.size() - start <= size + size / 4) return true;
+  out.bytes.resize(start);
+  out.cuts.resize(cuts);
+  return false;
+}
+
+void LaneCoder::decode_streams(Cursor& in, std::size_t shape_size, std::size_t side_size, Block& block) {
+  std::array<ByteSpan, KeyedStreams::count> streams{};
+  std::size_t room = 2 * (shape_size + side_size);
+  // They share one buffer, so that no run of chunks can make each of them as large as the largest.
+  column_streams_.clear();
+  column_streams_.reserve(room);
+  for (std::size_t next = 0; const auto step = static_cast<std::size_t>(in.varint(streams.size() - next));) {
+    next += step;
+    const auto size = static_cast<std::size_t>(in.varint(room));
+    room -= size;
+    const auto layout = in.get<LaneLayout>();
+    if (layout != LaneLayout::plain && layout != LaneLayout::columns) return in.fail();
+    if (layout == LaneLayout::columns) decode_columns(in, {column_streams_.extend(size), size});
+    streams[next - 1] = layout == LaneLayout::plain ? in.take(size) : ByteSpan(column_streams_).last(size);
+  }
+  if (!in.ok() || !KeyedStreams::join(streams, {block.shape().own().extend(shape_size), shape_size},
+                                      {block.side().own().extend(side_size), side_size})) {
+    in.fail();
+  }
+}
+
 Result<void> LaneCoder::decode(Cursor in, std::size_t decoded_size, Block& block) {
   for (Lane& lane : block.lanes) {
     const auto size = static_cast<std::size_t>(in.varint(decoded_size));
     decoded_size -= size;
     if (size == 0) continue;
     const auto layout = in.get<LaneLayout>();
-    if (layout > LaneLayout::columns) {
+    if (layout == LaneLayout::streams) {
+      const auto side_size = static_cast<std::size_t>(in.varint(decoded_size));
+      decoded_size -= side_size;
+      &lane == &block.shape() ? decode_streams(in, size, side_size, block) : in.fail();
+      break;
+    }
+    if (layout > LaneLayout::streams) {
       return fail(ErrorCode::newer, "it needs a newer ecsnap: a lane has layout ", static_cast<int>(layout));
     }
     if (layout == LaneLayout::aligned) in.take(in.varint(chunk_alignment - 1));

@@ -1,10 +1,12 @@
 // The lanes of a block, to and from the body of a chunk.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "column.hpp"
 #include "ecsnap/core/detail/block.hpp"
+#include "keyed_streams.hpp"
 
 namespace ecsnap::detail {
 
@@ -18,6 +20,7 @@ struct LanePlan {
   std::vector<Column> fixed;
   std::vector<Column> side;
   bool guess_side = false;     ///< Nothing describes the side lane, but its rows may still be alike.
+  bool keyed = false;          ///< Each row is one keyed value.
   bool always_filter = false;  ///< Even with no codec, since these are not a user's values.
 
   [[nodiscard]] static LanePlan of(const Catalog& catalog, std::uint32_t section_number);
@@ -46,8 +49,14 @@ class LaneCoder {
   bool encode_columns(ByteSpan lane, std::span<const Column> columns, Codec codec, Body& out);
   void decode_columns(Cursor& in, std::span<std::byte> lane);
 
+  bool encode_streams(const Block& block, Codec codec, Body& out);
+  void decode_streams(Cursor& in, std::size_t shape_size, std::size_t side_size, Block& block);
+  KeyedStreams& keyed();
+
+  std::unique_ptr<KeyedStreams> keyed_;
   ColumnScratch scratch_;
   Bytes column_;
+  Bytes column_streams_;
   std::vector<Column> guessed_;
 };
 

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/tags.hpp"
 #include "ecsnap/core/type_info.hpp"
 #include "ecsnap/core/value.hpp"
-#include "ecsnap/formatters/detail/tags.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
 
 namespace ecsnap::detail {

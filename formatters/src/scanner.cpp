@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/formatters/detail/tags.hpp"
+#include "ecsnap/core/detail/tags.hpp"
 
 namespace ecsnap::detail {
 

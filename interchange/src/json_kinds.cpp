@@ -1,6 +1,6 @@
 #include "json_kinds.hpp"
 
-#include "ecsnap/formatters/detail/tags.hpp"
+#include "ecsnap/core/detail/tags.hpp"
 #include "json_fields.hpp"
 #include "json_numbers.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "ecsnap/formatters/detail/tags.hpp"
+#include "ecsnap/core/detail/tags.hpp"
 #include "json_fields.hpp"
 
 namespace ecsnap::detail {

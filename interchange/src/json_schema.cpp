@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ecsnap/formatters/detail/tags.hpp"
+#include "ecsnap/core/detail/tags.hpp"
 #include "json_fields.hpp"
 #include "json_numbers.hpp"
 #include "json_parser.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ecsnap/core/detail/tags.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
-#include "ecsnap/formatters/detail/tags.hpp"
 #include "json_fields.hpp"
 #include "json_numbers.hpp"
 #include "json_parser.hpp"

@@ -1,3 +1,3 @@
-ecsnap_test(archive column_test.cpp damage_test.cpp forgery_test.cpp pieces.cpp)
+ecsnap_test(archive column_test.cpp damage_test.cpp forgery_test.cpp pieces.cpp streams_test.cpp)
 target_include_directories(test_archive PRIVATE ${PROJECT_SOURCE_DIR}/archive/src)
 target_link_libraries(test_archive PRIVATE ecsnap::dependency_zstd)

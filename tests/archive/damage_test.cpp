@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Damage, "A file that needs a newer reader says so") {
   SECTION("a codec") { header.codec = static_cast<Codec>(3); }
   SECTION("a flag") { header.flags = 0x0800; }
   SECTION("a type of chunk") { header = {.type = static_cast<ChunkType>(99), .flags = detail::chunk_flag::required}; }
-  SECTION("a layout") { pieces[3].payload[4] = 3; }
+  SECTION("a layout") { pieces[3].payload[4] = 4; }
   REQUIRE_ERROR(load(rebuild(pieces)), ErrorCode::newer, "newer ecsnap", place);
 }
 
