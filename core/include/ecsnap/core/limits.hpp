@@ -14,6 +14,17 @@ struct Limits {
   std::uint64_t string_bytes = std::uint64_t{256} << 20;  ///< The length of one string.
   std::uint64_t depth = 256;                              ///< How deeply one value nests.
 
+  /// For files from strangers: 128 MB of memory.
+  [[nodiscard]] static constexpr Limits tight() noexcept {
+    return {.decoded_bytes = 32'000'000,
+            .memory_bytes = 128'000'000,
+            .entities = 1'000'000,
+            .pools = 4'096,
+            .elements = 4'000'000,
+            .string_bytes = 16'000'000,
+            .depth = 64};
+  }
+
   bool operator==(const Limits&) const = default;
 };
 
