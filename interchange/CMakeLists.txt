@@ -1,7 +1,14 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# Every source of the folder, so that the list cannot fall behind.
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-ecsnap_library(interchange SOURCES ${sources} USES ecsnap::saves
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ZLIB::ZLIB)
+# The installed package finds zlib itself, under a name of its own.
+ecsnap_library(interchange
+  SOURCES
+    src/file_names.cpp src/gzip_reader.cpp src/interchange.cpp src/json.cpp src/json_fields.cpp src/json_ids.cpp
+    src/json_input.cpp src/json_kinds.cpp src/json_numbers.cpp src/json_parser.cpp src/json_reader.cpp
+    src/json_schema.cpp src/json_writer.cpp src/model_index.cpp src/model_reader.cpp src/model_writer.cpp
+    src/peeking_reader.cpp src/read_document.cpp src/row_parser.cpp src/row_printer.cpp src/slot_builder.cpp
+    src/world_builder.cpp src/world_printer.cpp src/zenecs.cpp
+  USES ecsnap::saves
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:ZLIB::ZLIB>
+    $<INSTALL_INTERFACE:ecsnap::dependency_zlib>)

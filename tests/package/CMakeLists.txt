@@ -7,9 +7,14 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -DCOMPILER=${CMAKE_CXX_COMPILER}
   -DFLAGS=${CMAKE_CXX_FLAGS}
   -DCLI=$<$<BOOL:${ECSNAP_BUILD_CLI}>:${CMAKE_INSTALL_BINDIR}/ecsnap>
+  -DINTERCHANGE=$<TARGET_EXISTS:ecsnap_interchange>
   -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
 
 # Never built. It puts the consumer in the compilation database, for clang-tidy and editors.
 add_library(ecsnap_package_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.cpp consumer/weather.cpp)
 target_compile_definitions(ecsnap_package_consumer PRIVATE "WEATHER_PLUGIN=\"\"")
 target_link_libraries(ecsnap_package_consumer PRIVATE ecsnap::ecsnap)
+if(TARGET ecsnap_interchange)
+  target_sources(ecsnap_package_consumer PRIVATE consumer/converter.cpp)
+  target_link_libraries(ecsnap_package_consumer PRIVATE ecsnap::interchange)
+endif()

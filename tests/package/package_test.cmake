@@ -37,10 +37,17 @@ foreach(file IN LISTS package_files)
 endforeach()
 
 file(COPY "${CMAKE_CURRENT_LIST_DIR}/consumer" DESTINATION "${scratch}")
+# At first as on a machine without zlib, which a game that only saves and loads does not need.
 step("${CMAKE_COMMAND}" -S "${scratch}/consumer" -B "${scratch}/build" -G "${GENERATOR}"
-  "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}" "-DCMAKE_PREFIX_PATH=${prefix}")
+  "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}" "-DCMAKE_PREFIX_PATH=${prefix}"
+  -DECSNAP_zlib_LIBRARY=OFF)
 step("${CMAKE_COMMAND}" --build "${scratch}/build")
 step("${scratch}/build/consumer" "${scratch}/slot1.snap")
+if(INTERCHANGE)
+  step("${CMAKE_COMMAND}" -U ECSNAP_zlib_LIBRARY -DCONVERTER=ON "${scratch}/build")
+  step("${CMAKE_COMMAND}" --build "${scratch}/build" --target converter)
+  step("${scratch}/build/converter" "${scratch}/slot1.snap" "${scratch}/model")
+endif()
 if(CLI)
   step("${prefix}/${CLI}" verify "${scratch}/slot1.snap")
 endif()
