@@ -141,17 +141,20 @@ TEST_CASE("every Brine2D file holds the world that was saved, less what its writ
   }
 }
 
+void check_station(const fs::path& file) {
+  json given = json::parse(read_file(file));
+  json& wanted = given.at("entities");
+  const json entities = entities_of(converted(file));
+  REQUIRE(entities.size() == wanted.size());
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (wanted[i].value("parentId", -1) == 0) wanted[i].erase("parentId");
+    if (entities[i] != wanted[i]) FAIL(json::diff(wanted[i], entities[i]).dump() << " in " << wanted[i].at("id"));
+  }
+}
+
 TEST_CASE("every station holds the values of its own JSON") {
   for (const fs::path& file : data_files("stations")) {
-    CAPTURE(file);
-    json given = json::parse(read_file(file));
-    json& wanted = given.at("entities");
-    const json entities = entities_of(converted(file));
-    REQUIRE(entities.size() == wanted.size());
-    for (std::size_t i = 0; i < wanted.size(); ++i) {
-      if (wanted[i].value("parentId", -1) == 0) wanted[i].erase("parentId");
-      if (entities[i] != wanted[i]) FAIL(json::diff(wanted[i], entities[i]).dump() << " in " << wanted[i].at("id"));
-    }
+    DYNAMIC_SECTION(file.stem().string()) { check_station(file); }
   }
 }
 
