@@ -6,7 +6,7 @@
 #include "ecsnap/core/backend.hpp"
 #include "ecsnap/core/detail/budget.hpp"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's own
 
 namespace ecsnap::detail {
 
