@@ -1,41 +1,45 @@
-// What each command does, apart from how its arguments are parsed. Each prints its own output.
+// What each command does, apart from how its arguments are parsed. Each prints its own output, but not its error.
 #pragma once
 
-#include <ecsnap/ecsnap.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "input.hpp"
+
 namespace ecsnap::cli {
 
-enum ExitCode : int { success = 0, bad_file = 1, trouble = 2 };
+using OptionalText = std::optional<std::string>;
 
-/// A file that a command reads, or standard input for "-".
-class Input {
- public:
-  explicit Input(std::string name);
-  /// Reads standard input into memory, so that each `source` starts at its first byte.
-  [[nodiscard]] Result<void> keep();
-  [[nodiscard]] LoadSource source();
-  /// Prints the error, and gives the exit code for it.
-  [[nodiscard]] ExitCode report(const Error& error) const;
-  /// Fails if standard input goes on past the snapshot, as a path would.
-  [[nodiscard]] Result<void> check_end();
-  [[nodiscard]] std::string label() const;
+[[nodiscard]] Result<void> inspect(Input file, bool as_json);
+[[nodiscard]] Result<void> verify(Input file);
+[[nodiscard]] Result<void> hash(Input file, const OptionalText& world);
+[[nodiscard]] Result<void> convert(Input file, const std::string& out, const OptionalText& codec,
+                                   const OptionalText& level);
+[[nodiscard]] Result<void> migrate(Input file, const std::string& out, const std::vector<std::string>& plugins);
 
- private:
-  std::string name_;
-  StreamBackend standard_input_;
-  std::vector<std::byte> kept_;
-  std::optional<MemoryBackend> replay_;
+struct DumpRequest {
+  OptionalText world;
+  OptionalText entity;
+  OptionalText component;
 };
+[[nodiscard]] Result<void> dump(Input file, const DumpRequest& request);
 
-ExitCode inspect(Input file, bool as_json);
-ExitCode verify(Input file);
-/// `out` is a path, or "-" for standard output.
-ExitCode migrate(Input file, const std::string& out, const std::vector<std::string>& plugins);
+struct DiffRequest {
+  bool as_json = false;
+  bool ignore_metadata = false;
+};
+/// Whether they differ.
+[[nodiscard]] Result<bool> diff(Input a, Input b, const DiffRequest& request);
 
-/// Such as "1 entity" or "12 entities".
-[[nodiscard]] std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
+struct SetRequest {
+  std::string entity;  ///< Or "resource".
+  std::string component;
+  std::string field;
+  std::string value;
+  OptionalText world;
+  OptionalText out;
+};
+[[nodiscard]] Result<void> set(Input file, const SetRequest& request);
 
 }  // namespace ecsnap::cli

@@ -1,22 +1,19 @@
 #include <iomanip>
 #include <iostream>
-#include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "commands.hpp"
-#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/interchange/detail/json.hpp"
+#include "terminal.hpp"
 
 namespace ecsnap::cli {
 namespace {
 
 using detail::concat;
+using detail::Json;
 using detail::printable;
-using Json = nlohmann::ordered_json;
 
 std::string content_id(const SnapshotInfo& info) {
-  std::ostringstream text;
-  for (const std::uint8_t byte : info.content_id) text << std::hex << std::setw(2) << std::setfill('0') << int{byte};
-  return text.str();
+  return detail::to_hex(detail::text_of(std::as_bytes(std::span(info.content_id))));
 }
 
 std::string_view kind_of(const PoolInfo& pool) {
@@ -24,58 +21,79 @@ std::string_view kind_of(const PoolInfo& pool) {
   return root == Kind::opaque ? "hand-written" : root == Kind::keyed ? "keyed" : "described";
 }
 
+Json object_of(std::initializer_list<std::pair<const char*, Json>> members) {
+  Json object = Json::object();
+  for (const auto& [key, value] : members) object.add(key, value);
+  return object;
+}
+
 Json with_size(Json object, const StoredSize& size) {
-  object["blocks"] = size.blocks;
-  object["storedBytes"] = size.stored_bytes;
-  object["decodedBytes"] = size.decoded_bytes;
+  object.add("blocks", Json::number(size.blocks));
+  object.add("storedBytes", Json::number(size.stored_bytes));
+  object.add("decodedBytes", Json::number(size.decoded_bytes));
   return object;
 }
 
 Json world_json(const WorldInfo& world, const SnapshotInfo::WorldContents& contents) {
-  Json out = {{"name", world.name},
-              {"entities", world.entities},
-              {"slots", contents.slots},
-              {"free", contents.free},
-              {"entityTable", with_size({}, contents.entities)},
-              {"sharedObjects", with_size({}, contents.shared_objects)},
-              {"migrations", Json::array()},
-              {"pools", Json::array()}};
+  Json out = object_of({{"name", Json::string(world.name)},
+                        {"entities", Json::number(world.entities)},
+                        {"slots", Json::number(contents.slots)},
+                        {"free", Json::number(contents.free)},
+                        {"entityTable", with_size(Json::object(), contents.entities)},
+                        {"sharedObjects", with_size(Json::object(), contents.shared_objects)}});
+  Json& migrations = out.add("migrations", Json::array());
   for (const MigrationInfo& one : world.migrations) {
-    out["migrations"].push_back({{"id", one.id}, {"order", one.order}, {"owner", one.owner}});
+    migrations.add(object_of(
+        {{"id", Json::string(one.id)}, {"order", Json::number(one.order)}, {"owner", Json::string(one.owner)}}));
   }
+  Json& pools = out.add("pools", Json::array());
   for (const auto& [pool, size] : contents.pools) {
-    out["pools"].push_back(with_size({{"id", pool.id},
-                                      {"instance", pool.instance},
-                                      {"resource", pool.resource},
-                                      {"owner", pool.owner},
-                                      {"kind", kind_of(pool)},
-                                      {"version", pool.version},
-                                      {"schema", pool.schema.text()},
-                                      {"count", pool.rows},
-                                      {"holes", pool.holes.size()}},
-                                     size));
+    pools.add(with_size(object_of({{"id", Json::string(pool.id)},
+                                   {"instance", Json::string(pool.instance)},
+                                   {"resource", Json::boolean(pool.resource)},
+                                   {"owner", Json::string(pool.owner)},
+                                   {"kind", Json::string(kind_of(pool))},
+                                   {"version", Json::number(pool.version)},
+                                   {"schema", Json::string(pool.schema.text())},
+                                   {"count", Json::number(pool.rows)},
+                                   {"holes", Json::number(pool.holes.size())}}),
+                        size));
   }
   return out;
 }
 
-void print_json(const SnapshotInfo& info) {
+Json file_json(const SnapshotInfo& info, const detail::Origin& origin) {
+  constexpr std::array<std::string_view, 4> inputs = {"snapshot", "json", "folder", "zenecs"};
   const Manifest& manifest = info.manifest;
-  Json out = {{"format", concat(info.format_major, ".", info.format_minor)},
-              {"codec", to_string(info.codec)},
-              {"bytes", info.bytes},
-              {"contentId", content_id(info)},
-              {"metadata", Json::object_t(manifest.metadata.begin(), manifest.metadata.end())},
-              {"plugins", Json::array()},
-              {"worlds", Json::array()},
-              {"attachments", Json::array()}};
-  for (const PluginInfo& one : manifest.plugins) out["plugins"].push_back({{"id", one.id}, {"version", one.version}});
-  for (std::size_t i = 0; i < info.worlds.size(); ++i) {
-    out["worlds"].push_back(world_json(manifest.worlds[i], info.worlds[i]));
+  Json out = object_of({{"format", Json::string(concat(info.format_major, ".", info.format_minor))},
+                        {"codec", Json::string(to_string(info.codec))},
+                        {"bytes", Json::number(info.bytes)},
+                        {"contentId", Json::string(content_id(info))}});
+  Json& metadata = out.add("metadata", Json::object());
+  for (const auto& [key, value] : manifest.metadata) metadata.add(detail::escape_key(key), Json::string(value));
+  Json& plugins = out.add("plugins", Json::array());
+  for (const PluginInfo& one : manifest.plugins)
+    plugins.add(object_of({{"id", Json::string(one.id)}, {"version", Json::string(one.version)}}));
+  Json& worlds = out.add("worlds", Json::array());
+  for (std::size_t i = 0; i < info.worlds.size(); ++i) worlds.add(world_json(manifest.worlds[i], info.worlds[i]));
+  Json& attachments = out.add("attachments", Json::array());
+  for (std::size_t i = 0; i < info.attachments.size(); ++i)
+    attachments.add(with_size(object_of({{"name", Json::string(manifest.attachments[i].name)}}), info.attachments[i]));
+  out.add("input", Json::string(inputs[static_cast<std::size_t>(origin.format)]));
+  out.add("gzipped", Json::boolean(origin.gzipped));
+  return out;
+}
+
+void print_indented(const Json& value, const std::string& margin) {
+  if (value.items.empty()) return void(std::cout << json_text(value));
+  const bool object = value.type == Json::Type::object;
+  std::cout << (object ? '{' : '[');
+  for (const Json& item : value.items) {
+    std::cout << (&item == value.items.data() ? "\n" : ",\n") << margin << "  ";
+    if (object) std::cout << json_text(Json::string(item.key)) << ": ";
+    print_indented(item, margin + "  ");
   }
-  for (std::size_t i = 0; i < info.attachments.size(); ++i) {
-    out["attachments"].push_back(with_size({{"name", manifest.attachments[i].name}}, info.attachments[i]));
-  }
-  std::cout << out.dump(2, ' ', true, Json::error_handler_t::replace) << '\n';
+  std::cout << '\n' << margin << (object ? '}' : ']');
 }
 
 void print_row(std::string_view rows, std::string_view stored, std::string_view decoded, std::string_view what) {
@@ -107,10 +125,12 @@ void print_world(const WorldInfo& world, const SnapshotInfo::WorldContents& cont
   }
 }
 
-void print_text(const SnapshotInfo& info, std::string_view label) {
-  std::cout << label << ": ecsnap format " << info.format_major << '.' << info.format_minor << ", codec "
-            << to_string(info.codec) << ", " << counted(info.bytes, "byte", "bytes") << "\ncontent id "
-            << content_id(info) << '\n';
+void print_text(const SnapshotInfo& info, const Input& file) {
+  std::cout << file.label() << ": ";
+  if (!file.origin().info) std::cout << file.format_name() << ", which converts to ";
+  if (file.origin().info && file.origin().gzipped) std::cout << "gzip of ";
+  std::cout << "ecsnap format " << info.format_major << '.' << info.format_minor << ", codec " << to_string(info.codec)
+            << ", " << counted(info.bytes, "byte", "bytes") << "\ncontent id " << content_id(info) << '\n';
   for (const auto& [key, value] : info.manifest.metadata) {
     std::cout << "metadata " << printable(key) << " = " << detail::quote(value) << '\n';
   }
@@ -126,12 +146,15 @@ void print_text(const SnapshotInfo& info, std::string_view label) {
 
 }  // namespace
 
-ExitCode inspect(Input file, bool as_json) {
-  const auto info = Snapshotter().inspect(file.source());
-  if (!info) return file.report(info.error());
-  if (const auto end = file.check_end(); !end) return file.report(end.error());
-  as_json ? print_json(*info) : print_text(*info, file.label());
-  return success;
+Result<void> inspect(Input file, bool as_json) {
+  ECSNAP_TRY_VALUE(info, file.info());
+  if (as_json) {
+    print_indented(file_json(info, file.origin()), "");
+    std::cout << '\n';
+  } else {
+    print_text(info, file);
+  }
+  return {};
 }
 
 }  // namespace ecsnap::cli

@@ -1,59 +1,216 @@
-#include <CLI/CLI.hpp>
+// The command line: which words run which command, and the exit code of each outcome.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
 #include <iostream>
 
 #include "commands.hpp"
+#include "ecsnap/interchange/detail/json.hpp"
+#include "limit_flags.hpp"
+#include "terminal.hpp"
 
 namespace ecsnap::cli {
 namespace {
 
-int run(int argc, char** argv) {
-  CLI::App app("Opens ecsnap saves without the game.", "ecsnap");
-  app.set_version_flag("--version", "ecsnap " ECSNAP_VERSION);
-  app.footer("A FILE of - is standard input. Exit 0 is success, 1 a bad file, 2 any other trouble.");
-  // Requiring one here would hide the name of a command that is misspelt.
-  app.require_subcommand(0, 1);
+enum ExitCode : int { success = 0, bad_file = 1, different = 1, trouble = 2 };
 
-  ExitCode code = success;
-  std::string file;
-  bool as_json = false;
-  const auto command = [&](const char* name, const char* purpose, const std::string& example, auto action) {
-    CLI::App* added = app.add_subcommand(name, purpose)->footer("Example: ecsnap " + example);
-    added->add_option("FILE", file, "The save")->required();
-    return added->callback([&code, action] { code = action(); });
-  };
-  command("inspect", "Show what a save holds and where its bytes go", "inspect slot1.snap --json", [&] {
-    return inspect(Input(file), as_json);
-  })->add_flag("--json", as_json, "Print JSON");
-  command("verify", "Check every checksum, entity and value", "verify slot1.snap", [&] { return verify(Input(file)); });
-
-  std::string out;
-  std::vector<std::string> plugins;
-  CLI::App* migration = command("migrate", "Run the migrations of plugins on a save",
-                                "migrate old.snap new.snap --plugin mods/libweather.so",
-                                [&] { return migrate(Input(file), out, plugins); });
-  migration->add_option("OUT", out, "Where to write; it may be FILE, or - for standard output")->required();
-  migration->add_option("--plugin", plugins, "The libraries to load")->type_name("LIB")->required();
-
-  try {
-    app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? success : trouble;
+ExitCode complain(const Error& error) {
+  // A failed standard output is reported once, at the end.
+  if (std::cout) print_error(error.code == ErrorCode::limit ? with_flag_names(error.message()) : error.message());
+  switch (error.code) {
+    case ErrorCode::empty:
+    case ErrorCode::foreign:
+    case ErrorCode::truncated:
+    case ErrorCode::corrupt:
+    case ErrorCode::newer:
+    case ErrorCode::limit: return bad_file;
+    default: return trouble;
   }
-  if (std::cout.flush()) return code;
-  std::cerr << "ecsnap: cannot write to standard output\n";
+}
+
+ExitCode exit_code(const Result<void>& done) { return done ? success : complain(done.error()); }
+
+// For diff, whose 1 is taken.
+ExitCode exit_code(const Result<bool>& differ) {
+  if (differ) return *differ ? different : success;
+  complain(differ.error());
   return trouble;
 }
+
+void add_text(CLI::App& command, const char* flag, const char* name, OptionalText& value, const std::string& purpose) {
+  command
+      .add_option_function<std::string>(
+          flag, [&value](const std::string& text) { value = text; }, purpose)
+      ->type_name(name);
+}
+
+void add_word(CLI::App& command, const char* name, std::string& value, const char* purpose) {
+  command.add_option(name, value, purpose)->type_name("")->required();
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "ecsnap " ECSNAP_VERSION);
+    app_.footer(
+        "A save is a snapshot, JSON, a model folder, or a ZenECS or Brine2D file, and may be\n"
+        "gzipped. It is recognised by its content. Output is JSON for .json, a model folder for\n"
+        "a trailing /, and otherwise binary. - is standard input or output.\n"
+        "Exit 0 is success, 1 a bad file (for diff: a difference), 2 any other trouble.\n\n"
+        "Examples:\n"
+        "  ecsnap inspect slot1.snap\n"
+        "  ecsnap convert slot1.snap slot1.json\n"
+        "  ecsnap set --help");
+    app_.require_subcommand(0, 1);
+    add_readers();
+    add_writers();
+  }
+
+  ExitCode run(std::vector<std::string> words) {
+    try {
+      check_command(words);
+      // The one negative number that would be taken for flags.
+      if (words[0] == "set") std::ranges::replace(words, std::string("-Infinity"), std::string("\"-Infinity\""));
+      std::vector<std::string> reversed(words.rbegin(), words.rend());
+      app_.parse(reversed);
+      if (!action_) throw CLI::RequiredError("A command");
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return success;
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      print_error(detail::printable(error.what()));
+      std::cerr << "Try 'ecsnap " << (chosen.empty() ? "" : chosen[0]->get_name() + " ") << "--help'.\n";
+      return trouble;
+    }
+    const Result<Limits> limits = apply_limits({}, typed_limits_);
+    if (!limits) return complain(limits.error());
+    return action_(Input(file_, *limits));
+  }
+
+ private:
+  void check_command(const std::vector<std::string>& words) const {
+    if (words.empty()) throw CLI::RequiredError("A command");
+    if (words[0].starts_with('-') || std::ranges::count(names_, words[0]) != 0) return;
+    throw CLI::ValidationError("there is no command '" + words[0] + "'" + detail::suggestion(words[0], names_));
+  }
+
+  /// Adds a command whose first word is a save, with the flags that all commands have. `action` takes that `Input`.
+  template <class Action>
+  CLI::App& add(const char* name, const char* input_name, const char* purpose,
+                std::initializer_list<std::string_view> examples, Action action) {
+    CLI::App& command = declare(name, input_name, purpose, examples);
+    command.callback([this, action] { action_ = [action](Input file) { return exit_code(action(std::move(file))); }; });
+    return command;
+  }
+
+  CLI::App& declare(const char* name, const char* input_name, const char* purpose,
+                    std::initializer_list<std::string_view> examples) {
+    std::string footer = "Examples:";
+    for (const std::string_view example : examples) footer += detail::concat("\n  ecsnap ", name, " ", example);
+    CLI::App& command = *app_.add_subcommand(name, purpose)->footer(footer)->group("Commands");
+    names_.emplace_back(name);
+    add_word(command, input_name, file_, "A save of any format, or - for standard input");
+    for (std::size_t i = 0; i < limit_flags.size(); ++i) {
+      const LimitFlag& limit = limit_flags[i];
+      add_text(command, limit.flag, limit.bytes ? "SIZE" : "N", typed_limits_[i],
+               detail::concat(limit.purpose, " (", limit_text(limit, {}), ")"));
+      command.get_option(limit.flag)->group("Limits");
+    }
+    return command;
+  }
+
+  void add_readers() {
+    add("inspect", "FILE", "Show what a save holds and where its bytes go", {"slot1.snap", "slot1.snap --json"},
+        [this](Input file) { return inspect(std::move(file), as_json_); })
+        .add_flag("--json", as_json_, "Print JSON");
+
+    add("verify", "FILE", "Check every checksum, entity and value", {"slot1.snap", "upload.snap --max-memory 512M"},
+        &verify);
+
+    CLI::App& dumping =
+        add("dump", "FILE", "Print a save, or a part of it, as JSON",
+            {"slot1.snap", "slot1.snap --entity 7", "model/ --world moon --component com.game.position.v1"},
+            [this](Input file) { return dump(std::move(file), dump_); });
+    add_text(dumping, "--entity", "ID", dump_.entity, "Only this entity");
+    add_text(dumping, "--component", "STABLE_ID", dump_.component, "Only this component or resource");
+    add_text(dumping, "--world", "NAME", dump_.world, "Only this world of several");
+
+    CLI::App& comparing = add("diff", "A", "Show how two saves differ, by entity, component and field",
+                              {"client.snap server.snap", "old.snap new.json --json --ignore-metadata"},
+                              [this](const Input& file) { return diff(file, Input(second_, file.limits()), diff_); });
+    add_word(comparing, "B", second_, "The save to compare it with");
+    comparing.add_flag("--json", diff_.as_json, "Print JSON");
+    comparing.add_flag("--ignore-metadata", diff_.ignore_metadata, "Leave out metadata, plugins and attachments");
+
+    CLI::App& hashing =
+        add("hash", "FILE", "Print the hash of the state, which no format or codec changes",
+            {"slot1.snap", "model/ --world moon"}, [this](Input file) { return hash(std::move(file), world_); });
+    add_text(hashing, "--world", "NAME", world_, "Only this world of several");
+  }
+
+  void add_writers() {
+    const char* const out = "NAME.json, FOLDER/, a binary file, or - for standard output; it may be IN";
+    CLI::App& converting = add("convert", "IN", "Write a save in another format or codec",
+                               {"slot1.snap slot1.json", "slot1.snap model/", "world.zensnap.gz world.snap --level 19"},
+                               [this](Input file) { return convert(std::move(file), second_, codec_, level_); });
+    add_word(converting, "OUT", second_, out);
+    add_text(converting, "--codec", "none|lz4|zstd", codec_, "How a binary file is compressed (zstd)");
+    add_text(converting, "--level", "N", level_, "For zstd, from 1 to 22 (3)");
+
+    CLI::App& setting = add("set", "FILE", "Change one value",
+                            {"slot1.snap 7 com.game.position.v1 x -2.5",
+                             "slot1.snap 7 com.game.inventory.v1 'items[2].count' 99 -o rich.snap",
+                             "slot1.snap resource com.game.weather.v1 sky stormy"},
+                            [this](Input file) { return set(std::move(file), set_); });
+    add_word(setting, "ENTITY", set_.entity, "An id such as 7, or the word 'resource'");
+    add_word(setting, "STABLE_ID", set_.component, "The component, with #instance for a named pool");
+    add_word(setting, "FIELD", set_.field, "A path such as items[2].count or items.2.count, or . for all of it");
+    add_word(setting, "VALUE", set_.value, "JSON, or a bare word for text or an enumerator");
+    add_text(setting, "-o,--output", "OUT", set_.out, "Write there, and leave FILE as it is");
+    add_text(setting, "--world", "NAME", set_.world, "Which world of several");
+
+    CLI::App& migrating = add("migrate", "IN", "Run the migrations of plugins on a save",
+                              {"old.snap new.snap --plugin mods/libweather.so"},
+                              [this](Input file) { return migrate(std::move(file), second_, plugins_); });
+    add_word(migrating, "OUT", second_, out);
+    migrating.add_option("--plugin", plugins_, "The libraries to load")->type_name("LIB")->required();
+  }
+
+  CLI::App app_{"Opens ecsnap saves without the game.", "ecsnap"};
+  std::vector<std::string_view> names_;
+  std::function<ExitCode(Input)> action_;
+
+  // Only one command runs, so they share these.
+  std::string file_;
+  std::string second_;
+  TypedLimits typed_limits_;
+  bool as_json_ = false;
+  OptionalText world_;
+  OptionalText codec_;
+  OptionalText level_;
+  std::vector<std::string> plugins_;
+  DumpRequest dump_;
+  DiffRequest diff_;
+  SetRequest set_;
+};
 
 }  // namespace
 }  // namespace ecsnap::cli
 
 int main(int argc, char** argv) {
+  using namespace ecsnap::cli;
   std::ios::sync_with_stdio(false);
+  // A closed pipe and a file size limit then fail a write, and temporary files are removed.
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return ecsnap::cli::run(argc, argv);
-  } catch (const std::exception& exception) {
-    std::cerr << "ecsnap: " << exception.what() << '\n';
-    return ecsnap::cli::trouble;
+    const ExitCode code = CommandLine().run(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
+    if (std::cout.flush()) return code;
+    print_error("cannot write to standard output: it is closed or full");
+  } catch (...) {
+    print_error(ecsnap::detail::printable(ecsnap::detail::current_exception_error().message()));
   }
+  return trouble;
 }

@@ -1,0 +1,47 @@
+#include <algorithm>
+#include <charconv>
+
+#include "commands.hpp"
+#include "output.hpp"
+#include "terminal.hpp"
+
+namespace ecsnap::cli {
+namespace {
+
+Result<SaveOptions> options_for(const OptionalText& codec, const OptionalText& level) {
+  SaveOptions options;
+  if (codec) {
+    constexpr std::array all = {Codec::none, Codec::lz4, Codec::zstd};
+    const auto place = static_cast<std::size_t>(
+        std::ranges::find(all, *codec, [](Codec one) { return to_string(one); }) - all.begin());
+    if (place == all.size())
+      return detail::fail(ErrorCode::invalid_argument, "--codec is ", detail::quote(*codec),
+                          "; it must be none, lz4 or zstd");
+    options.codec = all[place];
+  }
+  if (level) {
+    const char* const end = level->data() + level->size();
+    const auto parsed = std::from_chars(level->data(), end, options.level);
+    if (parsed.ec != std::errc() || parsed.ptr != end || options.level < 1 || options.level > 22)
+      return detail::fail(ErrorCode::invalid_argument, "--level is ", detail::quote(*level),
+                          "; it must be from 1 to 22");
+  }
+  return options;
+}
+
+}  // namespace
+
+Result<void> convert(Input file, const std::string& out, const OptionalText& codec, const OptionalText& level) {
+  ECSNAP_TRY_VALUE(options, options_for(codec, level));
+  ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
+  if (!output.binary()) {
+    if (codec || level) print_note("--codec and --level apply only to a binary file");
+    ECSNAP_TRY_VALUE(document, file.document());
+    return output.write(document, options);
+  }
+  if (level && options.codec != Codec::zstd) print_note("--level applies only to zstd");
+  ECSNAP_TRY_VALUE(snapshot, file.snapshot());
+  return output.write(snapshot, options);
+}
+
+}  // namespace ecsnap::cli

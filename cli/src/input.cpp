@@ -1,0 +1,61 @@
+#include "input.hpp"
+
+#include <iostream>
+
+#include "terminal.hpp"
+
+namespace ecsnap::cli {
+
+Snapshotter snapshotter_with(const Limits& limits) {
+  Snapshotter snap;
+  snap.limits() = limits;
+  return snap;
+}
+
+template <class Read>
+auto Input::read_with(Read read) {
+  ProgressBar bar("reading");
+  const interchange::Options options{.limits = limits_, .progress = bar.callback()};
+  return name_ == "-" ? named(read(StreamBackend(std::cin), options)) : read(name_, options);
+}
+
+Result<detail::Document> Input::document() {
+  return read_with([&](const SaveTarget& source, const interchange::Options& options) {
+    return detail::read_document(source, options, &origin_);
+  });
+}
+
+Result<Snapshot> Input::snapshot() { return read_with(&interchange::read); }
+
+Result<SnapshotInfo> Input::info() {
+  // Only a regular file can be read again if it turns out to be of another format.
+  if (std::error_code unknown; name_ != "-" && std::filesystem::is_regular_file(name_, unknown)) {
+    Result<SnapshotInfo> own = snapshotter_with(limits_).inspect(name_);
+    if (own) origin_.info = *own;
+    if (own || own.error().code != ErrorCode::foreign) return own;
+  }
+  ECSNAP_TRY_VALUE(whole, document());
+  return info_of(whole);
+}
+
+Result<SnapshotInfo> Input::info_of(detail::Document& document) const {
+  if (origin_.info) return *origin_.info;
+  ECSNAP_TRY_VALUE(captured, named(capture_document(document, limits_)));
+  const Snapshotter snap = snapshotter_with(limits_);
+  MemoryBackend converted;
+  ECSNAP_TRY(named(snap.save(captured, converted)));
+  return named(snap.inspect(MemoryBackend(converted.bytes())));
+}
+
+std::string Input::format_name() const {
+  const std::string_view packed = origin_.gzipped ? "gzipped " : "";
+  switch (origin_.format) {
+    case detail::FileFormat::snapshot: return detail::concat("a ", packed, "snapshot");
+    case detail::FileFormat::json: return detail::concat(packed, "JSON");
+    case detail::FileFormat::zenecs: return detail::concat("a ", packed, "ZenECS file");
+    case detail::FileFormat::model_folder: break;
+  }
+  return "a model folder";
+}
+
+}  // namespace ecsnap::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/interchange/detail/formats.hpp"
+
+namespace ecsnap::cli {
+
+/// A save of any format that a command reads: a path, or "-" for standard input. Read it once, since it may be a pipe.
+/// Errors name it.
+class Input {
+ public:
+  Input(std::string name, const Limits& limits) : name_(std::move(name)), limits_(limits) {}
+
+  /// Decodes and checks every value.
+  [[nodiscard]] Result<detail::Document> document();
+  /// A binary snapshot keeps its blocks, and no value of it is decoded.
+  [[nodiscard]] Result<Snapshot> snapshot();
+  /// What `info_of` gives, without decoding a binary file.
+  [[nodiscard]] Result<SnapshotInfo> info();
+
+  /// After `document`: the input's own if it is a snapshot, and otherwise that of its conversion with the defaults.
+  [[nodiscard]] Result<SnapshotInfo> info_of(detail::Document& document) const;
+  /// After `document` or `info`.
+  [[nodiscard]] const detail::Origin& origin() const noexcept { return origin_; }
+  /// Such as "JSON" or "a gzipped ZenECS file".
+  [[nodiscard]] std::string format_name() const;
+  /// That of a snapshot, or else the default.
+  [[nodiscard]] Codec codec() const noexcept { return origin_.info ? origin_.info->codec : SaveOptions().codec; }
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
+  /// The name, for a message.
+  [[nodiscard]] std::string label() const { return name_ == "-" ? "standard input" : detail::printable(name_); }
+  /// Puts the name before an error.
+  template <class T>
+  [[nodiscard]] Result<T> named(Result<T> result) const {
+    if (!result) return failure(result.error().within(label()));
+    return result;
+  }
+
+ private:
+  template <class Read>
+  auto read_with(Read read);
+
+  std::string name_;
+  Limits limits_;
+  detail::Origin origin_;
+};
+
+/// One with no registered types.
+[[nodiscard]] Snapshotter snapshotter_with(const Limits& limits);
+
+}  // namespace ecsnap::cli

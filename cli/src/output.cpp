@@ -1,0 +1,70 @@
+#include "output.hpp"
+
+#include <iostream>
+
+#include "ecsnap/saves/detail/public_call.hpp"
+#include "input.hpp"
+#include "terminal.hpp"
+
+namespace ecsnap::cli {
+namespace {
+
+using detail::FileFormat;
+
+FileFormat format_for(std::string name) {
+  for (char& letter : name)
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  if (name.ends_with('/')) return FileFormat::model_folder;
+  return name.ends_with(".json") ? FileFormat::json : FileFormat::snapshot;
+}
+
+}  // namespace
+
+Result<Output> Output::by_name(const std::string& name, const Limits& limits) {
+  return in_format(name, format_for(name), limits);
+}
+
+Result<Output> Output::in_format(const std::string& name, FileFormat format, const Limits& limits) {
+  if (name.empty()) return detail::fail(ErrorCode::invalid_argument, "the name of the output is empty");
+  if (name == "-" && format == FileFormat::snapshot && is_terminal(Stream::out)) {
+    return detail::fail(ErrorCode::invalid_argument,
+                        "a binary save is not written to a terminal; redirect it, or use 'ecsnap dump' for JSON");
+  }
+  return Output(name, format, limits);
+}
+
+Result<void> Output::write(const Snapshot& snapshot, const SaveOptions& options) const {
+  if (!binary()) {
+    ECSNAP_TRY_VALUE(document, detail::open_document(snapshot, limits_));
+    return write(document, options);
+  }
+  // Through memory for standard output, so that a failure writes nothing.
+  MemoryBackend memory;
+  ECSNAP_TRY(snapshotter_with(limits_).save(snapshot, standard() ? SaveTarget(memory) : SaveTarget(name_), options));
+  std::cout << detail::text_of(memory.bytes());
+  return {};
+}
+
+Result<void> Output::write(detail::Document& document, const SaveOptions& options) const {
+  if (format_ == FileFormat::json) return write_json_to(name_, document, {.limits = limits_});
+  if (format_ == FileFormat::model_folder) {
+    ProgressBar bar("writing");
+    return detail::write_folder(document, name_, {.limits = limits_, .progress = bar.callback()});
+  }
+  ECSNAP_TRY_VALUE(snapshot, capture_document(document, limits_));
+  return write(snapshot, options);
+}
+
+Result<void> write_to(const std::string& name, const std::function<Result<void>(ISnapshotBackend&)>& write) {
+  if (name == "-") return detail::write_whole(StreamBackend(std::cout), write);
+  return detail::public_call(name, [&] { return detail::write_whole(name, write); });
+}
+
+Result<void> write_json_to(const std::string& name, const detail::Document& document,
+                           const detail::JsonSelection& selection) {
+  ProgressBar bar("writing");
+  const detail::Progress progress = name == "-" && is_terminal(Stream::out) ? detail::Progress() : bar.callback();
+  return write_to(name, [&](ISnapshotBackend& out) { return detail::write_json(document, out, progress, selection); });
+}
+
+}  // namespace ecsnap::cli

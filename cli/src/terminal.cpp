@@ -1,0 +1,79 @@
+#include "terminal.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::cli {
+namespace {
+
+using detail::concat;
+
+constexpr std::string_view wipe_line = "\r\x1B[K";
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool takes_escapes(Stream stream) { return is_terminal(stream) && variable("TERM") != "dumb"; }
+
+bool takes_colour(Stream stream) { return takes_escapes(stream) && variable("NO_COLOR").empty(); }
+
+}  // namespace
+
+bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) != 0; }
+
+std::string paint(Stream stream, Colour colour, std::string_view text) {
+  // Asked once, since a diff may have millions of lines.
+  static const bool out = takes_colour(Stream::out);
+  static const bool err = takes_colour(Stream::err);
+  if (!(stream == Stream::out ? out : err)) return std::string(text);
+  return concat("\x1B[", static_cast<int>(colour), "m", text, "\x1B[0m");
+}
+
+void print_error(std::string_view message) {
+  std::cerr << concat(paint(Stream::err, Colour::red, "ecsnap:"), " ", message, "\n");
+}
+
+void print_note(std::string_view message) {
+  std::cerr << concat(paint(Stream::err, Colour::yellow, "ecsnap:"), " ", message, "\n");
+}
+
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
+  return concat(count, " ", count == 1 ? one : many);
+}
+
+std::string hash_text(std::uint64_t hash) {
+  std::string digits;
+  for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[hash >> shift & 15];
+  return digits;
+}
+
+ProgressBar::~ProgressBar() {
+  if (shown_) std::cerr << wipe_line;
+}
+
+std::function<void(std::uint64_t, std::uint64_t)> ProgressBar::callback() {
+  if (!takes_escapes(Stream::err)) return {};
+  return [this](std::uint64_t done, std::uint64_t total) { update(done, total); };
+}
+
+void ProgressBar::update(std::uint64_t done, std::uint64_t total) {
+  const Clock::time_point now = Clock::now();
+  if (now < next_) return;
+  next_ = now + std::chrono::milliseconds(100);
+  shown_ = true;
+  std::string state = concat(done >> 10, " KiB");
+  if (total != 0) {
+    const auto percent = static_cast<std::size_t>(std::min(done, total) * 100 / total);
+    state = concat("[", std::string(percent / 4, '#'), std::string(25 - percent / 4, '.'), "] ", percent, "%");
+  }
+  std::cerr << concat(wipe_line, activity_, " ", state);
+}
+
+}  // namespace ecsnap::cli

@@ -1,0 +1,30 @@
+#include <iostream>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace ecsnap::cli {
+
+Result<void> verify(Input file) {
+  ECSNAP_TRY_VALUE(document, file.document());
+  std::uint64_t entities = 0;
+  std::uint64_t values = 0;
+  for (const detail::Document::Part& part : document.worlds) {
+    if (const auto checked = detail::check_parents(part.world); !checked) {
+      const Error& cause = checked.error();
+      return failure(
+          (part.name.empty() ? cause : cause.within("world " + detail::quote(part.name))).within(file.label()));
+    }
+    entities += part.world.size();
+    for (const detail::Pool* pool : detail::kept_pools(part.world)) values += pool->size();
+  }
+  const std::optional<SnapshotInfo>& own = file.origin().info;
+  // Any other format is loaded by way of a snapshot, so it is sound only if it gives one.
+  if (!own) ECSNAP_TRY(file.named(capture_document(document, file.limits())));
+  std::cout << file.label() << ": ok (" << counted(entities, "entity", "entities") << ", "
+            << counted(values, "value", "values") << ", "
+            << (own && !file.origin().gzipped ? counted(own->bytes, "byte", "bytes") : file.format_name()) << ")\n";
+  return {};
+}
+
+}  // namespace ecsnap::cli
