@@ -4,6 +4,7 @@ ecsnap_library(saves
     src/merge.cpp
     src/plugin_calls.cpp src/save_calls.cpp src/scene.cpp src/schema_guard.cpp src/selection.cpp src/snapshot.cpp
     src/snapshotter.cpp src/source.cpp src/stager.cpp src/world_encoder.cpp src/world_survey.cpp
+    src/salvage.cpp src/salvage_entities.cpp src/salvage_report.cpp src/salvage_values.cpp
   USES ecsnap::core ecsnap::formatters ecsnap::archive ecsnap::backends ecsnap::migrations ecsnap::plugins)
 
 # What users link.

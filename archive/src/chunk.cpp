@@ -21,15 +21,10 @@ constexpr std::string_view magic =
     "\x89"
     "ECS\r\n\x1A\n";
 constexpr std::size_t checked_size = header_size - 8;
-constexpr std::size_t footer_size = 48;
 
 // The offset is the seed, so a header is valid only where it was written.
 void seal(HeaderBytes& bytes, std::uint64_t offset) noexcept {
   store(&bytes[checked_size], checksum(ByteSpan(bytes).first(checked_size), offset));
-}
-
-bool sealed(ByteSpan bytes, std::uint64_t offset) noexcept {
-  return load<std::uint64_t>(&bytes[checked_size]) == checksum(bytes.first(checked_size), offset);
 }
 
 Result<void> check_magic(std::string_view start) {
@@ -49,6 +44,10 @@ Result<void> check_magic(std::string_view start) {
 bool ChunkHeader::stored_twice() const noexcept {
   const bool slots = type == ChunkType::block && section == section::slots;
   return !spare() && (slots || type == ChunkType::manifest || type == ChunkType::catalog);
+}
+
+bool sealed(ByteSpan bytes, std::uint64_t offset) noexcept {
+  return load<std::uint64_t>(&bytes[checked_size]) == checksum(bytes.first(checked_size), offset);
 }
 
 HeaderBytes encode_file_header() {
@@ -75,6 +74,17 @@ Result<std::uint16_t> decode_file_header(ByteSpan bytes) {
                 format_minor);
   }
   return minor;
+}
+
+// The checksum of this format's header shows that the version is what was damaged, and so do bytes after the version
+// that are no longer zeros.
+bool was_of_later_format(const HeaderBytes& bytes) {
+  const HeaderBytes own = encode_file_header();
+  const auto major = load<std::uint16_t>(&bytes[8]);
+  const bool later = major > format_major || load<std::uint16_t>(&bytes[12]) != 0;
+  const auto changed =
+      std::count_if(&bytes[14], &bytes[checked_size], [](std::byte one) { return one != std::byte{0}; });
+  return later && changed <= 1 && !std::equal(bytes.begin() + checked_size, bytes.end(), own.begin() + checked_size);
 }
 
 HeaderBytes encode_chunk_header(const ChunkHeader& header, std::uint64_t offset) noexcept {
@@ -110,6 +120,23 @@ Result<ChunkHeader> decode_chunk_header(const HeaderBytes& bytes, std::uint64_t 
     return fail(ErrorCode::corrupt, "the chunk at offset ", offset, " is larger than a chunk can be");
   }
   return header;
+}
+
+std::optional<std::uint64_t> index_offset_in(ByteSpan footer, std::uint64_t offset) noexcept {
+  if (footer.size() != footer_size || load<std::uint64_t>(&footer[16]) != offset + header_size + footer_size) return {};
+  const auto index = load<std::uint64_t>(footer.data());
+  return index < offset ? std::optional(index) : std::nullopt;
+}
+
+std::optional<std::uint32_t> IndexCursor::rows_at(std::uint64_t offset, const ChunkHeader& header) noexcept {
+  while (offset_ < offset && in_.left() != 0) {
+    type_ = in_.get<ChunkType>();
+    section_ = in_.varint32();
+    rows_ = in_.varint32();
+    offset_ += in_.varint() * chunk_alignment;
+  }
+  if (!in_.ok() || offset_ != offset || type_ != header.type || section_ != header.section) return {};
+  return rows_;
 }
 
 void Ledger::add_file_header(const HeaderBytes& bytes) {

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "ecsnap/archive/codec.hpp"
 #include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/error.hpp"
 
 namespace ecsnap::detail {
@@ -18,6 +20,8 @@ inline constexpr std::uint16_t format_minor = 0;
 inline constexpr std::size_t header_size = 32;
 using HeaderBytes = std::array<std::byte, header_size>;
 
+/// Of its payload.
+inline constexpr std::size_t footer_size = 48;
 inline constexpr std::size_t chunk_alignment = 16;
 inline constexpr std::uint32_t most_decoded_bytes = std::uint32_t{4} << 20;
 inline constexpr std::uint32_t most_stored_bytes = most_decoded_bytes + (std::uint32_t{64} << 10);
@@ -57,12 +61,35 @@ struct ChunkHeader {
   bool operator==(const ChunkHeader&) const = default;
 };
 
+/// Whether a header's checksum is right for this offset.
+[[nodiscard]] bool sealed(ByteSpan bytes, std::uint64_t offset) noexcept;
+
 [[nodiscard]] HeaderBytes encode_file_header();
 /// Gives the minor version. `bytes` is as much of the header as there is.
 [[nodiscard]] Result<std::uint16_t> decode_file_header(ByteSpan bytes);
+/// For a file header that is damaged: whether what is left of it is that of a format that this build cannot read.
+[[nodiscard]] bool was_of_later_format(const HeaderBytes& bytes);
 
 [[nodiscard]] HeaderBytes encode_chunk_header(const ChunkHeader& header, std::uint64_t offset) noexcept;
 [[nodiscard]] Result<ChunkHeader> decode_chunk_header(const HeaderBytes& bytes, std::uint64_t offset);
+
+/// Empty unless this is the payload of a footer that was written at `offset`.
+[[nodiscard]] std::optional<std::uint64_t> index_offset_in(ByteSpan footer, std::uint64_t offset) noexcept;
+
+/// Looks up records in an index, which it borrows.
+class IndexCursor {
+ public:
+  explicit IndexCursor(ByteSpan index) noexcept : in_(index) {}
+  /// Empty unless a record of this type and section starts there. Offsets must rise from call to call.
+  [[nodiscard]] std::optional<std::uint32_t> rows_at(std::uint64_t offset, const ChunkHeader& header) noexcept;
+
+ private:
+  Cursor in_;
+  ChunkType type_{};
+  std::uint32_t section_ = 0;
+  std::uint32_t rows_ = 0;
+  std::uint64_t offset_ = 0;
+};
 
 /// What the index and the footer say, built from the chunks in order. The writer stores it; the reader compares it.
 class Ledger {

@@ -1,9 +1,7 @@
 #include <optional>
 
 #include "ecsnap/archive/detail/archive.hpp"
-#include "ecsnap/archive/detail/checksum.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "lanes.hpp"
 #include "pipeline.hpp"
 #include "sequence.hpp"
 
@@ -19,42 +17,14 @@ struct ReadJob {
   Result<void> outcome;
 };
 
-/// What one thread needs to check and decode payloads.
-class Unpacker {
- public:
-  Result<void> unpack(ReadJob& job) {
-    Chunk& chunk = job.chunk;
-    const ChunkHeader& header = chunk.header;
-    if (checksum(job.payload) != header.payload_checksum) return fail(ErrorCode::corrupt, "its checksum fails");
-    Cursor in(job.payload.first(header.stored_size));
-    if (header.has_rows()) chunk.block.reset({in.varint32(), header.section, in.varint32(), in.varint32()});
-    if (!in.ok()) return fail(ErrorCode::corrupt, "it is malformed");
-    if (!chunk.wanted) return {};
-
-    ByteSpan body = in.take(in.left());
-    if (header.codec != Codec::none) {
-      const std::size_t most = header.decoded_size + header.decoded_size / 4 + body_slack;
-      if (!decompressor_.decompress(header.codec, body, most, job.body)) {
-        return fail(ErrorCode::corrupt, "its ", to_string(header.codec), " data is malformed");
-      }
-      body = job.body;
-    }
-    if (header.has_rows()) return lanes_.decode(Cursor(body), header.decoded_size, chunk.block);
-    if (body.size() != header.decoded_size) return fail(ErrorCode::corrupt, "it does not have its declared size");
-    chunk.table = body;
-    return {};
-  }
-
- private:
-  LaneCoder lanes_;
-  Decompressor decompressor_;
-};
-
 class ArchiveReader {
  public:
   ArchiveReader(ISnapshotBackend& in, Budget& budget, unsigned threads)
       : in_(in), budget_(budget), pipeline_(threads, [this](std::size_t slot, std::size_t worker) {
-          jobs_[slot].outcome = guarded([&] { return unpackers_[worker].unpack(jobs_[slot]); });
+          ReadJob& job = jobs_[slot];
+          job.outcome = guarded([&] {
+            return job.chunk.skipped ? Result<void>() : unpackers_[worker].unpack(job.chunk, job.payload, job.body);
+          });
         }) {
     jobs_.resize(pipeline_.slots());
     unpackers_.resize(pipeline_.threads());
@@ -82,31 +52,88 @@ class ArchiveReader {
     return std::move(sequence.info());
   }
 
+  /// Lets `read` pass over what is not wanted, if the backend can seek and ends with an index and a footer.
+  Result<void> find_index() {
+    const std::uint64_t start = in_.position();
+    const std::uint64_t length = in_.length().value_or(0);
+    if (length < start + 2 * header_size + footer_size || !BackendAccess::can_seek(in_)) return {};
+    // What is wrong with them is left for `read` to find, and to charge.
+    if (read_index(start, length - start - header_size - footer_size)) entries_.emplace(index_);
+    in_.seek(start);
+    if (const auto& error = in_.error()) return failure(*error);
+    return {};
+  }
+
  private:
+  bool read_index(std::uint64_t start, std::uint64_t footer_offset) {
+    Budget spare_budget = budget_;
+    ReadJob job;
+    const ChunkHeader& header = job.chunk.header;
+    const auto next_table = [&](ChunkType type) {
+      if (!read_header(job.chunk) || header.type != type) return false;
+      return spare_budget.take(Cost::decoded_bytes, chunk_cost + header.decoded_size) && read_payload(job) &&
+             unpackers_[0].unpack(job.chunk, job.payload, job.body);
+    };
+    offset_ = footer_offset;
+    if (!in_.seek(start + offset_) || !next_table(ChunkType::footer)) return false;
+    index_offset_ = offset_ = index_offset_in(job.chunk.table, footer_offset).value_or(0);
+    if (offset_ == 0 || !in_.seek(start + offset_)) return false;
+    do {
+      if (!next_table(ChunkType::index)) return false;
+      index_.append(job.chunk.table);
+    } while (header.continued());
+    return offset_ == footer_offset;
+  }
+
   // Submits the next chunk, and says whether later ones depend on it.
   Result<bool> fetch(const Sequence& sequence) {
     ReadJob& job = jobs_[pipeline_.next_slot()];
     Chunk& chunk = job.chunk;
-    chunk.offset = offset_;
-    if (!fill(chunk.header_bytes)) return cut_off("before the footer");
-    ECSNAP_TRY_VALUE(header, decode_chunk_header(chunk.header_bytes, chunk.offset));
-    chunk.header = header;
+    const ChunkHeader& header = chunk.header;
+    ECSNAP_TRY(read_header(chunk));
     chunk.wanted = sequence.wants(header);
     if (auto paid = budget_.charge(Cost::decoded_bytes, chunk_cost + (chunk.wanted ? header.decoded_size : 0)); !paid) {
       return failure(paid.error().within(where(sequence, chunk)));
     }
 
-    const std::size_t size = padded(header.stored_size);
+    chunk.skipped = skip_payload(chunk);
+    if (!chunk.skipped && !read_payload(job)) return cut_off("inside " + where(sequence, chunk));
+    pipeline_.submit(chunk.wanted ? header.decoded_size : chunk.skipped ? 0 : job.payload.size());
+    return !header.has_rows() && !header.spare();
+  }
+
+  Result<void> read_header(Chunk& chunk) {
+    chunk.offset = offset_;
+    if (!fill(chunk.header_bytes)) return cut_off("before the footer");
+    ECSNAP_TRY_VALUE(header, decode_chunk_header(chunk.header_bytes, chunk.offset));
+    chunk.header = header;
+    return {};
+  }
+
+  bool read_payload(ReadJob& job) {
+    const std::size_t size = padded(job.chunk.header.stored_size);
     if (const std::byte* lent = BackendAccess::borrow(in_, size)) {
       job.payload = {lent, size};
       offset_ += size;
-    } else {
-      job.copy.clear();
-      job.payload = {job.copy.extend(size), size};
-      if (!fill(job.copy)) return cut_off("inside " + where(sequence, chunk));
+      return true;
     }
-    pipeline_.submit(chunk.wanted ? header.decoded_size : size);
-    return !header.has_rows() && !header.spare();
+    job.copy.clear();
+    job.payload = {job.copy.extend(size), size};
+    return fill(job.copy);
+  }
+
+  // The index stands in for the place of a block that is not read. The sequence builds the index again from every
+  // header, so an entry that is repeated, missing or at another offset fails the read.
+  bool skip_payload(Chunk& chunk) {
+    if (!entries_) return false;
+    const ChunkHeader& header = chunk.header;
+    if (!in_record_) rows_ = header.spare() ? std::optional(0U) : entries_->rows_at(chunk.offset, header);
+    in_record_ = header.continued();
+    const std::size_t size = padded(header.stored_size);
+    if (chunk.wanted || !rows_ || offset_ + size > index_offset_ || !in_.seek(in_.position() + size)) return false;
+    offset_ += size;
+    chunk.block.reset({0, header.section, 0, *rows_});
+    return true;
   }
 
   Result<void> retire(Sequence& sequence) {
@@ -137,6 +164,11 @@ class ArchiveReader {
   ISnapshotBackend& in_;
   Budget& budget_;
   std::uint64_t offset_ = 0;
+  Bytes index_;
+  std::uint64_t index_offset_ = 0;
+  std::optional<IndexCursor> entries_;
+  std::optional<std::uint32_t> rows_;  // What the index says of the present record.
+  bool in_record_ = false;
   std::vector<ReadJob> jobs_;
   std::vector<Unpacker> unpackers_;
   Pipeline pipeline_;
@@ -146,6 +178,12 @@ class ArchiveReader {
 
 Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget, unsigned threads) {
   return ArchiveReader(in, budget, threads).read(sink, &Sequence::finished);
+}
+
+Result<SnapshotInfo> read_archive_indexed(ISnapshotBackend& in, IBlockSink& sink, Budget& budget, unsigned threads) {
+  ArchiveReader reader(in, budget, threads);
+  ECSNAP_TRY(reader.find_index());
+  return reader.read(sink, &Sequence::finished);
 }
 
 Result<Manifest> read_archive_manifest(ISnapshotBackend& in, Budget& budget) {

@@ -131,9 +131,9 @@ Result<void> Sequence::accept_catalog(std::uint32_t world, ByteSpan table) {
 Result<void> Sequence::accept_rows(Chunk& chunk, bool first) {
   const ChunkHeader& header = chunk.header;
   if (first) {
-    ECSNAP_TRY(check_place(header, chunk.block.place));
+    ECSNAP_TRY(check_place(chunk));
     joined_block_.reset(chunk.block.place);
-  } else if (chunk.block.place != joined_block_.place) {
+  } else if (!chunk.skipped && chunk.block.place != joined_block_.place) {
     return out_of_place();
   }
   StoredSize& size = size_of(header.section);
@@ -146,15 +146,18 @@ Result<void> Sequence::accept_rows(Chunk& chunk, bool first) {
   return header.continued() ? Result<void>() : sink_.put(joined_block_);
 }
 
-Result<void> Sequence::check_place(const ChunkHeader& header, const BlockPlace& place) {
-  const bool attachment = header.type == ChunkType::attachment;
+Result<void> Sequence::check_place(Chunk& chunk) {
+  BlockPlace& place = chunk.block.place;
+  const bool attachment = chunk.header.type == ChunkType::attachment;
   if (stage_ != Stage::contents || (attachment ? !enter_attachments() : catalogs_.empty() || in_attachments()) ||
-      place.world != world_ || place.rows == 0 || place.rows > most_block_rows) {
+      place.rows == 0 || place.rows > most_block_rows) {
     return out_of_place();
   }
   const bool shared = !attachment && place.section == section::shared;
   std::uint64_t& next = shared ? next_shared_row_ : next_row_;
   if (!shared && (part_is_complete() || place.section != section_)) return out_of_place();
+  if (chunk.skipped) place = {world_, place.section, static_cast<std::uint32_t>(next), place.rows};
+  if (place.world != world_) return out_of_place();
   if (place.first_row != next || next + place.rows > (shared ? UINT32_MAX : rows_in(section_))) return out_of_place();
   next += place.rows;
   return {};

@@ -7,18 +7,9 @@
 #include "ecsnap/archive/snapshot_info.hpp"
 #include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/core/detail/budget.hpp"
+#include "unpacker.hpp"
 
 namespace ecsnap::detail {
-
-/// A chunk whose checksums are right.
-struct Chunk {
-  ChunkHeader header;
-  HeaderBytes header_bytes{};
-  std::uint64_t offset = 0;
-  bool wanted = true;  ///< Otherwise it is not decoded, and of a block only the place is known.
-  Block block;
-  ByteSpan table;  ///< The body of a chunk that has no rows.
-};
 
 /// Checks that chunks make a whole file, in the right order, and gives their records to a sink.
 class Sequence {
@@ -42,7 +33,7 @@ class Sequence {
   Result<void> accept_table(const ChunkHeader& header, ByteSpan table);
   Result<void> accept_catalog(std::uint32_t world, ByteSpan table);
   Result<void> accept_rows(Chunk& chunk, bool first);
-  Result<void> check_place(const ChunkHeader& header, const BlockPlace& place);
+  Result<void> check_place(Chunk& chunk);
   [[nodiscard]] std::uint64_t rows_in(std::uint32_t section_number) const;
   [[nodiscard]] std::uint32_t sections() const;
   [[nodiscard]] bool in_attachments() const noexcept { return world_ == info_.manifest.worlds.size(); }

@@ -74,7 +74,7 @@ Result<std::vector<std::byte>> Snapshotter::read_attachment(const LoadSource& so
     };
     stager.takes_world = [](std::uint32_t) { return false; };
     stager.takes_attachment = [&](const AttachmentInfo& attachment) { return attachment.name == name; };
-    ECSNAP_TRY(detail::read_source(source, stager, budget, options.threads));
+    ECSNAP_TRY(detail::read_source(source, stager, budget, options.threads, detail::read_archive_indexed));
     return std::move(stager.result.attachments.begin()->second);
   });
 }

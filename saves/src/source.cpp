@@ -6,11 +6,12 @@
 
 namespace ecsnap::detail {
 
-Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget, unsigned threads) {
-  if (file.backend() != nullptr) return read_archive(*file.backend(), sink, budget, threads);
+Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget, unsigned threads,
+                               ReadArchive read) {
+  if (file.backend() != nullptr) return read(*file.backend(), sink, budget, threads);
   ECSNAP_TRY_VALUE(opened, File::open(file.path()));
   FileReader in(std::move(opened));
-  ECSNAP_TRY_VALUE(info, read_archive(in, sink, budget, threads));
+  ECSNAP_TRY_VALUE(info, read(in, sink, budget, threads));
   if (std::byte more{}; BackendAccess::read_up_to(in, {&more, 1}) != 0) {
     return fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ", info.bytes);
   }
@@ -18,13 +19,14 @@ Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget&
   return std::move(info);
 }
 
-Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget, unsigned threads) {
+Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget, unsigned threads,
+                         ReadArchive read) {
   if (const Snapshot* snapshot = source.snapshot()) {
     const SnapshotData& data = data_of(*snapshot);
     ECSNAP_TRY(charge_snapshot(data, budget));
     return data.replay(sink);
   }
-  ECSNAP_TRY(read_file(source, sink, budget, threads));
+  ECSNAP_TRY(read_file(source, sink, budget, threads, read));
   return {};
 }
 

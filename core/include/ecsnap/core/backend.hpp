@@ -177,6 +177,8 @@ struct BackendAccess {
   /// The memory from the position on, which others may fill before `advance` passes over it. It is at least `size` long
   /// unless the backend has no window or has failed. Making it longer may move it.
   static std::span<std::byte> room(ISnapshotBackend& out, std::size_t size);
+  /// Unlike a `seek` that fails, it latches no error.
+  static bool can_seek(ISnapshotBackend& in) { return in.ok() && (in.window_ || in.seek_to(in.position())); }
   static void advance(ISnapshotBackend& out, std::size_t size) noexcept { out.next_ += size; }
   static RecordScope* scope(ISnapshotBackend& backend) noexcept { return backend.scope_; }
   static void set_scope(ISnapshotBackend& backend, RecordScope* scope) noexcept { backend.scope_ = scope; }

@@ -9,6 +9,7 @@
 #include "ecsnap/saves/arguments.hpp"
 #include "ecsnap/saves/hooks.hpp"
 #include "ecsnap/saves/options.hpp"
+#include "ecsnap/saves/salvage.hpp"
 
 namespace ecsnap {
 namespace detail {
@@ -69,7 +70,7 @@ class Snapshotter {
   /// Needs no registration, and runs no migration.
   [[nodiscard]] Result<std::uint64_t> hash(const LoadSource& source, const LoadOptions& options = {}) const noexcept;
 
-  /// Decompresses nothing else.
+  /// Decompresses nothing else. Where the source can seek, it reads no other block, and so sees no damage in one.
   [[nodiscard]] Result<std::vector<std::byte>> read_attachment(const LoadSource& source, std::string_view name,
                                                                const LoadOptions& options = {}) const noexcept;
   /// Reads only the start of a file, and decompresses nothing.
@@ -79,6 +80,11 @@ class Snapshotter {
   [[nodiscard]] Result<SnapshotInfo> inspect(const SaveTarget& file, const LoadOptions& options = {}) const noexcept;
   /// Like `inspect`, and also checks every entity and value against the file's own schemas. It needs no registration.
   [[nodiscard]] Result<SnapshotInfo> verify(const SaveTarget& file, const LoadOptions& options = {}) const noexcept;
+  /// Writes all that is whole in a cut or damaged file to a new, valid one, as `save` would, and says what was lost. It
+  /// needs no registration, and reads a backend to its end. It fails with `corrupt` if nothing can be recovered, and
+  /// refuses an `out` that is its input.
+  [[nodiscard]] Result<SalvageResult> salvage(const SaveTarget& damaged, const SaveTarget& out,
+                                              const SalvageOptions& options = {}) const noexcept;
 
   /// Adds all that a plugin registers, or nothing. Its code is trusted. No file ever causes a library to be loaded.
   [[nodiscard]] Result<PluginInfo> load_plugin(const std::filesystem::path& library) noexcept;

@@ -27,6 +27,11 @@ struct WriterSettings {
 [[nodiscard]] Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
                                                 unsigned threads);
 
+/// Like `read_archive`, but of the blocks that `sink` does not want, and of spare copies, it reads and checks only the
+/// headers. Where the backend cannot seek, or does not end with an index and a footer, it is `read_archive`.
+[[nodiscard]] Result<SnapshotInfo> read_archive_indexed(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
+                                                        unsigned threads);
+
 /// Reads and checks only the start of a file.
 [[nodiscard]] Result<Manifest> read_archive_manifest(ISnapshotBackend& in, Budget& budget);
 

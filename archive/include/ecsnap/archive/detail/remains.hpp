@@ -1,0 +1,57 @@
+// What is left of a damaged file.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ecsnap/core/detail/block.hpp"
+#include "ecsnap/core/detail/budget.hpp"
+
+namespace ecsnap::detail {
+
+/// False for data that breaks a rule of the format. Any other error, such as a limit or a later format, stays one:
+/// leaving that data out would lose what another call can read.
+[[nodiscard]] Result<bool> usable(const Result<void>& outcome);
+
+class Unpacker;
+
+/// The records of a file whose checksums are all right. Nothing says yet that they fit together.
+class Remains {
+ public:
+  struct Record {
+    BlockPlace place;
+    std::uint64_t offset = 0;
+  };
+
+  /// Borrows both.
+  Remains(ByteSpan file, Budget& budget);
+  Remains(const Remains&) = delete;
+  Remains& operator=(const Remains&) = delete;
+  ~Remains();
+
+  /// Fills the members below. Fails if no chunk is whole, or if the file needs a newer reader.
+  [[nodiscard]] Result<void> find();
+  /// Those of one section by first row. Where several have the same, the one to trust most comes first.
+  [[nodiscard]] std::span<const Record> blocks_of(std::uint32_t world, std::uint32_t section_number) const;
+  [[nodiscard]] Result<void> read(const Record& record, Block& block);
+
+  std::optional<Manifest> manifest;
+  std::map<std::uint32_t, Catalog> catalogs;
+  std::vector<Record> blocks;       ///< By world, section and first row.
+  std::vector<Record> attachments;  ///< By section and first row.
+  bool mixed = false;               ///< Whole chunks contradict each other, so they are not all of one save.
+
+ private:
+  /// A table is the side lane.
+  Result<void> join(std::uint64_t offset, Block& block);
+  Result<void> read_table(std::uint64_t offset, bool is_manifest, std::uint32_t world);
+
+  ByteSpan file_;
+  Budget& budget_;
+  std::unique_ptr<Unpacker> unpacker_;
+  Bytes body_;
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "chunk.hpp"
+#include "compression.hpp"
+#include "lanes.hpp"
+
+namespace ecsnap::detail {
+
+/// A chunk whose header is right.
+struct Chunk {
+  ChunkHeader header;
+  HeaderBytes header_bytes{};
+  std::uint64_t offset = 0;
+  bool wanted = true;    ///< Otherwise it is not decoded, and of a block only the place is known.
+  bool skipped = false;  ///< Its payload was not even read, and of a block's place only the rows are known.
+  Block block;
+  ByteSpan table;  ///< The body of a chunk that has no rows.
+};
+
+/// What one thread needs to check and decode payloads.
+class Unpacker {
+ public:
+  /// `payload` has its padding. The chunk's lanes or table may borrow from it, and from `body`.
+  [[nodiscard]] Result<void> unpack(Chunk& chunk, ByteSpan payload, Bytes& body);
+
+ private:
+  LaneCoder lanes_;
+  Decompressor decompressor_;
+};
+
+}  // namespace ecsnap::detail

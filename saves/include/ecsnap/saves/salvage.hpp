@@ -1,0 +1,77 @@
+// The options and the result of `Snapshotter::salvage`. Later releases add members only at the end.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ecsnap/archive/codec.hpp"
+#include "ecsnap/core/entity.hpp"
+#include "ecsnap/core/limits.hpp"
+
+namespace ecsnap {
+
+struct SalvageOptions {
+  /// For the new file, as in `SaveOptions`.
+  Codec codec = Codec::zstd;
+  int level = 3;
+  unsigned threads = 0;
+  /// In place of the `Snapshotter`'s own. The damaged file is held in memory, and counts as `memory_bytes`.
+  std::optional<Limits> limits = {};
+};
+
+struct SalvageResult {
+  /// Numbered as in the file before it was damaged.
+  struct Rows {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+    bool operator==(const Rows&) const = default;
+  };
+  /// A reference to something that was lost.
+  struct Dangling {
+    Entity owner;   ///< Null in a resource or a shared object.
+    Entity target;  ///< Now dead for good. Null for a pointer to a shared object, which is now null too.
+    bool operator==(const Dangling&) const = default;
+  };
+  struct Pool {
+    std::string key;  ///< "id", or "id#instance".
+    std::uint32_t kept = 0;
+    std::vector<Rows> lost = {};
+    bool holes_lost = false;
+    std::vector<Dangling> dangling = {};
+  };
+  struct WorldContents {
+    std::string name;
+    /// Its schemas are gone, so it is not in the new file, and its components are in neither count.
+    bool lost = false;
+    std::uint64_t entities_kept = 0;
+    std::uint64_t entities_lost = 0;
+    std::vector<Rows> lost_slots = {};  ///< Now retired. Their entities and components are gone.
+    bool order_lost = false;            ///< Some entities are in the order of their slots, and not in their own.
+    std::uint32_t free_slots_retired = 0;
+    std::vector<Rows> lost_shared_objects = {};
+    std::vector<Dangling> dangling_in_shared_objects = {};
+    std::vector<Pool> pools = {};  ///< Resources too.
+  };
+
+  std::uint64_t bytes = 0;  ///< Of the new file.
+  /// Rows of pools, with one for each resource.
+  std::uint64_t components_kept = 0;
+  std::uint64_t components_lost = 0;
+  std::vector<WorldContents> worlds;
+  /// One that lacks any of its bytes is left out.
+  std::vector<std::string> lost_attachments;
+  /// The manifest is gone, so A LOAD WILL RUN EVERY MIGRATION AGAIN. Gone with it are the metadata, the list of
+  /// plugins, and the names of worlds and attachments, which are now their numbers.
+  bool migrations_lost = false;
+  /// Chunks with right checksums contradict each other, so values of another save may be among those kept.
+  bool mixed = false;
+
+  /// Whether the new file holds all that was saved, and nothing else.
+  [[nodiscard]] bool complete() const noexcept;
+  /// A line for each loss, the gravest first, and then the counts. Long lists are cut short.
+  [[nodiscard]] std::string message() const;
+};
+
+}  // namespace ecsnap

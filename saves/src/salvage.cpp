@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <set>
+
+#include "ecsnap/archive/detail/archive.hpp"
+#include "ecsnap/backends/detail/file_backend.hpp"
+#include "ecsnap/saves/detail/public_call.hpp"
+#include "salvage_world.hpp"
+#include "snapshot_data.hpp"
+#include "stager.hpp"
+
+namespace ecsnap {
+namespace detail {
+namespace {
+
+/// Fills a snapshot, and the result, from the remains of a file.
+class FileSalvage {
+ public:
+  FileSalvage(ByteSpan file, Budget& budget, SnapshotData& data, SalvageResult& result)
+      : remains_(file, budget), budget_(budget), data_(data), builder_(data), result_(result) {}
+
+  Result<void> run() {
+    ECSNAP_TRY(remains_.find());
+    result_.migrations_lost = !remains_.manifest;
+    if (remains_.manifest) {
+      const Manifest& old = *remains_.manifest;
+      data_.manifest = {old.metadata, old.plugins, {}, {}};
+      for (std::uint32_t i = 0; i < old.worlds.size(); ++i) ECSNAP_TRY(recover_world(i, old.worlds[i]));
+      for (std::uint32_t i = 0; i < old.attachments.size(); ++i)
+        ECSNAP_TRY(recover_attachment(i, old.attachments[i].name, old.attachments[i].size));
+    } else {
+      ECSNAP_TRY(recover_without_manifest());
+    }
+    result_.mixed = remains_.mixed;
+    if (found_data_ || result_.complete()) return {};
+    return fail(ErrorCode::corrupt, "nothing can be recovered: no entity, resource or attachment is left");
+  }
+
+ private:
+  Result<void> recover_without_manifest() {
+    std::set<std::uint32_t> worlds;
+    std::set<std::uint32_t> attachments;
+    for (const auto& entry : remains_.catalogs) worlds.insert(entry.first);
+    for (const Remains::Record& record : remains_.blocks) worlds.insert(record.place.world);
+    for (const Remains::Record& record : remains_.attachments) attachments.insert(record.place.section);
+    ECSNAP_TRY(budget_.charge(Cost::pools, worlds.size() + attachments.size()));
+    for (const std::uint32_t number : worlds)
+      ECSNAP_TRY(recover_world(number, {worlds.size() == 1 && number == 0 ? "" : concat(number)}));
+    for (const std::uint32_t number : attachments) ECSNAP_TRY(recover_attachment(number, concat(number), std::nullopt));
+    return {};
+  }
+
+  Result<void> recover_world(std::uint32_t number, WorldInfo info) {
+    auto& report = result_.worlds.emplace_back(SalvageResult::WorldContents{info.name});
+    const auto found = remains_.catalogs.find(number);
+    if (found == remains_.catalogs.end()) {
+      report.lost = true;
+      report.entities_lost = info.entities;
+      return {};
+    }
+    const Catalog& old = found->second;
+    if (remains_.manifest && old.live != info.entities) remains_.mixed = true;
+    Catalog catalog;
+    catalog.world = static_cast<std::uint32_t>(data_.catalogs.size());
+    const WorldSalvage world{remains_, budget_, old, catalog, builder_, report};
+    SalvagedSlots slots;
+    ECSNAP_TRY(slots.recover(world));
+    ECSNAP_TRY(salvage_values(world, slots));
+    for (std::size_t i = 0; i < old.pools.size(); ++i) {
+      result_.components_kept += report.pools[i].kept;
+      result_.components_lost += old.pools[i].rows - report.pools[i].kept;
+    }
+    found_data_ |= catalog.live != 0 || result_.components_kept != 0;
+    info.entities = catalog.live;
+    data_.manifest.worlds.push_back(std::move(info));
+    data_.catalogs.push_back(std::move(catalog));
+    return {};
+  }
+
+  // Where the size is not known, only a last row that is short shows that nothing is missing after it.
+  Result<void> recover_attachment(std::uint32_t number, const std::string& name, std::optional<std::uint64_t> size) {
+    const std::size_t blocks_before = data_.blocks.size();
+    const std::size_t lanes_before = data_.lanes.size();
+    const auto section_of = [](const Remains::Record& record) { return record.place.section; };
+    std::uint64_t done = 0;
+    Block block;
+    for (auto record = std::ranges::lower_bound(remains_.attachments, number, {}, section_of);
+         record != remains_.attachments.end() && section_of(*record) == number && done != size; ++record) {
+      if (std::uint64_t{record->place.first_row} * attachment_row_bytes != done) continue;
+      ECSNAP_TRY_VALUE(decoded, usable(remains_.read(*record, block)));
+      const std::uint64_t bytes = block.side().size();
+      const bool last = bytes % attachment_row_bytes != 0;
+      if (!decoded || block.size() != bytes || attachment_rows(bytes) != block.place.rows) continue;
+      if (size && (last ? bytes != *size - done : bytes > *size - done)) continue;
+      block.place.world = static_cast<std::uint32_t>(data_.catalogs.size());
+      block.place.section = static_cast<std::uint32_t>(data_.manifest.attachments.size());
+      ECSNAP_TRY(builder_.put(block));
+      done += bytes;
+      if (last) size = done;
+    }
+    if (done == size) {
+      found_data_ |= done != 0;
+      data_.manifest.attachments.push_back({name, done});
+    } else {
+      data_.blocks.resize(blocks_before);
+      data_.lanes.resize(lanes_before);
+      result_.lost_attachments.push_back(name);
+    }
+    return {};
+  }
+
+  Remains remains_;
+  Budget& budget_;
+  SnapshotData& data_;
+  SnapshotBuilder builder_;
+  SalvageResult& result_;
+  bool found_data_ = false;
+};
+
+// All from the position on. It is copied to `copy` unless the backend can lend it.
+Result<ByteSpan> read_to_end(ISnapshotBackend& in, Bytes& copy, Budget& budget) {
+  const std::uint64_t left = std::max(in.length().value_or(0), in.position()) - in.position();
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, left));
+  const auto size = static_cast<std::size_t>(left);
+  if (const std::byte* lent = BackendAccess::borrow(in, size)) return ByteSpan(lent, size);
+  constexpr std::size_t step = std::size_t{64} << 10;
+  copy.reserve(size + step);
+  for (std::size_t read = step; read == step;) {
+    read = BackendAccess::read_up_to(in, {copy.extend(step), step});
+    copy.resize(copy.size() - step + read);
+    if (copy.size() > size) ECSNAP_TRY(budget.charge(Cost::memory_bytes, std::min(read, copy.size() - size)));
+  }
+  if (const auto& error = in.error()) return failure(*error);
+  return ByteSpan(copy);
+}
+
+tl::unexpected<Error> overwrites_input() {
+  return fail(ErrorCode::invalid_argument, "salvage never writes over its input; give it another place to write");
+}
+
+Result<void> check_apart(const SaveTarget& damaged, const SaveTarget& out) {
+  const bool same = damaged.backend() != nullptr ? damaged.backend() == out.backend()
+                                                 : same_file(out.path(), lasting_name(damaged.path()));
+  return same ? overwrites_input() : Result<void>();
+}
+
+Result<void> recover_file(const SaveTarget& damaged, const SaveTarget& out, const Limits& limits, SnapshotData& data,
+                          SalvageResult& result) {
+  std::optional<FileReader> opened;
+  if (damaged.backend() == nullptr) {
+    ECSNAP_TRY_VALUE(file, File::open(damaged.path()));
+    opened.emplace(std::move(file));
+  }
+  Budget budget(limits);
+  Bytes copy;
+  ECSNAP_TRY_VALUE(bytes, read_to_end(opened ? *opened : *damaged.backend(), copy, budget));
+  if (out.backend() != nullptr) {
+    const ByteSpan room = BackendAccess::room(*out.backend(), 0);
+    const std::less<const std::byte*> before;
+    if (before(room.data(), bytes.data() + bytes.size()) && before(bytes.data(), room.data() + room.size()))
+      return overwrites_input();
+  }
+  return FileSalvage(bytes, budget, data, result).run();
+}
+
+}  // namespace
+}  // namespace detail
+
+Result<SalvageResult> Snapshotter::salvage(const SaveTarget& damaged, const SaveTarget& out,
+                                           const SalvageOptions& options) const noexcept {
+  using namespace detail;
+  return guarded([&]() -> Result<SalvageResult> {
+    const WriterSettings settings{options.codec, options.level, options.threads};
+    const Limits allowed = options.limits.value_or(state_->limits);
+    SalvageResult result;
+    SnapshotData data;
+    Budget loading(allowed);
+    ECSNAP_TRY(check_settings(settings));
+    ECSNAP_TRY(public_call(damaged.path(), [&]() -> Result<void> {
+      ECSNAP_TRY(check_apart(damaged, out));
+      ECSNAP_TRY(recover_file(damaged, out, allowed, data, result));
+      // Like a save, it writes nothing that a load would refuse.
+      const ComponentRegistry none;
+      Stager trial(none, {}, loading);
+      return data.replay(trial);
+    }));
+    ECSNAP_TRY(public_call(out.path(), [&] {
+      return write_whole(out, [&](ISnapshotBackend& backend) -> Result<void> {
+        // A path such as "new/../slot.snap" leads to the input only now that its folders have been made.
+        ECSNAP_TRY(check_apart(damaged, out));
+        const std::uint64_t start = backend.position();
+        ECSNAP_TRY(data.replay(*make_archive_writer(backend, settings, loading)));
+        result.bytes = backend.position() - start;
+        return {};
+      });
+    }));
+    return result;
+  });
+}
+
+}  // namespace ecsnap

@@ -1,0 +1,74 @@
+#include <algorithm>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/saves/salvage.hpp"
+
+namespace ecsnap {
+namespace {
+
+using detail::concat;
+
+template <class Item, class Text>
+std::string first_few(const std::vector<Item>& items, Text text) {
+  constexpr std::size_t most = 8;
+  std::string out;
+  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) out += concat(i == 0 ? "" : ", ", text(items[i]));
+  return items.size() > most ? concat(out, " and ", items.size() - most, " more") : out;
+}
+
+std::string rows_text(const std::vector<SalvageResult::Rows>& all) {
+  return first_few(all, [](SalvageResult::Rows rows) {
+    return rows.count == 1 ? concat(rows.first) : concat(rows.first, " to ", rows.first + (rows.count - 1));
+  });
+}
+
+std::string dangling_text(const std::vector<SalvageResult::Dangling>& all) {
+  return "references now dangle: " + first_few(all, [](SalvageResult::Dangling one) {
+           return concat(one.owner ? concat("from entity ", to_string(one.owner), " ") : "", "to ",
+                         one.target ? "entity " + to_string(one.target) : "a shared object");
+         });
+}
+
+void describe_losses(const SalvageResult::WorldContents& world, std::string_view prefix, std::string& out) {
+  const auto line = [&](const auto&... parts) { out += concat(prefix, parts..., "\n"); };
+  if (world.lost) line("lost the whole world, since its catalog of pools is gone");
+  if (!world.lost_slots.empty())
+    line("lost ", world.entities_lost, " entities, with slots ", rows_text(world.lost_slots));
+  if (world.order_lost) line("lost the order of some entities");
+  if (world.free_slots_retired != 0) line("retired ", world.free_slots_retired, " slots that were free");
+  if (!world.lost_shared_objects.empty()) line("lost shared objects ", rows_text(world.lost_shared_objects));
+  if (!world.dangling_in_shared_objects.empty())
+    line("shared objects: ", dangling_text(world.dangling_in_shared_objects));
+  for (const SalvageResult::Pool& pool : world.pools) {
+    const std::string key = detail::quote(pool.key);
+    if (!pool.lost.empty()) line(key, ": lost rows ", rows_text(pool.lost), pool.holes_lost ? ", and its holes" : "");
+    if (!pool.dangling.empty()) line(key, ": ", dangling_text(pool.dangling));
+  }
+}
+
+}  // namespace
+
+bool SalvageResult::complete() const noexcept {
+  return !migrations_lost && !mixed && components_lost == 0 && lost_attachments.empty() &&
+         std::ranges::all_of(worlds, [](const WorldContents& world) {
+           return !world.lost && world.lost_slots.empty() && !world.order_lost && world.free_slots_retired == 0 &&
+                  world.lost_shared_objects.empty();
+         });
+}
+
+std::string SalvageResult::message() const {
+  std::string out;
+  if (migrations_lost) {
+    out +=
+        "WARNING: the record of migrations is lost, so a load will run every migration again\n"
+        "lost the metadata, the list of plugins, and the names of worlds and attachments\n";
+  }
+  if (mixed) out += "WARNING: its chunks are not all of one save, so some values may be those of another\n";
+  for (const WorldContents& world : worlds)
+    describe_losses(world, worlds.size() == 1 ? "" : concat("world ", detail::quote(world.name), ": "), out);
+  for (const std::string& name : lost_attachments) out += concat("lost attachment ", detail::quote(name), "\n");
+  return concat(out, "kept ", components_kept, " of ", components_kept + components_lost, " components",
+                complete() ? "; nothing was lost" : "");
+}
+
+}  // namespace ecsnap
