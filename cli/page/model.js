@@ -1,0 +1,85 @@
+// The save, from the data that report.cpp and report_world.cpp put in the page.
+
+const save = JSON.parse(byId('summary').textContent);
+
+class World {
+  constructor(summary, number) {
+    Object.assign(this, summary, JSON.parse(byId(`index-${number}`).textContent), {number});
+    this.label = this.name || (save.worlds.length > 1 ? `World ${number + 1}` : 'World');
+
+    // "<" is put back so that it can be searched for.
+    const text = byId(`values-${number}`).textContent.replace(/\\\\|\\u003c/g, (m) => (m.length === 2 ? m : '<'));
+    const lines = text.split('\n');
+    const cells = (line) => (line ? line.split('\t') : []);
+    this.shared = cells(lines.pop());
+    const resourcePools = this.pools.filter((pool) => pool.resource && pool.rows);
+    this.resources = cells(lines.pop()).map((source, i) => ({pool: resourcePools[i], source}));
+
+    // `parentId` is a live entity's id, text for a dead one, or null.
+    this.entities = this.entities.map(([id, generation, parentId, order, name, tags, inactive, pools], i) => ({
+      id, generation, parentId, order, name: name ?? '', tags, inactive, pools, line: lines[i],
+      parent: null, children: [], depth: 0, open: false, trouble: '',
+    }));
+    this.partial = this.entities.length < this.total;
+    this.byId = new Map(this.entities.map((entity) => [entity.id, entity]));
+    this.#buildTree();
+  }
+
+  place(view, more) {
+    return {view, world: this.number || undefined, ...more};
+  }
+
+  componentsOf(entity) {
+    const sources = entity.line.split('\t');
+    return entity.pools.map((number, i) => ({pool: this.pools[number], source: sources[i]}));
+  }
+
+  // The components that refer to an entity, other than its children's parents.
+  referrersOf(target) {
+    const needle = `{"$entity": ${target.id}}`;
+    const found = [];
+    for (const entity of this.entities) {
+      if (!entity.line.includes(needle)) continue;
+      for (const {pool, source} of this.componentsOf(entity)) {
+        const asParent = pool.role === 'parent' && entity.parent === target;
+        if (!asParent && source.includes(needle)) found.push({entity, pool});
+      }
+    }
+    for (const {pool, source} of this.resources) if (source.includes(needle)) found.push({pool});
+    return found;
+  }
+
+  // An entity whose parent cannot be used becomes a root, so that all are in the tree. Nothing here recurses.
+  #buildTree() {
+    for (const entity of this.entities) {
+      if (entity.parentId === null) continue;
+      entity.parent = this.byId.get(entity.parentId) ?? null;
+      if (!entity.parent) entity.trouble = typeof entity.parentId === 'string' ? 'dead parent' : 'parent left out';
+    }
+    const reachedFrom = new Map();
+    for (const start of this.entities) {
+      let entity = start;
+      for (; entity && !reachedFrom.has(entity); entity = entity.parent) reachedFrom.set(entity, start);
+      if (entity?.parent && reachedFrom.get(entity) === start) {
+        entity.parent = null;
+        entity.trouble = 'parent cycle';
+      }
+    }
+    this.roots = [];
+    for (const entity of this.entities) (entity.parent?.children ?? this.roots).push(entity);
+    // A large tree starts open down to where it branches.
+    const small = this.entities.length <= 200;
+    for (const waiting = [...this.roots]; waiting.length;) {
+      const entity = waiting.pop();
+      entity.open = small || (entity.parent?.open !== false && (entity.parent?.children ?? this.roots).length <= 3);
+      entity.children.sort((a, b) => a.order - b.order);
+      for (const child of entity.children) {
+        child.depth = entity.depth + 1;
+        waiting.push(child);
+      }
+    }
+  }
+}
+
+const worlds = save.worlds.map((summary, number) => new World(summary, number));
+const idText = (entity) => (entity.generation ? `${entity.id}v${entity.generation}` : `${entity.id}`);
