@@ -71,7 +71,8 @@ class World {
     const small = this.entities.length <= 200;
     for (const waiting = [...this.roots]; waiting.length;) {
       const entity = waiting.pop();
-      entity.open = small || (entity.parent?.open !== false && (entity.parent?.children ?? this.roots).length <= 3);
+      const few = entity.parent ? entity.parent.open && entity.parent.children.length <= 3 : this.roots.length <= 20;
+      entity.open = small || few;
       entity.children.sort((a, b) => a.order - b.order);
       for (const child of entity.children) {
         child.depth = entity.depth + 1;
