@@ -17,6 +17,7 @@ using OptionalText = std::optional<std::string>;
 [[nodiscard]] Result<void> convert(Input file, const std::string& out, const OptionalText& codec,
                                    const OptionalText& level);
 [[nodiscard]] Result<void> migrate(Input file, const std::string& out, const std::vector<std::string>& plugins);
+[[nodiscard]] Result<void> report(Input file, const std::string& out);
 
 struct DumpRequest {
   OptionalText world;

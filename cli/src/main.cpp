@@ -176,6 +176,11 @@ class CommandLine {
                               [this](Input file) { return migrate(std::move(file), second_, plugins_); });
     add_word(migrating, "OUT", second_, out);
     migrating.add_option("--plugin", plugins_, "The libraries to load")->type_name("LIB")->required();
+
+    CLI::App& reporting =
+        add("report", "FILE", "Write one HTML page in which to browse a save", {"slot1.snap -o slot1.html"},
+            [this](Input file) { return report(std::move(file), second_); });
+    reporting.add_option("-o,--output", second_, "The page, or - for standard output")->type_name("PAGE")->required();
   }
 
   CLI::App app_{"Opens ecsnap saves without the game.", "ecsnap"};
