@@ -1,0 +1,86 @@
+"""Blocks and lanes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .columns import read_columns
+from .cursor import Cursor, Seen
+from .errors import require
+from .frame import Chunk, Record, place
+from .segments import decompress
+from .streams import read_streams
+
+_PLAIN, _ALIGNED, _COLUMNS, _STREAMS = range(4)
+
+
+class Lanes(NamedTuple):
+    owners: bytes = b""
+    keys: bytes = b""
+    shape: bytes = b""
+    fixed: bytes = b""
+    side: bytes = b""
+
+    def require_only(self, *names: str) -> None:
+        others = (lane for name, lane in zip(self._fields, self, strict=True) if name not in names)
+        require(not any(others), "a section has only its own lanes")
+
+
+@dataclass(frozen=True)
+class Block:
+    section: int
+    world: int
+    first_row: int
+    rows: int
+    lanes: Lanes
+
+
+def join(parts: list[Lanes]) -> Lanes:
+    return Lanes(*(b"".join(lane) for lane in zip(*parts, strict=True)))
+
+
+def _lanes(body: Cursor, chunk: Chunk, seen: Seen) -> Lanes:
+    lanes: list[bytes] = []
+    left = chunk.decoded_size
+
+    def size_of_next() -> int:
+        nonlocal left
+        size = body.varint()
+        left -= size
+        require(left >= 0, "the lanes are no more than the decoded size")
+        return size
+
+    while len(lanes) < len(Lanes._fields):
+        size = size_of_next()
+        if size == 0:
+            lanes.append(b"")
+            continue
+        layout = body.uint(1)
+        require(layout <= _STREAMS, "a lane's layout is known", "newer")
+        seen.add(f"layout {layout}")
+        if layout == _PLAIN:
+            lanes.append(body.take(size))
+        elif layout == _ALIGNED:
+            skipped = body.uint(1)
+            require(skipped <= 15, "an aligned lane skips at most 15 bytes")
+            body.take(skipped)
+            lanes.append(body.take(size))
+        elif layout == _COLUMNS:
+            lanes.append(read_columns(body, size, seen))
+        else:
+            require(Lanes._fields[len(lanes)] == "shape", "only the shape lane has streams")
+            shape, side = read_streams(body, size, size_of_next(), seen)
+            lanes += [shape, b"", side]
+    require(left == 0, "the lanes are no less than the decoded size")
+    require(body.left() == 0, "a body is the five lanes and nothing more")
+    return Lanes(*lanes)
+
+
+def read_block(record: Record, seen: Seen) -> Block:
+    places, parts = set(), []
+    for chunk in record:
+        payload = Cursor(chunk.payload)
+        places.add(place(payload))
+        parts.append(_lanes(Cursor(decompress(payload.rest(), chunk.codec, chunk.decoded_size)), chunk, seen))
+    require(len(places) == 1, "every chunk of a block has its place")
+    world, first_row, rows = places.pop()
+    return Block(record[0].section, world, first_row, rows, join(parts))

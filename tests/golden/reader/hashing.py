@@ -1,0 +1,32 @@
+"""The hash."""
+
+import xxhash
+
+from .blocks import join
+from .cursor import text, uint
+from .snapshot import Snapshot
+from .world import FREE, SHARED, SLOTS, Section, World
+
+
+def _h(data: bytes) -> int:
+    return int(xxhash.xxh3_64_intdigest(data))
+
+
+def _digest(section: Section) -> bytes:
+    lanes = join(section.blocks)._replace(keys=b"".join(map(text, section.keys)))
+    return uint(section.rows, 8) + b"".join(uint(_h(lane), 8) for lane in lanes)
+
+
+def world_hash(world: World) -> int:
+    parts = [_digest(world.sections[SLOTS]), _digest(world.sections[FREE])]
+    for pool, section in world.pools():
+        if section.rows:
+            parts += [uint(pool.resource, 1), text(pool.id), text(pool.instance), _digest(section)]
+    return _h(b"".join([*parts, _digest(world.sections[SHARED])]))
+
+
+def file_hash(snapshot: Snapshot) -> int:
+    hashes = sorted((name, world_hash(world)) for name, world in snapshot.worlds.items())
+    if len(hashes) == 1:
+        return hashes[0][1]
+    return _h(b"".join(text(name) + uint(value, 8) for name, value in hashes))
