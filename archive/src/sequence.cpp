@@ -75,6 +75,9 @@ Result<void> Sequence::accept(Chunk& chunk) {
 Result<void> Sequence::accept_part(Chunk& chunk, bool first) {
   const ChunkHeader& header = chunk.header;
   if (header.has_rows()) return accept_rows(chunk, first);
+  if ((header.type == ChunkType::manifest || header.type == ChunkType::footer) && header.codec != Codec::none) {
+    return fail(ErrorCode::corrupt, "it has a codec");
+  }
   if (first && !header.continued()) return accept_table(header, chunk.table);
   if (first) joined_table_.clear();
   joined_table_.append(chunk.table);
@@ -82,11 +85,11 @@ Result<void> Sequence::accept_part(Chunk& chunk, bool first) {
 }
 
 Result<void> Sequence::accept_table(const ChunkHeader& header, ByteSpan table) {
-  const bool plain = header.codec == Codec::none;
   if (header.type == ChunkType::catalog && stage_ == Stage::contents) return accept_catalog(header.section, table);
   if (header.section != 0) return out_of_place();
-  if (header.type == ChunkType::manifest && stage_ == Stage::manifest && plain) {
+  if (header.type == ChunkType::manifest && stage_ == Stage::manifest) {
     ECSNAP_TRY_VALUE(manifest, decode_manifest(table, budget_));
+    if (manifest.worlds.empty()) return fail(ErrorCode::corrupt, "it lists no world");
     info_.manifest = std::move(manifest);
     info_.attachments.resize(info_.manifest.attachments.size());
     stage_ = Stage::contents;
@@ -98,7 +101,7 @@ Result<void> Sequence::accept_table(const ChunkHeader& header, ByteSpan table) {
     }
     stage_ = Stage::footer;
     if (std::ranges::equal(table, ledger_.index())) return {};
-  } else if (header.type == ChunkType::footer && stage_ == Stage::footer && plain) {
+  } else if (header.type == ChunkType::footer && stage_ == Stage::footer) {
     stage_ = Stage::finished;
     info_.content_id = ledger_.content_id();
     info_.bytes = ledger_.offset() + header_size + table.size();

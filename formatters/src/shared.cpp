@@ -14,6 +14,22 @@ bool outside_a_world(ValueStream& stream) {
   return stream.fail(ErrorCode::invalid_argument, "a shared pointer can be saved and loaded only as part of a world");
 }
 
+bool check_arrived(const SharedStore& store, std::uint32_t number, ValueReader& in) {
+  return number <= store.objects.size() || in.fail(ErrorCode::corrupt, concat("shared object ", number, " is missing"));
+}
+
+bool check_one_member_each(const SharedStore& store, ValueReader& in) {
+  // The rows were charged for when they came.
+  Budget again(in.around().budget.limits());
+  ValueReader row(Surroundings{again});
+  for (const SharedStore::Object& object : store.objects) {
+    open_record(object.record, store.rows, row);
+    if (take_tag(row) != tag::object || !take_key(row) || !skip_keyed(row, take_tag(row)) || take_key(row))
+      return row.ok() ? in.fail(ErrorCode::corrupt, "a shared object is malformed") : in.fail(row.take_error());
+  }
+  return true;
+}
+
 }  // namespace
 
 bool find_pointee(const TypeData& pointer, void* pointee, ValueStream& stream, Pointee& found) {
@@ -162,20 +178,19 @@ bool SharedReader::add_block(const Block& block, ValueReader& in) {
   return in.end();
 }
 
-bool SharedReader::check(std::uint32_t number, ValueReader& /*in*/) {
+bool SharedReader::check(std::uint32_t number, ValueReader& in) {
   highest_ = std::max(highest_, number);
-  needed_ |= number != 0 && !in_shared_block_;
-  return true;
+  if (number == 0 || in_shared_block_) return true;
+  needed_ = true;
+  return check_arrived(*store_, highest_, in);
 }
 
 bool SharedReader::finish(ValueReader& in) {
-  return highest_ <= store_->objects.size() ||
-         in.fail(ErrorCode::corrupt, concat("shared object ", highest_, " is missing"));
+  return check_arrived(*store_, highest_, in) && check_one_member_each(*store_, in);
 }
 
 bool SharedReader::assign(const TypeInfo& type, void* pointer, std::uint32_t number, ValueReader& in) {
-  if (number > store_->objects.size())
-    return in.fail(ErrorCode::corrupt, concat("shared object ", number, " is missing"));
+  if (!check_arrived(*store_, std::max(highest_, number), in)) return false;
   const TypeData& data = type.data();
   SharedStore::Object& object = store_->objects[number - 1];
   const bool fresh = object.type == nullptr;
