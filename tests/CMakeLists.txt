@@ -23,7 +23,7 @@ function(ecsnap_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-foreach(folder core formatters archive backends migrations plugins saves)
+foreach(folder core formatters archive backends migrations plugins saves golden)
   add_subdirectory(${folder})
 endforeach()
 if(ECSNAP_TEST_ENTT)

@@ -68,12 +68,14 @@ def _world(data: Cursor) -> tuple[bytes, WorldEntry]:
 
 
 def read_manifest(data: Cursor) -> Manifest:
-    return Manifest(
+    manifest = Manifest(
         metadata=_by_name(data.list_of(lambda d: (d.text(), d.text()))),
         plugins=_by_name(data.frames(lambda d: (d.text(), d.text()))),
         worlds=_by_name(data.frames(_world)),
         attachment_sizes=_by_name(data.frames(lambda d: (d.text(), d.varint()))),
     )
+    require(len(manifest.worlds) >= 1, "a file has a world")
+    return manifest
 
 
 def _pool(data: Cursor) -> Pool:

@@ -61,7 +61,7 @@ class RowReader:
         require(all(len(key) <= MAX_NAME for key in self._keys), "a key is at most 1,024 bytes")
         require(len(self._keys) <= len(lanes.shape) // 2, "a block has no more keys than its shape can use")
         self.renumbered_shape = bytearray()
-        self.shared_numbers: set[int] = set()
+        self.highest_shared = 0
 
     def row(self) -> Value:
         return self._value(self._schema[0], Cursor(self._fixed.take(self._schema[0].fixed_size)))
@@ -77,8 +77,8 @@ class RowReader:
     def _scalar(self, kind: int, source: Cursor) -> Scalar:
         bits = source.uint(SCALAR_SIZES[kind])
         require(kind != Kind.BOOL or bits <= 1, "a bool is 0 or 1")
-        if kind == Kind.SHARED and bits:
-            self.shared_numbers.add(bits)
+        if kind == Kind.SHARED:
+            self.highest_shared = max(self.highest_shared, bits)
         return Scalar(Kind(kind), bits)
 
     def _item(self, node: Node) -> Value:

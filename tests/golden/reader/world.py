@@ -36,7 +36,7 @@ class World:
         self._alive: set[int] = set()
         self._seen = seen
         self._last_section = SLOTS
-        self._reached_by_shared: list[set[int]] = []
+        self._highest_shared = 0
 
     def pools(self) -> list[tuple[Pool, Section]]:
         return list(zip(self.catalog.pools, self.sections[FIRST_POOL:], strict=True))
@@ -71,45 +71,37 @@ class World:
         require(bits >> block.rows == 0, "bits past the last slot are 0")
         self._alive.update(block.first_row + row for row in range(block.rows) if bits >> row & 1)
 
-    def _add_values(self, block: Block, schema: Schema) -> list[set[int]]:
-        """Gives the numbers of the shared objects that each row points to."""
+    def _add_values(self, block: Block, schema: Schema) -> bool:
+        """Says whether any of them points to a shared object."""
         section = self.sections[block.section]
         reader = RowReader(block.lanes, schema, section.keys, self._seen)
-        reached = []
-        for _ in range(block.rows):
-            reader.shared_numbers = set()
-            section.values.append(reader.row())
-            reached.append(reader.shared_numbers)
+        section.values += [reader.row() for _ in range(block.rows)]
         reader.finish()
         section.blocks[-1] = block.lanes._replace(shape=bytes(reader.renumbered_shape))
-        return reached
+        self._highest_shared = max(self._highest_shared, reader.highest_shared)
+        return reader.highest_shared != 0
 
     def _add_shared(self, block: Block) -> None:
         block.lanes.require_only("keys", "shape", "side")
-        self._reached_by_shared += self._add_values(block, [Node(Kind.KEYED)])
+        self._add_values(block, [Node(Kind.KEYED)])
         for value in self.sections[SHARED].values[block.first_row :]:
             require(isinstance(value, Object) and len(value.members) == 1, "a shared row is an object of one member")
 
     def _add_pool(self, block: Block) -> None:
         pool = self.catalog.pools[block.section - FIRST_POOL]
         self.sections[block.section].owners += _u32s(block.lanes.owners, 0 if pool.resource else block.rows)
-        self._check_reach(self._add_values(block, pool.schema))
+        if self._add_values(block, pool.schema):
+            self._check_shared()
 
-    def _check_reach(self, rows: list[set[int]]) -> None:
-        reached = {number for row in rows for number in row}
-        waiting = list(reached)
-        while waiting:
-            number = waiting.pop()
-            require(number <= len(self._reached_by_shared), "a shared object comes before what reaches it")
-            waiting += self._reached_by_shared[number - 1] - reached
-            reached |= self._reached_by_shared[number - 1]
+    def _check_shared(self) -> None:
+        require(self._highest_shared <= self.sections[SHARED].rows, "the shared objects named so far have come")
 
     def finish(self) -> None:
         catalog = self.catalog
         rows = [catalog.slots, catalog.live, catalog.free, self.sections[SHARED].rows]
         rows += [pool.rows for pool in catalog.pools]
         require([section.rows for section in self.sections] == rows, "a section's blocks add up to its rows")
-        self._check_reach(self._reached_by_shared)
+        self._check_shared()
         live, free = self.sections[LIVE].owners, self.sections[FREE].owners
         require(all(slot < catalog.slots for slot in live + free), "a listed slot exists")
         require(len(set(live + free)) == len(live + free), "a slot is listed once")

@@ -1,0 +1,52 @@
+"""The second reader's side of the golden files: check.py PATH_OF_THE_ECSNAP_COMMAND."""
+
+import decimal
+import json
+import subprocess
+import sys
+import unittest
+
+import agreement
+import completeness
+from listing import examine, listed, names_on_disk, path_of
+
+EXPECTED = listed()
+EXAMINED = {name: examine(name, path_of(name).read_bytes()) for name in EXPECTED}
+LOADED = {name: snapshot for name, (_, snapshot) in EXAMINED.items() if snapshot}
+
+
+class GoldenFiles(unittest.TestCase):
+    def test_every_file_is_listed(self) -> None:
+        self.assertEqual(names_on_disk(), sorted(EXPECTED))
+
+    def test_every_file_is_unchanged_and_has_its_listed_outcome(self) -> None:
+        for name, (entry, _) in EXAMINED.items():
+            with self.subTest(name):
+                self.assertEqual(entry, EXPECTED[name])
+
+    def test_the_library_reads_the_same_values(self) -> None:
+        for name, snapshot in LOADED.items():
+            with self.subTest(name):
+                dump = subprocess.run([sys.argv[1], "dump", path_of(name)], capture_output=True, check=False)
+                if name == "forged/repeated-member":
+                    self.assertIn(b"the key 'a' is repeated", dump.stderr, "JSON has no form for it")
+                    continue
+                self.assertEqual(dump.returncode, 0, dump.stderr)
+                for what, ours, theirs in agreement.pairs(
+                    snapshot, json.loads(dump.stdout, parse_float=decimal.Decimal)
+                ):
+                    self.assertEqual(ours, theirs, what)
+
+    def test_every_part_of_the_format_is_in_some_file(self) -> None:
+        snapshots = list(LOADED.values())
+        print("exercised:", ", ".join(sorted(completeness.exercised(snapshots))))
+        self.assertEqual(completeness.not_exercised(snapshots), set())
+
+    def test_every_rule_is_broken_by_some_file(self) -> None:
+        self.assertEqual(set(completeness.rules()), {entry.rule for entry in EXPECTED.values() if entry.rule})
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    unittest.main(argv=sys.argv[:1])

@@ -1,0 +1,144 @@
+// The library's side of the golden files. check.py is the second reader's.
+#include <fstream>
+#include <iomanip>
+
+#include "support/backends.hpp"
+#include "support/test.hpp"
+#include "worlds.hpp"
+
+namespace ecsnap::test {
+namespace {
+
+std::filesystem::path golden_file(const std::string& name) {
+  return std::filesystem::path(ECSNAP_GOLDEN_FOLDER) / "files" / (name + ".snap");
+}
+
+/// By file: its hash in hex, or the code of its refusal.
+std::map<std::string, std::string> expected_outcomes() {
+  std::map<std::string, std::string> outcomes;
+  std::ifstream list(ECSNAP_GOLDEN_FOLDER "/expected.txt");
+  for (std::string line; std::getline(list, line);) {
+    if (line.starts_with('#')) continue;
+    std::string name;
+    std::istringstream fields(line);
+    fields >> name;
+    fields >> outcomes[name];
+  }
+  REQUIRE(outcomes.size() > 100);
+  return outcomes;
+}
+
+std::string outcome(const Result<std::uint64_t>& hash) {
+  if (hash) {
+    std::ostringstream text;
+    text << std::hex << std::setfill('0') << std::setw(16) << *hash;
+    return text.str();
+  }
+  UNSCOPED_INFO(hash.error().message());
+  switch (hash.error().code) {
+    case ErrorCode::empty: return "empty";
+    case ErrorCode::foreign: return "foreign";
+    case ErrorCode::truncated: return "truncated";
+    case ErrorCode::corrupt: return "corrupt";
+    case ErrorCode::newer: return "newer";
+    default: return hash.error().message();
+  }
+}
+
+Result<std::uint64_t> load_by_schema(const LoadSource& source) {
+  const Snapshotter tool;
+  Model model;
+  return tool.load(model, source, {.allow_newer_migrations = true}).and_then([&](const LoadResult&) {
+    return tool.hash(model);
+  });
+}
+
+TEST_CASE("every golden file has its listed outcome") {
+  const Snapshotter tool;
+  const auto outcomes = expected_outcomes();
+  for (const auto& entry : outcomes) {
+    const std::string& name = entry.first;
+    const std::string& expected = entry.second;
+    const auto path = golden_file(name);
+    CAPTURE(name);
+    const auto verified = tool.verify(path);
+    CHECK(outcome(verified ? tool.hash(path) : failure(verified.error())) == expected);
+    // A file is hashed as it is stored, and a world as it would be saved.
+    const std::string& loaded = name == "forged/shared-out-of-order" ? outcomes.at("forged/shared-in-order") : expected;
+    CHECK(outcome(load_by_schema(path)) == loaded);
+
+    QueueBackend stream;
+    stream.bytes = read_file(path);
+    if (name == "refused/bytes-after-footer") {
+      // In a stream they are the next reader's.
+      REQUIRE_OK(load_by_schema(stream));
+      CHECK(stream.bytes.substr(stream.taken) == "more");
+    } else {
+      CHECK(outcome(load_by_schema(stream)) == loaded);
+    }
+  }
+}
+
+TEST_CASE("the golden village loads into its types") {
+  using namespace golden;
+  const Snapshotter snap = snapshotter();
+  World world;
+  REQUIRE_OK(snap.load(world, golden_file(GENERATE("saved/village-none", "saved/village-lz4", "saved/village-zstd"))));
+  const Entity hero{0, 0};
+  const Entity dog{1, 1};
+  const Entity well{3, 0};
+  REQUIRE(owners<Place>(world) == "1v1 0");
+  REQUIRE(owners<Quest>(world) == "3 0");
+  CHECK(*world.get<Place>(dog) == Place{-1.5F, 0.1F});
+  CHECK(*world.get<Place>(hero, "previous") == Place{0, 2});
+  CHECK(*world.resource<Place>() == Place{640, 480});
+  CHECK(*world.get<Hero>(hero) == ada());
+  CHECK(*world.get<Hero>(dog) == Hero{});
+  CHECK(*world.get<Numbers>(well) == extremes());
+  CHECK(*world.get<Wound>(hero) == Wound{3, {2, 0}});
+  CHECK(owners<Asleep>(world) == "1v1");
+
+  const Quest& quest = *world.get<Quest>(well);
+  CHECK(quest.numbers == extremes());
+  CHECK(quest.giver == ada());
+  CHECK(quest.path == std::vector<float>{0.5F, 2});
+  CHECK(quest.chain == world.get<Link>(hero)->next);
+  CHECK(quest.chain->next->value == 20);
+
+  const Scene scene(world);
+  CHECK(scene.parent(dog) == hero);
+  CHECK(scene.find("Rex") == dog);
+  CHECK_FALSE(scene.active(well));
+  CHECK(world.create() == Entity{2, 1});
+}
+
+TEST_CASE("the golden crowd loads into its types") {
+  const std::string name = GENERATE("saved/crowd-none", "saved/crowd-lz4", "saved/crowd-zstd");
+  const Snapshotter snap = golden::snapshotter();
+  const World expected = golden::crowd();
+  World world;
+  REQUIRE_OK(snap.load(world, golden_file(name)));
+  CHECK(same_entities(world, expected));
+  CHECK(same_pool<golden::Numbers>(world, expected));
+  CHECK(same_pool<golden::Place>(world, expected));
+  CHECK(outcome(snap.hash(world)) == expected_outcomes().at(name));
+  CHECK(outcome(snap.hash(expected)) == expected_outcomes().at(name));
+}
+
+TEST_CASE("this build writes the golden village's uncompressed bytes") {
+  const std::string written = save_bytes(golden::snapshotter(), golden::village(), {.codec = Codec::none});
+  CHECK(hex(as_bytes(written)) == hex(as_bytes(read_file(golden_file("saved/village-none")))));
+}
+
+TEST_CASE("one changed field changes a golden hash") {
+  const Snapshotter snap = golden::snapshotter();
+  const std::string listed = expected_outcomes().at("saved/village-zstd");
+  World world;
+  REQUIRE_OK(snap.load(world, golden_file("saved/village-zstd")));
+  CHECK(outcome(must(snap.hash(world))) == listed);
+  ++world.get<golden::Hero>({0, 0})->dice[1];
+  CHECK(outcome(must(snap.hash(world))) != listed);
+}
+
+}  // namespace
+}  // namespace ecsnap::test
