@@ -17,6 +17,7 @@ int main(int argc, char** argv) try {
   bench::run_variants_section(suite);
   bench::run_entt_section(suite);
   bench::run_stations_section(suite);
+  bench::run_salvage_section(suite);
 
   if (suite.report.empty()) {
     std::fprintf(stderr, "bench: no row is selected; see --help\n");

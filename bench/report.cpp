@@ -28,11 +28,11 @@ void Report::add_comparison(const std::string& row, const Comparison& comparison
   std::fflush(stdout);
 }
 
-void Report::add_megabytes(const std::string& row, double megabytes, double target) {
+void Report::add_figure(const std::string& row, const char* label, double value, double target) {
   begin_row({"ecsnap", "target"});
-  print_label(row, "peak MB");
-  print_number(megabytes);
-  print_verdict(megabytes, target);
+  print_label(row, label);
+  print_number(value);
+  print_verdict(value, target);
   std::printf("\n");
   std::fflush(stdout);
 }

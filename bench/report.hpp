@@ -22,7 +22,7 @@ class Report {
   // The title is printed with the first row, so a section with no selected row prints nothing.
   void begin_section(std::string title);
   void add_comparison(const std::string& row, const Comparison& comparison, const Targets& targets);
-  void add_megabytes(const std::string& row, double megabytes, double target);
+  void add_figure(const std::string& row, const char* label, double value, double target);
   void add_skipped(const std::string& row, const std::string& reason);
 
   bool empty() const { return rows_ == 0; }

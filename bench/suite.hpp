@@ -44,5 +44,6 @@ void run_world_section(Suite& suite);
 void run_variants_section(Suite& suite);
 void run_entt_section(Suite& suite);
 void run_stations_section(Suite& suite);
+void run_salvage_section(Suite& suite);
 
 }  // namespace bench

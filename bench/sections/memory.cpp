@@ -40,7 +40,7 @@ void run_memory_section(Suite& suite) {
     const World& world = source.get();
     const TemporaryFile file;
     if (const auto extra = peak_extra_megabytes([&] { save(world, file.path); })) {
-      suite.report.add_megabytes(name, *extra, target_megabytes);
+      suite.report.add_figure(name, "peak MB", *extra, target_megabytes);
     } else {
       suite.report.add_skipped(name, "resident memory is measured only on Linux with glibc");
     }
