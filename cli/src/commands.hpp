@@ -18,6 +18,7 @@ using OptionalText = std::optional<std::string>;
                                    const OptionalText& level);
 [[nodiscard]] Result<void> migrate(Input file, const std::string& out, const std::vector<std::string>& plugins);
 [[nodiscard]] Result<void> report(Input file, const std::string& out);
+[[nodiscard]] Result<void> salvage(const Input& file, const std::string& out, bool as_json);
 
 struct DumpRequest {
   OptionalText world;

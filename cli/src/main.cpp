@@ -181,6 +181,12 @@ class CommandLine {
         add("report", "FILE", "Write one HTML page in which to browse a save", {"slot1.snap -o slot1.html"},
             [this](Input file) { return report(std::move(file), second_); });
     reporting.add_option("-o,--output", second_, "The page, or - for standard output")->type_name("PAGE")->required();
+
+    CLI::App& salvaging = add("salvage", "IN", "Recover what is whole in a cut or damaged binary save",
+                              {"broken.snap recovered.snap", "broken.snap recovered.snap --json"},
+                              [this](const Input& file) { return salvage(file, second_, as_json_); });
+    add_word(salvaging, "OUT", second_, "NAME.json, FOLDER/, a binary file, or - for standard output; never IN");
+    salvaging.add_flag("--json", as_json_, "Print the losses as JSON");
   }
 
   CLI::App app_{"Opens ecsnap saves without the game.", "ecsnap"};

@@ -4,9 +4,19 @@
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
+namespace {
+
+Error with_advice(const Error& error, const detail::Origin& origin) {
+  const bool damaged = error.code == ErrorCode::corrupt || error.code == ErrorCode::truncated;
+  if (!damaged || !origin.info || origin.gzipped) return error;
+  return {error.code, error.message() + "; 'ecsnap salvage' recovers what is whole"};
+}
+
+}  // namespace
 
 Result<void> verify(Input file) {
-  ECSNAP_TRY_VALUE(document, file.document());
+  ECSNAP_TRY_VALUE(document,
+                   file.document().map_error([&](const Error& error) { return with_advice(error, file.origin()); }));
   std::uint64_t entities = 0;
   std::uint64_t values = 0;
   for (const detail::Document::Part& part : document.worlds) {

@@ -1,0 +1,36 @@
+#include "command.hpp"
+
+namespace ecsnap::test {
+
+TEST_CASE_METHOD(Command, "salvage writes what is left, and prints what is not") {
+  file[file.find("Ada")] ^= 1;
+  write_file(folder / "bad.snap", file);
+  require_failure("ecsnap verify bad.snap", 1, "ecsnap salvage");
+  const std::string losses = "'game.label': lost rows 0\nkept 6 of 7 components\n";
+  CHECK(output_of("ecsnap salvage bad.snap good.snap") == losses);
+  World world;
+  REQUIRE_OK(snap.load(world, folder / "good.snap"));
+  CHECK((world.count<Label>() == 0 && same_pool<Position>(world, small_world())));
+
+  const Outcome piped = run("cat bad.snap | ecsnap salvage - -");
+  CHECK((piped.code == 0 && piped.out == read_file(folder / "good.snap")));
+  CHECK(piped.err == losses);
+
+  const std::string json = output_of("ecsnap salvage bad.snap good.json --json");
+  CHECK(contains(json, R"("componentsKept": 6, "componentsLost": 1)"));
+  CHECK(contains(json, R"("key": "game.label", "kept": 0, "lost": [{"first": 0, "count": 1}])"));
+  CHECK(output_of("ecsnap hash good.json") == output_of("ecsnap hash good.snap"));
+}
+
+TEST_CASE_METHOD(Command, "salvage tells a hopeless file from other trouble, and spares its input") {
+  require_failure("head -c 100 slot.snap | ecsnap salvage - new.snap", 1, "standard input: nothing can be recovered");
+  require_failure("ecsnap salvage missing.snap new.snap", 2, "missing.snap");
+  CHECK(!std::filesystem::exists(folder / "new.snap"));
+  for (const char* words : {"slot.snap slot.snap", "slot.snap new/../slot.snap", "- slot.snap <slot.snap",
+                            "slot.snap - >>slot.snap", "slot.snap ./"}) {
+    require_failure(std::string("ecsnap salvage ") + words, 2, "never writes over its input");
+  }
+  CHECK((read_file(folder / "slot.snap") == file));
+}
+
+}  // namespace ecsnap::test
