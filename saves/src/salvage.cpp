@@ -174,25 +174,25 @@ Result<SalvageResult> Snapshotter::salvage(const SaveTarget& damaged, const Save
     SalvageResult result;
     SnapshotData data;
     Budget loading(allowed);
-    ECSNAP_TRY(check_settings(settings));
-    ECSNAP_TRY(public_call(damaged.path(), [&]() -> Result<void> {
+    const auto recover = [&]() -> Result<void> {
       ECSNAP_TRY(check_apart(damaged, out));
       ECSNAP_TRY(recover_file(damaged, out, allowed, data, result));
       // Like a save, it writes nothing that a load would refuse.
       const ComponentRegistry none;
       Stager trial(none, {}, loading);
       return data.replay(trial);
-    }));
-    ECSNAP_TRY(public_call(out.path(), [&] {
-      return write_whole(out, [&](ISnapshotBackend& backend) -> Result<void> {
-        // A path such as "new/../slot.snap" leads to the input only now that its folders have been made.
-        ECSNAP_TRY(check_apart(damaged, out));
-        const std::uint64_t start = backend.position();
-        ECSNAP_TRY(data.replay(*make_archive_writer(backend, settings, loading)));
-        result.bytes = backend.position() - start;
-        return {};
-      });
-    }));
+    };
+    const auto write = [&](ISnapshotBackend& backend) -> Result<void> {
+      // A path such as "new/../slot.snap" leads to the input only now that its folders have been made.
+      ECSNAP_TRY(check_apart(damaged, out));
+      const std::uint64_t start = backend.position();
+      ECSNAP_TRY(data.replay(*make_archive_writer(backend, settings, loading)));
+      result.bytes = backend.position() - start;
+      return {};
+    };
+    ECSNAP_TRY(check_settings(settings));
+    ECSNAP_TRY(public_call(damaged.path(), recover));
+    ECSNAP_TRY(public_call(out.path(), [&] { return write_whole(out, write); }));
     return result;
   });
 }

@@ -53,7 +53,7 @@ Result<void> SalvagedSlots::recover(const WorldSalvage& world) {
 
 Result<void> SalvagedSlots::read_slots(const WorldSalvage& world) {
   LostRows lost(world.report.lost_slots);
-  ECSNAP_TRY(world.each_block(section::slots, world.old.slots, [&](Block& block) -> Result<void> {
+  const auto take = [&](Block& block) -> Result<void> {
     const std::size_t first = block.place.first_row;
     const std::size_t rows = block.place.rows;
     const ByteSpan fixed = block.fixed().view();
@@ -68,7 +68,8 @@ Result<void> SalvagedSlots::read_slots(const WorldSalvage& world) {
     }
     lost.keep(block.place.first_row, block.place.rows);
     return {};
-  }));
+  };
+  ECSNAP_TRY(world.each_block(section::slots, world.old.slots, take));
   lost.end(world.old.slots);
   return {};
 }
@@ -105,7 +106,7 @@ Result<void> SalvagedSlots::recover_order(const WorldSalvage& world) {
   std::vector<std::uint32_t> order;
   std::size_t gap = 0;  // Where the first block is missing.
   std::uint32_t unbroken = 0;
-  ECSNAP_TRY(world.each_block(section::live, world.old.live, [&](Block& block) -> Result<void> {
+  const auto take = [&](Block& block) -> Result<void> {
     if (block.size() != block.owners().size()) return unfit_block();
     ECSNAP_TRY(claim_owners(block, State::alive));
     for (std::size_t row = 0; row < block.place.rows; ++row)
@@ -115,7 +116,8 @@ Result<void> SalvagedSlots::recover_order(const WorldSalvage& world) {
       gap = order.size();
     }
     return {};
-  }));
+  };
+  ECSNAP_TRY(world.each_block(section::live, world.old.live, take));
 
   const auto listed = static_cast<std::ptrdiff_t>(order.size());
   for (std::uint32_t slot = 0; slot < states_.size(); ++slot)
@@ -132,7 +134,7 @@ Result<void> SalvagedSlots::recover_order(const WorldSalvage& world) {
 
 Result<void> SalvagedSlots::recover_free_list(const WorldSalvage& world) {
   std::vector<std::uint32_t> list;
-  ECSNAP_TRY(world.each_block(section::free, world.old.free, [&](Block& block) -> Result<void> {
+  const auto take = [&](Block& block) -> Result<void> {
     if (block.size() != block.owners().size()) return unfit_block();
     ECSNAP_TRY(claim_owners(block, State::dead));
     for (std::uint32_t row = 0; row < block.place.rows; ++row) {
@@ -142,7 +144,8 @@ Result<void> SalvagedSlots::recover_free_list(const WorldSalvage& world) {
       if (block.place.first_row + row >= world.old.free - world.old.unused) ++world.catalog.unused;
     }
     return {};
-  }));
+  };
+  ECSNAP_TRY(world.each_block(section::free, world.old.free, take));
   world.catalog.free = static_cast<std::uint32_t>(list.size());
   world.report.free_slots_retired = world.old.free - world.catalog.free;
   return write_slot_list(world, section::free, list);

@@ -51,14 +51,15 @@ class ValueSalvage {
     const Schema schema = keyed_schema();
     std::deque<Block> kept;
     std::uint32_t rows = 0;
-    ECSNAP_TRY(world_.each_block(section::shared, UINT32_MAX, [&](Block& block) -> Result<void> {
+    const auto take = [&](Block& block) -> Result<void> {
       ECSNAP_TRY(check(block, schema, false));
       lost.keep(block.place.first_row, block.place.rows);
       objects_ = block.place.first_row + block.place.rows;
       moved_.push_back({block.place, std::exchange(rows, rows + block.place.rows)});
       kept.push_back(std::exchange(block, {}));
       return {};
-    }));
+    };
+    ECSNAP_TRY(world_.each_block(section::shared, UINT32_MAX, take));
     for (const Moved& moved : moved_) {
       out_.begin({world_.catalog.world, section::shared, moved.first_row, 0});
       ECSNAP_TRY(
@@ -77,7 +78,7 @@ class ValueSalvage {
     if (pool_order(pool) == pool_order(parents) && pool.schema == parents.schema) trees.emplace(world_.old.slots);
 
     const auto new_section = static_cast<std::uint32_t>(section::first_pool + world_.catalog.pools.size());
-    ECSNAP_TRY(world_.each_block(section_number, pool.rows, [&](Block& block) -> Result<void> {
+    const auto take = [&](Block& block) -> Result<void> {
       ECSNAP_TRY(check(block, pool.schema, !pool.resource));
       if (!pool.resource) ECSNAP_TRY(slots_.claim_owners(block, SlotState::alive));
       out_.begin({world_.catalog.world, new_section, report.kept, 0});
@@ -88,7 +89,8 @@ class ValueSalvage {
         ++report.kept;
         return true;
       });
-    }));
+    };
+    ECSNAP_TRY(world_.each_block(section_number, pool.rows, take));
     lost.end(pool.rows);
 
     // Holes are places among the rows, so they mean nothing once a row is gone.
