@@ -120,6 +120,7 @@ Result<void> Remains::read_table(std::uint64_t offset, bool is_manifest, std::ui
   ECSNAP_TRY(join(offset, table));
   if (is_manifest) {
     ECSNAP_TRY_VALUE(decoded, decode_manifest(table.side().view(), budget_));
+    if (decoded.worlds.empty()) return fail(ErrorCode::corrupt, "it lists no world");
     manifest = std::move(decoded);
     return {};
   }

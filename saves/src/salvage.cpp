@@ -3,6 +3,7 @@
 
 #include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "ecsnap/saves/detail/document.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "salvage_world.hpp"
 #include "snapshot_data.hpp"
@@ -25,6 +26,7 @@ class FileSalvage {
       const Manifest& old = *remains_.manifest;
       data_.manifest = {old.metadata, old.plugins, {}, {}};
       for (std::uint32_t i = 0; i < old.worlds.size(); ++i) ECSNAP_TRY(recover_world(i, old.worlds[i]));
+      assure_a_world();
       for (std::uint32_t i = 0; i < old.attachments.size(); ++i)
         ECSNAP_TRY(recover_attachment(i, old.attachments[i].name, old.attachments[i].size));
     } else {
@@ -45,8 +47,16 @@ class FileSalvage {
     ECSNAP_TRY(budget_.charge(Cost::pools, worlds.size() + attachments.size()));
     for (const std::uint32_t number : worlds)
       ECSNAP_TRY(recover_world(number, {worlds.size() == 1 && number == 0 ? "" : concat(number)}));
+    assure_a_world();
     for (const std::uint32_t number : attachments) ECSNAP_TRY(recover_attachment(number, concat(number), std::nullopt));
     return {};
+  }
+
+  // A file needs one, even to hold only attachments.
+  void assure_a_world() {
+    if (!data_.catalogs.empty()) return;
+    data_.catalogs.emplace_back();
+    data_.manifest.worlds.emplace_back();
   }
 
   Result<void> recover_world(std::uint32_t number, WorldInfo info) {
@@ -143,8 +153,8 @@ Result<void> check_apart(const SaveTarget& damaged, const SaveTarget& out) {
   return same ? overwrites_input() : Result<void>();
 }
 
-Result<void> recover_file(const SaveTarget& damaged, const SaveTarget& out, const Limits& limits, SnapshotData& data,
-                          SalvageResult& result) {
+Result<Snapshot> recover_file(const SaveTarget& damaged, const SaveTarget& out, const Limits& limits,
+                              SalvageResult& result) {
   std::optional<FileReader> opened;
   if (damaged.backend() == nullptr) {
     ECSNAP_TRY_VALUE(file, File::open(damaged.path()));
@@ -159,7 +169,20 @@ Result<void> recover_file(const SaveTarget& damaged, const SaveTarget& out, cons
     if (before(room.data(), bytes.data() + bytes.size()) && before(bytes.data(), room.data() + room.size()))
       return overwrites_input();
   }
-  return FileSalvage(bytes, budget, data, result).run();
+  auto data = std::make_shared<SnapshotData>();
+  ECSNAP_TRY(FileSalvage(bytes, budget, *data, result).run());
+  return Snapshot(std::move(data));
+}
+
+// Shared objects are numbered as pointers reach them, so a loss changes which there are, and their order.
+Result<Snapshot> with_shared_objects_in_order(const Snapshot& snapshot, const Limits& limits) {
+  const SnapshotData& data = data_of(snapshot);
+  const auto shared = [&](const SnapshotData::Entry& entry) {
+    return entry.place.world < data.catalogs.size() && entry.place.section == section::shared;
+  };
+  if (std::ranges::none_of(data.blocks, shared)) return snapshot;
+  ECSNAP_TRY_VALUE(document, open_document(snapshot, limits));
+  return capture_document(document, limits);
 }
 
 }  // namespace
@@ -172,21 +195,24 @@ Result<SalvageResult> Snapshotter::salvage(const SaveTarget& damaged, const Save
     const WriterSettings settings{options.codec, options.level, options.threads};
     const Limits allowed = options.limits.value_or(state_->limits);
     SalvageResult result;
-    SnapshotData data;
+    Snapshot recovered;
     Budget loading(allowed);
     const auto recover = [&]() -> Result<void> {
       ECSNAP_TRY(check_apart(damaged, out));
-      ECSNAP_TRY(recover_file(damaged, out, allowed, data, result));
+      Result<Snapshot> found = recover_file(damaged, out, allowed, result);
+      if (found && !result.complete()) found = with_shared_objects_in_order(*found, allowed);
+      if (!found) return failure(found.error());
+      recovered = *found;
       // Like a save, it writes nothing that a load would refuse.
       const ComponentRegistry none;
       Stager trial(none, {}, loading);
-      return data.replay(trial);
+      return data_of(recovered).replay(trial);
     };
     const auto write = [&](ISnapshotBackend& backend) -> Result<void> {
       // A path such as "new/../slot.snap" leads to the input only now that its folders have been made.
       ECSNAP_TRY(check_apart(damaged, out));
       const std::uint64_t start = backend.position();
-      ECSNAP_TRY(data.replay(*make_archive_writer(backend, settings, loading)));
+      ECSNAP_TRY(data_of(recovered).replay(*make_archive_writer(backend, settings, loading)));
       result.bytes = backend.position() - start;
       return {};
     };

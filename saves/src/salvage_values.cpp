@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/tags.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 #include "ecsnap/saves/detail/document.hpp"
 #include "salvage_world.hpp"
@@ -27,6 +28,13 @@ class ParentTrees {
  private:
   std::vector<std::uint32_t> above_;  // Some ancestor of each slot, or the slot itself.
 };
+
+// It is an object of one member.
+bool skip_shared_object(Scanner& scanner, ValueReader& in) {
+  if (in.shape.varint() != static_cast<std::uint64_t>(tag::object) || in.shape.varint(in.keys.size()) == 0)
+    return in.malformed();
+  return in.nested([&] { return scanner.skip(0, nullptr); }) && (in.shape.varint() == 0 || in.malformed());
+}
 
 class ValueSalvage {
  public:
@@ -114,7 +122,8 @@ class ValueSalvage {
     const std::size_t fixed_size = schema.layout().fixed_size;
     bool whole = (owned || block.owners().size() == 0 || in.malformed()) && in.begin(block, fixed_size);
     for (std::uint32_t row = 0; whole && row < block.place.rows; ++row)
-      whole = scanner.skip(0, in.fixed.take(fixed_size).data());
+      whole = block.place.section == section::shared ? skip_shared_object(scanner, in)
+                                                     : scanner.skip(0, in.fixed.take(fixed_size).data());
     if (whole && in.end()) return {};
     return failure(in.take_error());
   }

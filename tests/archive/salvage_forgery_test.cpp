@@ -51,6 +51,11 @@ auto first_owner(std::uint32_t slot) {
   return [slot](Block& block) { detail::store(block.owners().own().data(), slot); };
 }
 
+struct Holder {
+  std::shared_ptr<Label> label;
+};
+ECSNAP_FIELDS(Holder, label);
+
 // The sections of `small_world()`.
 constexpr std::uint32_t inventory = 6;
 constexpr std::uint32_t position = 8;
@@ -74,6 +79,18 @@ TEST_CASE_METHOD(Salvaging, "A block with right checksums and wrong contents is 
   CHECK((result.worlds[0].order_lost && world.size() == 3 && result.components_lost == 0));
   recover(rewritten(file, 2, first_owner(0)));
   CHECK((result.worlds[0].free_slots_retired == 1 && world.create().index == 4));
+}
+
+TEST_CASE_METHOD(Salvaging, "A shared object that is not an object of one member is left out") {
+  snap.components().add<Holder>("holder");
+  World original;
+  const Entity entity = original.create();
+  original.add(entity, Holder{std::make_shared<Label>()});
+  recover(rewritten(save_bytes(snap, original), 3, [](Block& block) {
+    block.reset(block.place);
+    block.shape().own().push_back(std::byte{0});
+  }));
+  CHECK((pool("holder").dangling == Dangling{{entity, {}}} && world.get<Holder>(entity)->label == nullptr));
 }
 
 TEST_CASE_METHOD(Salvaging, "The row that closes a cycle of parents is left out") {

@@ -163,6 +163,12 @@ TEST_CASE_METHOD(Salvaging, "Pointers to lost shared objects become null, and th
   recover(file);
   CHECK((!result.complete() && world.get<Node>(entity, "b")->next == nullptr));
   CHECK(world.get<Node>(entity, "a")->next->value == 1);
+
+  // Nothing reaches the first object before the second pool does.
+  damage(file = whole, ChunkType::block, 4);
+  recover(file);
+  CHECK(world.get<Node>(entity, "b")->next->next->next->value == 1);
+  CHECK(must(snap.hash(MemoryBackend(as_bytes(out)))) == must(snap.hash(world)));
 }
 
 TEST_CASE_METHOD(Salvaging, "A record of several chunks is kept whole or not at all") {
@@ -215,6 +221,11 @@ TEST_CASE_METHOD(Salvaging, "Worlds and attachments are lost one by one, and the
   loaded = must(load_bytes(snap, world, out, {.world = "1"}));
   CHECK(same_world(world, moon));
   CHECK((loaded.migrations.size() == 1 && as_string(loaded.attachments["1"]) == "png"));
+
+  damage(file, ChunkType::catalog, 1, 0);
+  damage(file, ChunkType::catalog, 1, 1);
+  recover(file);
+  CHECK((world.size() == 0 && as_string(must(snap.read_attachment(MemoryBackend(as_bytes(out)), "1"))) == "png"));
 }
 
 TEST_CASE_METHOD(Salvaging, "A snapshot inside a damaged chunk is not taken for the file's own") {
