@@ -2,6 +2,7 @@
 #include <system_error>
 
 #include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap::detail {
@@ -32,19 +33,26 @@ Result<fs::path> final_target(const fs::path& given) {
 
 }  // namespace
 
-// A new folder is durable only once its own parent is synced.
+// A new folder is durable only once its own parent is synced. Failing that it goes, or the next save would trust it.
 Result<void> make_folders(const fs::path& folder) {
   std::error_code error;
   if (fs::is_directory(folder, error) || !folder.has_relative_path()) return {};
   ECSNAP_TRY(make_folders(folder.parent_path()));
-  fs::create_directory(folder, error);
+  const bool made = fs::create_directory(folder, error);
   if (error) return fail(ErrorCode::io, "cannot make the folder ", display(folder), ": ", error.message());
-  return sync_folder(folder.parent_path());
+  Result<void> synced = guarded([&] { return sync_folder(folder.parent_path()); });
+  if (!synced && made) Folder::remove_if_empty(folder);
+  return synced;
 }
 
 std::string display(const fs::path& path) {
   const std::u8string text = path.u8string();
   return printable({reinterpret_cast<const char*>(text.data()), text.size()});
+}
+
+void name_file(Error& error, const fs::path& path) noexcept {
+  if (path.empty()) return;
+  if (const auto name = guarded([&]() -> Result<std::string> { return display(path); })) error = error.within(*name);
 }
 
 Result<void> check_path(const fs::path& path) {
@@ -88,9 +96,9 @@ Result<void> AtomicFile::commit() {
   ECSNAP_TRY(file_.close());
   ECSNAP_TRY(replace_file(temporary_, target_));
   temporary_.clear();
-  const auto synced = sync_folder(folder_);
+  const auto synced = guarded([&] { return sync_folder(folder_); });
   if (synced) return {};
-  return fail(ErrorCode::not_durable, "it was replaced, but may not survive a power cut: ", synced.error().message());
+  return fail_late(ErrorCode::not_durable, "it was replaced, but may not survive a power cut", synced.error());
 }
 
 }  // namespace ecsnap::detail

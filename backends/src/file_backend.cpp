@@ -4,6 +4,12 @@
 
 namespace ecsnap::detail {
 
+Result<std::size_t> FileReader::read_some(std::span<std::byte> bytes) {
+  ECSNAP_TRY_VALUE(size, file_.read(bytes));
+  if (stamp_ != 0 && file_.stamp() != stamp_) return failure(ErrorCode::io, "it changed while it was being read");
+  return size;
+}
+
 Result<std::size_t> FileWriter::write_some(std::span<const std::byte> bytes) {
   constexpr std::size_t worth_a_call = std::size_t{32} << 10;
   if (small_writes_.size() + bytes.size() > worth_a_call) ECSNAP_TRY(drain());

@@ -117,7 +117,8 @@ Result<Mapping> File::map(std::size_t length, bool writable) {
 
 Result<void> File::copy_permissions(const std::filesystem::path& model) {
   struct stat status {};
-  if (::stat(model.c_str(), &status) != 0) return {};
+  if (::stat(model.c_str(), &status) != 0)
+    return errno == ENOENT ? Result<void>() : system_failure("read its permissions");
   [[maybe_unused]] const int only_if_allowed = ::fchown(descriptor(), status.st_uid, status.st_gid);
   // File systems without permissions, such as FAT, refuse; that must not cost a save.
   if (::fchmod(descriptor(), status.st_mode & 0777) == 0 || errno == EPERM || errno == ENOTSUP) return {};
@@ -126,7 +127,11 @@ Result<void> File::copy_permissions(const std::filesystem::path& model) {
 
 Result<void> File::sync() { return checked("sync", full_sync(descriptor())); }
 
-Result<void> File::close() { return checked("close", ::close(static_cast<int>(std::exchange(handle_, -1)))); }
+// An interrupted one has closed it all the same, and the bytes were synced before.
+Result<void> File::close() {
+  if (::close(static_cast<int>(std::exchange(handle_, -1))) == 0 || errno == EINTR) return {};
+  return system_failure("close");
+}
 
 Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
   return checked("replace it", std::rename(from.c_str(), to.c_str()));

@@ -9,8 +9,9 @@ namespace {
 
 template <class Body>
 auto on_file(const std::filesystem::path& path, Body body) {
-  return detail::guarded(
-      [&] { return body().map_error([&](const Error& error) { return error.within(detail::display(path)); }); });
+  auto result = detail::guarded(body);
+  if (!result) detail::name_file(result.error(), path);
+  return result;
 }
 
 }  // namespace
@@ -47,15 +48,18 @@ Result<void> MmapBackend::grow_window(std::size_t capacity) {
 
 Result<void> MmapBackend::extend(std::size_t capacity) {
   const std::size_t length = window_length();
-  const bool published = !pending_;
-  if (published) {
-    ECSNAP_TRY_VALUE(file, detail::AtomicFile::create(target_));
-    pending_ = std::move(file);
+  // It is pending only once it holds the earlier bytes, since a caller may go on after a failure here.
+  std::optional<detail::AtomicFile> next;
+  if (!pending_) {
+    ECSNAP_TRY_VALUE(created, detail::AtomicFile::create(target_));
+    next = std::move(created);
   }
+  detail::File& file = (next ? *next : *pending_).file();
   capacity = std::max({capacity, length + length / 2, std::size_t{64} << 10});
-  ECSNAP_TRY(pending_->file().reserve(capacity));
-  ECSNAP_TRY_VALUE(mapping, pending_->file().map(capacity, true));
-  if (published && length != 0) std::memcpy(mapping.data(), mapping_.data(), length);
+  ECSNAP_TRY(file.reserve(capacity));
+  ECSNAP_TRY_VALUE(mapping, file.map(capacity, true));
+  if (next && length != 0) std::memcpy(mapping.data(), mapping_.data(), length);
+  if (next) pending_ = std::move(next);
   set_window({mapping.data(), length, capacity});
   mapping_ = std::move(mapping);
   return {};

@@ -7,7 +7,15 @@
 
 namespace ecsnap {
 
-Error Error::within(std::string_view place) const { return {code, detail::concat(place, ": ", message_)}; }
+Error::Error(const Error& other) noexcept : code(other.code) {
+  auto copy = detail::guarded([&]() -> Result<std::string> { return other.message_; });
+  message_ = copy ? std::move(*copy) : std::move(copy.error().message_);
+}
+
+Error Error::within(std::string_view place) const noexcept {
+  auto longer = detail::guarded([&]() -> Result<std::string> { return detail::concat(place, ": ", message_); });
+  return longer ? Error(code, std::move(*longer)) : *this;
+}
 
 namespace detail {
 namespace {
@@ -53,6 +61,12 @@ std::string printable(std::string_view text) {
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 400;
   return concat("'", printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
+}
+
+tl::unexpected<Error> fail_late(ErrorCode code, std::string_view state, const Error& cause) noexcept {
+  Error late = cause.within(state);
+  late.code = code;
+  return failure(std::move(late));
 }
 
 Error current_exception_error() noexcept {

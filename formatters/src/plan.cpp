@@ -55,7 +55,7 @@ class Binder {
     plan_for(0, type, {});
     for (std::size_t i = 0; i < binding_.plans_.size(); ++i) {
       if (i == most_plans) return fail(ErrorCode::incompatible, "its schema is too large to match with today's type");
-      Plan& plan = binding_.plans_[i];
+      Plan& plan = *binding_.plans_[i];
       outer_ = i;
       outer_path_ = origins_[i].path;
       ECSNAP_TRY(add(plan, *plan.type, {plan.node, 0, 0, {}}));
@@ -83,9 +83,11 @@ class Binder {
     const Plan*& known = known_[{node, &type}];
     if (known != nullptr && binding_.plans_.size() >= most_unshared_plans) return known;
     for (std::size_t i = outer_; known != nullptr && i != SIZE_MAX; i = origins_[i].outer) {
-      if (const Plan& outer = binding_.plans_[i]; outer.node == node && outer.type == &type) return &outer;
+      if (const Plan& outer = *binding_.plans_[i]; outer.node == node && outer.type == &type) return &outer;
     }
-    known = &binding_.plans_.emplace_back(Plan{&type, node, &schema_.layout(node), type.size(), cost_of(type)});
+    binding_.plans_.push_back(
+        std::make_unique<Plan>(Plan{&type, node, &schema_.layout(node), type.size(), cost_of(type)}));
+    known = binding_.plans_.back().get();
     origins_.push_back({join_path(outer_path_, path), outer_});
     return known;
   }
@@ -255,6 +257,8 @@ class Binder {
   std::size_t outer_ = SIZE_MAX;  // The plan that is being filled.
   std::string outer_path_;
 };
+
+static_assert(std::is_nothrow_move_constructible_v<Binding>, "a Result ends the program if a move throws");
 
 Result<Binding> Binding::make(const Schema& stored, const TypeInfo& type, std::vector<std::string>* risks) {
   Binding binding;

@@ -1,7 +1,7 @@
 // A plan binds a stored type to a type in memory, once, so that rows need no look-ups.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -69,7 +69,7 @@ class Binding {
                                             std::vector<std::string>* risks = nullptr);
 
   [[nodiscard]] const Schema& schema() const noexcept { return schema_; }
-  [[nodiscard]] const Plan& root() const noexcept { return plans_.front(); }
+  [[nodiscard]] const Plan& root() const noexcept { return *plans_.front(); }
 
   /// The stored fields that today's type does not have.
   std::vector<std::string> skipped;
@@ -78,7 +78,7 @@ class Binding {
   friend class Binder;
 
   Schema schema_;
-  std::deque<Plan> plans_;
+  std::vector<std::unique_ptr<Plan>> plans_;
 };
 
 [[nodiscard]] Error missing_alternative(std::string_view name, const TypeInfo& variant);

@@ -88,7 +88,7 @@ Result<void> take_attachments(const Json& root, Document& document, Budget& budg
 class JsonReader {
  public:
   /// `earlier` is the tree of an earlier pass, or null.
-  JsonReader(Budget& budget, const Json* earlier) noexcept : budget_(budget), earlier_(earlier) {}
+  JsonReader(Budget& budget, const Json* earlier) : budget_(budget), earlier_(earlier) {}
 
   Result<void> parse(ISnapshotBackend& in, const Progress& progress) {
     const auto take = [this](const Json& so_far, const Json& holder, std::size_t world, Json& entity) -> Result<void> {

@@ -7,7 +7,7 @@ namespace {
 
 class ModelReader {
  public:
-  ModelReader(const Folder& root, Budget& budget, const Progress& progress) noexcept
+  ModelReader(const Folder& root, Budget& budget, const Progress& progress)
       : root_(root), budget_(budget), progress_(progress) {}
 
   Result<Document> read() {

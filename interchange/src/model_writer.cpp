@@ -34,6 +34,8 @@ class ModelWriter {
     ECSNAP_TRY_VALUE(old, old_index());
     for (const char* folder : {model::worlds, model::attachments}) ECSNAP_TRY(check_room(folder, old, index));
 
+    const std::string unsettled = concat("it was replaced, but some of its files may still be in ", model::pending,
+                                         " or may not survive a power cut");
     ECSNAP_TRY(discard(model::staging));
     Rollback undo([&] { (void)guarded([&] { return discard(model::staging); }); });
     ECSNAP_TRY(stage(document, index));
@@ -41,8 +43,7 @@ class ModelWriter {
     undo.dismiss();
     const Result<void> settled = guarded([&] { return settle(old, index); });
     if (settled) return {};
-    return fail(ErrorCode::not_durable, "it was replaced, but some of its files may still be in ", model::pending,
-                " or may not survive a power cut: ", settled.error().message());
+    return fail_late(ErrorCode::not_durable, unsettled, settled.error());
   }
 
  private:

@@ -13,7 +13,7 @@ namespace ecsnap::detail {
 /// Builds one world from its JSON, an entity at a time.
 class WorldBuilder {
  public:
-  explicit WorldBuilder(Budget& budget) noexcept : budget_(budget), parser_(budget), slots_(budget) {}
+  explicit WorldBuilder(Budget& budget) : budget_(budget), parser_(budget), slots_(budget) {}
 
   /// Takes the "schemas" of the world's object. Call it once, first.
   [[nodiscard]] Result<void> begin(const Json& world);

@@ -206,12 +206,7 @@ Result<void> commit_all(const SnapshotterState& state, const Context& context, s
     for (const Committer& one : all)
       if (whole) one.wake(hook, outcome);
   if (outcome || !changed) return outcome;
-  (void)guarded([&]() -> Result<void> {
-    outcome.error() = outcome.error().within("the world is valid, but has changed");
-    return {};
-  });
-  outcome.error().code = ErrorCode::changed;
-  return outcome;
+  return fail_late(ErrorCode::changed, "the world is valid, but has changed", outcome.error());
 }
 
 }  // namespace ecsnap::detail

@@ -1,5 +1,6 @@
 // The calls of Snapshotter that read.
 #include <algorithm>
+#include <deque>
 
 #include "ecsnap/saves/detail/document.hpp"
 #include "load.hpp"

@@ -18,7 +18,7 @@ class Stager final : public IBlockSink {
   };
 
   /// With an empty registry, every pool is checked and kept by its schema.
-  Stager(const ComponentRegistry& components, const Context& context, Budget& budget) noexcept
+  Stager(const ComponentRegistry& components, const Context& context, Budget& budget)
       : components_(table_of(components)), context_(context), budget_(budget) {}
 
   Result<void> begin(const Manifest& file_manifest) override;

@@ -35,11 +35,17 @@ enum class ErrorCode {
 class Error {
  public:
   Error(ErrorCode error_code, std::string message) : code(error_code), message_(std::move(message)) {}
+  /// A copy cannot fail, and always has the code. Without memory for the message, it has a short one.
+  Error(const Error& other) noexcept;
+  Error(Error&&) noexcept = default;
+  Error& operator=(const Error& other) noexcept { return *this = Error(other); }
+  Error& operator=(Error&&) noexcept = default;
+  ~Error() = default;
 
   [[nodiscard]] const std::string& message() const noexcept { return message_; }
 
-  /// The same error, with "`place`: " before its message.
-  [[nodiscard]] Error within(std::string_view place) const;
+  /// The same error, with "`place`: " before its message if there is memory for that.
+  [[nodiscard]] Error within(std::string_view place) const noexcept;
 
   ErrorCode code;
 

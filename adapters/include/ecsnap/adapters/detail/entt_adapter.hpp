@@ -16,8 +16,7 @@ class EnttAdapter final : public IWorldAdapter {
 
  public:
   /// Only `prepare` and `commit` change it, and ecsnap calls neither on a registry that it was given as const.
-  explicit EnttAdapter(const Registry& registry) noexcept
-      : registry_(const_cast<Registry&>(registry)), reading_(registry) {}
+  explicit EnttAdapter(const Registry& registry) : registry_(const_cast<Registry&>(registry)), reading_(registry) {}
 
   template <class T>
   static void bind(Component& component, EnttOptions options = {}) {

@@ -15,6 +15,9 @@ namespace ecsnap::detail {
 /// A path as UTF-8 that is safe to print.
 [[nodiscard]] std::string display(const std::filesystem::path& path);
 
+/// Puts the path before the message, if there is a path and memory for it.
+void name_file(Error& error, const std::filesystem::path& path) noexcept;
+
 /// Refuses a zero byte, at which the system would cut the path short and reach another file.
 [[nodiscard]] Result<void> check_path(const std::filesystem::path& path);
 

@@ -7,16 +7,18 @@
 
 namespace ecsnap::detail {
 
+/// Fails if the file is written while it is read, which a format with no checksums would not show.
 class FileReader final : public ISnapshotBackend {
  public:
-  explicit FileReader(File file) noexcept : file_(std::move(file)) {}
+  explicit FileReader(File file) noexcept : file_(std::move(file)), stamp_(file_.size() ? file_.stamp() : 0) {}
 
  private:
-  Result<std::size_t> read_some(std::span<std::byte> bytes) override { return file_.read(bytes); }
+  Result<std::size_t> read_some(std::span<std::byte> bytes) override;
   Result<void> seek_to(std::uint64_t new_position) override { return file_.seek(new_position); }
   std::optional<std::uint64_t> total_length() override { return file_.size(); }
 
   File file_;
+  std::uint64_t stamp_;  // 0 for a pipe or a device.
 };
 
 /// `flush` replaces the target, once.

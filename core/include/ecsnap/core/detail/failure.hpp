@@ -42,6 +42,9 @@ template <class... Parts>
   return failure(code, concat(parts...));
 }
 
+/// For a failure after the point of no return, whose code must say so even if memory has run out.
+[[nodiscard]] tl::unexpected<Error> fail_late(ErrorCode code, std::string_view state, const Error& cause) noexcept;
+
 /// Describes the exception being handled. Call it only inside a catch block.
 [[nodiscard]] Error current_exception_error() noexcept;
 

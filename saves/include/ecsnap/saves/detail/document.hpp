@@ -1,7 +1,6 @@
 // A whole save without its types, to look at and to change: what the tools and the other file formats work on.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <string>
 #include <vector>
@@ -21,9 +20,10 @@ struct Document {
 
   Metadata metadata;
   std::vector<PluginInfo> plugins;
-  std::deque<Part> worlds;
+  std::vector<Part> worlds;
   std::map<std::string, std::vector<std::byte>, std::less<>> attachments;
 };
+static_assert(std::is_nothrow_move_constructible_v<Document>, "a Result ends the program if a move throws");
 
 /// Checks every entity and value. A path is named in the error. `info` is filled for a path or a backend.
 [[nodiscard]] Result<Document> open_document(const LoadSource& source, const Limits& limits,

@@ -13,11 +13,7 @@ namespace ecsnap::detail {
 template <class Body>
 auto public_call(const std::filesystem::path& path, Body body) noexcept {
   auto result = guarded(body);
-  if (result || path.empty()) return result;
-  (void)guarded([&]() -> Result<void> {
-    result.error() = result.error().within(display(path));
-    return {};
-  });
+  if (!result) name_file(result.error(), path);
   return result;
 }
 
