@@ -1,0 +1,1 @@
+ecsnap_test(threads threads_test.cpp)
