@@ -1,0 +1,78 @@
+#include "promises.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <ecsnap/interchange.hpp>
+
+namespace ecsnap::fuzz {
+
+void broken(std::string_view promise, std::string_view detail) {
+  std::fprintf(stderr, "broken promise: %s: %s\n", std::string(promise).c_str(), std::string(detail).c_str());
+  std::abort();
+}
+
+void expect_refusal(const Error& error) {
+  using enum ErrorCode;
+  for (const ErrorCode code : {io, not_durable, out_of_memory, no_formatter, plugin, exception, changed})
+    if (error.code == code) broken("a file is refused for what it holds", error.message());
+  const auto control = [](char letter) { return (letter >= 0 && letter < ' ') || letter == 0x7F; };
+  if (error.message().empty() || std::ranges::any_of(error.message(), control))
+    broken("a message is text", error.message());
+}
+
+MemoryBackend backend_of(std::string_view bytes) {
+  const detail::ByteSpan all = detail::bytes_of(bytes);
+  return MemoryBackend(std::vector(all.begin(), all.end()));
+}
+
+std::string saved(const Snapshotter& snap, const Worlds& worlds, Codec codec) {
+  MemoryBackend out;
+  expect(snap.save(worlds, out, {.codec = codec, .level = 1, .threads = 1}), "what loads saves");
+  return std::string(detail::text_of(out.bytes()));
+}
+
+std::string saved(const Snapshot& snapshot, Codec codec) {
+  static const Snapshotter bare;
+  MemoryBackend out;
+  expect(bare.save(snapshot, out, {.codec = codec, .level = 1, .threads = 1}), "a snapshot saves");
+  return std::string(detail::text_of(out.bytes()));
+}
+
+Codec codec_for(std::uint8_t choice) noexcept {
+  return choice < 0xE0 ? Codec::none : choice < 0xF8 ? Codec::lz4 : Codec::zstd;
+}
+
+LoadOptions options_for(std::uint8_t choice) {
+  LoadOptions options{.limits = small_limits, .threads = 1};
+  switch (choice % 16) {
+    case 1: options.unknown = UnknownPools::skip; break;
+    case 2: options.unknown = UnknownPools::fail; break;
+    case 3: options.subset.subtree({0, 0}); break;
+    case 4: options.subset.without<Asleep>(); break;
+    case 5: options.world = "b"; break;
+    case 6: options.attachments = false; break;
+    default: break;
+  }
+  return options;
+}
+
+void expect_lossless_json(const Snapshot& snapshot) {
+  static const Snapshotter bare;
+  Limits limits = small_limits;
+  limits.depth *= 2;
+  const Result<std::string> text = interchange::to_json(snapshot, {limits});
+  if (!text) {
+    // JSON has no way to write a key twice.
+    const bool excused = text.error().code == ErrorCode::limit || text.error().message().ends_with("is repeated");
+    return excused ? void() : broken("a valid file converts to JSON", text.error().message());
+  }
+  const Snapshot back = expect(interchange::from_json(*text), "JSON that was written is read");
+  const std::string again = expect(interchange::to_json(back), "JSON that was read is written");
+  // Only shared objects may differ, in their numbers and in those that nothing points to.
+  if (text->find("\"sharedObjects\"") != std::string::npos) return;
+  if (again != *text) broken("JSON is stable", *text + again);
+  expect(expect(bare.hash(back), "JSON has a hash") == expect(bare.hash(snapshot), "a valid file has a hash"),
+         "JSON loses nothing");
+}
+
+}  // namespace ecsnap::fuzz
