@@ -14,10 +14,9 @@ struct Pinned {
 ECSNAP_FIELDS(Pinned, link);
 
 Snapshotter bound_types() {
-  Snapshotter snap;
+  Snapshotter snap = without_types();
   snap.components().add<Place>("place.v1").bind<entt::registry>(EnttOptions{.names = {"old"}});
   snap.components().add<Pinned>("pinned").bind<entt::registry>().add<Asleep>("asleep").bind<entt::registry>();
-  snap.migrations().add("start", 1, [](World&) -> Result<void> { return {}; });
   return snap;
 }
 

@@ -8,10 +8,10 @@
 namespace ecsnap::fuzz {
 
 bool run_schema_only(std::string_view input) {
-  static const Snapshotter bare;
+  static const Snapshotter bare = without_types();
   static Victim<World> victim(bare, saved(bare, sample_worlds().back()));
   const Script script(input);
-  const LoadOptions options{.allow_newer_migrations = true, .limits = small_limits, .threads = 1};
+  const LoadOptions options{.limits = small_limits, .threads = 1};
 
   const Result<Snapshot> snapshot = bare.read(backend_of(script.file), options);
   std::istringstream stream(script.file);

@@ -155,8 +155,7 @@ ECSNAP_FIELDS(Quest, steps, inner, stage);
 
 }  // namespace second
 
-Snapshotter common_part() {
-  Snapshotter snap;
+Snapshotter common_part(Snapshotter snap) {
   snap.components()
       .add<Pointers, Containers, Asleep>("pointers", "containers", "asleep")
       .add_derived<Disc, Shape>("disc");
@@ -176,15 +175,20 @@ World bare_world() {
 
 }  // namespace
 
-Snapshotter first_release() {
-  Snapshotter snap = common_part();
-  snap.components().add<Place, first::Stats, first::Quest, Tree, Dice>("place.v1", "stats", "quest", "tree", "dice");
+Snapshotter without_types() {
+  Snapshotter snap;
   snap.migrations().add("start", 1, [](World&) -> Result<void> { return {}; });
   return snap;
 }
 
+Snapshotter first_release() {
+  Snapshotter snap = common_part(without_types());
+  snap.components().add<Place, first::Stats, first::Quest, Tree, Dice>("place.v1", "stats", "quest", "tree", "dice");
+  return snap;
+}
+
 Snapshotter second_release() {
-  Snapshotter snap = common_part();
+  Snapshotter snap = common_part({});
   snap.components().add<Place, second::Spot, second::Quest>("place.v1", "place.v2", "quest");
   snap.components().add<second::Stats>("unit").formerly("stats");
   snap.migrations().upgrade<Place, second::Spot>(2, [](const Place& old) { return second::Spot{old.y, 0}; });

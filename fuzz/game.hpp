@@ -29,6 +29,8 @@ struct Asleep {};
 [[nodiscard]] Snapshotter first_release();
 /// The same ids, with fields that were renamed, retyped, added and removed, and with migrations.
 [[nodiscard]] Snapshotter second_release();
+/// The first release's migration alone, so that every pool is kept by its schema.
+[[nodiscard]] Snapshotter without_types();
 
 /// Small worlds of the first release. Together they have every type and every feature.
 [[nodiscard]] std::vector<World> sample_worlds();

@@ -42,11 +42,7 @@ bool run_evolution(std::string_view input) {
 
 bool run_merge(std::string_view input) {
   static const Snapshotter typed = first_release();
-  static const Snapshotter bare = [] {
-    Snapshotter snap;
-    snap.migrations().add("start", 1, [](World&) -> Result<void> { return {}; });
-    return snap;
-  }();
+  static const Snapshotter bare = without_types();
   // The second keeps its pools and its shared objects by schema.
   static Victim<World> victims[] = {{typed, sample_file(4)}, {bare, sample_file(2)}};
   const Script script(input);
