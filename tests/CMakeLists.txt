@@ -23,6 +23,12 @@ function(ecsnap_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# Makes the CTest test <name>_slow, of the cases that are tagged [.slow]. The sanitizers leave these out.
+function(ecsnap_slow_test name)
+  add_test(NAME ${name}_slow COMMAND test_${name} [slow])
+  set_tests_properties(${name}_slow PROPERTIES LABELS slow COST 100)
+endfunction()
+
 foreach(folder core formatters archive backends migrations plugins saves golden)
   add_subdirectory(${folder})
 endforeach()

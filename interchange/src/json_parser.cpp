@@ -67,6 +67,7 @@ class TreeBuilder {
       const std::size_t shown = std::min<std::size_t>(token.size(), 30);
       why.replace(read + 12, token.size(), token.substr(token.size() - shown));
     }
+    if (token.ends_with('N') || token.ends_with('I')) why += R"(; JSON needs "NaN" and "Infinity" in quotes)";
     if (exception.id == overflow) why = concat("the number ", quote(token), " does not fit a double");
     const ErrorCode code = input_.exhausted() && exception.id != overflow ? ErrorCode::truncated : ErrorCode::corrupt;
     return stop(fail(code, "line ", input_.line(), ": ", code == ErrorCode::truncated ? "the JSON is cut off: " : "",

@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view role_names[] = {"none", "parent", "name"};
 
 bool has_members(Kind kind) { return kind >= Kind::enumeration && kind <= Kind::variant; }
-bool names_members(Kind kind) { return kind == Kind::structure || kind == Kind::variant || kind == Kind::duration; }
+bool names_members(Kind kind) { return (kind >= Kind::structure && kind <= Kind::duration) || kind == Kind::variant; }
 
 class TypePrinter {
  public:
@@ -34,18 +34,18 @@ class TypePrinter {
     Json type = Json::object();
     if (uses_[index] > 1) type.add("label", Json::string(concat("@", labels_[index] = ++last_label_)));
 
-    Json members = node.kind == Kind::tuple ? Json::array() : Json::object();
-    Json names = Json::array();
+    // Pairs, since the order of members matters and tools sort the keys of an object.
+    Json members = Json::array();
     Json read_only = Json::array();
     for (const Schema::Member& one : node.members) {
       if (one.read_only)
         read_only.add(node.kind == Kind::tuple ? Json::number(members.items.size()) : Json::string(one.name));
-      members.add(names_members(node.kind) ? escape_key(one.name) : "", print(one.node, depth + 2));
-      names.add(Json::string(one.name));
+      Json& pair = members.add(Json::array());
+      pair.add(Json::string(one.name));
+      pair.add(print(one.node, depth + 3));
     }
-    const bool several = names_members(node.kind) || node.kind == Kind::tuple;
-    type.add(std::string(name_in_json(node.kind)), std::move(several ? members : members.items[0]));
-    if (node.kind == Kind::tuple) type.add("names", std::move(names));
+    const bool several = names_members(node.kind);
+    type.add(std::string(name_in_json(node.kind)), std::move(several ? members : members.items[0].items[1]));
     if (several && !read_only.items.empty()) type.add("readOnly", std::move(read_only));
     if (node.kind == Kind::array) type.add("count", Json::number(node.count));
     if (node.kind != Kind::enumeration) return type;
@@ -81,7 +81,7 @@ class TypeParser {
       return index;
     }
     ECSNAP_TRY(check_members(type, {"enumeration", "structure", "tuple", "duration", "array", "list", "optional",
-                                    "variant", "label", "names", "readOnly", "count", "values"}));
+                                    "variant", "label", "readOnly", "count", "values"}));
     const auto is_kind = [](const Json& one) { return has_members(kind_named(one.key)); };
     if (std::ranges::count_if(type.items, is_kind) != 1) return refuse(type, "a type must be of exactly one kind");
     const Json& body = *std::ranges::find_if(type.items, is_kind);
@@ -111,20 +111,21 @@ class TypeParser {
  private:
   Result<void> add_members(const Json& type, const Json& body, Schema::Node& node) {
     const bool tuple = node.kind == Kind::tuple;
-    if (!tuple && !names_members(node.kind)) {
+    if (!names_members(node.kind)) {
       ECSNAP_TRY_VALUE(item, parse(body));
       node.members.push_back({{}, item});
       return {};
     }
-    ECSNAP_TRY_VALUE(members, items_in(&body, tuple ? Json::Type::array : Json::Type::object));
-    ECSNAP_TRY_VALUE(names, items_in(tuple ? member(type, "names") : nullptr, Json::Type::array));
+    const bool pairs = body.type != Json::Type::object;
+    ECSNAP_TRY_VALUE(members, items_in(&body, pairs ? Json::Type::array : Json::Type::object));
     ECSNAP_TRY_VALUE(read_only, items_in(member(type, "readOnly"), Json::Type::array));
     std::set<std::string> locked;
     for (const Json& one : read_only) locked.insert(bytes_in(one).value_or(one.text));
     for (std::size_t i = 0; i < members.size(); ++i) {
-      ECSNAP_TRY_VALUE(given, text_in(i < names.size() ? &names[i] : nullptr));
-      ECSNAP_TRY_VALUE(item, parse(members[i]));
-      const std::string name = tuple ? given : unescape_key(members[i].key);
+      const Json& one = members[i];
+      if (pairs && (one.type != Json::Type::array || one.items.size() != 2)) return must_be(one, "[name, type]");
+      ECSNAP_TRY_VALUE(name, pairs ? text_in(one.items.data()) : unescape_key(one.key));
+      ECSNAP_TRY_VALUE(item, parse(pairs ? one.items[1] : one));
       node.members.push_back({name, item, locked.contains(tuple ? std::to_string(i) : name)});
     }
     return {};

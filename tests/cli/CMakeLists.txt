@@ -5,3 +5,4 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS
   "ECSNAP_COMMAND=\"$<TARGET_FILE:ecsnap_cli>\";ECSNAP_PLUGIN_FOLDER=\"$<TARGET_FILE_DIR:trade>\"")
 set_property(SOURCE report_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   "ECSNAP_REPORT_DRIVER=\"${CMAKE_CURRENT_SOURCE_DIR}/report_driver.js\"")
+ecsnap_slow_test(cli)

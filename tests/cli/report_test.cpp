@@ -59,7 +59,7 @@ struct Report : Command {
 
 }  // namespace
 
-TEST_CASE_METHOD(Report, "The report shows a game's bytes, schemas, tree and values") {
+TEST_CASE_METHOD(Report, "The report shows a game's bytes, schemas, tree and values", "[.slow]") {
   snap.components().add<Order>("game.order", std::make_unique<OrderFormatter>());
   snap.components().add<Seed>("game.seed");
   World earth;
@@ -87,7 +87,8 @@ TEST_CASE_METHOD(Report, "The report shows a game's bytes, schemas, tree and val
   drive("game.snap", "game");
 }
 
-TEST_CASE_METHOD(Report, "The report follows a game's own hierarchy, however damaged or deep, and its pointers") {
+TEST_CASE_METHOD(Report, "The report follows a game's own hierarchy, however damaged or deep, and its pointers",
+                 "[.slow]") {
   std::string entities;
   const auto add = [&](int id, const std::string& parent) {
     entities += R"({"id": )" + std::to_string(id) + R"(, "components": {"link": {"up": )" + parent +
@@ -108,7 +109,7 @@ TEST_CASE_METHOD(Report, "The report follows a game's own hierarchy, however dam
   drive("tangle.json", "hierarchy", "#view=entities&entity=2999");
 }
 
-TEST_CASE_METHOD(Report, "Text from a save stays text on the page") {
+TEST_CASE_METHOD(Report, "Text from a save stays text on the page", "[.slow]") {
   std::string json = R"({"ecsnap": 1, "name": "@", "metadata": {"@": "@", "__proto__": "x"}, "plugins": {"@": "@"},
     "attachments": {"@": ["00"]}, "migrations": [{"id": "@", "order": 1}], "resources": {"@": {"@": "@"}},
     "entities": [{"id": 0, "name": "@", "tags": ["@"], "components": {"@": {"@": "@"},
@@ -119,7 +120,7 @@ TEST_CASE_METHOD(Report, "Text from a save stays text on the page") {
   drive("<img src=x>&amp;<!--data-->", "hostile");
 }
 
-TEST_CASE_METHOD(Report, "The report of a large world is bounded, and says what it leaves out") {
+TEST_CASE_METHOD(Report, "The report of a large world is bounded, and says what it leaves out", "[.slow]") {
   World world;
   const Entity first = world.create();
   Entity last;

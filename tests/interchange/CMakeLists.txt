@@ -7,3 +7,4 @@ ecsnap_test(interchange_files data_test.cpp folder_test.cpp foreign_files.cpp fo
 target_link_libraries(test_interchange_files PRIVATE ecsnap::interchange nlohmann_json::nlohmann_json ZLIB::ZLIB)
 set_source_files_properties(data_test.cpp PROPERTIES
   COMPILE_DEFINITIONS "ECSNAP_DATA_DIR=\"${PROJECT_SOURCE_DIR}/../shared/data\"")
+ecsnap_slow_test(interchange_files)

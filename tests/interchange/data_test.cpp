@@ -152,7 +152,7 @@ void check_station(const fs::path& file) {
   }
 }
 
-TEST_CASE("every station holds the values of its own JSON") {
+TEST_CASE("every station holds the values of its own JSON", "[.slow]") {
   for (const fs::path& file : data_files("stations")) {
     DYNAMIC_SECTION(file.stem().string()) { check_station(file); }
   }

@@ -102,6 +102,7 @@ TEST_CASE("what is ambiguous is refused with its line or entity and its cause") 
   refused("\"loose\"", "\"#a\"", "line 7", "not a stable id");
   refused("\"u8\"", "\"u7\"", "line 2", "'u7' is no type");
   refused("[1, 2]", "[1,, 2]", "line 7", "unexpected ','");
+  refused("0.5", "NaN", "line 6", "in quotes");
   refused("[1, 2]", "[,]", "line 7", "unexpected ','");
   refused("[1, 2]", "[1/**/2]", "line 7", "unexpected number");
   refused("Zo", "Z\xEB", "line 4", "UTF-8");

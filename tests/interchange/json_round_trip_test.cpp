@@ -169,7 +169,7 @@ TEST_CASE("a scene is written as the members of its entities") {
   REQUIRE(lossless_json(must(snap.capture(world))) == R"({
   "ecsnap": 1,
   "schemas": {
-    "game.position": {"type": {"structure": {"x": "f32", "y": "f32", "z": "f32"}}}
+    "game.position": {"type": {"structure": [["x", "f32"], ["y", "f32"], ["z", "f32"]]}}
   },
   "entities": [
     {"id": 0, "components": {}},
