@@ -10,10 +10,10 @@ endif()
 add_executable(ecsnap_bench
   main.cpp options.cpp peak_memory.cpp report.cpp suite.cpp timing.cpp
   peers/compressor.cpp peers/peers.cpp
-  sections/entt.cpp sections/memory.cpp sections/salvage.cpp sections/stations.cpp sections/variants.cpp
-  sections/world.cpp
+  sections/crafted.cpp sections/entt.cpp sections/memory.cpp sections/salvage.cpp sections/stations.cpp
+  sections/variants.cpp sections/world.cpp
   stations/station.cpp)
-target_link_libraries(ecsnap_bench PRIVATE ecsnap_workload ecsnap::entt EnTT::EnTT cereal::cereal CLI11::CLI11
+target_link_libraries(ecsnap_bench PRIVATE ecsnap_crafted ecsnap_workload ecsnap::entt EnTT::EnTT cereal::cereal CLI11::CLI11
   nlohmann_json::nlohmann_json ecsnap::dependency_lz4 ecsnap::dependency_zstd)
 ecsnap_warnings(ecsnap_bench)
 set_source_files_properties(main.cpp PROPERTIES

@@ -13,6 +13,7 @@ int main(int argc, char** argv) try {
 
   // Memory goes first, while the process has no threads and no buffers left over from earlier saves.
   bench::run_memory_section(suite);
+  bench::run_crafted_section(suite);
   bench::run_world_section(suite);
   bench::run_variants_section(suite);
   bench::run_entt_section(suite);

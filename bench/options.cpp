@@ -22,7 +22,7 @@ Options parse_options(int argc, char** argv, Options options) {
   app.option_defaults()->always_capture_default();
   app.add_option("rows", options.rows,
                  "Rows to run, by whole parts of their names: world, world/lz4, entt, keyed, zstd; "
-                 "salvage runs only if it is named")
+                 "salvage and crafted run only if they are named")
       ->default_str("all");
   app.add_option("--entities", options.entities, "Entities in the workload")->check(CLI::Range(1, 1'000'000'000));
   app.add_option("--repeats", options.repeats, "Timed rounds for each row")->check(CLI::Range(1, 1'000'000));

@@ -37,6 +37,16 @@ void Report::add_figure(const std::string& row, const char* label, double value,
   std::fflush(stdout);
 }
 
+void Report::add_worst_case(const std::string& row, const char* call, double seconds, double megabytes, double target) {
+  begin_row({"", "peak MB", "CPU s", "target"});
+  std::printf("%-30s%-14s", row.c_str(), call);
+  print_number(megabytes);
+  print_number(seconds);
+  print_verdict(seconds, target);
+  std::printf("\n");
+  std::fflush(stdout);
+}
+
 void Report::add_skipped(const std::string& row, const std::string& reason) {
   ++rows_;
   std::printf("\nSkipped %s: %s\n", row.c_str(), reason.c_str());

@@ -23,6 +23,7 @@ class Report {
   void begin_section(std::string title);
   void add_comparison(const std::string& row, const Comparison& comparison, const Targets& targets);
   void add_figure(const std::string& row, const char* label, double value, double target);
+  void add_worst_case(const std::string& row, const char* call, double seconds, double megabytes, double target);
   void add_skipped(const std::string& row, const std::string& reason);
 
   bool empty() const { return rows_ == 0; }

@@ -40,6 +40,7 @@ class Lazy {
 };
 
 void run_memory_section(Suite& suite);
+void run_crafted_section(Suite& suite);
 void run_world_section(Suite& suite);
 void run_variants_section(Suite& suite);
 void run_entt_section(Suite& suite);

@@ -12,9 +12,12 @@
 namespace ecsnap::detail {
 namespace {
 
+// The reader, its summary, the staged world and the result may each hold a copy of what is in a table.
+constexpr std::uint64_t table_copies = 4;
+
 // The same on every platform, and no less than the real size with its allocations.
 template <class Item>
-constexpr std::uint64_t item_cost = std::is_integral_v<Item>         ? 8
+constexpr std::uint64_t item_cost = std::is_integral_v<Item>         ? 8 * table_copies
                                     : std::is_same_v<Item, PoolInfo> ? 1024
                                                                      : 192;
 
@@ -50,7 +53,7 @@ class Encoder : public Transfer {
     }
   }
   void text(const std::string& value) {
-    if (charge(Cost::memory_bytes, value.size())) put_text(out, value);
+    if (charge(Cost::memory_bytes, table_copies * value.size())) put_text(out, value);
   }
   template <class Item, class Each>
   void list(std::vector<Item>& items, Each each) {
@@ -86,7 +89,7 @@ class Decoder : public Transfer {
   }
   void text(std::string& value) {
     const std::string_view found = in.text();
-    if (charge(Cost::memory_bytes, found.size())) value = found;
+    if (charge(Cost::memory_bytes, table_copies * found.size())) value = found;
   }
   template <class Item, class Each>
   void list(std::vector<Item>& items, Each each) {
@@ -144,6 +147,7 @@ void transfer(Io& io, Manifest& manifest) {
     });
   });
   io.charge(Cost::pools, manifest.worlds.size() + manifest.attachments.size());
+  io.charge(Cost::memory_bytes, provenance_cost(manifest.worlds.size(), manifest.plugins));
   if (io.error) return;
   if (!distinct(entries, &Entry::first) || !distinct(manifest.plugins, &PluginInfo::id) ||
       !distinct(manifest.worlds, &WorldInfo::name) || !distinct(manifest.attachments, &AttachmentInfo::name)) {

@@ -84,7 +84,7 @@ class CommandLine {
       std::cerr << "Try 'ecsnap " << (chosen.empty() ? "" : chosen[0]->get_name() + " ") << "--help'.\n";
       return trouble;
     }
-    const Result<Limits> limits = apply_limits({}, typed_limits_);
+    const Result<Limits> limits = apply_limits(tight_ ? Limits::tight() : Limits{}, typed_limits_);
     if (!limits) return complain(limits.error());
     return action_(Input(file_, *limits));
   }
@@ -112,6 +112,7 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand(name, purpose)->footer(footer)->group("Commands");
     names_.emplace_back(name);
     add_word(command, input_name, file_, "A save of any format, or - for standard input");
+    command.add_flag("--tight", tight_, "Start from the limits for downloads: 128 MB of memory")->group("Limits");
     for (std::size_t i = 0; i < limit_flags.size(); ++i) {
       const LimitFlag& limit = limit_flags[i];
       add_text(command, limit.flag, limit.bytes ? "SIZE" : "N", typed_limits_[i],
@@ -197,6 +198,7 @@ class CommandLine {
   std::string file_;
   std::string second_;
   TypedLimits typed_limits_;
+  bool tight_ = false;
   bool as_json_ = false;
   OptionalText world_;
   OptionalText codec_;

@@ -133,6 +133,13 @@ std::uint32_t ISnapshotBackend::read_count(std::size_t min_bytes_each) {
   return 0;
 }
 
+bool ISnapshotBackend::charge(std::uint64_t count, std::uint64_t bytes_each) {
+  const std::uint64_t bytes = detail::saturating_product(count, bytes_each);
+  if (ok() && scope_ != nullptr && !scope_->budget.take(Cost::memory_bytes, bytes))
+    fail(scope_->budget.refusal(Cost::memory_bytes, bytes));
+  return ok();
+}
+
 std::string ISnapshotBackend::read_string() {
   const std::size_t size = window_ ? read_count(1) : read_u32();
   if (scope_ != nullptr && size > scope_->budget.limits().string_bytes) fail(scope_->budget.string_refusal(size));

@@ -1,5 +1,6 @@
 #include "ecsnap/core/detail/block.hpp"
 
+#include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
@@ -48,6 +49,12 @@ std::uint32_t Catalog::rows(std::uint32_t section_number) const noexcept {
 std::string Catalog::name(std::uint32_t section_number) const {
   if (const PoolInfo* info = pool(section_number)) return name_of(*info);
   return std::array{"the entity slots", "the order of entities", "the free list", "the shared objects"}[section_number];
+}
+
+std::uint64_t provenance_cost(std::size_t worlds, const std::vector<PluginInfo>& plugins) noexcept {
+  std::uint64_t each = 0;
+  for (const PluginInfo& plugin : plugins) each += 256 + 2 * plugin.id.size() + plugin.version.size();
+  return saturating_product(worlds, each);
 }
 
 std::string name_of(const PoolInfo& pool) { return (pool.resource ? "resource " : "component ") + quote(pool.key()); }

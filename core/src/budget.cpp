@@ -11,11 +11,15 @@ namespace {
 constexpr std::array<std::string_view, 5> cost_names = {"decoded_bytes", "memory_bytes", "entities", "pools",
                                                         "elements"};
 
+// So that a low limit on elements does not refuse a small file that has none.
+constexpr std::uint64_t free_steps = 1 << 18;
+
 // No size that passes the budget can then overflow a size_t or a pointer difference.
-std::array<std::uint64_t, 5> allowances(const Limits& limits) {
-  std::array<std::uint64_t, 5> all = {limits.decoded_bytes, limits.memory_bytes, limits.entities, limits.pools,
+std::array<std::uint64_t, 6> allowances(const Limits& limits) {
+  std::array<std::uint64_t, 6> all = {limits.decoded_bytes, limits.memory_bytes, limits.entities, limits.pools,
                                       limits.elements};
   for (auto& one : all) one = std::min<std::uint64_t>(one, std::numeric_limits<std::ptrdiff_t>::max() / 2);
+  all.back() = free_steps + std::min(saturating_product(limits.elements, steps_per_element), UINT64_MAX / 2);
   return all;
 }
 
@@ -28,11 +32,16 @@ Error over_limit(std::string_view name, std::uint64_t needed, std::uint64_t limi
 
 Budget::Budget(const Limits& limits) noexcept : limits_(limits), left_(allowances(limits)) {}
 
+std::uint64_t Budget::used(Cost cost) const noexcept {
+  return allowances(limits_)[static_cast<std::size_t>(cost)] - left(cost);
+}
+
 Error Budget::refusal(Cost cost, std::uint64_t amount) const {
   const auto which = static_cast<std::size_t>(cost);
-  const std::uint64_t limit = allowances(limits_)[which];
-  const std::uint64_t used = limit - left_[which];
-  return over_limit(cost_names[which], std::max(amount, used + amount), limit);
+  const std::uint64_t needed = std::max(amount, used(cost) + amount);
+  if (cost != Cost::work) return over_limit(cost_names[which], needed, allowances(limits_)[which]);
+  return over_limit("elements", (needed - free_steps - 1) / steps_per_element + 1, limits_.elements)
+      .within("it takes too much work");
 }
 
 Result<void> Budget::charge(Cost cost, std::uint64_t amount) {

@@ -10,6 +10,14 @@ std::uint32_t KeyTable::find_or_add(std::string_view key) {
   return added->second;
 }
 
+std::uint32_t KeyTable::find_for_source(std::string_view key, std::size_t source) {
+  const std::uint32_t number = find_or_add(key);
+  // It grows only as searches pay for that, since a table may serve one row of a pool that has very many keys.
+  if (source / 64 <= ++searches_ && source >= by_source_.size()) by_source_.resize(source + 1);
+  if (source < by_source_.size()) by_source_[source] = number;
+  return number;
+}
+
 void KeyTable::clear() noexcept {
   keys_.clear();
   numbers_.clear();

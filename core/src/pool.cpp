@@ -66,8 +66,14 @@ void Pool::expect(std::size_t rows, std::size_t slots) {
 
 std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slots) {
   const std::uint64_t pages = slots / page_size + 1;
-  const std::uint64_t look_up = 4 * (pages + (std::min(rows, pages) + 1) * page_size);
-  return sizeof(Pool) + look_up + std::min(saturating_product(rows, value_size + 4), UINT64_MAX / 2);
+  // A large buffer takes whole huge pages.
+  const auto buffer = [](std::uint64_t count, std::uint64_t each) {
+    constexpr std::uint64_t huge_page = 2 << 20;
+    const std::uint64_t size = std::min(saturating_product(count, each), UINT64_MAX / 8);
+    return size < huge_page * 7 / 16 ? size : (size + huge_page - 1) / huge_page * huge_page;
+  };
+  const std::uint64_t look_up = buffer(pages, 4) + buffer(std::min(rows, pages) + 1, 4 * page_size);
+  return sizeof(Pool) + look_up + buffer(rows, 4) + buffer(rows, value_size);
 }
 
 void* Pool::put(std::uint32_t index, void* value) {

@@ -43,6 +43,18 @@ Pool& PoolSet::insert(std::unique_ptr<Pool> pool) {
   return *pools_.emplace_back(std::move(pool));
 }
 
+// Names come from files. The seed is the table's address, so that no file can make them all collide.
+std::size_t PoolSet::hash_of(std::string_view instance) const noexcept {
+  std::uint64_t hash = reinterpret_cast<std::uintptr_t>(table_.data()) + instance.size();
+  for (std::size_t at = 0; at < instance.size(); at += 8) {
+    std::uint64_t word = 0;
+    instance.copy(reinterpret_cast<char*>(&word), 8, at);
+    hash ^= word;
+    for (int round = 0; round < 3; ++round) hash = (hash ^ hash >> 32) * 0x9E37'79B9'7F4A'7C15;
+  }
+  return static_cast<std::size_t>(hash ^ hash >> 32);
+}
+
 void PoolSet::index(Pool& pool) noexcept {
   std::size_t i = start(pool.id(), pool.instance());
   while (table_[i & (table_.size() - 1)] != nullptr) ++i;

@@ -67,7 +67,7 @@ class LayoutMaker {
       return fail(ErrorCode::corrupt, "types nest too deeply");
     if (heights_[index] != 0) return {};
     const Node& node = nodes_[index];
-    Schema::Layout layout;
+    Schema::Layout layout{.inner = index};
     std::uint32_t height = 1;
     if (node.kind < Kind::enumeration || node.kind > Kind::array) {
       layout.fixed_size = detail::scalar_size(node.kind);
@@ -86,6 +86,11 @@ class LayoutMaker {
         height = std::max(height, heights_[child] + 1);
       }
       layout.plain = layout.parts.empty();
+      if (layout.parts.size() == 1 && repeats == 1) {
+        const Schema::Layout& only = layouts[node.members[layout.parts[0].member].node];
+        layout.inner = only.inner;
+        layout.inner_offset = layout.parts[0].offset + only.inner_offset;
+      }
     }
     layouts[index] = std::move(layout);
     heights_[index] = height;

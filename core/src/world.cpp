@@ -7,6 +7,7 @@ namespace ecsnap {
 
 void detail::WorldState::swap(WorldState& other) noexcept {
   std::swap(pins, other.pins);
+  std::swap(graph, other.graph);
   std::swap(entities, other.entities);
   std::swap(pools, other.pools);
   std::swap(shared, other.shared);
@@ -52,13 +53,15 @@ std::vector<PoolInfo> World::unknown_pools() const {
 }
 
 Result<void> World::each_unknown(std::string_view key, const std::function<void(Entity, const Value&)>& visit) const {
+  std::optional<detail::Budget> pass;
   for (std::size_t i = 0; i < state_.pools.all().size(); ++i) {
     const detail::Pool& pool = *state_.pools.all()[i];
     if (!pool.kept || pool.kept->info.key() != key) continue;
+    if (!pass) pass.emplace(pool.kept->limits);
     for (const std::uint32_t owner : std::vector(pool.owners().begin(), pool.owners().end())) {
       const auto* record = static_cast<const detail::Record*>(pool.find(owner));
       if (record == nullptr) continue;
-      ECSNAP_TRY_VALUE(value, pool.kept->decode(*pool.kept, *record));
+      ECSNAP_TRY_VALUE(value, pool.kept->decode(*pool.kept, *record, *pass));
       visit(pool.resource() ? Entity{} : state_.entities.at(owner), value);
     }
   }

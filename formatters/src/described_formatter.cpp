@@ -37,7 +37,7 @@ class DescribedCodec final : public IRowCodec {
 
   std::shared_ptr<const IRowDecoder> decoder(const Schema& stored, ValueReader& in) const override {
     if (stored == schema()) return {std::shared_ptr<void>(), &own_};
-    auto other = Binding::make(stored, *binding().root().type);
+    auto other = Binding::make(stored, *binding().root().type, in.around().budget);
     if (!other) {
       in.fail(other.error());
       return nullptr;
@@ -71,7 +71,8 @@ void write_lane(ByteSpan lane, std::span<const Scanner::Reference> references, I
 
 Result<std::shared_ptr<const IRowCodec>> make_codec(const TypeInfo& type) {
   ECSNAP_TRY_VALUE(schema, type.schema());
-  ECSNAP_TRY_VALUE(binding, Binding::make(schema, type));
+  Budget unlimited(no_limits);
+  ECSNAP_TRY_VALUE(binding, Binding::make(schema, type, unlimited));
   return std::make_shared<DescribedCodec>(std::move(binding));
 }
 
@@ -79,7 +80,8 @@ Result<std::shared_ptr<const IRowCodec>> make_codec(const TypeInfo& type) {
 
 std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type) {
   std::vector<std::string> risks;
-  if (const auto bound = Binding::make(stored, type, &risks); !bound) risks.push_back(bound.error().message());
+  Budget budget{Limits{}};
+  if (const auto bound = Binding::make(stored, type, budget, &risks); !bound) risks.push_back(bound.error().message());
   return risks;
 }
 

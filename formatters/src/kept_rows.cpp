@@ -17,13 +17,16 @@ class KeptDecoder final : public IRowDecoder {
     auto* records = static_cast<Record*>(values);
     std::size_t made = 0;
     Rollback undo([&] { std::destroy_n(records, made); });
+    if (!in.charge(Cost::work, count * record_work)) return false;
     Scanner scanner(kept_.info.schema, in);
     ValueWriter row(in.around());
     row.keys = &kept_.keys;
     for (; made < count; ++made, ++in.row) {
       row.begin({});
+      const std::size_t shape = in.shape.left();
       if (!scanner.copy_row(row)) return false;
-      if (!in.charge(Cost::memory_bytes, record_cost(row.block.fixed().size() + row.side.size()))) return false;
+      const std::size_t size = row.block.fixed().size() + shape - in.shape.left() + row.side.size();
+      if (!in.charge(Cost::memory_bytes, record_cost(size))) return false;
       for (const auto [kind, at] : scanner.references()) {
         if (kind == Kind::shared && !in.around().shared_in->check(load<std::uint32_t>(at), in)) return false;
       }
@@ -70,11 +73,14 @@ std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept) {
 }
 
 bool write_record(const Record& record, const KeptData& kept, ValueWriter& out) {
+  if (!out.charge(Cost::work, record_work)) return false;
   ValueReader in(out.around());
   open_record(record, kept, in);
-  if (!out.charge(Cost::memory_bytes, record_cost(in.fixed.left() + in.side.left()))) return false;
+  const std::size_t fixed_and_side = in.fixed.left() + in.side.left();
+  const std::size_t shape = out.shape.size();
   Scanner scanner(kept.info.schema, in);
   if (!scanner.copy_row(out)) return out.fail(in.take_error());
+  if (!out.charge(Cost::memory_bytes, record_cost(fixed_and_side + out.shape.size() - shape))) return false;
   for (const auto [kind, at] : scanner.references()) {
     auto number = load<std::uint32_t>(at);
     if (kind != Kind::shared || number == 0) continue;

@@ -17,7 +17,9 @@ inline constexpr std::uint64_t manual_item_cost = 32;
 inline void put_tag(ValueWriter& out, Kind kind) { put(out.shape, kind); }
 inline bool put_key(ValueWriter& out, std::string_view key, std::uint32_t* number = nullptr) {
   if (key.size() > longest_key) return out.fail(ErrorCode::invalid_argument, "a key is longer than 1024 bytes");
+  const std::size_t known = out.keys->keys().size();
   const std::uint32_t interned = out.keys->intern(key);
+  if (interned == known && !out.charge_key(known, key.size())) return false;
   put_varint(out.shape, interned + 1ULL);
   if (number != nullptr) *number = interned;
   return true;

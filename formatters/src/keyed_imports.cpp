@@ -32,6 +32,7 @@ bool read_named_float(Kind wanted, void* value, ValueReader& in) {
 }
 
 bool read_map_key(const TypeInfo& type, void* value, std::string_view key, ValueReader& in) {
+  if (!in.charge(Cost::work, 64 + key.size() / 2)) return false;
   ValueWriter token(in.around());
   const auto parses = [&](auto& number) {
     const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), number);
@@ -60,10 +61,7 @@ bool read_imported_scalar(Kind wanted, void* value, Kind stored, ValueReader& in
   return read_named_float(wanted, value, in);
 }
 
-bool keep_default(ValueReader& in) {
-  in.note(in.skipped, {});
-  return in.intact();
-}
+bool keep_default(ValueReader& in) { return in.note(in.skipped, {}) && in.intact(); }
 
 bool read_object_as_map(const TypeInfo& type, void* value, ValueReader& in) {
   const Cursor shape = in.shape;
@@ -71,11 +69,12 @@ bool read_object_as_map(const TypeInfo& type, void* value, ValueReader& in) {
   std::size_t count = 0;
   for (; take_key(in); ++count)
     if (!skip_keyed(in, take_tag(in))) return false;
-  if (!in.intact()) return false;
+  // Each map within this one passes over its part again.
+  if (!in.intact() || !in.charge(Cost::work, 2 * (shape.left() - in.shape.left()))) return false;
   in.shape = shape;
   in.side = side;
   const TypeInfo& pair = type.data().item.get();
-  if (!in.charge_items(count, cost_of(pair) + type.data().list.node_size)) return false;
+  if (!in.charge_list(count, cost_of(pair) + type.data().list.node_size)) return false;
   const Field& first = pair.fields()[0];
   const Field& second = pair.fields()[1];
   const bool done = read_items(type, value, count, in, [&](void* item) {

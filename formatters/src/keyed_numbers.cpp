@@ -47,7 +47,7 @@ std::optional<Number> scaled(std::int64_t count, Unit factor, bool& exact) {
 
 bool store_number(const Number& number, Kind stored, Kind wanted, void* value, ValueReader& in) {
   const Fit fit = convert_number(number, wanted, value);
-  if (fit == Fit::rounded) in.note(in.rounded, {});
+  if (fit == Fit::rounded && !in.note(in.rounded, {})) return false;
   return fit != Fit::no || in.fail(ErrorCode::incompatible,
                                    concat("it is stored as ", stored == tag::decimal ? "the number" : to_string(stored),
                                           " ", number_text(number), ", which does not fit ", to_string(wanted)));
@@ -82,7 +82,7 @@ bool take_number(ValueReader& in, Kind stored, Kind wanted, Number& number) {
   if (stored == tag::decimal) {
     const std::int64_t digits = unzigzag(in.side.varint());
     number = decimal_value(digits, unzigzag(in.side.varint(0xFFFF)), wanted);
-    return in.intact();
+    return in.intact() && in.charge(Cost::work, 96);
   }
   if (!is_number(stored)) return wrong_kind(in, stored, to_string(wanted));
   const ByteSpan bytes = in.side.take(scalar_size(stored));
@@ -109,6 +109,7 @@ bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in) {
 bool read_duration(const Field& own, std::string_view unit, void* value, Kind stored, ValueReader& in) {
   const Kind wanted = own.type().kind();
   if (unit == own.name) return read_keyed_scalar(wanted, value, stored, in);
+  if (!in.charge(Cost::work, 32 + unit.size())) return false;
   const auto from = parse_unit(unit);
   const auto to = parse_unit(own.name);
   if (!from || !to) return in.fail(ErrorCode::incompatible, concat(quote(unit), " is not a unit of time"));
@@ -133,7 +134,7 @@ bool read_duration(const Field& own, std::string_view unit, void* value, Kind st
     return in.fail(ErrorCode::incompatible, concat("it is stored as ", number_text(number), " ", printable(unit),
                                                    ", which does not fit ", to_string(wanted), " ", own.name));
   }
-  if (!exact) in.note(in.rounded, {});
+  if (!exact && !in.note(in.rounded, {})) return false;
   return store_number(*converted, stored, wanted, value, in);
 }
 

@@ -19,14 +19,17 @@ bool read_fields(const TypeData& data, std::byte* value, ValueReader& in) {
   auto expected = data.fields.begin();
   while (const auto key = take_key(in)) {
     auto field = expected;
-    if (field == data.fields.end() || field->name != *key) field = std::ranges::find(data.fields, *key, &Field::name);
+    if (field == data.fields.end() || field->name != *key) {
+      // The field may have come before, and reading it again takes time and no more memory.
+      if (!in.charge(Cost::work, 32 + 2 * data.fields.size())) return false;
+      field = std::ranges::find(data.fields, *key, &Field::name);
+    }
     if (field == data.fields.end()) {
       field = std::ranges::find_if(data.fields,
                                    [&](const Field& one) { return std::ranges::count(one.former_names, *key) != 0; });
     }
     if (field == data.fields.end()) {
-      in.note(in.skipped, *key);
-      if (!skip_keyed(in, take_tag(in))) return in.within(*key);
+      if (!in.note(in.skipped, *key) || !skip_keyed(in, take_tag(in))) return in.within(*key);
       continue;
     }
     if (!read_member(field->type(), value + field->offset, *key, in)) return false;
@@ -63,7 +66,7 @@ bool read_exactly(const TypeInfo& type, std::byte* value, const ListHead& head, 
 bool read_list(const TypeInfo& type, void* value, const ListHead& head, ValueReader& in) {
   const ListOps& ops = type.data().list;
   const TypeInfo& item = type.data().item.get();
-  if (!in.charge_items(head.count, cost_of(item) + ops.node_size)) return false;
+  if (!in.charge_list(head.count, cost_of(item) + ops.node_size)) return false;
   if (ops.data != nullptr && is_number(head.packed) && item.data().proxy.save == nullptr &&
       item.kind() == head.packed) {
     ops.reset(value, head.count);
@@ -85,7 +88,7 @@ bool read_optional(const TypeData& data, void* value, Kind stored, ValueReader& 
     return in.intact();
   }
   const TypeInfo& item = data.item.get();
-  if (data.choice.boxed && !in.charge(Cost::memory_bytes, cost_of(item))) return false;
+  if (!in.charge(Cost::memory_bytes, held_cost(data, cost_of(item), item.size()))) return false;
   if (item.kind() != Kind::optional) return read_keyed(item, data.choice.emplace(value, 1), stored, in);
   ListHead head;
   if (!is_list(stored) || !head.take(in, stored) || head.count != 1)

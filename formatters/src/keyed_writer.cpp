@@ -31,7 +31,7 @@ bool write_list(const TypeInfo& type, std::byte* value, ValueWriter& out) {
   const ListOps& ops = type.data().list;
   const TypeInfo& item = type.data().item.get();
   const std::size_t count = ops.size(value);
-  if (!out.charge_items(count, cost_of(item) + ops.node_size)) return false;
+  if (!out.charge_list(count, cost_of(item) + ops.node_size)) return false;
   if (ops.data != nullptr) return write_array(item, static_cast<const std::byte*>(ops.data(value)), count, out);
   return put_list(out, count, tag::null, [&] {
     return write_items(type, value, out, [&](void* one) { return write_keyed(item, one, out); });
@@ -52,7 +52,7 @@ bool write_optional(const TypeData& data, std::byte* value, ValueWriter& out) {
     return true;
   }
   const TypeInfo& item = data.item.get();
-  if (data.choice.boxed && !out.charge(Cost::memory_bytes, cost_of(item))) return false;
+  if (!out.charge(Cost::memory_bytes, held_cost(data, cost_of(item), item.size()))) return false;
   const auto write_item = [&] { return write_keyed(item, data.choice.get(value), out); };
   // Null alone could not say which of two optionals is the empty one.
   return item.kind() == Kind::optional ? put_list(out, 1, tag::null, write_item) : write_item();
@@ -90,7 +90,8 @@ bool write_keyed(const TypeInfo& type, const void* value, ValueWriter& out) {
   const TypeData& data = type.data();
   auto* bytes = static_cast<std::byte*>(const_cast<void*>(value));
   if (data.proxy.save != nullptr) {
-    return data.proxy.save(value, [&](void* stand_in) { return write_keyed(data.item.get(), stand_in, out); });
+    return out.charge(Cost::work, data.proxy.work) &&
+           data.proxy.save(value, [&](void* stand_in) { return write_keyed(data.item.get(), stand_in, out); });
   }
   switch (data.kind) {
     case Kind::string: put_tag(out, Kind::string); return out.put_string(*static_cast<const std::string*>(value));

@@ -88,7 +88,7 @@ class PackedReader {
       case Step::Op::string: return read_string(in_, *reinterpret_cast<std::string*>(value));
       case Step::Op::array: return array(*step.plans[0], value, data.count, fixed);
       case Step::Op::list: return in_.nested([&] { return list(*step.plans[0], *step.type, value); });
-      case Step::Op::choice: return choice(step, data.choice, value);
+      case Step::Op::choice: return choice(step, data, value);
       case Step::Op::proxy:
         return read_stand_in(*step.type, value, in_,
                              [&](void* stand_in) { return whole(*step.plans[0], stand_in, fixed); });
@@ -116,9 +116,9 @@ class PackedReader {
   bool list(const Plan& plan, const TypeInfo& type, void* value) {
     const ListOps& ops = type.data().list;
     const std::uint64_t stored = in_.shape.varint();
-    if (!in_.charge_items(stored, plan.cost + ops.node_size) || !check_count(in_, stored, *plan.layout)) return false;
+    if (!in_.charge_list(stored, plan.cost + ops.node_size) || !check_count(in_, stored, *plan.layout)) return false;
     const auto count = static_cast<std::size_t>(stored);
-    if (ops.data == nullptr || plan.layout->variable) {
+    if (ops.data == nullptr || plan.layout->variable || (!plan.steps.empty() && !plan.type->data().trivial)) {
       return read_items(type, value, count, in_, [&](void* one) { return item(plan, one); });
     }
     ops.reset(value, count);
@@ -127,14 +127,15 @@ class PackedReader {
     return true;
   }
 
-  bool choice(const Step& step, const ChoiceOps& ops, void* value) {
+  bool choice(const Step& step, const TypeData& data, void* value) {
+    const ChoiceOps& ops = data.choice;
     const auto index = static_cast<std::size_t>(in_.shape.varint(step.plans.size() - 1));
     if (!in_.intact()) return false;
     if (step.choices[index] == SIZE_MAX) {
       return in_.fail(missing_alternative(schema_.node(step.node).members[index].name, *step.type));
     }
     const Plan* plan = step.plans[index];
-    if (plan != nullptr && ops.boxed && !in_.charge(Cost::memory_bytes, plan->cost)) return false;
+    if (plan != nullptr && !in_.charge(Cost::memory_bytes, held_cost(data, plan->cost, plan->size))) return false;
     void* chosen = ops.emplace(value, step.choices[index]);
     return plan == nullptr || in_.nested([&] { return item(*plan, chosen); });
   }

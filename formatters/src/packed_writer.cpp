@@ -53,7 +53,7 @@ class PackedWriter {
       case Step::Op::string: return out_.put_string(*reinterpret_cast<const std::string*>(value));
       case Step::Op::array: return array(*step.plans[0], value, data.count, lane, at);
       case Step::Op::list: return out_.nested([&] { return list(*step.plans[0], *step.type, value); });
-      case Step::Op::choice: return choice(step, data.choice, value);
+      case Step::Op::choice: return choice(step, data, value);
       case Step::Op::keyed: return write_keyed(*step.type, value, out_);
       case Step::Op::shared: {
         std::uint32_t number = 0;
@@ -64,7 +64,8 @@ class PackedWriter {
       case Step::Op::skip:
       case Step::Op::convert: break;
       case Step::Op::proxy:
-        return data.proxy.save(value, [&](void* stand_in) { return whole(*step.plans[0], stand_in, lane, at); });
+        return out_.charge(Cost::work, data.proxy.work) &&
+               data.proxy.save(value, [&](void* stand_in) { return whole(*step.plans[0], stand_in, lane, at); });
     }
     return false;
   }
@@ -79,7 +80,7 @@ class PackedWriter {
   bool list(const Plan& plan, const TypeInfo& type, void* value) {
     const ListOps& ops = type.data().list;
     const std::size_t count = ops.size(value);
-    if (!out_.charge_items(count, plan.cost + ops.node_size)) return false;
+    if (!out_.charge_list(count, plan.cost + ops.node_size)) return false;
     put_varint(out_.shape, count);
     if (count == 0) return true;
     if (ops.data != nullptr && !plan.layout->variable) {
@@ -90,13 +91,14 @@ class PackedWriter {
     return write_items(type, value, out_, [&](void* one) { return item(plan, one); });
   }
 
-  bool choice(const Step& step, const ChoiceOps& ops, void* value) {
+  bool choice(const Step& step, const TypeData& data, void* value) {
+    const ChoiceOps& ops = data.choice;
     const std::size_t index = ops.index(value);
     if (index >= step.plans.size()) return out_.fail(ErrorCode::formatter, "a variant has no value");
     put_varint(out_.shape, index);
     const Plan* plan = step.plans[index];
     if (plan == nullptr) return true;
-    if (ops.boxed && !out_.charge(Cost::memory_bytes, plan->cost)) return false;
+    if (!out_.charge(Cost::memory_bytes, held_cost(data, plan->cost, plan->size))) return false;
     return out_.nested([&] { return item(*plan, ops.get(value)); });
   }
 

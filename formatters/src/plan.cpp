@@ -47,8 +47,8 @@ void copy_pairs(std::byte* to, std::size_t to_stride, const std::byte* from, std
 
 class Binder {
  public:
-  Binder(Binding& binding, std::vector<std::string>* risks)
-      : binding_(binding), schema_(binding.schema_), risks_(risks) {}
+  Binder(Binding& binding, Budget& budget, std::vector<std::string>* risks)
+      : binding_(binding), schema_(binding.schema_), budget_(budget), risks_(risks) {}
 
   // Plans wait in a queue, since a stored schema may nest far deeper than the stack can.
   Result<void> bind(const TypeInfo& type) {
@@ -106,9 +106,19 @@ class Binder {
     if (kind == Kind::boolean) add_copy(plan.bools, copy);
   }
 
+  // A node is stored once, and costs this for each place that it is used in.
+  Result<void> charge(const Schema::Node& node, const Place& place) {
+    const std::uint64_t each = 384 + outer_path_.size() + 2 * place.path.size();
+    std::uint64_t cost = each;
+    for (const Schema::Member& member : node.members) cost += each + 2 * member.name.size();
+    for (const Schema::Enumerator& enumerator : node.enumerators) cost += 128 + 2 * enumerator.name.size();
+    return budget_.charge(Cost::memory_bytes, cost);
+  }
+
   Result<void> add(Plan& plan, const TypeInfo& type, const Place& place) {
     const TypeData& data = type.data();
     const Schema::Node& node = schema_.node(place.node);
+    ECSNAP_TRY(charge(node, place));
     const auto step = [&](Step::Op op, std::vector<const Plan*> plans = {}) -> Result<void> {
       add_step(plan, op, &type, place).plans = std::move(plans);
       return {};
@@ -251,6 +261,7 @@ class Binder {
 
   Binding& binding_;
   const Schema& schema_;
+  Budget& budget_;
   std::vector<std::string>* risks_;
   std::map<std::pair<std::uint32_t, const TypeInfo*>, const Plan*> known_;
   std::vector<Origin> origins_;
@@ -260,10 +271,11 @@ class Binder {
 
 static_assert(std::is_nothrow_move_constructible_v<Binding>, "a Result ends the program if a move throws");
 
-Result<Binding> Binding::make(const Schema& stored, const TypeInfo& type, std::vector<std::string>* risks) {
+Result<Binding> Binding::make(const Schema& stored, const TypeInfo& type, Budget& budget,
+                              std::vector<std::string>* risks) {
   Binding binding;
   binding.schema_ = stored;
-  ECSNAP_TRY(Binder(binding, risks).bind(type));
+  ECSNAP_TRY(Binder(binding, budget, risks).bind(type));
   return binding;
 }
 
@@ -276,7 +288,8 @@ std::uint64_t cost_of(const TypeInfo& type) {
   const TypeData& data = type.data();
   const auto beyond_size = [](const TypeInfo& part) { return cost_of(part) - part.size(); };
   std::uint64_t cost = type.size() + data.heap_size;
-  if (data.trivial || data.proxy.save != nullptr) return cost;
+  if (data.trivial) return cost;
+  if (data.proxy.save != nullptr) return cost + beyond_size(data.item.get());
   if (data.kind == Kind::array) cost += data.count * beyond_size(data.item.get());
   for (const Field& field : data.fields) cost += beyond_size(field.type());
   return cost;

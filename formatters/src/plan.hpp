@@ -64,8 +64,8 @@ struct Plan {
 class Binding {
  public:
   /// Matches fields by name. Without `risks`, the first that can never load fails it. With them, it lists there each
-  /// field that cannot load, or can only for some values.
-  [[nodiscard]] static Result<Binding> make(const Schema& stored, const TypeInfo& type,
+  /// field that cannot load, or can only for some values. The plans are charged to `budget`.
+  [[nodiscard]] static Result<Binding> make(const Schema& stored, const TypeInfo& type, Budget& budget,
                                             std::vector<std::string>* risks = nullptr);
 
   [[nodiscard]] const Schema& schema() const noexcept { return schema_; }
@@ -85,6 +85,10 @@ class Binding {
 
 /// What a default value takes in memory.
 [[nodiscard]] std::uint64_t cost_of(const TypeInfo& type);
+/// What it adds to a choice to hold a value of this cost and size. A variant has paid for each of its alternatives.
+[[nodiscard]] inline std::uint64_t held_cost(const TypeData& choice, std::uint64_t cost, std::size_t size) noexcept {
+  return choice.choice.boxed ? cost + allocation_cost : choice.kind == Kind::optional ? cost - size : 0;
+}
 
 /// Appends rows until the block is full, and gives the number that were written whole.
 std::size_t write_rows(const Binding& binding, ValueWriter& out, const void* values, std::size_t count, bool lasting);

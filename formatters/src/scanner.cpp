@@ -82,8 +82,22 @@ bool Scanner::value(std::uint32_t index, const std::byte* fixed) {
       const ByteSpan record = in_.side.take(shape_number());
       return in_.intact() && opaque_references(record.size(), record.data());
     }
-    default: return members(index, fixed);
+    default: return schema_.layout(index).inner == index ? members(index, fixed) : wrapped(index, fixed);
   }
+}
+
+// Wrappers take no bytes, so they must take no time.
+bool Scanner::wrapped(std::uint32_t index, const std::byte* fixed) {
+  const Schema::Layout& layout = schema_.layout(index);
+  return value(layout.inner, fixed + layout.inner_offset) || within_wrappers(index);
+}
+
+bool Scanner::within_wrappers(std::uint32_t index) {
+  if (schema_.layout(index).inner == index) return false;
+  const Schema::Node& node = schema_.node(index);
+  const Schema::Member& member = node.members[schema_.layout(index).parts[0].member];
+  within_wrappers(member.node);
+  return node.kind == Kind::array ? in_.within(std::size_t{0}) : in_.within(member.name);
 }
 
 bool Scanner::members(std::uint32_t index, const std::byte* fixed) {
@@ -153,11 +167,20 @@ bool Scanner::keyed(Kind kind) {
   return in_.intact();
 }
 
+bool Scanner::copy_key(std::string_view key, std::size_t number) {
+  const std::size_t known = out_->keys->keys().size();
+  const std::uint32_t interned = out_->keys->intern(key, number);
+  put_varint(out_->shape, interned + 1ULL);
+  // A reader pays for keys when it begins their block, so they count here only on their way into one.
+  if (interned == known && out_->keys == &out_->own_keys && !in_.charge_key(known, key.size())) return false;
+  return key.size() < 64 || in_.charge(Cost::work, key.size() / 32);
+}
+
 bool Scanner::keyed_object() {
   while (const std::uint64_t number = in_.shape.varint(in_.keys.size())) {
     const std::string_view key = in_.keys[static_cast<std::size_t>(number - 1)];
-    if (out_ != nullptr) put_varint(out_->shape, out_->keys->intern(key) + 1ULL);
-    if (!keyed(shape_tag())) return in_.within(key);
+    if ((out_ != nullptr && !copy_key(key, static_cast<std::size_t>(number))) || !keyed(shape_tag()))
+      return in_.within(key);
   }
   if (out_ != nullptr) put_varint(out_->shape, 0);
   return in_.intact();

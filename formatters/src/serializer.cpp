@@ -5,6 +5,7 @@
 #include <set>
 
 #include "keyed.hpp"
+#include "plan.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -15,6 +16,9 @@ class FramedSerializer : public Serializer {
  public:
   void fail(std::string message) final { refuse(ErrorCode::formatter, std::move(message)); }
   bool ok() const noexcept final { return stream_.ok(); }
+  bool charge(std::uint64_t count, std::uint64_t bytes_each) final {
+    return attempt(nullptr, [&] { return stream_.charge(Cost::memory_bytes, saturating_product(count, bytes_each)); });
+  }
 
   bool run(const TypeInfo& type, void* value) {
     type.data().serialize(value, *this);
@@ -42,6 +46,12 @@ class FramedSerializer : public Serializer {
   }
   void refuse(ErrorCode code, std::string message) {
     attempt(nullptr, [&] { return stream_.fail(code, std::move(message)); });
+  }
+  /// What a member allocates even when it is empty. Nothing else knows the members of a keyed type.
+  bool charge_member(const TypeInfo& type) {
+    const TypeData& data = type.data();
+    if (data.trivial || (data.heap_size == 0 && (data.kind == Kind::string || data.kind == Kind::list))) return true;
+    return stream_.charge(Cost::memory_bytes, cost_of(type) - type.size());
   }
   bool check_key(const Key& key) {
     return key.indexed == top_->array ||
@@ -126,7 +136,7 @@ class WritingSerializer final : public FramedSerializer<WriteFrame, ValueWriter>
   }
 
   bool described(const Key& key, const TypeInfo& type, void* value) override {
-    return attempt(&key, [&] { return place(key) && write_keyed(type, value, stream_); });
+    return attempt(&key, [&] { return charge_member(type) && place(key) && write_keyed(type, value, stream_); });
   }
 
   bool push(const Key& key, std::size_t* size) override {
@@ -194,7 +204,7 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
       if (!make_table(frame)) return false;
     }
     for (const ReadFrame::Entry& entry : frame.table)
-      if (!entry.used) stream_.note(stream_.skipped, frame.array ? "[]" : entry.key);
+      if (!entry.used && !stream_.note(stream_.skipped, frame.array ? "[]" : entry.key)) return false;
     stream_.shape = frame.shape;
     stream_.side = frame.side;
     return true;
@@ -204,6 +214,7 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
   bool make_table(ReadFrame& frame) {
     stream_.shape = frame.shape;
     stream_.side = frame.side;
+    std::uint64_t work = 32;
     for (std::size_t i = 0;; ++i) {
       const auto key = frame.array ? std::nullopt : take_key(stream_);
       if (frame.array ? i == frame.head.count : !key) break;
@@ -212,7 +223,10 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
       const Kind stored = frame.head.item_tag(stream_);
       frame.table.push_back({key.value_or(""), stored, stream_.shape, stream_.side, i < frame.taken});
       if (!skip_keyed(stream_, stored)) return false;
+      work += (i < 16 ? 8 : 64) + frame.table.back().key.size() / 8;
     }
+    // Each table within this one passes over its part again.
+    if (!stream_.charge(Cost::work, work + 2 * (frame.shape.left() - stream_.shape.left()))) return false;
     if (!frame.array) std::ranges::stable_sort(frame.table, {}, &ReadFrame::Entry::key);
     frame.shape = stream_.shape;
     frame.side = stream_.side;
@@ -287,7 +301,8 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
   bool described(const Key& key, const TypeInfo& type, void* value) override {
     return attempt(&key, [&] {
       Kind stored{};
-      return find(key, stored) && along(&key, [&] { return read_keyed(type, value, stored, stream_); });
+      return charge_member(type) && find(key, stored) &&
+             along(&key, [&] { return read_keyed(type, value, stored, stream_); });
     });
   }
 

@@ -8,7 +8,8 @@ namespace ecsnap::detail {
 namespace {
 
 // What a load holds for each object, beside its record.
-constexpr std::uint64_t object_cost = 192;
+constexpr std::uint64_t object_cost = 448;
+constexpr std::uint64_t object_work = 384;
 
 bool outside_a_world(ValueStream& stream) {
   return stream.fail(ErrorCode::invalid_argument, "a shared pointer can be saved and loaded only as part of a world");
@@ -148,10 +149,11 @@ bool SharedWriter::drain(ValueWriter& out) {
 }
 
 bool SharedWriter::write(const Waiting& next) {
-  if (!rows_.charge(Cost::memory_bytes, object_cost)) return false;
+  if (!rows_.charge(Cost::memory_bytes, object_cost) || !rows_.charge(Cost::work, object_work)) return false;
   if (next.record != nullptr) return write_record(*next.record, kept_->rows, rows_);
-  const std::size_t side = rows_.side.size();
-  return write_pointee(next.pointee, rows_) && rows_.charge(Cost::memory_bytes, record_cost(rows_.side.size() - side));
+  const std::size_t before = rows_.shape.size() + rows_.side.size();
+  return rows_.charge(Cost::work, record_work) && write_pointee(next.pointee, rows_) &&
+         rows_.charge(Cost::memory_bytes, record_cost(rows_.shape.size() + rows_.side.size() - before));
 }
 
 Result<void> SharedWriter::flush() {
@@ -165,15 +167,14 @@ Result<void> SharedWriter::flush() {
 bool SharedReader::add_block(const Block& block, ValueReader& in) {
   if (block.lanes[0].size() != 0) return in.malformed();
   if (!in.begin(block, 0) || !in.charge(Cost::memory_bytes, block.place.rows * object_cost)) return false;
+  if (!in.charge(Cost::work, block.place.rows * object_work)) return false;
   const auto decoder = make_kept_decoder(store_->rows);
   in_shared_block_ = true;
-  for (std::uint32_t row = 0; row < block.place.rows; ++row) {
-    alignas(Record) std::byte room[sizeof(Record)];
-    if (!decoder->read(in, room, 1)) return false;
-    Record* record = std::launder(reinterpret_cast<Record*>(room));
-    const Rollback destroy([&] { std::destroy_at(record); });
-    store_->objects.push_back({std::move(*record)});
-  }
+  const Allocation room(block.place.rows * sizeof(Record), alignof(Record));
+  if (!decoder->read(in, room.data(), block.place.rows)) return false;
+  const std::span records(std::launder(reinterpret_cast<Record*>(room.data())), block.place.rows);
+  const Rollback destroy([&] { std::destroy(records.begin(), records.end()); });
+  for (Record& record : records) store_->objects.push_back({std::move(record)});
   in_shared_block_ = false;
   return in.end();
 }
@@ -202,6 +203,7 @@ bool SharedReader::assign(const TypeInfo& type, void* pointer, std::uint32_t num
     return in.fail(ErrorCode::incompatible, concat("one shared object cannot be both a ", object.type->name(),
                                                    " and a ", data.item.get().name()));
   }
+  if (filling_ != SharedGraph::none && !data.pointer.weak) graph_.add_edge(filling_, object.node);
   const std::shared_ptr<void> owner = object.made.lock();
   data.pointer.share(pointer, owner,
                      static_cast<std::byte*>(owner.get()) + (derived == nullptr ? 0 : derived->base_offset));
@@ -236,7 +238,8 @@ bool SharedReader::make(SharedStore::Object& object, const TypeData& pointer, Va
   if (!charge_pointee(type, in)) return false;
   store_->pins.add(*type.data().value.module);
   object.id = *id;
-  object.made = made_.emplace_back(derived != nullptr ? derived->make_shared() : pointer.pointer.make_shared());
+  object.node = graph_.size();
+  object.made = made_.emplace_back(graph_.make(type, derived != nullptr ? derived->adopt : pointer.pointer.adopt));
   object.type = &type;
   return true;
 }
@@ -247,9 +250,11 @@ bool SharedReader::fill(const SharedStore::Object& object, ValueReader& in) {
   (void)take_tag(row);
   (void)take_key(row);
   row.trail = in.trail;
+  const std::size_t outer = std::exchange(filling_, object.node);
   const bool done = row.nested([&] {
     return read_keyed(*object.type, object.made.lock().get(), take_tag(row), row);
   }) && (take_key(row) ? row.malformed() : row.end());
+  filling_ = outer;
   return in.take_over(row, done);
 }
 

@@ -13,6 +13,7 @@ class Transcoder {
     const Schema::Layout& layout = schema_.layout(index);
     // Nothing else bounds how many values of no size a schema can multiply.
     if (layout.fixed_size == 0 && !layout.variable && !in_.charge_items(1, 8)) return false;
+    if (!in_.charge(Cost::work, 16 + node.enumerators.size())) return false;
     switch (node.kind) {
       case Kind::string:
       case Kind::opaque: return bytes(node.kind == Kind::opaque);
@@ -28,7 +29,7 @@ class Transcoder {
       case Kind::variant: {
         const Schema::Member& chosen =
             node.members[static_cast<std::size_t>(in_.shape.varint(node.members.size() - 1))];
-        return put_single(out_, chosen.name, [&] { return item(chosen.node); });
+        return charge_name(chosen.name) && put_single(out_, chosen.name, [&] { return item(chosen.node); });
       }
       default:
         put_tag(out_, node.kind);
@@ -38,6 +39,11 @@ class Transcoder {
   }
 
  private:
+  // A name is stored once, and is looked up for each value.
+  bool charge_name(std::string_view name) {
+    return in_.charge(Cost::work, name.size() / 4 + (out_.keys->keys().size() > 64 ? 64 : 0));
+  }
+
   bool item(std::uint32_t node) {
     const ByteSpan fixed = in_.side.take(schema_.layout(node).fixed_size);
     return in_.intact() && value(node, fixed.data());
@@ -53,7 +59,9 @@ class Transcoder {
 
   bool members(const Schema::Node& node, const std::byte* fixed) {
     for (const Schema::Member& member : node.members) {
-      if ((node.kind != Kind::tuple && !put_key(out_, member.name)) || !value(member.node, fixed)) return false;
+      if ((node.kind != Kind::tuple && !(charge_name(member.name) && put_key(out_, member.name))) ||
+          !value(member.node, fixed))
+        return false;
       fixed += schema_.layout(member.node).fixed_size;
     }
     return true;

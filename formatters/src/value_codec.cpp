@@ -86,8 +86,7 @@ bool read_value(ValueReader& in, Kind stored, Value& value) {
   return true;
 }
 
-Result<Value> decode_record(const KeptData& kept, const Record& record) {
-  // One row at a time is held, so each has the limits of its load to itself.
+Result<Value> decode_record(const KeptData& kept, const Record& record, Budget& pass) {
   Budget budget(kept.limits);
   ValueReader in({budget});
   ValueWriter tokens({budget});
@@ -95,7 +94,12 @@ Result<Value> decode_record(const KeptData& kept, const Record& record) {
   Value value;
   if (transcode(kept.info.schema, 0, in.fixed.next(), in, tokens)) {
     in.begin(tokens);
-    if (read_value(in, take_tag(in), value)) return value;
+    if (read_value(in, take_tag(in), value)) {
+      const std::uint64_t work =
+          128 + budget.used(Cost::work) + 16 * budget.used(Cost::elements) + budget.used(Cost::memory_bytes) / 16;
+      if (pass.take(Cost::work, work)) return value;
+      in.fail(pass.refusal(Cost::work, work));
+    }
   }
   return failure(in.take_error().within(name_of(kept.info)));
 }

@@ -62,7 +62,9 @@ bool ValueReader::begin(const Block& block, std::size_t fixed_size) {
   while (in.left() != 0) {
     // Each key is used at least once, which bounds this table by the data.
     if (own_keys_.size() >= shape.left() / 2) return malformed();
-    own_keys_.push_back(text_of(in.take(in.varint(longest_key))));
+    const std::string_view key = text_of(in.take(in.varint(longest_key)));
+    if (!charge_key(own_keys_.size(), key.size())) return false;
+    own_keys_.push_back(key);
   }
   keys = own_keys_;
   return (in.ok() && fixed.left() == std::uint64_t{block.place.rows} * fixed_size) || malformed();
@@ -78,6 +80,8 @@ void ValueReader::begin(const ValueWriter& tokens) noexcept {
 bool ValueReader::take_over(ValueReader& helper, bool done) {
   if (skipped.size() < most_notes) skipped.merge(helper.skipped);
   if (rounded.size() < most_notes) rounded.merge(helper.rounded);
+  helper.skipped.clear();
+  helper.rounded.clear();
   return done || take_error_of(helper);
 }
 
@@ -85,11 +89,14 @@ bool ValueReader::check_bool(std::byte stored) {
   return stored <= std::byte{1} || fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(stored)));
 }
 
-void ValueReader::note(Notes& notes, std::string_view key) {
-  if (notes.size() >= most_notes) return;
+bool ValueReader::note(Notes& notes, std::string_view key) {
+  if (notes.size() >= most_notes) return true;
   std::string path;
   for (const std::string_view step : trail) path = join_path(std::move(path), step);
-  notes.insert(join_path(std::move(path), key));
+  path = join_path(std::move(path), key);
+  if (!charge(Cost::work, 32 + 8 * trail.size() + path.size() / 4)) return false;
+  notes.insert(std::move(path));
+  return true;
 }
 
 bool ValueReader::end() { return (shape.finished() && fixed.finished() && side.finished()) || malformed(); }

@@ -159,8 +159,10 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
   constexpr std::size_t longest = 256;
   const std::string_view* best = nullptr;
   std::size_t nearest = std::min<std::size_t>(typed.size() / 3, 4) + 1;
+  std::size_t cells = 0;  // A file can have any number of names, and this is only a courtesy.
   for (const std::string_view& name : names) {
     if (typed.size() > longest || name.size() > longest) continue;
+    if (cells += (typed.size() + 8) * (name.size() + 8); cells > 10'000'000) break;
     // A part of a dotted id, such as "health", is nearly as good as a slip of one key.
     const bool part =
         typed.size() > 2 && std::search(name.begin(), name.end(), typed.begin(), typed.end(),

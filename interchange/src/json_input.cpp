@@ -19,7 +19,7 @@ bool JsonInput::refill() {
 }
 
 tl::unexpected<Error> JsonInput::stop(ErrorCode code, std::string_view why) const {
-  return fail(code, "line ", line_ + (after_break_ ? 1 : 0) + std::ranges::count(clean_, '\n'), ": ", why);
+  return fail(code, "line ", line_ + (after_break_ ? 1 : 0) + std::ranges::count_if(clean_, is_break), ": ", why);
 }
 
 Result<void> JsonInput::read_piece() {
@@ -100,7 +100,7 @@ Result<void> JsonInput::clean(std::string_view text) {
       case State::line_comment:
       case State::block_comment:
       case State::block_star:
-        if (letter == '\n') clean_ += letter;
+        if (letter == '\n') clean_ += soft_break;
         if (state_ == State::line_comment ? letter == '\n' : state_ == State::block_star && letter == '/') {
           state_ = State::between;
         } else if (state_ != State::line_comment) {
@@ -115,7 +115,7 @@ Result<void> JsonInput::clean(std::string_view text) {
 
 void JsonInput::clean_between(char letter) {
   if (letter == '/') return void(state_ = State::slash);
-  if (letter == '\n') return clean_.push_back(letter);
+  if (letter == '\n') return clean_.push_back(soft_break);
   if (letter == ' ' || letter == '\t') {
     if (!clean_.ends_with(' ')) clean_ += ' ';
     return;

@@ -16,8 +16,8 @@ class JsonInput {
       : in_(in), budget_(budget), progress_(progress) {}
 
   [[nodiscard]] bool at_end() { return next_ == clean_.size() && !refill(); }
-  [[nodiscard]] char peek() const noexcept { return clean_[next_]; }
-  void advance() noexcept { line_ += std::exchange(after_break_, clean_[next_++] == '\n') ? 1 : 0; }
+  [[nodiscard]] char peek() const noexcept { return clean_[next_] == soft_break ? ' ' : clean_[next_]; }
+  void advance() noexcept { line_ += std::exchange(after_break_, is_break(clean_[next_++])) ? 1 : 0; }
 
   /// That of the character that was last passed.
   [[nodiscard]] std::uint64_t line() const noexcept { return line_; }
@@ -29,6 +29,10 @@ class JsonInput {
  private:
   enum class Encoding : std::uint8_t { unknown, utf8, utf16_little, utf16_big };
   enum class State : std::uint8_t { between, string, escape, slash, line_comment, block_comment, block_star };
+
+  // A line break between tokens. The parser is shown a space, since its errors spell out each control character passed.
+  static constexpr char soft_break = '\0';
+  static bool is_break(char letter) noexcept { return letter == soft_break || letter == '\n'; }
 
   bool refill();
   Result<void> read_piece();

@@ -29,8 +29,8 @@ struct InputIterator {
 /// Takes nlohmann-json's events.
 class TreeBuilder {
  public:
-  TreeBuilder(const JsonInput& input, const Limits& limits, const EntityHandler& handler) noexcept
-      : input_(input), limits_(limits), handler_(handler) {}
+  TreeBuilder(const JsonInput& input, Budget& budget, const EntityHandler& handler) noexcept
+      : input_(input), budget_(budget), handler_(handler) {}
 
   bool null() { return leaf({}); }
   bool boolean(bool value) { return leaf(Json::boolean(value)); }
@@ -83,8 +83,10 @@ class TreeBuilder {
   Json* place(Json value) {
     value.line = input_.line();
     held_ += 2 * sizeof(Json) + value.text.size() + key_.size();
-    if (Budget trial(limits_); held_ > limits_.memory_bytes) {
-      stop(failure(trial.refusal(Cost::memory_bytes, held_).within(concat("line ", value.line))));
+    const bool fits = held_ <= budget_.left(Cost::memory_bytes);
+    if (constexpr std::uint64_t steps = 64; !fits || !budget_.take(Cost::work, steps)) {
+      const Error error = fits ? budget_.refusal(Cost::work, steps) : budget_.refusal(Cost::memory_bytes, held_);
+      stop(failure(error.within(concat("line ", value.line))));
       return nullptr;
     }
     if (open_.empty()) return &(root = std::move(value));
@@ -94,8 +96,8 @@ class TreeBuilder {
   bool leaf(Json value) { return place(std::move(value)) != nullptr && finished(); }
 
   bool open(Json container) {
-    if (open_.size() >= deepest_json(limits_))
-      return stop(failure(Budget(limits_).depth_refusal().within(concat("line ", input_.line()))));
+    if (open_.size() >= deepest_json(budget_.limits()))
+      return stop(failure(budget_.depth_refusal().within(concat("line ", input_.line()))));
     Json* const placed = place(std::move(container));
     if (placed == nullptr) return false;
     open_.push_back(placed);
@@ -121,7 +123,7 @@ class TreeBuilder {
   }
 
   const JsonInput& input_;
-  const Limits& limits_;
+  Budget& budget_;
   const EntityHandler& handler_;
   std::vector<Json*> open_;  // Only the last gains items, so none of them moves.
   std::string key_;
@@ -146,7 +148,7 @@ const Json* repeated_member(const Json& object) {
 Result<Json> parse_json(ISnapshotBackend& in, Budget& budget, const Progress& progress, const EntityHandler& handler) {
   JsonInput input(in, budget, progress);
   if (input.at_end() && !input.error()) return fail(ErrorCode::empty, "it is empty");
-  TreeBuilder builder(input, budget.limits(), handler);
+  TreeBuilder builder(input, budget, handler);
   nlohmann::json::sax_parse(InputIterator{&input}, InputIterator{&input}, &builder);
   if (const auto& error = input.error(); error && input.exhausted()) return failure(*error);
   ECSNAP_TRY(std::move(builder.outcome));

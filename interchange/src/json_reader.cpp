@@ -91,11 +91,12 @@ class JsonReader {
   JsonReader(Budget& budget, const Json* earlier) : budget_(budget), earlier_(earlier) {}
 
   Result<void> parse(ISnapshotBackend& in, const Progress& progress) {
-    const auto take = [this](const Json& so_far, const Json& holder, std::size_t world, Json& entity) -> Result<void> {
-      if (builders_.size() <= world) ECSNAP_TRY(check_version(so_far));
-      const Json* worlds = earlier_ == nullptr ? nullptr : member(*earlier_, "worlds");
-      const bool listed = worlds != nullptr && world < worlds->items.size();
-      ECSNAP_TRY(start(world, earlier_ == nullptr ? holder : listed ? worlds->items[world] : *earlier_));
+    // The root may have any number of members, so it is not searched for each entity or world.
+    const Json* const known = earlier_ == nullptr ? nullptr : member(*earlier_, "worlds");
+    const auto take = [&](const Json& so_far, const Json& holder, std::size_t world, Json& entity) -> Result<void> {
+      if (builders_.empty()) ECSNAP_TRY(check_version(so_far));
+      const bool listed = known != nullptr && world < known->items.size();
+      ECSNAP_TRY(start(world, listed ? known->items[world] : earlier_ != nullptr && world == 0 ? *earlier_ : holder));
       return builders_[world]->add_entity(entity);
     };
     ECSNAP_TRY_VALUE(parsed, parse_json(in, budget_, progress, take));
@@ -113,8 +114,9 @@ class JsonReader {
 
   /// Whether some entities were read by their shape, and then schemas came for them.
   [[nodiscard]] bool schemas_came_late() {
-    for (std::size_t i = 0; i < std::min(worlds().size(), builders_.size()); ++i)
-      if (builders_[i] && !builders_[i]->has_schemas && member(worlds()[i], "schemas") != nullptr) return true;
+    const std::span<Json> all = worlds();
+    for (std::size_t i = 0; i < std::min(all.size(), builders_.size()); ++i)
+      if (builders_[i] && !builders_[i]->has_schemas && member(all[i], "schemas") != nullptr) return true;
     return false;
   }
 
@@ -177,7 +179,9 @@ Result<Document> read_json(ISnapshotBackend& in, Budget& budget, const Progress&
     if (!in.seek(start))
       return fail(ErrorCode::corrupt, "'schemas' must come before 'entities' in JSON that can be read only once");
     const Json earlier = std::move(reader->root);
+    const std::uint64_t work = before.left(Cost::work) - budget.left(Cost::work);
     budget = before;
+    ECSNAP_TRY(budget.charge(Cost::work, work));  // Memory comes back, and time does not.
     ECSNAP_TRY(reader.emplace(budget, &earlier).parse(in, progress));
   }
   if (foreign != nullptr) *foreign = reader->foreign();

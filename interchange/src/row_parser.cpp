@@ -121,6 +121,7 @@ bool RowParser::fields(const Schema::Node& node, const Json& given, Place place)
     return false;
   std::size_t used = 0;
   for (const Schema::Member& one : node.members) {
+    if (!out_.charge(Cost::work, 8 + one.name.size())) return false;
     const std::string key = escape_key(one.name);
     const bool in_order = used < given.items.size() && given.items[used].key == key;
     if (!in_order && !search_cost(given.items.size())) return false;

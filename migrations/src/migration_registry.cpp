@@ -147,10 +147,12 @@ Result<std::vector<MigrationInfo>> MigrationAccess::run(const MigrationRegistry&
 Result<void> upgrade_pools(World& world, const Migration::Upgrade& sides, const ValueType& to,
                            const UpgradeRow& convert) {
   WorldState& state = state_of(world);
+  std::optional<Budget> pass;
   for (std::size_t i = 0; i < state.pools.all().size(); ++i) {
     Pool& old = *state.pools.all()[i];
     if (sides.from ? old.id() != *sides.from : !old.kept || old.kept->info.id != sides.from_id) continue;
     Pool& made = state.pools.assure(to, old.kept ? old.kept->info.instance : old.instance(), old.resource());
+    Budget& budget = pass ? *pass : pass.emplace(old.kept ? old.kept->limits : no_limits);
     const bool fresh = made.size() == 0;
     made.reserve(made.size() + old.size());
     for (std::size_t row = 0; row < old.size(); ++row) {
@@ -161,7 +163,8 @@ Result<void> upgrade_pools(World& world, const Migration::Upgrade& sides, const 
       if (made.find(owner) != nullptr && !made.borrowed()) {
         return fail(ErrorCode::migration, place(), " has a ", to.id.name(), " already");
       }
-      Result<Value> stored = old.kept ? old.kept->decode(*old.kept, *static_cast<Record*>(old.at(row))) : Value();
+      Result<Value> stored =
+          old.kept ? old.kept->decode(*old.kept, *static_cast<Record*>(old.at(row)), budget) : Value();
       if (!stored) return failure(stored.error().within(place()));
       if (const auto done = convert(old.kept ? &*stored : old.at(row), made, owner); !done)
         return failure(done.error().within(place()));

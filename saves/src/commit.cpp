@@ -81,7 +81,11 @@ class Committer {
   [[nodiscard]] bool fails_late() const { return !is_world(arrival_.live); }
 
   Result<void> commit() {
+    // Shared objects become the game's as soon as its world can hold one.
+    const std::shared_ptr<SharedGraph> graph = staged_.graph;
+    if (graph && fails_late()) graph->forget();
     ECSNAP_TRY(arrival_.live.commit(arrival_.staged, how_));
+    if (graph) graph->forget();
     call_.committed = true;
     WorldState& annex = state_of(arrival_.live.annex());
     if (how_.operation == Operation::merge) {

@@ -35,7 +35,8 @@ Result<Document> open_document(const LoadSource& source, const Limits& limits, S
 }
 
 Result<Snapshot> capture_document(Document& document, const Limits& limits) noexcept {
-  return guarded([&] {
+  return guarded([&]() -> Result<Snapshot> {
+    ECSNAP_TRY(Budget(limits).charge(Cost::memory_bytes, provenance_cost(document.worlds.size(), document.plugins)));
     std::vector<NamedWorld> worlds;
     for (Document::Part& part : document.worlds) {
       state_of(part.world).provenance = {{""}, part.migrations, document.plugins, {}};

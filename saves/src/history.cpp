@@ -1,6 +1,7 @@
 #include "history.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "ecsnap/core/detail/failure.hpp"
@@ -25,10 +26,9 @@ bool records(const Provenance& provenance, const std::string& owner) {
   return std::ranges::find(provenance.owners, owner) != provenance.owners.end();
 }
 
-std::set<std::string> ids_of(const Provenance& provenance, std::string_view owner) {
-  std::set<std::string> ids;
-  for (const MigrationInfo& one : provenance.migrations)
-    if (one.owner == owner) ids.insert(one.id);
+std::map<std::string_view, std::set<std::string_view>> ids_by_owner(const Provenance& provenance) {
+  std::map<std::string_view, std::set<std::string_view>> ids;
+  for (const MigrationInfo& one : provenance.migrations) ids[one.owner].insert(one.id);
   return ids;
 }
 
@@ -39,12 +39,14 @@ std::vector<MigrationInfo> under_todays_ids(const SnapshotterState& state, std::
     const Component* component = table_of(state.components).find(id);
     return component != nullptr && component->id ? std::string_view(*component->id) : id;
   };
+  std::set<std::string, std::less<>> known;
+  for (MigrationInfo& one : state.migrations.list()) known.insert(std::move(one.id));
   for (MigrationInfo& had : history) {
     const std::string_view id = had.id;
     const std::size_t arrow = id.find("->");
-    if (arrow == std::string_view::npos || state.migrations.contains(id)) continue;
+    if (arrow == std::string_view::npos || known.contains(id)) continue;
     std::string renamed = concat(today(id.substr(0, arrow)), "->", today(id.substr(arrow + 2)));
-    if (state.migrations.contains(renamed)) had.id = std::move(renamed);
+    if (known.contains(renamed)) had.id = std::move(renamed);
   }
   return history;
 }
@@ -105,21 +107,24 @@ void forget_absent_plugins(const SnapshotterState& state, Provenance& provenance
 
 Result<Provenance> merged_provenance(const WorldState& live, const WorldState& added) {
   Provenance merged = live.provenance;
-  std::set<std::string> owners;
+  const std::set<std::string_view> recorded(live.provenance.owners.begin(), live.provenance.owners.end());
+  auto live_ids = ids_by_owner(live.provenance);
+  auto added_ids = ids_by_owner(added.provenance);
+  std::set<std::string_view> owners;
   for (const auto& pool : added.pools.all())
     if (pool->kept && !pool->kept->info.owner.empty()) owners.insert(pool->kept->info.owner);
-  for (const std::string& owner : owners) {
-    const auto owned = [&](const auto& one) { return one.owner == owner; };
-    if (!records(merged, owner)) {
-      merged.owners.push_back(owner);
-      std::ranges::copy_if(added.provenance.migrations, std::back_inserter(merged.migrations), owned);
-      std::ranges::copy_if(added.provenance.plugins, std::back_inserter(merged.plugins),
-                           [&](const PluginInfo& one) { return one.id == owner; });
-    } else if (ids_of(merged, owner) != ids_of(added.provenance, owner)) {
+  for (const std::string_view owner : owners) {
+    if (!recorded.contains(owner)) {
+      merged.owners.emplace_back(owner);
+    } else if (live_ids[owner] != added_ids[owner]) {
       return fail(ErrorCode::incompatible, "the kept data of ", owner_name(owner),
                   " is of different versions: it has had other migrations here than in the world");
     }
   }
+  const auto joins = [&](std::string_view owner) { return owners.contains(owner) && !recorded.contains(owner); };
+  std::ranges::copy_if(added.provenance.migrations, std::back_inserter(merged.migrations), joins,
+                       &MigrationInfo::owner);
+  std::ranges::copy_if(added.provenance.plugins, std::back_inserter(merged.plugins), joins, &PluginInfo::id);
   return merged;
 }
 

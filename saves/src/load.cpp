@@ -97,9 +97,9 @@ Result<void> Load::stage(const LoadSource& source) {
 
 Result<void> Load::settle(Stager::Staged& staged, const std::string& source_path) {
   World& world = staged.world;
-  // Before any migration can walk it.
+  // Before any migration can walk it. A scene has no use for a named pool.
   for (const auto& pool : state_of(world).pools.all()) {
-    if (pool->id() != TypeId::of<SceneParent>() || pool->resource()) continue;
+    if (pool->id() != TypeId::of<SceneParent>() || pool->resource() || !pool->instance().empty()) continue;
     ECSNAP_TRY(check_hierarchy(view_of(*pool), world.entities(), ErrorCode::corrupt));
   }
   state_of(world).provenance = provenance_of(state_, stager.manifest, staged.number);
@@ -151,11 +151,28 @@ Result<void> Load::narrow(World& world) {
   return {};
 }
 
+Result<void> Load::charge_adapter(const IWorldAdapter& live, const World& staged) {
+  const std::uint32_t slots = staged.entities().slots();
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, live.memory_for(slots, 0, slots)));
+  for (const auto& pool : state_of(staged).pools.all()) {
+    const std::size_t places = pool->size() + pool->holes.size();
+    if (pool->kept || pool->resource() || places == 0) continue;
+    const Component* stored = table_of(state_.components).find(pool->id());
+    const TypeId type = stored != nullptr && stored->stands_for != nullptr ? stored->stands_for->type->id : pool->id();
+    if (const auto paid = budget.charge(Cost::memory_bytes, live.memory_for(places, type.size(), slots)); !paid) {
+      const PoolInfo info{std::string(state_.components.id_of(pool->id())), pool->instance()};
+      return failure(paid.error().within(name_of(info)));
+    }
+  }
+  return {};
+}
+
 Result<LoadResult> replace_world(const SnapshotterState& state, IWorldAdapter& world, const LoadSource& source,
                                  const LoadOptions& options, Operation operation, const ComponentRegistry* unloaded) {
   Load load(state, options, false);
   ECSNAP_TRY(load.stage(source));
   Stager::Staged& staged = load.stager.worlds.front();
+  ECSNAP_TRY(load.charge_adapter(world, staged.world));
   Arrival arrival{world,
                   staged.world,
                   {.operation = operation, .components = state.components, .unloaded = unloaded},

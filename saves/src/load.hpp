@@ -12,6 +12,8 @@ class Load {
   Load(const SnapshotterState& state, const LoadOptions& options, bool every_world);
 
   [[nodiscard]] Result<void> stage(const LoadSource& source);
+  /// Charges what another ECS will allocate for a staged world.
+  [[nodiscard]] Result<void> charge_adapter(const IWorldAdapter& live, const World& staged);
 
   Budget budget;
   Stager stager;

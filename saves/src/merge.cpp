@@ -17,8 +17,9 @@ namespace {
 /// Gives another sink the same blocks with their references translated. Owners stay as they are.
 class Translator final : public IBlockSink {
  public:
-  Translator(IBlockSink& next, const EntityTable& source, const EntityTable& live, std::uint32_t shared_offset)
-      : targets(source.slots()), next_(next), source_(source), shared_offset_(shared_offset) {
+  Translator(IBlockSink& next, const EntityTable& source, const EntityTable& live, std::uint32_t shared_offset,
+             Budget& budget)
+      : targets(source.slots()), next_(next), paid_({budget}), source_(source), shared_offset_(shared_offset) {
     for (std::size_t i = 0; i < source.live().size(); ++i) targets[source.live()[i]] = live.upcoming(i);
     first_dead_ =
         std::uint64_t{live.slots()} + source.live().size() - std::min(source.live().size(), live.free().size());
@@ -59,28 +60,34 @@ class Translator final : public IBlockSink {
     Scanner scanner(schema, in_);
     for (std::uint32_t row = 0; row < block.place.rows; ++row) {
       if (!scanner.copy_row(out_)) return failure(in_.take_error());
-      for (const Scanner::Reference& reference : scanner.references()) translate(reference);
+      for (const Scanner::Reference& reference : scanner.references())
+        if (!translate(reference)) return failure(paid_.take_error());
     }
     return next_.put(out_.end());
   }
 
-  void translate(const Scanner::Reference& reference) {
+  bool translate(const Scanner::Reference& reference) {
     const auto first = load<std::uint32_t>(reference.at);
-    if (reference.kind == Kind::shared) return store(reference.at, first == 0 ? 0 : first + shared_offset_);
+    if (reference.kind == Kind::shared) return store(reference.at, first == 0 ? 0 : first + shared_offset_), true;
     const Entity from{first, load<std::uint32_t>(reference.at + 4)};
-    if (!from) return;
+    if (!from) return true;
     Entity to;
     if (const Entity member = source_.resolve(from)) {
       to = targets[member.index];
     } else {
       ++dead_references;
-      to = {dead_.try_emplace(from, static_cast<std::uint32_t>(first_dead_ + dead_.size())).first->second, 0};
+      const auto [entry, added] = dead_.try_emplace(from, static_cast<std::uint32_t>(first_dead_ + dead_.size()));
+      if (!paid_.charge(Cost::work, added ? 256 : 64)) return false;
+      if (added && !(paid_.charge(Cost::entities, 1) && paid_.charge(Cost::memory_bytes, 80))) return false;
+      to = {entry->second, 0};
     }
     store(reference.at, to.index);
     store(reference.at + 4, from.generation == Entity::any_generation ? from.generation : to.generation);
+    return true;
   }
 
   IBlockSink& next_;
+  ValueStream paid_;  // For the slots that dead references take.
   const EntityTable& source_;
   std::uint32_t shared_offset_;
   std::uint64_t first_dead_ = 0;
@@ -94,16 +101,30 @@ class Translator final : public IBlockSink {
 
 // Nothing here can convert kept rows, so both sides must be of one version.
 Result<void> check_kept(const WorldState& live, const WorldState& added) {
-  std::multimap<std::string_view, const PoolInfo*> present;
-  for (const auto& pool : live.pools.all())
-    if (pool->kept) present.emplace(split_version(pool->kept->info.id).first, &pool->kept->info);
+  const auto alike = [](const PoolInfo& a, const PoolInfo& b) {
+    return a.id == b.id && a.version == b.version && a.schema == b.schema;
+  };
+  // If any of a group is at odds with a pool, one of the first two that differ is. So no more are held.
+  std::map<std::string_view, std::vector<const PoolInfo*>> by_id;
+  std::map<std::string_view, std::vector<const PoolInfo*>> only_live;  // By stem.
+  for (const auto& pool : live.pools.all()) {
+    if (!pool->kept) continue;
+    const PoolInfo& info = pool->kept->info;
+    if (auto& same = by_id[info.id]; same.empty() || (same.size() == 1 && !alike(*same[0], info)))
+      same.push_back(&info);
+    if (added.pools.find_kept(info.id, info.instance, false) != nullptr) continue;
+    auto& kin = only_live[split_version(info.id).first];
+    if (kin.empty() || (kin.size() == 1 && kin[0]->id != info.id)) kin.push_back(&info);
+  }
   for (const auto& pool : added.pools.all()) {
     if (!pool->kept) continue;
     const PoolInfo& ours = pool->kept->info;
-    for (auto [at, end] = present.equal_range(split_version(ours.id).first); at != end; ++at) {
-      const PoolInfo& theirs = *at->second;
-      const bool has_both = added.pools.find_kept(theirs.id, theirs.instance, false) != nullptr;
-      if (theirs.id == ours.id ? theirs.version == ours.version && theirs.schema == ours.schema : has_both) continue;
+    std::vector<const PoolInfo*> rivals = by_id[ours.id];
+    std::ranges::copy_if(only_live[split_version(ours.id).first], std::back_inserter(rivals),
+                         [&](const PoolInfo* one) { return one->id != ours.id; });
+    for (const PoolInfo* rival : rivals) {
+      const PoolInfo& theirs = *rival;
+      if (alike(theirs, ours)) continue;
       const auto describe = [](const PoolInfo& one) {
         return concat(quote(one.id), ", version ", one.version, ", ", one.schema.text());
       };
@@ -140,6 +161,7 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
   describe_copy(source, state.components, result);
   ECSNAP_TRY(check_kept(annex, state_of(source)));
   ECSNAP_TRY_VALUE(provenance, merged_provenance(annex, state_of(source)));
+  ECSNAP_TRY(load.charge_adapter(world, source));
   ECSNAP_TRY_VALUE(live, world.entities());
 
   Budget budget = state.budget_for(options);
@@ -150,7 +172,7 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
   Rollback undo([&] {
     if (copy.shared_store) copy.shared_store->objects.resize(shared_before);
   });
-  Translator translator(copy, source.entities(), *live, static_cast<std::uint32_t>(shared_before));
+  Translator translator(copy, source.entities(), *live, static_cast<std::uint32_t>(shared_before), load.budget);
 
   const SaveOptions save_options{.context = options.context};
   WorldAdapter source_adapter(&source);

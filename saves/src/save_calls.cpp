@@ -154,10 +154,8 @@ Result<SaveResult> save_snapshot(const SnapshotterState& state, const SnapshotDa
   Attachments attachments;
   ECSNAP_TRY(attachments.add(options.attachments));
   ECSNAP_TRY(attachments.list_in(manifest, budget));  // The snapshot's own are counted already.
-  for (std::uint32_t i = 0; i < data.manifest.attachments.size(); ++i) {
-    ECSNAP_TRY_VALUE(bytes, data.attachment(i));
-    attachments.all.emplace(data.manifest.attachments[i].name, bytes);
-  }
+  ECSNAP_TRY_VALUE(own, data.attachment_bytes());
+  for (std::size_t i = 0; i < own.size(); ++i) attachments.all.emplace(data.manifest.attachments[i].name, own[i]);
   Budget counted(no_limits);
   ECSNAP_TRY(attachments.list_in(manifest, counted));
   return write_file(target, options, budget, {0, data.dropped, {}}, [&](IBlockSink& sink) -> Result<void> {

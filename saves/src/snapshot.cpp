@@ -23,17 +23,21 @@ Result<void> SnapshotData::replay(IBlockSink& sink) const {
   return sink.finish();
 }
 
-Result<ByteSpan> SnapshotData::attachment(std::uint32_t number) const {
+Result<std::vector<ByteSpan>> SnapshotData::attachment_bytes() const {
   std::size_t offset = 0;
-  std::size_t size = 0;
+  std::vector<std::size_t> sizes(manifest.attachments.size());
   for (const Entry& entry : blocks) {
-    const bool later = entry.place.world == catalogs.size() && entry.place.section > number;
-    const bool own = entry.place.world == catalogs.size() && entry.place.section == number;
-    if (!later) (own ? size : offset) += std::accumulate(entry.sizes.begin(), entry.sizes.end(), std::size_t{0});
+    (entry.place.world == catalogs.size() ? sizes[entry.place.section] : offset) +=
+        std::accumulate(entry.sizes.begin(), entry.sizes.end(), std::size_t{0});
   }
-  if (size == manifest.attachments[number].size) return ByteSpan(lanes).subspan(offset, size);
-  return fail(ErrorCode::corrupt, "attachment ", quote(manifest.attachments[number].name),
-              " does not have its declared size");
+  std::vector<ByteSpan> all;
+  for (const AttachmentInfo& info : manifest.attachments) {
+    const std::size_t size = sizes[all.size()];
+    if (size != info.size)
+      return fail(ErrorCode::corrupt, "attachment ", quote(info.name), " does not have its declared size");
+    all.push_back(ByteSpan(lanes).subspan(std::exchange(offset, offset + size), size));
+  }
+  return all;
 }
 
 Result<void> SnapshotData::replay_blocks(IBlockSink& sink, bool attachments) const {

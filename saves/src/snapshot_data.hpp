@@ -29,7 +29,7 @@ struct SnapshotData {
   /// Gives it the blocks of the worlds, and those of the attachments too if they are wanted.
   [[nodiscard]] Result<void> replay_blocks(IBlockSink& sink, bool attachments) const;
   /// Fails if an attachment does not have its declared size.
-  [[nodiscard]] Result<ByteSpan> attachment(std::uint32_t number) const;
+  [[nodiscard]] Result<std::vector<ByteSpan>> attachment_bytes() const;
 };
 
 /// Charges what the archive would, had the snapshot come from a file.

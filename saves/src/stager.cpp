@@ -21,7 +21,7 @@ Stager::Current::Current(const Catalog& its_catalog, World& its_world, std::shar
                          Surroundings around)
     : catalog(its_catalog),
       world(its_world),
-      shared(std::move(store)),
+      shared(std::move(store), *(state_of(its_world).graph = std::make_shared<SharedGraph>())),
       in((around.shared_in = &shared, around.pins = &state_of(its_world).pins, around.entities = &its_world.entities(),
           around)) {}
 
@@ -30,9 +30,11 @@ Result<void> Stager::begin(const Manifest& file_manifest) {
   result.metadata = manifest.metadata;
   if (on_manifest) ECSNAP_TRY(on_manifest(manifest));
   for (const AttachmentInfo& attachment : manifest.attachments) {
+    std::vector<std::byte>*& bytes = attachments_.emplace_back();
     if (takes_attachment && !takes_attachment(attachment)) continue;
     ECSNAP_TRY(budget_.charge(Cost::memory_bytes, attachment.size));
-    result.attachments[attachment.name].reserve(static_cast<std::size_t>(attachment.size));
+    bytes = &result.attachments[attachment.name];
+    bytes->reserve(static_cast<std::size_t>(attachment.size));
   }
   return {};
 }
@@ -97,7 +99,7 @@ Result<Stager::Destination> Stager::prepare(Current& now, const PoolInfo& info) 
 }
 
 bool Stager::wants(std::uint32_t world, std::uint32_t section_number) const {
-  if (world == manifest.worlds.size()) return result.attachments.contains(manifest.attachments[section_number].name);
+  if (world == manifest.worlds.size()) return attachments_[section_number] != nullptr;
   return current_ && (section_number < section::first_pool ||
                       current_->destinations[section_number - section::first_pool].pool != nullptr);
 }
@@ -118,7 +120,7 @@ Result<void> Stager::in_current_world(Result<void> outcome) const {
 
 Result<void> Stager::put_attachment(Block& block) {
   const AttachmentInfo& info = manifest.attachments[block.place.section];
-  std::vector<std::byte>& bytes = result.attachments[info.name];
+  std::vector<std::byte>& bytes = *attachments_[block.place.section];
   const ByteSpan side = block.side().view();
   const auto size =
       std::min<std::uint64_t>(info.size - bytes.size(), std::uint64_t{block.place.rows} * attachment_row_bytes);

@@ -71,6 +71,7 @@ class Stager final : public IBlockSink {
   const ComponentTable& components_;
   Context context_;
   Budget& budget_;
+  std::vector<std::vector<std::byte>*> attachments_;  // Null for one that is not taken.
   std::set<FieldName> skipped_;
   std::set<FieldName> rounded_;
   std::unique_ptr<Current> current_;  // Null for a world that is not taken.

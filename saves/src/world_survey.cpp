@@ -31,6 +31,7 @@ Result<void> WorldEncoder::survey(std::string_view name, Manifest& manifest, Sav
               .unused = entities_->unused(),
               .pools = {}};
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, entity_table_cost(catalog_)));
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_.memory_for(catalog_.slots, 0, catalog_.slots)));
   for (Source& source : sources_) {
     if (!catalog_.pools.empty() && pool_order(catalog_.pools.back()) == pool_order(source.info)) {
       return fail(
@@ -38,7 +39,10 @@ Result<void> WorldEncoder::survey(std::string_view name, Manifest& manifest, Sav
           "as data that was kept before the type was registered; a capture and a restore turn kept data into its type");
     }
     const PoolInfo& pool = catalog_.pools.emplace_back(std::move(source.info));
-    const auto paid = budget.charge(Cost::memory_bytes, pool_cost(catalog_, pool, source.codec->value_cost()));
+    auto paid = budget.charge(Cost::memory_bytes, pool_cost(catalog_, pool, source.codec->value_cost()));
+    if (const auto& type = source.view.type; paid && type && source.view.kept == nullptr && !pool.resource)
+      paid = budget.charge(Cost::memory_bytes,
+                           world_.memory_for(pool.rows + pool.holes.size(), type->size(), catalog_.slots));
     if (!paid) return failure(paid.error().within(name_of(pool)));
   }
   const Provenance& provenance = state_of(world_.annex()).provenance;
@@ -103,7 +107,7 @@ Result<void> WorldEncoder::add_pool(PoolView view, const EntityTable* owners, st
       return fail(ErrorCode::plugin, name_of(source.info), " was made by an earlier build of ",
                   owner_name(stored.owner), "; pass the world to reload_plugin or unload_plugin");
     }
-    if (view.type == TypeId::of<SceneParent>() && !view.resource)
+    if (view.type == TypeId::of<SceneParent>() && !view.resource && view.instance.empty())
       ECSNAP_TRY(check_hierarchy(view, *entities_, ErrorCode::invalid_argument));
   } else {
     const std::string name = view.type ? view.type->name() : std::string(view.name);

@@ -116,6 +116,26 @@ void play(registry& world, unsigned seed, int steps) {
   }
 }
 
+TEST_CASE("The registry's own pages count against the limit, in a save and in a load") {
+  Snapshotter snap = bound();
+  registry sparse;
+  for (std::uint32_t page = 0; page < 20; ++page) sparse.emplace<Pos>(sparse.create(entity{page * 4096}));
+  MemoryBackend file;
+  REQUIRE_OK(snap.save(sparse, file));
+  const auto in = [&] { return MemoryBackend{file.bytes()}; };
+  // Enough for the staged world and the registry's entities, and not for the pages of the pool.
+  snap.limits().memory_bytes = 2'300'000;
+  ecsnap::World world;
+  REQUIRE_OK(snap.load(world, in()));
+  registry loaded;
+  REQUIRE_ERROR(snap.load(loaded, in()), ErrorCode::limit, "component 'pos.v1'", "memory_bytes");
+  REQUIRE_ERROR(snap.merge(loaded, in()), ErrorCode::limit, "component 'pos.v1'", "memory_bytes");
+  REQUIRE_ERROR(snap.save(sparse, MemoryBackend()), ErrorCode::limit, "component 'pos.v1'", "memory_bytes");
+  CHECK(loaded.view<entity>().size() == 0);
+  snap.limits().memory_bytes = 2'600'000;
+  REQUIRE_OK(snap.load(loaded, in()));
+}
+
 TEST_CASE("A thousand histories go on alike after a save and a load") {
   const Snapshotter snap = bound();
   for (unsigned seed = 0; seed < 1000; ++seed) {

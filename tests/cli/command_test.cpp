@@ -55,6 +55,13 @@ TEST_CASE_METHOD(Command, "A bad file is exit 1, with the reason on standard err
   }
 }
 
+TEST_CASE_METHOD(Command, "--tight starts from the limits for downloads") {
+  write_file(folder / "far.json", R"({"entities": [{"id": 1000000}]})");
+  require_failure("ecsnap verify far.json --tight", 1, "the limit on entities is 1000000");
+  require_failure("ecsnap verify far.json --tight --max-entities 5", 1, "the limit on entities is 5 ");
+  CHECK(contains(output_of("ecsnap verify slot.snap --tight"), "ok"));
+}
+
 TEST_CASE_METHOD(Command, "Any other trouble is exit 2") {
   require_failure("ecsnap verify missing", 2, "ecsnap: missing: no such file");
   require_failure("ecsnap inspect .", 1, "folder");

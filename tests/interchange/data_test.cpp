@@ -32,10 +32,12 @@ json expected_of(const fs::path& file) {
   return json::parse(read_file(file.parent_path() / (name.substr(0, name.find('.')) + ".expected.json")));
 }
 
+// Real files must pass the limits for downloads.
 Snapshot converted(const fs::path& file) {
-  const Snapshotter bare;
+  Snapshotter bare;
+  bare.limits() = Limits::tight();
   MemoryBackend binary;
-  REQUIRE_OK(bare.save(must(interchange::read(file)), binary));
+  REQUIRE_OK(bare.save(must(interchange::read(file, {Limits::tight()})), binary));
   REQUIRE_OK(bare.verify(MemoryBackend(binary.bytes())));
   return must(bare.read(MemoryBackend(binary.bytes())));
 }
@@ -141,10 +143,26 @@ TEST_CASE("every Brine2D file holds the world that was saved, less what its writ
   }
 }
 
+struct Point {
+  float x = 0, y = 0;
+};
+ECSNAP_FIELDS(Point, x, y);
+struct Placement {
+  Point pos;
+  double rot = 0;
+};
+ECSNAP_FIELDS(Placement, pos, rot);
+
 void check_station(const fs::path& file) {
   json given = json::parse(read_file(file));
   json& wanted = given.at("entities");
-  const json entities = entities_of(converted(file));
+  const Snapshot snapshot = converted(file);
+  Snapshotter snap;
+  snap.components().add<Placement>("Transform");
+  World world;
+  REQUIRE_OK(snap.load(world, snapshot, {.limits = Limits::tight()}));
+  CHECK(world.count<Placement>() == wanted.size());
+  const json entities = entities_of(snapshot);
   REQUIRE(entities.size() == wanted.size());
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (wanted[i].value("parentId", -1) == 0) wanted[i].erase("parentId");

@@ -72,6 +72,13 @@ class IWorldAdapter {
   virtual void* find(const ComponentRegistry& components, const PoolKey& pool, Entity entity) = 0;
   /// Whether the ECS has a place for this pool. A load fails, and names it, where it has none.
   virtual bool holds(const ComponentRegistry& components, const PoolKey& pool) = 0;
+  /// The most memory that the ECS allocates for a pool of `places` rows and holes, whose owners are among `slots`
+  /// slots. The entities count as a pool whose values have no size. A load charges it before `prepare`, and so does a
+  /// save.
+  [[nodiscard]] virtual std::uint64_t memory_for(std::uint64_t /*places*/, std::uint64_t /*value_size*/,
+                                                 std::uint64_t /*slots*/) const {
+    return 0;
+  }
   /// Refuses what the ECS cannot take, such as too many entities. It must change nothing that can be seen.
   virtual Result<void> prepare(World& /*staged*/, const Commit& /*how*/) { return {}; }
   /// Moves the entities and values of `staged` in. All of it is valid. A failure here is reported as `changed`.

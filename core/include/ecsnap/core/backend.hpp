@@ -78,6 +78,9 @@ class ISnapshotBackend {
   /// A 32-bit count that is safe to allocate by: it fails unless that many items of `min_bytes_each` are left. Items
   /// of no size, and those in a backend of unknown length, are bounded by `Limits::elements` instead.
   std::uint32_t read_count(std::size_t min_bytes_each);
+  /// In a formatter: counts memory against `Limits::memory_bytes`, and fails if it is too much. Call it in `read`
+  /// before allocating, and alike in `write`, so that a save fails where its load would. False after any error.
+  bool charge(std::uint64_t count, std::uint64_t bytes_each);
 
   [[nodiscard]] std::uint64_t position() const noexcept { return base_ + static_cast<std::uint64_t>(next_ - begin_); }
   /// Empty where the backend cannot tell, as for a pipe.

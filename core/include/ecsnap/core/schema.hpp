@@ -75,6 +75,9 @@ class Schema {
     bool variable = false;         ///< Values have more than those bytes.
     bool plain = true;             ///< Any fixed bytes are a whole, valid value that refers to nothing.
     std::vector<Part> parts = {};
+    /// The first node on the way down that is more than a wrapper of one part, which may be this one, and its offset.
+    std::uint32_t inner = 0;
+    std::uint32_t inner_offset = 0;
   };
 
   /// The schema of an empty type.

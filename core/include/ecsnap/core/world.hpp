@@ -12,6 +12,7 @@
 namespace ecsnap {
 namespace detail {
 
+class SharedGraph;
 class SharedStore;
 
 /// What a world remembers of the files that it came from.
@@ -36,6 +37,8 @@ struct WorldState {
   void swap(WorldState& other) noexcept;
 
   ModulePins pins;  ///< For the objects of a plugin's classes that a load put behind pointers.
+  std::shared_ptr<SharedGraph>
+      graph;  ///< Of a staged world. It outlasts the pools, to free the cycles that they leave.
   EntityTable entities;
   PoolSet pools;
   std::shared_ptr<SharedStore> shared;  ///< The objects that kept rows point to.

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -70,6 +71,9 @@ class Serializer {
   Scope object(const Key& key) { return {*this, false, push_object(key)}; }
   Scope array(const Key& key, std::size_t& size) { return {*this, true, push_array(key, size)}; }
 
+  /// Counts memory that this function allocates itself against `Limits::memory_bytes`, and fails if it is too much.
+  /// Call it before allocating, and in both directions. False after any error.
+  virtual bool charge(std::uint64_t count, std::uint64_t bytes_each) = 0;
   /// Fails the save or the load.
   virtual void fail(std::string message) = 0;
   [[nodiscard]] virtual bool ok() const noexcept = 0;

@@ -88,6 +88,14 @@ class EnttAdapter final : public IWorldAdapter {
     return binding != nullptr && (key.resource || reading_.storage(id) == pool_of(*binding, id));
   }
 
+  // One row can ask for a page of the sparse array. Holes are made through ids of their own, which have pages too.
+  std::uint64_t memory_for(std::uint64_t places, std::uint64_t value_size, std::uint64_t slots) const override {
+    constexpr std::uint64_t page = entt::entt_traits<Id>::page_size;
+    const std::uint64_t table = std::max(places, slots) / page + 1;
+    const std::uint64_t sparse = table * sizeof(void*) + std::min(places, table) * page * sizeof(Id);
+    return sparse + 2 * places * sizeof(Id) + (places + ENTT_PACKED_PAGE) * value_size;
+  }
+
   Result<void> prepare(World& staged, const Commit& how) override {
     ECSNAP_TRY(check_places(staged, how));
     if (how.unloaded != nullptr) ECSNAP_TRY(check_can_leave(*how.unloaded));
@@ -198,7 +206,8 @@ class EnttAdapter final : public IWorldAdapter {
   // Versions wrap, so the generation alone would let a kept row pass to a later entity.
   static void forget_kept_rows(Registry& registry, Id entity) {
     auto* own = registry.ctx().template find<EnttState>();
-    if (own == nullptr) return;
+    // A load drops all kept rows at once, where this would take entities times pools.
+    if (own == nullptr || own->loading) return;
     for (const auto& pool : state_of(own->annex).pools.all())
       if (!pool->resource()) pool->erase(Ids::to_entity(entity).index);
   }

@@ -127,6 +127,8 @@ struct Catalog {
   return std::tie(pool.resource, pool.id, pool.instance);
 }
 [[nodiscard]] std::string name_of(const PoolInfo& pool);
+/// The memory that it takes for each world to remember the plugins of its file.
+[[nodiscard]] std::uint64_t provenance_cost(std::size_t worlds, const std::vector<PluginInfo>& plugins) noexcept;
 
 /// Takes a snapshot in the order of the file, on the calling thread: the manifest, then each world's catalog and
 /// blocks, then the attachments. Sections come whole and in order, but for shared blocks, which come before their

@@ -10,7 +10,14 @@
 namespace ecsnap::detail {
 
 /// The limits that add up over a load.
-enum class Cost : std::uint8_t { decoded_bytes, memory_bytes, entities, pools, elements };
+///
+/// `work` is the time that a file can ask for beyond one pass over its bytes, in steps of about the time that passing
+/// over one stored value takes. `Limits::elements` sets its allowance, and is what a refusal names.
+enum class Cost : std::uint8_t { decoded_bytes, memory_bytes, entities, pools, elements, work };
+
+inline constexpr std::uint64_t steps_per_element = 32;
+/// What the allocator adds to each allocation.
+inline constexpr std::uint64_t allocation_cost = 16;
 
 /// `count * each`, or the largest number where that overflows.
 [[nodiscard]] constexpr std::uint64_t saturating_product(std::uint64_t count, std::uint64_t each) noexcept {
@@ -34,6 +41,8 @@ class Budget {
     left -= amount;
     return true;
   }
+  [[nodiscard]] std::uint64_t left(Cost cost) const noexcept { return left_[static_cast<std::size_t>(cost)]; }
+  [[nodiscard]] std::uint64_t used(Cost cost) const noexcept;
   /// The error for a `take` that failed.
   [[nodiscard]] Error refusal(Cost cost, std::uint64_t amount) const;
   [[nodiscard]] Result<void> charge(Cost cost, std::uint64_t amount);
@@ -44,7 +53,7 @@ class Budget {
 
  private:
   Limits limits_;
-  std::array<std::uint64_t, 5> left_;
+  std::array<std::uint64_t, 6> left_;
 };
 
 }  // namespace ecsnap::detail

@@ -74,7 +74,7 @@ struct DerivedType {
   /// The first word of the base part. It tells classes apart without RTTI, and a subclass does not inherit it.
   const void* vtable = nullptr;
   void* (*make)() = nullptr;
-  std::shared_ptr<void> (*make_shared)() = nullptr;
+  Adopt adopt = nullptr;
 };
 
 /// Defined in formatters/: `make<Base>()` gives the entry of `Derived` for that base.

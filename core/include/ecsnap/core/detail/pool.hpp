@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/buffer.hpp"
 #include "ecsnap/core/detail/key_table.hpp"
 #include "ecsnap/core/detail/value_type.hpp"
@@ -26,8 +27,9 @@ struct KeptData {
   PoolInfo info;
   KeyTable keys = {};
   Limits limits = {};  ///< Those of the load.
-  /// Set by whoever made the pool, since this folder cannot decode values.
-  Result<Value> (*decode)(const KeptData&, const Record&) = nullptr;
+  /// Set by whoever made the pool, since this folder cannot decode values. One row at a time is held, so each has the
+  /// limits to itself; only its work adds up, in `pass`.
+  Result<Value> (*decode)(const KeptData&, const Record&, Budget& pass) = nullptr;
 };
 
 /// The values of one type, packed in order, with the slot that owns each. A resource is one row owned by slot 0.

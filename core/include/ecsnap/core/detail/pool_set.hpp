@@ -46,9 +46,10 @@ class PoolSet {
   [[nodiscard]] const std::vector<std::unique_ptr<Pool>>& all() const noexcept { return pools_; }
 
  private:
-  static std::size_t start(TypeId type, std::string_view instance) noexcept {
-    return static_cast<std::size_t>(type.hash()) ^ (instance.empty() ? 0 : std::hash<std::string_view>{}(instance));
+  [[nodiscard]] std::size_t start(TypeId type, std::string_view instance) const noexcept {
+    return static_cast<std::size_t>(type.hash()) ^ (instance.empty() ? 0 : hash_of(instance));
   }
+  [[nodiscard]] std::size_t hash_of(std::string_view instance) const noexcept;
   void index(Pool& pool) noexcept;
   void reindex() noexcept;
 

@@ -45,6 +45,8 @@ struct ListOps {
   std::size_t (*size)(const void* list) = nullptr;
   /// Empties the list. A contiguous one then holds `count` default items; any other may make room for them.
   void (*reset)(void* list, std::size_t count) = nullptr;
+  /// Set with `data`. Adds default items up to `count`, in room for `total`, so that none of them moves later.
+  void (*grow)(void* list, std::size_t count, std::size_t total) = nullptr;
   /// Set where the items are contiguous, and then the next two are not.
   void* (*data)(void* list) = nullptr;
   bool (*each)(void* list, Visitor visit) = nullptr;
@@ -71,7 +73,17 @@ struct ProxyOps {
   /// Shows `visit` the stand-in of `value`.
   bool (*save)(const void* value, Visitor visit) = nullptr;
   Result<void> (*load)(void* value, void* stand_in) = nullptr;
+  std::uint64_t work = 0;  ///< The steps that either takes, where they are many.
 };
+
+struct SharedHome;
+/// Frees a shared object that a load made. Defined in formatters/.
+struct SharedDeleter {
+  SharedHome* home;
+  void operator()(const void* object) const noexcept;
+};
+/// Gives an object its first owner.
+using Adopt = std::shared_ptr<void> (*)(void* object, SharedDeleter deleter);
 
 /// For `shared_ptr`, `weak_ptr`, and a `unique_ptr` to a base class. The `void*` of a pointee is its address as the
 /// pointer's own item type.
@@ -82,8 +94,9 @@ struct PointerOps {
   void (*share)(void* pointer, const std::shared_ptr<void>& owner, void* pointee) = nullptr;
   /// Set for unique pointers.
   void (*own)(void* pointer, void* pointee) = nullptr;
-  /// Makes a pointee of the item type itself. Null where that type is polymorphic.
-  std::shared_ptr<void> (*make_shared)() = nullptr;
+  /// For a pointee of the item type itself. Null where that type is polymorphic.
+  Adopt adopt = nullptr;
+  bool weak = false;
   /// The pointee's class. It is described only if it is not polymorphic, and then it is the type's `item`.
   TypeId (*pointee)() noexcept = nullptr;
 };

@@ -79,27 +79,29 @@ struct ListOf {
   }
   static std::size_t insert(void* list, void* item) {
     List& items = of(list);
-    const std::size_t before = items.size();
+    Item& added = *static_cast<Item*>(item);
     if constexpr (requires { typename List::key_type; }) {
-      [[maybe_unused]] const auto place = items.insert(items.end(), std::move(*static_cast<Item*>(item)));
-      if (items.size() == before) return 0;
-      // Equal keys share a bucket by right, so only a table of unique keys is measured.
-      if constexpr (requires {
-                      place->second;
-                      items.at(place->first);
-                      items.bucket(place->first);
-                    }) {
-        return items.bucket_size(items.bucket(place->first));
-      } else if constexpr (requires {
-                             items.insert(std::declval<Item>()).second;
-                             items.bucket(*place);
-                           }) {
-        return items.bucket_size(items.bucket(*place));
+      const std::size_t before = items.size();
+      std::size_t compared = 1;
+      if constexpr (hashed) {
+        const std::size_t bucket = items.bucket(key_of(added));
+        for (auto other = items.begin(bucket); other != items.end(bucket); ++other, ++compared)
+          if (items.key_eq()(key_of(*other), key_of(added))) break;
       }
+      items.insert(items.end(), std::move(added));
+      return items.size() == before ? 0 : compared;
     } else {
-      items.push_back(std::move(*static_cast<Item*>(item)));
+      items.push_back(std::move(added));
+      return 1;
     }
-    return 1;
+  }
+  template <class Held>
+  static const auto& key_of(const Held& item) noexcept {
+    if constexpr (requires { typename List::mapped_type; }) {
+      return item.first;
+    } else {
+      return item;
+    }
   }
 
   static void describe(TypeData& data) {
@@ -112,6 +114,10 @@ struct ListOf {
       ops.data = [](void* list) -> void* { return of(list).data(); };
       ops.reset = [](void* list, [[maybe_unused]] std::size_t count) {
         of(list).clear();
+        if constexpr (Makeable<Item>) of(list).resize(count);
+      };
+      ops.grow = [](void* list, [[maybe_unused]] std::size_t count, std::size_t total) {
+        of(list).reserve(total);
         if constexpr (Makeable<Item>) of(list).resize(count);
       };
     } else {

@@ -13,10 +13,12 @@ namespace ecsnap::detail {
 [[nodiscard]] std::shared_ptr<const IRowCodec> make_kept_codec(const KeptData& kept);
 [[nodiscard]] std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept);
 
-/// What a record costs beyond its own size. Its shape can grow when its keys are numbered again, so is not counted.
-[[nodiscard]] constexpr std::uint64_t record_cost(std::size_t fixed_and_side) noexcept {
-  return fixed_and_side > 15 ? fixed_and_side + 16 : 0;
+/// What a record costs beyond its own size, by what its row takes in a block: its keys have other numbers in memory.
+[[nodiscard]] constexpr std::uint64_t record_cost(std::size_t row_size) noexcept {
+  return row_size > 14 ? row_size + allocation_cost : 0;
 }
+/// The steps that making or writing one takes.
+inline constexpr std::uint64_t record_work = 48;
 /// Appends one record as a row.
 bool write_record(const Record& record, const KeptData& kept, ValueWriter& out);
 

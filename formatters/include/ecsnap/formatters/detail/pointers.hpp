@@ -21,8 +21,8 @@ T* new_default() {
 }
 
 template <class T>
-std::shared_ptr<void> make_shared_default() {
-  return std::shared_ptr<T>(new_default<T>());
+std::shared_ptr<void> adopt_shared(void* object, SharedDeleter deleter) {
+  return std::shared_ptr<T>(static_cast<T*>(object), deleter);
 }
 
 template <class Derived>
@@ -37,7 +37,7 @@ struct DerivedEntry {
     entry.base_offset = static_cast<const std::byte*>(base) - reinterpret_cast<const std::byte*>(model.get());
     std::memcpy(&entry.vtable, base, sizeof entry.vtable);
     entry.make = []() -> void* { return new_default<Derived>(); };
-    entry.make_shared = &make_shared_default<Derived>;
+    entry.adopt = &adopt_shared<Derived>;
     return entry;
   }
 };
@@ -89,13 +89,14 @@ struct SharedOf {
     data.name = "shared<" + short_name(TypeId::of<Plain>()) + ">";
     data.pointer.get = [](const void* pointer) { return lock(pointer).get(); };
     data.pointer.lock = &lock;
+    data.pointer.weak = !std::is_same_v<Pointer, std::shared_ptr<typename Pointer::element_type>>;
     data.pointer.share = [](void* pointer, const std::shared_ptr<void>& owner, void* pointee) {
       *static_cast<Pointer*>(pointer) = std::shared_ptr<Plain>(owner, static_cast<Plain*>(pointee));
     };
     data.pointer.pointee = &TypeId::of<Plain>;
     if constexpr (!std::is_polymorphic_v<Plain>) {
       data.item = {&made_type_info<Plain>};
-      data.pointer.make_shared = &make_shared_default<Plain>;
+      data.pointer.adopt = &adopt_shared<Plain>;
     }
   }
 };

@@ -43,7 +43,10 @@ Result<T> from_text(const std::string& text) {
 
 template <class Engine>
 struct EngineOf {
-  static void describe(TypeData& data) { describe_proxy<Engine, Standard<Engine>>(data); }
+  static void describe(TypeData& data) {
+    describe_proxy<Engine, Standard<Engine>>(data);
+    data.proxy.work = 512 + 16 * sizeof(Engine);  // It passes through a stream, as text.
+  }
 };
 
 template <class Word, Word A, Word C, Word M>
@@ -141,7 +144,7 @@ requires requires(Distribution& one, const typename Distribution::param_type& pa
 struct Standard<Distribution> {
   static std::string save(const Distribution& value) { return to_text(value); }
   static Result<Distribution> load(const std::string& text) { return from_text<Distribution>(text); }
-  static void describe(TypeData& data) { describe_proxy<Distribution, Standard>(data); }
+  static void describe(TypeData& data) { EngineOf<Distribution>::describe(data); }
 };
 
 // The sampling distributions have no state but their tables. Their text is not used: libstdc++ reads the densities

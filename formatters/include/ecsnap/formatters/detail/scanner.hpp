@@ -35,11 +35,14 @@ class Scanner {
 
  private:
   bool value(std::uint32_t index, const std::byte* fixed);
+  bool wrapped(std::uint32_t index, const std::byte* fixed);
+  bool within_wrappers(std::uint32_t index);
   bool members(std::uint32_t index, const std::byte* fixed);
   bool item(std::uint32_t index);
   bool list(std::uint32_t item_node);
   bool scalar(Kind kind, const std::byte* at);
   bool keyed(Kind kind);
+  bool copy_key(std::string_view key, std::size_t number);
   bool keyed_object();
   bool keyed_list(bool packed);
   std::uint64_t shape_number();

@@ -10,6 +10,7 @@
 #include "ecsnap/core/detail/component.hpp"
 #include "ecsnap/core/detail/pool.hpp"
 #include "ecsnap/core/type_info.hpp"
+#include "ecsnap/formatters/detail/shared_graph.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
 
 namespace ecsnap::detail {
@@ -62,6 +63,7 @@ class SharedStore {
     std::weak_ptr<void> made = {};
     const TypeInfo* type = nullptr;
     std::string id = {};
+    std::size_t node = 0;  ///< In the graph of the load that made it.
   };
 
   explicit SharedStore(const Limits& limits);
@@ -112,7 +114,8 @@ class SharedWriter final : public ISharedWriter {
 /// least as long as this does.
 class SharedReader final : public ISharedReader {
  public:
-  explicit SharedReader(std::shared_ptr<SharedStore> store) noexcept : store_(std::move(store)) {}
+  SharedReader(std::shared_ptr<SharedStore> store, SharedGraph& graph) noexcept
+      : store_(std::move(store)), graph_(graph) {}
 
   bool add_block(const Block& block, ValueReader& in);
   bool assign(const TypeInfo& type, void* pointer, std::uint32_t number, ValueReader& in) override;
@@ -128,6 +131,8 @@ class SharedReader final : public ISharedReader {
   bool fill(const SharedStore::Object& object, ValueReader& in);
 
   std::shared_ptr<SharedStore> store_;
+  SharedGraph& graph_;
+  std::size_t filling_ = SharedGraph::none;
   std::vector<std::shared_ptr<void>> made_;
   std::vector<const SharedStore::Object*> unfilled_;
   std::uint64_t outer_depth_ = 0;

@@ -55,12 +55,20 @@ class ValueStream {
   bool charge_items(std::uint64_t count, std::uint64_t memory_each) {
     return charge(Cost::elements, count) && charge(Cost::memory_bytes, saturating_product(count, memory_each));
   }
+  /// For items that get an allocation of their own.
+  bool charge_list(std::uint64_t count, std::uint64_t memory_each) {
+    return count == 0 || (charge_items(count, memory_each) && charge(Cost::memory_bytes, allocation_cost));
+  }
+  /// For a key of a block, which may go into a table. The first few are as cheap as the block itself.
+  bool charge_key(std::size_t number, std::size_t size) {
+    return number < 32 || (charge(Cost::work, 512 + size) && charge(Cost::memory_bytes, 128 + size));
+  }
   bool check_string(std::uint64_t size) {
     return size <= around_.budget.limits().string_bytes || fail(around_.budget.string_refusal(size));
   }
   /// A short string lives inside its object; a longer one also pays for an allocation.
   bool charge_string(std::uint64_t size) {
-    return check_string(size) && charge(Cost::memory_bytes, size > 15 ? size + 16 : size);
+    return check_string(size) && charge(Cost::memory_bytes, size > 15 ? size + allocation_cost : size);
   }
 
   /// Runs `body` one container deeper.
@@ -152,7 +160,7 @@ class ValueReader : public ValueStream {
   }
   using Notes = std::set<std::string, std::less<>>;
   /// Adds the path of the trail and `key`.
-  void note(Notes& notes, std::string_view key);
+  [[nodiscard]] bool note(Notes& notes, std::string_view key);
 
   bool take_string(std::string_view& text) {
     const std::uint64_t size = shape.varint();

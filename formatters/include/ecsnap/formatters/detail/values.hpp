@@ -10,7 +10,7 @@
 
 namespace ecsnap::detail {
 
-[[nodiscard]] Result<Value> decode_record(const KeptData& kept, const Record& record);
+[[nodiscard]] Result<Value> decode_record(const KeptData& kept, const Record& record, Budget& pass);
 
 /// A path is steps such as "items[2].count" or "items.2.count"; an empty one is the whole value.
 [[nodiscard]] std::vector<std::string_view> split_path(std::string_view path);

@@ -1,0 +1,89 @@
+#include "ecsnap/formatters/detail/shared_graph.hpp"
+
+#include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+
+namespace ecsnap::detail {
+
+struct SharedHome {
+  explicit SharedHome(const ValueType& its_type) : type(its_type), memory(type.size(), type.id.alignment()) {}
+  SharedHome(const SharedHome&) = delete;
+  SharedHome& operator=(const SharedHome&) = delete;
+  ~SharedHome() { empty(); }
+
+  void empty() noexcept {
+    if (std::exchange(occupied, false)) type.destroy(memory.data());
+  }
+  void fill(const TypeInfo& info) {
+    info.data().construct(info, memory.data(), 1);
+    occupied = true;
+  }
+
+  ValueType type;  // A copy, since a world may outlast the statics that describe its types.
+  Allocation memory;
+  bool occupied = false;
+  SharedHome* next_waiting = nullptr;
+};
+
+// Destructors nest as usual up to a point. Deeper objects wait for the outermost call, which takes no allocation.
+void SharedDeleter::operator()(const void* /*object*/) const noexcept {
+  constexpr int most_nested = 8;
+  thread_local int nested = 0;
+  thread_local SharedHome* waiting = nullptr;
+  if (nested == most_nested) {
+    home->next_waiting = std::exchange(waiting, home);
+    return;
+  }
+  ++nested;
+  delete home;
+  while (nested == 1 && waiting != nullptr) delete std::exchange(waiting, waiting->next_waiting);
+  --nested;
+}
+
+std::shared_ptr<void> SharedGraph::make(const TypeInfo& type, Adopt adopt) {
+  auto home = std::make_unique<SharedHome>(type.data().value);
+  home->fill(type);
+  const SharedDeleter deleter{home.release()};
+  std::shared_ptr<void> object = adopt(deleter.home->memory.data(), deleter);
+  nodes_.push_back({object, deleter.home, &type});
+  return object;
+}
+
+void SharedGraph::add_edge(std::size_t owner, std::size_t owned) {
+  edges_.push_back({owned, nodes_[owner].first_edge});
+  nodes_[owner].first_edge = edges_.size() - 1;
+}
+
+void SharedGraph::forget() noexcept {
+  nodes_ = std::vector<Node>();
+  edges_ = std::vector<Edge>();
+}
+
+// An object with more owners than the graph accounts for is held by user code, and so is all that it reaches.
+void SharedGraph::mark_held() noexcept {
+  const auto each_owned = [&](const Node& node, auto visit) {
+    for (std::size_t edge = node.first_edge; edge != none; edge = edges_[edge].next) visit(edges_[edge].owned);
+  };
+  for (const Node& node : nodes_)
+    if (!node.object.expired()) each_owned(node, [&](std::size_t owned) { ++nodes_[owned].owners; });
+  std::size_t top = none;
+  const auto mark = [&](std::size_t number) {
+    if (!std::exchange(nodes_[number].marked, true)) nodes_[number].next_marked = std::exchange(top, number);
+  };
+  for (std::size_t number = 0; number < nodes_.size(); ++number)
+    if (nodes_[number].object.use_count() > nodes_[number].owners) mark(number);
+  while (top != none) each_owned(nodes_[std::exchange(top, nodes_[top].next_marked)], mark);
+}
+
+// An object that starts again as a default one lets go of the others, and is still whole for their destructors.
+SharedGraph::~SharedGraph() {
+  mark_held();
+  for (const Node& node : nodes_) {
+    const std::shared_ptr<void> held = node.marked ? nullptr : node.object.lock();
+    if (!held) continue;
+    node.home->empty();
+    (void)guarded([&]() -> Result<void> { return node.home->fill(*node.type), Result<void>(); });
+  }
+}
+
+}  // namespace ecsnap::detail
