@@ -1,5 +1,7 @@
 #include "plan.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/formatters/detail/shared.hpp"
 #include "items.hpp"
 #include "keyed.hpp"
@@ -18,13 +20,34 @@ class PackedWriter {
     return true;
   }
 
-  // Lengths defeat the branch predictor, so the processor would not reach a later row's heap memory by itself.
-  static void prefetch_heap(const Plan& plan, const std::byte* value) {
-    for (const Step& one : plan.steps) {
-      if (one.op == Step::Op::string) prefetch(reinterpret_cast<const std::string*>(value + one.memory)->data());
-      if (one.op == Step::Op::list && one.type->data().list.data != nullptr)
-        prefetch(one.type->data().list.data(const_cast<std::byte*>(value) + one.memory));
+  /// Does the steps of rows until the block is full, and gives how many are done.
+  std::size_t rows(const Plan& plan, const std::byte* values, std::size_t count, Bytes& lane, std::size_t at) {
+    const std::size_t stride = plan.layout->fixed_size;
+    if (std::ranges::all_of(plan.steps,
+                            [](const Step& one) { return one.type->data().proxy.save_entities != nullptr; })) {
+      for (const Step& one : plan.steps)
+        one.type->data().proxy.save_entities(values + one.memory, plan.size, count, lane.data() + at + one.packed,
+                                             stride);
+      return count;
     }
+    const Step& first = plan.steps[0];
+    const auto part = [&](std::size_t row) { return const_cast<std::byte*>(values) + row * plan.size + first.memory; };
+    const auto text = [&](std::size_t row) -> const std::string& { return *reinterpret_cast<std::string*>(part(row)); };
+    const auto items = first.op == Step::Op::list ? first.type->data().list.data : nullptr;
+    const auto heap = [&](std::size_t row) -> const void* {
+      return first.op == Step::Op::string ? text(row).data() : items != nullptr ? items(part(row)) : nullptr;
+    };
+    // One string or one vector is so common that it has a loop with no choices in it.
+    if (plan.steps.size() == 1 && first.op == Step::Op::string)
+      return each_row(count, part, heap,
+                      [&](std::size_t row) { return out_.put_string(text(row)) || out_.within(first.path); });
+    if (plan.steps.size() == 1 && items != nullptr) {
+      return each_row(count, part, heap, [&](std::size_t row) {
+        return out_.nested([&] { return list(*first.plans[0], *first.type, part(row)); }) || out_.within(first.path);
+      });
+    }
+    return each_row(count, part, heap,
+                    [&](std::size_t row) { return steps(plan, values + row * plan.size, lane, at + row * stride); });
   }
 
   static void copies(const Plan& plan, const std::byte* values, std::size_t count, std::byte* to) noexcept {
@@ -35,6 +58,19 @@ class PackedWriter {
   }
 
  private:
+  // Lengths defeat the branch predictor, so the processor would not reach a later row's memory by itself.
+  template <class Part, class Heap, class Write>
+  std::size_t each_row(std::size_t count, Part part, Heap heap, Write write) {
+    constexpr std::size_t ahead = 12;
+    std::size_t row = 0;
+    for (; (out_.row = row) < count && !out_.full(); ++row) {
+      if (row + 4 * ahead < count) prefetch(part(row + 4 * ahead));
+      if (row + ahead < count) prefetch(heap(row + ahead));
+      if (!write(row)) break;
+    }
+    return row;
+  }
+
   bool whole(const Plan& plan, const void* value, Bytes& lane, std::size_t at) {
     copies(plan, static_cast<const std::byte*>(value), 1, lane.data() + at);
     if (plan.steps.empty()) return true;
@@ -119,15 +155,7 @@ std::size_t write_rows(const Binding& binding, ValueWriter& out, const void* val
   const std::size_t start = fixed.size();
   fixed.extend(count * stride);
   if (!plan.steps.empty()) {
-    PackedWriter writer(out);
-    constexpr std::size_t ahead = 12;
-    for (out.row = 0; out.row < count && !out.full(); ++out.row) {
-      const std::byte* const row = rows + out.row * plan.size;
-      if (out.row + ahead < count) PackedWriter::prefetch_heap(plan, row + ahead * plan.size);
-      prefetch(out.row + 4 * ahead < count ? row + 4 * ahead * plan.size : row);
-      if (!writer.steps(plan, row, fixed, start + out.row * stride)) break;
-    }
-    count = out.row;
+    count = PackedWriter(out).rows(plan, rows, count, fixed, start);
     fixed.resize(start + count * stride);
   }
   PackedWriter::copies(plan, rows, count, fixed.data() + start);

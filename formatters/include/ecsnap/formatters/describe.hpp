@@ -166,6 +166,16 @@ void describe_proxy(TypeData& data) {
     const StandIn& stand_in = How::save(*static_cast<const T*>(value));
     return visit(const_cast<StandIn*>(std::addressof(stand_in)));
   };
+  if constexpr (std::is_same_v<StandIn, Entity>&& noexcept(How::save(std::declval<const T&>()))) {
+    data.proxy.save_entities = [](const std::byte* values, std::size_t stride, std::size_t count, std::byte* to,
+                                  std::size_t to_stride) {
+      for (; count != 0; --count, values += stride, to += to_stride) {
+        const Entity entity = How::save(*reinterpret_cast<const T*>(values));
+        store(to, entity.index);
+        store(to + 4, entity.generation);
+      }
+    };
+  }
   data.proxy.load = [](void* value, void* stand_in) -> Result<void> {
     Result<T> loaded = How::load(std::move(*static_cast<StandIn*>(stand_in)));
     if (!loaded) return failure(std::move(loaded).error());
@@ -176,7 +186,9 @@ void describe_proxy(TypeData& data) {
 
 template <class T>
 struct AsEntity {
-  static Entity save(const T& value) { return EntityTraits<T>::to_entity(value); }
+  static Entity save(const T& value) noexcept(noexcept(EntityTraits<T>::to_entity(value))) {
+    return EntityTraits<T>::to_entity(value);
+  }
   static Result<T> load(Entity entity) { return EntityTraits<T>::from_entity(entity); }
 };
 
@@ -190,7 +202,9 @@ template <class T>
 struct AsHandle {
   static_assert(std::is_integral_v<T>,
                 "ecsnap: ECSNAP_ENTITY marks an integer; teach any other type with EntityTraits");
-  static Entity save(T value) { return entity_of_integer(static_cast<std::make_unsigned_t<T>>(value), sizeof(T)); }
+  static Entity save(T value) noexcept {
+    return entity_of_integer(static_cast<std::make_unsigned_t<T>>(value), sizeof(T));
+  }
   static Result<T> load(Entity entity) {
     return integer_of_entity(entity, sizeof(T)).map([](std::uint64_t bits) { return static_cast<T>(bits); });
   }

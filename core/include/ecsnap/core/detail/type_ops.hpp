@@ -73,6 +73,9 @@ struct ProxyOps {
   /// Shows `visit` the stand-in of `value`.
   bool (*save)(const void* value, Visitor visit) = nullptr;
   Result<void> (*load)(void* value, void* stand_in) = nullptr;
+  /// Stores the stand-ins of many values. Set where that is an entity, and making it cannot fail.
+  void (*save_entities)(const std::byte* values, std::size_t stride, std::size_t count, std::byte* to,
+                        std::size_t to_stride) = nullptr;
   std::uint64_t work = 0;  ///< The steps that either takes, where they are many.
 };
 
