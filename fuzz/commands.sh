@@ -26,16 +26,17 @@ build_fuzzer() {
   compile --target ecsnap_fuzzer ecsnap_corpus
 }
 
-# The limit on processor time ends it, so that a busy machine does not shorten the run.
+# The limit on processor time ends it, so that a busy machine does not shorten the run. The entropic schedule would
+# take more time than the target does.
 fuzz_one() {
   local build=$1 seconds=$2 target=$3 log=$1/$3.log
   "$build/fuzz/ecsnap_corpus" unpack "$target" "$build/inputs/$target"
-  (
+  { (
     ulimit -c 0
     ulimit -S -t "$seconds"
-    ECSNAP_FUZZ_TARGET=$target exec "$build/fuzz/ecsnap_fuzzer" -max_len=4096 -timeout=120 -malloc_limit_mb=256 \
+    ECSNAP_FUZZ_TARGET=$target exec "$build/fuzz/ecsnap_fuzzer" -entropic=0 -max_len=4096 -timeout=120 -malloc_limit_mb=256 \
       "-artifact_prefix=$build/$target-" "$build/inputs/$target"
-  ) >"$log" 2>&1
+  ); } >"$log" 2>&1
   if (($? == 128 + $(kill -l XCPU))); then
     echo "$target: nothing found in $seconds s and $(grep -o '^#[0-9]*' "$log" | tail -1 | tr -d '#') runs"
   else
