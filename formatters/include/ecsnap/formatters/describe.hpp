@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "ecsnap/core/entity.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/type_info.hpp"
 #include "ecsnap/formatters/detail/completeness.hpp"
 
