@@ -20,6 +20,9 @@ set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS "ECSNAP_STATIONS_DIR=\"${PROJECT_SOURCE_DIR}/../shared/data/stations\"")
 
 if(ECSNAP_BUILD_TESTS)
+  # The tests only check that it runs, so it is compiled the quickest way. ./run bench has a build of its own.
+  set_target_properties(ecsnap_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(ecsnap_bench PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   enable_testing()
   add_test(NAME bench COMMAND ecsnap_bench --entities 5000 --repeats 1 memory world keyed evolved entt stations/emergency)
 endif()

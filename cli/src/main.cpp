@@ -101,7 +101,8 @@ class CommandLine {
   CLI::App& add(const char* name, const char* input_name, const char* purpose,
                 std::initializer_list<std::string_view> examples, Action action) {
     CLI::App& command = declare(name, input_name, purpose, examples);
-    command.callback([this, action] { action_ = [action](Input file) { return exit_code(action(std::move(file))); }; });
+    command.callback(
+        [this, action] { action_ = [action](Input&& file) { return exit_code(action(std::move(file))); }; });
     return command;
   }
 

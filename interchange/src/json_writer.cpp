@@ -27,7 +27,7 @@ void print_attachments(const Document& document, JsonOutput& out) {
 
 }  // namespace
 
-Result<void> write_json(const Document& document, ISnapshotBackend& backend, const Progress& progress,
+Result<void> write_json(const Document& document, ISnapshotBackend& out, const Progress& progress,
                         const JsonSelection& selection) {
   if (document.worlds.empty()) return fail(ErrorCode::invalid_argument, "it holds no world");
   const std::size_t first = selection.world.value_or(0);
@@ -40,23 +40,23 @@ Result<void> write_json(const Document& document, ISnapshotBackend& backend, con
     if ((++done % 1024 == 0 || done == total) && progress) progress(done, total);
   };
 
-  JsonOutput out(backend);
-  out.open('{');
-  out.put("ecsnap", Json::number(1));
-  if (whole) print_manifest(document, out);
-  if (count > 1) out.open("worlds", '[');
+  JsonOutput json(out);
+  json.open('{');
+  json.put("ecsnap", Json::number(1));
+  if (whole) print_manifest(document, json);
+  if (count > 1) json.open("worlds", '[');
   for (std::size_t i = first; i < first + count; ++i) {
-    if (count > 1) out.open({}, '{');
-    const Result<void> printed = print_world(document.worlds[i], selection, out, step);
+    if (count > 1) json.open({}, '{');
+    const Result<void> printed = print_world(document.worlds[i], selection, json, step);
     if (!printed)
       return count == 1 ? printed : failure(printed.error().within("world " + quote(document.worlds[i].name)));
-    if (count > 1) out.close();
+    if (count > 1) json.close();
   }
-  if (count > 1) out.close();
-  if (whole) print_attachments(document, out);
-  out.close() += '\n';
-  out.flush();
-  return out.status();
+  if (count > 1) json.close();
+  if (whole) print_attachments(document, json);
+  json.close() += '\n';
+  json.flush();
+  return json.status();
 }
 
 }  // namespace ecsnap::detail

@@ -117,7 +117,8 @@ struct LiveValue {
       same = found == base64(live);
     } else if (found.is_number() && live.is_string()) {
       const json numbers = {{"Common", 0}, {"VeryRare", 2}, {"Burning, Stunned", 5}};
-      same = found.dump() == live || (source_generated && found == numbers.value(live.get<std::string>(), -1));
+      same = found.dump() == live.get<std::string>() ||
+             (source_generated && found == numbers.value(live.get<std::string>(), -1));
     }
     CAPTURE(path, found.dump(), live.dump());
     CHECK(same);
