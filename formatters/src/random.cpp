@@ -1,6 +1,7 @@
 #include "ecsnap/formatters/detail/random.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <deque>
 #include <locale>
@@ -8,6 +9,54 @@
 #include <sstream>
 
 namespace ecsnap::detail {
+namespace {
+
+struct RuleChecker {
+  long double real() {
+    if (!integers) return next(in);
+    double number = 0;
+    in >> number;
+    return number;
+  }
+
+  bool keeps(char rule) {
+    bool spare = false;
+    switch (rule) {
+      case 'N': return keeps("r+") && in >> spare && (!spare || keeps('r'));  // The state of a normal distribution.
+      case 'G': return keeps("+rN");                                          // That of a gamma distribution.
+      case 'v': last = next(in); return true;
+      case 'b': return next(in) >= last;
+      case 't': return next(in) >= 0;
+      case 'k': return next(in) > 0;
+      default: last = real();
+    }
+    switch (rule) {
+      case '+': return last > 0;
+      case 'n': return last >= FLT_MIN;  // Degrees of freedom, whose half must not be 0.
+      case 'p': return last >= 0 && last <= 1;
+      case 'q': return last > 0 && last <= 1;
+      case 'o': return last > 0 && last < 1;
+      default: return true;
+    }
+  }
+  bool keeps(std::string_view rules) {
+    return std::ranges::all_of(rules, [&](char rule) { return keeps(rule) && !in.fail(); });
+  }
+
+  std::istringstream in;
+  bool integers;
+  long double (*next)(std::istream&);
+  long double last = 0;
+};
+
+}  // namespace
+
+bool keeps_rules(const std::string& text, std::string_view rules, bool integers, long double (*next)(std::istream&)) {
+  if (rules.empty()) return true;
+  RuleChecker checker{std::istringstream(text), integers, next};
+  checker.in.imbue(std::locale::classic());
+  return checker.keeps(rules);
+}
 
 std::string print_text(const void* value, void (*print)(std::ostream&, const void*)) {
   std::ostringstream out;

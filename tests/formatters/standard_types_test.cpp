@@ -216,6 +216,43 @@ TEST_CASE("an engine is stored as the words that the C++ standard defines") {
   REQUIRE_ERROR(value_of<std::minstd_rand>(must(file_of(Words{0}))), ErrorCode::incompatible, "random engine");
 }
 
+// Each number of the text in turn is made 0, negative, large or tiny.
+template <class Distribution>
+int refusals_of() {
+  using Stored = detail::Standard<Distribution>;
+  Distribution used;
+  std::minstd_rand engine;
+  (void)used(engine);
+  const std::string text = Stored::save(used);
+  REQUIRE(must(Stored::load(text)) == used);
+  int refused = 0;
+  for (std::size_t start = 0; start != std::string::npos; start = text.find_first_not_of(' ', text.find(' ', start))) {
+    for (const char* number : {"0", "-1", "7", "1e-45"})
+      refused += Stored::load(std::string(text).replace(start, text.find(' ', start) - start, number)) ? 0 : 1;
+  }
+  return refused;
+}
+
+TEST_CASE("no text of a distribution trips the standard library's assertions") {
+  const std::array refused{
+      refusals_of<std::bernoulli_distribution>(),           refusals_of<std::uniform_int_distribution<unsigned>>(),
+      refusals_of<std::uniform_real_distribution<float>>(), refusals_of<std::binomial_distribution<>>(),
+      refusals_of<std::negative_binomial_distribution<>>(), refusals_of<std::geometric_distribution<>>(),
+      refusals_of<std::poisson_distribution<>>(),           refusals_of<std::exponential_distribution<float>>(),
+      refusals_of<std::gamma_distribution<float>>(),        refusals_of<std::normal_distribution<float>>(),
+      refusals_of<std::lognormal_distribution<float>>(),    refusals_of<std::chi_squared_distribution<float>>(),
+      refusals_of<std::fisher_f_distribution<float>>(),     refusals_of<std::student_t_distribution<float>>(),
+      refusals_of<std::cauchy_distribution<float>>(),       refusals_of<std::weibull_distribution<float>>()};
+  const auto flat = detail::Standard<std::normal_distribution<>>::load("5 0 0");
+#ifdef _GLIBCXX_ASSERTIONS
+  REQUIRE(std::count(refused.begin(), refused.end() - 2, 0) == 0);
+  REQUIRE_ERROR(flat, ErrorCode::incompatible, "distribution");
+#else
+  REQUIRE(refused.back() == 0);
+  REQUIRE(must(flat).mean() == 5);
+#endif
+}
+
 TEST_CASE("distributions keep their parameters and their spare values") {
   const std::array bounds{0.0, 1.0, 9.0};
   const std::array weights{1.0, 3.0, 0.0};

@@ -135,6 +135,34 @@ template <class Base, std::size_t K>
 struct Standard<std::shuffle_order_engine<Base, K>>
     : AdaptorOf<std::shuffle_order_engine<Base, K>, Base, K + 1, Base::min(), Base::max()> {};
 
+/// Whether the numbers of `text` keep the rules, one letter each: see random.cpp. `next` reads a result of the
+/// distribution.
+[[nodiscard]] bool keeps_rules(const std::string& text, std::string_view rules, bool integers,
+                               long double (*next)(std::istream&));
+
+template <class Distribution>
+inline constexpr std::string_view rules_of_text;
+#ifdef _GLIBCXX_ASSERTIONS
+// Here libstdc++ ends the program when it reads a parameter out of range. Elsewhere a game may well have saved one,
+// such as a deviation of 0, and that has to load.
+// clang-format off
+template <> inline constexpr std::string_view rules_of_text<std::bernoulli_distribution> = "p";
+template <class T> inline constexpr std::string_view rules_of_text<std::uniform_int_distribution<T>> = "vb";
+template <class T> inline constexpr std::string_view rules_of_text<std::uniform_real_distribution<T>> = "vb";
+template <class T> inline constexpr std::string_view rules_of_text<std::binomial_distribution<T>> = "tpN";
+template <class T> inline constexpr std::string_view rules_of_text<std::negative_binomial_distribution<T>> = "kqG";
+template <class T> inline constexpr std::string_view rules_of_text<std::geometric_distribution<T>> = "o";
+template <class T> inline constexpr std::string_view rules_of_text<std::poisson_distribution<T>> = "+N";
+template <class T> inline constexpr std::string_view rules_of_text<std::exponential_distribution<T>> = "+";
+template <class T> inline constexpr std::string_view rules_of_text<std::gamma_distribution<T>> = "G";
+template <class T> inline constexpr std::string_view rules_of_text<std::normal_distribution<T>> = "N";
+template <class T> inline constexpr std::string_view rules_of_text<std::lognormal_distribution<T>> = "rrN";
+template <class T> inline constexpr std::string_view rules_of_text<std::chi_squared_distribution<T>> = "nG";
+template <class T> inline constexpr std::string_view rules_of_text<std::fisher_f_distribution<T>> = "nnGG";
+template <class T> inline constexpr std::string_view rules_of_text<std::student_t_distribution<T>> = "nNG";
+// clang-format on
+#endif
+
 template <class Distribution>
 requires requires(Distribution& one, const typename Distribution::param_type& parameters) {
   requires std::is_same_v<typename Distribution::param_type::distribution_type, Distribution>;
@@ -143,7 +171,16 @@ requires requires(Distribution& one, const typename Distribution::param_type& pa
 }
 struct Standard<Distribution> {
   static std::string save(const Distribution& value) { return to_text(value); }
-  static Result<Distribution> load(const std::string& text) { return from_text<Distribution>(text); }
+  static Result<Distribution> load(const std::string& text) {
+    using Drawn = typename Distribution::result_type;
+    const auto next = [](std::istream& in) {
+      Drawn number{};
+      in >> number;
+      return static_cast<long double>(number);
+    };
+    if (!keeps_rules(text, rules_of_text<Distribution>, std::is_integral_v<Drawn>, next)) return bad_random_state();
+    return from_text<Distribution>(text);
+  }
   static void describe(TypeData& data) { EngineOf<Distribution>::describe(data); }
 };
 
