@@ -8,10 +8,10 @@ if(NOT TARGET ecsnap_workload)
 endif()
 
 add_executable(ecsnap_bench
-  main.cpp options.cpp peak_memory.cpp report.cpp suite.cpp timing.cpp
+  chart.cpp main.cpp options.cpp peak_memory.cpp report.cpp suite.cpp timing.cpp
   peers/compressor.cpp peers/peers.cpp
   sections/crafted.cpp sections/entt.cpp sections/memory.cpp sections/salvage.cpp sections/stations.cpp
-  sections/variants.cpp sections/world.cpp
+  sections/background.cpp sections/history.cpp sections/scaling.cpp sections/variants.cpp sections/world.cpp
   stations/station.cpp)
 target_link_libraries(ecsnap_bench PRIVATE ecsnap_crafted ecsnap_workload ecsnap::entt EnTT::EnTT cereal::cereal CLI11::CLI11
   nlohmann_json::nlohmann_json ecsnap::dependency_lz4 ecsnap::dependency_zstd)
@@ -24,5 +24,6 @@ if(ECSNAP_BUILD_TESTS)
   set_target_properties(ecsnap_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(ecsnap_bench PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   enable_testing()
-  add_test(NAME bench COMMAND ecsnap_bench --entities 5000 --repeats 1 memory world keyed evolved entt stations/emergency)
+  add_test(NAME bench COMMAND ecsnap_bench --entities 5000 --repeats 1 --chart chart.svg
+    memory world one-thread floats keyed evolved entt history background scaling stations/emergency)
 endif()

@@ -17,6 +17,9 @@ int main(int argc, char** argv) try {
   bench::run_world_section(suite);
   bench::run_variants_section(suite);
   bench::run_entt_section(suite);
+  bench::run_history_section(suite);
+  bench::run_background_section(suite);
+  bench::run_scaling_section(suite);
   bench::run_stations_section(suite);
   bench::run_salvage_section(suite);
 
@@ -25,6 +28,7 @@ int main(int argc, char** argv) try {
     return 2;
   }
   suite.report.print_summary();
+  if (!suite.options.chart.empty()) bench::write_chart(suite.options.chart, suite.report.ratios());
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "bench: %s\n", error.what());

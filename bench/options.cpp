@@ -28,6 +28,7 @@ Options parse_options(int argc, char** argv, Options options) {
   app.add_option("--repeats", options.repeats, "Timed rounds for each row")->check(CLI::Range(1, 1'000'000));
   app.add_option("--side", side, "Run one side alone, to profile it")->check(CLI::IsMember({"both", "ours", "peer"}));
   app.add_option("--stations", stations, "Folder of station maps");
+  app.add_option("--chart", options.chart, "Also draw the ratios, in this SVG file");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

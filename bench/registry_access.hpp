@@ -52,11 +52,15 @@ struct Access<entt::registry> {
 
 namespace bench {
 
-inline void populate_registry(entt::registry& registry, std::size_t entities) {
+inline void check_registry_holds(std::size_t entities) {
   constexpr std::size_t limit = entt::entt_traits<entt::entity>::entity_mask;
   if (entities > limit) {
     throw std::runtime_error("an entt::registry holds " + std::to_string(limit) + " entities; use --side ours");
   }
+}
+
+inline void populate_registry(entt::registry& registry, std::size_t entities) {
+  check_registry_holds(entities);
   workload::populate(registry, entities);
 }
 

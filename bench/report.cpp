@@ -6,7 +6,7 @@
 namespace bench {
 namespace {
 
-void print_label(const std::string& row, const char* label) { std::printf("%-26s%-8s", row.c_str(), label); }
+void print_label(const std::string& row, const char* label) { std::printf("%-26s%-10s", row.c_str(), label); }
 
 void print_number(std::optional<double> value) {
   if (value) {
@@ -21,10 +21,30 @@ void print_number(std::optional<double> value) {
 void Report::begin_section(std::string title) { title_ = std::move(title); }
 
 void Report::add_comparison(const std::string& row, const Comparison& comparison, const Targets& targets) {
+  const auto of = [](const std::optional<Figures>& side, double Figures::*figure) {
+    return side ? std::optional((*side).*figure) : std::nullopt;
+  };
+  const auto& [ours, peer] = comparison;
+  add_ratio(row, "save ms", of(ours, &Figures::save_ms), of(peer, &Figures::save_ms), targets.save);
+  add_ratio("", "load ms", of(ours, &Figures::load_ms), of(peer, &Figures::load_ms), targets.load);
+  add_ratio("", "size MB", of(ours, &Figures::megabytes), of(peer, &Figures::megabytes), targets.size);
+  if (ours && peer) {
+    ratios_.push_back(
+        {row, {ours->save_ms / peer->save_ms, ours->load_ms / peer->load_ms, ours->megabytes / peer->megabytes}});
+  }
+}
+
+void Report::add_ratio(const std::string& row, const char* label, std::optional<double> ours,
+                       std::optional<double> peer, std::optional<double> target) {
   begin_row({"ecsnap", "peer", "ratio", "target"});
-  print_figure(row, "save ms", comparison, &Figures::save_ms, targets.save);
-  print_figure("", "load ms", comparison, &Figures::load_ms, targets.load);
-  print_figure("", "size MB", comparison, &Figures::megabytes, targets.size);
+  print_label(row, label);
+  print_number(ours);
+  print_number(peer);
+  if (ours && peer) {
+    print_number(*ours / *peer);
+    if (target) print_verdict(*ours / *peer, *target);
+  }
+  std::printf("\n");
   std::fflush(stdout);
 }
 
@@ -61,20 +81,6 @@ void Report::begin_row(std::initializer_list<const char*> columns) {
   title_.reset();
   print_label("", "");
   for (const char* column : columns) std::printf("%10s", column);
-  std::printf("\n");
-}
-
-void Report::print_figure(const std::string& row, const char* label, const Comparison& comparison,
-                          double Figures::*figure, std::optional<double> target) {
-  const auto& [ours, peer] = comparison;
-  print_label(row, label);
-  print_number(ours ? std::optional((*ours).*figure) : std::nullopt);
-  print_number(peer ? std::optional((*peer).*figure) : std::nullopt);
-  if (ours && peer) {
-    const double ratio = (*ours).*figure / (*peer).*figure;
-    print_number(ratio);
-    if (target) print_verdict(ratio, *target);
-  }
   std::printf("\n");
 }
 

@@ -20,7 +20,7 @@ struct Suite {
   Report report{};
 
   void run_row(const std::string& name, const ContenderFactory& ours, const ContenderFactory& peer,
-               const Targets& targets = {});
+               const Targets& targets = {}, std::size_t rounds_per_repeat = 1);
 };
 
 // A world that is filled on first use, so that profiling one row does not pay for the others.
@@ -44,6 +44,9 @@ void run_crafted_section(Suite& suite);
 void run_world_section(Suite& suite);
 void run_variants_section(Suite& suite);
 void run_entt_section(Suite& suite);
+void run_history_section(Suite& suite);
+void run_background_section(Suite& suite);
+void run_scaling_section(Suite& suite);
 void run_stations_section(Suite& suite);
 void run_salvage_section(Suite& suite);
 

@@ -1,7 +1,6 @@
 #include "timing.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -9,16 +8,10 @@
 namespace bench {
 namespace {
 
-template <class Fn>
-double milliseconds(Fn fn) {
-  const auto start = std::chrono::steady_clock::now();
-  fn();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
-
 Figures run_round(Contender& contender, const std::string& side) {
   Figures figures;
   figures.save_ms = milliseconds([&] { figures.megabytes = static_cast<double>(contender.save()) / 1e6; });
+  contender.disturb();
   figures.load_ms = milliseconds([&] { contender.load(); });
   if (const std::string difference = contender.difference(); !difference.empty()) {
     throw std::runtime_error(side + " loaded a wrong world: " + difference);
@@ -27,16 +20,22 @@ Figures run_round(Contender& contender, const std::string& side) {
   return figures;
 }
 
-std::optional<Figures> medians(std::vector<Figures> rounds) {
+std::optional<Figures> medians(const std::vector<Figures>& rounds) {
   if (rounds.empty()) return std::nullopt;
-  const auto median = [&](double Figures::*figure) {
-    std::sort(rounds.begin(), rounds.end(), [&](const Figures& a, const Figures& b) { return a.*figure < b.*figure; });
-    return (rounds[(rounds.size() - 1) / 2].*figure + rounds[rounds.size() / 2].*figure) / 2;
+  const auto median_of = [&](double Figures::*figure) {
+    std::vector<double> values(rounds.size());
+    std::ranges::transform(rounds, values.begin(), figure);
+    return median(values);
   };
-  return Figures{median(&Figures::save_ms), median(&Figures::load_ms), median(&Figures::megabytes)};
+  return Figures{median_of(&Figures::save_ms), median_of(&Figures::load_ms), median_of(&Figures::megabytes)};
 }
 
 }  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
 
 Comparison compare(Contender* ours, Contender* peer, std::size_t repeats) {
   std::vector<Figures> our_rounds, peer_rounds;

@@ -1,11 +1,22 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "contender.hpp"
 
 namespace bench {
+
+template <class Fn>
+double milliseconds(Fn fn) {
+  const auto start = std::chrono::steady_clock::now();
+  fn();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+double median(std::vector<double> values);
 
 struct Figures {
   double save_ms = 0;

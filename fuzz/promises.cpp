@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <ecsnap/interchange.hpp>
 
+#include "ecsnap/saves/detail/document.hpp"
+
 namespace ecsnap::fuzz {
 
 void broken(std::string_view promise, std::string_view detail) {
@@ -68,10 +70,17 @@ void expect_lossless_json(const Snapshot& snapshot) {
   }
   const Snapshot back = expect(interchange::from_json(*text), "JSON that was written is read");
   const std::string again = expect(interchange::to_json(back), "JSON that was read is written");
-  // Only shared objects may differ, in their numbers and in those that nothing points to.
-  if (text->find("\"sharedObjects\"") != std::string::npos) return;
-  if (again != *text) broken("JSON is stable", *text + again);
-  expect(expect(bare.hash(back), "JSON has a hash") == expect(bare.hash(snapshot), "a valid file has a hash"),
+  // Like a load and a save, it numbers shared objects as pointers reach them, and drops those that none does.
+  const bool has_objects = std::ranges::any_of(
+      expect(bare.inspect(backend_of(saved(snapshot, Codec::none))), "a valid file is inspected").worlds,
+      [](const auto& world) { return world.shared_objects.blocks != 0; });
+  if (!has_objects && again != *text) broken("JSON is stable", *text + again);
+  Snapshot state = snapshot;
+  if (has_objects) {
+    detail::Document document = expect(detail::open_document(snapshot, Limits{}), "a valid file is opened");
+    state = expect(detail::capture_document(document, Limits{}), "a valid file is saved again");
+  }
+  expect(expect(bare.hash(back), "JSON has a hash") == expect(bare.hash(state), "a valid file has a hash"),
          "JSON loses nothing");
 }
 

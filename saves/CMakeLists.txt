@@ -1,11 +1,14 @@
 ecsnap_library(saves
   SOURCES
-    src/commit.cpp src/document.cpp src/hasher.cpp src/history.cpp src/inspector.cpp src/load.cpp src/load_calls.cpp
-    src/merge.cpp
-    src/plugin_calls.cpp src/save_calls.cpp src/scene.cpp src/schema_guard.cpp src/selection.cpp src/snapshot.cpp
-    src/snapshotter.cpp src/source.cpp src/stager.cpp src/world_encoder.cpp src/world_survey.cpp
+    src/commit.cpp src/load.cpp src/load_calls.cpp src/merge.cpp src/provenance.cpp src/selection.cpp src/source.cpp
+    src/stager.cpp src/snapshot.cpp src/snapshotter.cpp
+    src/hasher.cpp src/save.cpp src/save_calls.cpp src/world_encoder.cpp src/world_survey.cpp src/write.cpp
+    src/background.cpp src/task_queue.cpp src/watched_sink.cpp src/history.cpp
+    src/cache.cpp src/slot_folder.cpp src/slots.cpp
+    src/document.cpp src/inspector.cpp src/plugin_calls.cpp src/scene.cpp src/schema_guard.cpp
     src/salvage.cpp src/salvage_entities.cpp src/salvage_report.cpp src/salvage_values.cpp
-  USES ecsnap::core ecsnap::formatters ecsnap::archive ecsnap::backends ecsnap::migrations ecsnap::plugins)
+  USES ecsnap::core ecsnap::formatters ecsnap::archive ecsnap::backends ecsnap::migrations ecsnap::plugins
+  PRIVATE Threads::Threads)
 
 # What users link.
 add_library(ecsnap INTERFACE)

@@ -12,20 +12,37 @@ constexpr unsigned most_by_default = 6;
 constexpr unsigned most_threads = 64;
 constexpr std::size_t bytes_per_worker = std::size_t{256} << 10;
 
-unsigned thread_count(unsigned wanted) {
-  static const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, most_by_default);
-  return wanted == 0 ? cores : std::min(wanted, most_threads);
-}
-
 }  // namespace
 
-Pipeline::Pipeline(unsigned threads, Work work)
-    : threads_(thread_count(threads)), work_(std::move(work)), done_(threads_ == 1 ? 1 : threads_ + 4) {}
+unsigned thread_count(const Threads& threads) noexcept {
+  static const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, most_by_default);
+  return threads.count == 0 ? cores : std::min(threads.count, most_threads);
+}
+
+/// How a job system's helpers reach the pipeline. They share it, since one may start after the pipeline has ended.
+struct Pipeline::Gate {
+  std::mutex mutex;
+  std::condition_variable left;
+  Pipeline* pipeline = nullptr;
+  std::vector<std::size_t> idle_workers;
+  std::size_t recruited = 0;  ///< Submitted, and not finished.
+  std::size_t inside = 0;
+};
+
+Pipeline::Pipeline(const Threads& threads, Work work)
+    : threads_(thread_count(threads)),
+      jobs_(threads.jobs),
+      work_(std::move(work)),
+      done_(threads_ == 1 ? 1 : threads_ + 4) {}
 
 Pipeline::~Pipeline() {
   stopping_ = true;
   wake();
   for (std::thread& worker : workers_) worker.join();
+  if (!gate_) return;
+  std::unique_lock lock(gate_->mutex);
+  gate_->pipeline = nullptr;
+  gate_->left.wait(lock, [&] { return gate_->inside == 0; });
 }
 
 // A job can be shorter than the time that it takes to wake a thread, so a thread looks for a while before it sleeps.
@@ -54,10 +71,40 @@ void Pipeline::submit(std::size_t bytes) {
   bytes_ += bytes;
   if (workers_.size() + 1 >= threads_ || bytes_ < bytes_per_worker) return;
   bytes_ = 0;
-  (void)guarded([&]() -> Result<void> {
-    workers_.emplace_back([this, worker = workers_.size() + 1] { serve(worker); });
-    return {};
-  });
+  (void)guarded([&]() -> Result<void> { return recruit(), Result<void>(); });
+}
+
+void Pipeline::recruit() {
+  if (jobs_ == nullptr) return void(workers_.emplace_back([this, worker = workers_.size() + 1] { serve(worker); }));
+  if (!gate_) {
+    auto gate = std::make_shared<Gate>();
+    gate->pipeline = this;
+    for (std::size_t worker = threads_; --worker != 0;) gate->idle_workers.push_back(worker);
+    gate_ = std::move(gate);
+  }
+  {
+    const std::lock_guard lock(gate_->mutex);
+    if (gate_->recruited + 1 == threads_) return;
+    ++gate_->recruited;
+  }
+  jobs_->submit([gate = gate_] { help(*gate); });
+}
+
+// It leaves as soon as there is nothing to do, since its thread is the engine's.
+void Pipeline::help(Gate& gate) noexcept {
+  std::unique_lock lock(gate.mutex);
+  Pipeline* const pipeline = gate.pipeline;
+  if (pipeline == nullptr) return;
+  const std::size_t worker = gate.idle_workers.back();
+  gate.idle_workers.pop_back();
+  ++gate.inside;
+  lock.unlock();
+  while (!pipeline->stopping_ && pipeline->run_one(worker)) continue;
+  lock.lock();
+  gate.idle_workers.push_back(worker);
+  --gate.inside;
+  --gate.recruited;
+  gate.left.notify_all();
 }
 
 bool Pipeline::run_one(std::size_t worker) {

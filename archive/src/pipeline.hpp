@@ -4,9 +4,12 @@
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
+
+#include "ecsnap/archive/threads.hpp"
 
 namespace ecsnap::detail {
 
@@ -18,8 +21,7 @@ class Pipeline {
   /// Runs the job in a slot. `worker` is below `threads()`, and no two threads have the same. It must not throw.
   using Work = std::function<void(std::size_t slot, std::size_t worker)>;
 
-  /// `threads` includes the owner's; 0 chooses by the number of cores.
-  Pipeline(unsigned threads, Work work);
+  Pipeline(const Threads& threads, Work work);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();
@@ -39,6 +41,10 @@ class Pipeline {
   std::size_t take();
 
  private:
+  struct Gate;
+
+  void recruit();
+  static void help(Gate& gate) noexcept;
   bool run_one(std::size_t worker);
   void serve(std::size_t worker);
   template <class Condition>
@@ -46,6 +52,7 @@ class Pipeline {
   void wake();
 
   std::size_t threads_;
+  IJobSystem* jobs_;
   Work work_;
   std::vector<std::atomic<bool>> done_;
   std::size_t bytes_ = 0;
@@ -57,6 +64,7 @@ class Pipeline {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<std::thread> workers_;
+  std::shared_ptr<Gate> gate_;
 };
 
 }  // namespace ecsnap::detail

@@ -19,7 +19,7 @@ struct ReadJob {
 
 class ArchiveReader {
  public:
-  ArchiveReader(ISnapshotBackend& in, Budget& budget, unsigned threads)
+  ArchiveReader(ISnapshotBackend& in, Budget& budget, const Threads& threads)
       : in_(in), budget_(budget), pipeline_(threads, [this](std::size_t slot, std::size_t worker) {
           ReadJob& job = jobs_[slot];
           job.outcome = guarded([&] {
@@ -176,11 +176,12 @@ class ArchiveReader {
 
 }  // namespace
 
-Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget, unsigned threads) {
+Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget, const Threads& threads) {
   return ArchiveReader(in, budget, threads).read(sink, &Sequence::finished);
 }
 
-Result<SnapshotInfo> read_archive_indexed(ISnapshotBackend& in, IBlockSink& sink, Budget& budget, unsigned threads) {
+Result<SnapshotInfo> read_archive_indexed(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
+                                          const Threads& threads) {
   ArchiveReader reader(in, budget, threads);
   ECSNAP_TRY(reader.find_index());
   return reader.read(sink, &Sequence::finished);

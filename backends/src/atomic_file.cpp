@@ -10,6 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view temporary_prefix = ".ecsnap-";
+constexpr std::string_view temporary_suffix = ".tmp";
+
 // Follows links even to a file that does not exist yet.
 Result<fs::path> final_target(const fs::path& given) {
   ECSNAP_TRY(check_path(given));
@@ -45,6 +48,18 @@ Result<void> make_folders(const fs::path& folder) {
   return synced;
 }
 
+void remove_leftovers(const fs::path& folder) noexcept {
+  (void)guarded([&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(files, list_files(folder));
+    for (const FileEntry& entry : files) {
+      if (!entry.name.starts_with(temporary_prefix) || !entry.name.ends_with(temporary_suffix)) continue;
+      const Result<File> file = File::open(entry.path);
+      if (File holder; file && file->claim(holder) == File::Claim::made) remove_file(entry.path);
+    }
+    return {};
+  });
+}
+
 std::string display(const fs::path& path) {
   const std::u8string text = path.u8string();
   return printable({reinterpret_cast<const char*>(text.data()), text.size()});
@@ -68,9 +83,12 @@ Result<AtomicFile> AtomicFile::create(const fs::path& path) {
   ECSNAP_TRY(make_folders(made.folder_));
   // The name does not contain the target's, which may already be as long as a name can be.
   for (auto number = std::chrono::steady_clock::now().time_since_epoch().count(); made.temporary_.empty(); ++number) {
-    fs::path temporary = made.folder_ / concat(".ecsnap-", number, ".tmp");
+    fs::path temporary = made.folder_ / concat(temporary_prefix, number, temporary_suffix);
     ECSNAP_TRY_VALUE(file, File::create_new(temporary));
     if (!file) continue;
+    // Until it is claimed it looks like a leftover, so another process may be removing it.
+    std::error_code error;
+    if (file->claim(made.claim_) == File::Claim::refused || (!fs::exists(temporary, error) && !error)) continue;
     made.file_ = std::move(*file);
     made.temporary_ = std::move(temporary);
   }
@@ -80,6 +98,7 @@ Result<AtomicFile> AtomicFile::create(const fs::path& path) {
 
 AtomicFile& AtomicFile::operator=(AtomicFile&& other) noexcept {
   std::swap(file_, other.file_);
+  std::swap(claim_, other.claim_);
   target_.swap(other.target_);
   folder_.swap(other.folder_);
   temporary_.swap(other.temporary_);
@@ -96,6 +115,7 @@ Result<void> AtomicFile::commit() {
   ECSNAP_TRY(file_.close());
   ECSNAP_TRY(replace_file(temporary_, target_));
   temporary_.clear();
+  claim_ = File();
   const auto synced = guarded([&] { return sync_folder(folder_); });
   if (synced) return {};
   return fail_late(ErrorCode::not_durable, "it was replaced, but may not survive a power cut", synced.error());

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <system_error>
 
@@ -8,10 +9,29 @@ namespace ecsnap::detail {
 
 namespace fs = std::filesystem;
 
-std::string lasting_name(const fs::path& path) {
+fs::path absolute_path(const fs::path& path) {
   std::error_code error;
-  const fs::path absolute = fs::absolute(path, error);
-  const std::u8string text = (error ? path : absolute).u8string();
+  const fs::path absolute = path.empty() || path.is_absolute() ? path : fs::absolute(path, error);
+  return error ? path : absolute;
+}
+
+fs::path resolved_path(const fs::path& path) {
+  std::error_code error;
+  fs::path followed = absolute_path(path);
+  for (int hops = 0; hops < 40 && fs::is_symlink(followed, error); ++hops)
+    followed = followed.parent_path() / fs::read_symlink(followed, error);
+  fs::path resolved = fs::weakly_canonical(followed, error);
+  if (error) resolved = followed.lexically_normal();
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+bool same_name(const fs::path& a, const fs::path& b) noexcept {
+  const auto lower = [](auto letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : int{letter}; };
+  return std::ranges::equal(a.native(), b.native(), {}, lower, lower);
+}
+
+std::string lasting_name(const fs::path& path) {
+  const std::u8string text = absolute_path(path).u8string();
   return {text.begin(), text.end()};
 }
 

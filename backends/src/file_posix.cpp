@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -133,6 +134,12 @@ Result<void> File::close() {
   return system_failure("close");
 }
 
+File::Claim File::claim(File& holder) const noexcept {
+  holder = File(::fcntl(descriptor(), F_DUPFD_CLOEXEC, 0));
+  if (holder.handle_ != -1 && ::flock(holder.descriptor(), LOCK_EX | LOCK_NB) == 0) return Claim::made;
+  return errno == EWOULDBLOCK ? Claim::refused : Claim::unsupported;
+}
+
 Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
   return checked("replace it", std::rename(from.c_str(), to.c_str()));
 }
@@ -147,5 +154,7 @@ Result<void> sync_folder(const std::filesystem::path& folder) {
 }
 
 void remove_file(const std::filesystem::path& path) noexcept { ::unlink(path.c_str()); }
+
+Result<void> delete_file(const std::filesystem::path& path) { return checked("remove it", ::unlink(path.c_str())); }
 
 }  // namespace ecsnap::detail

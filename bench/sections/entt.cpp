@@ -1,19 +1,20 @@
-#include <ecsnap/entt.hpp>
-
 #include "ours.hpp"
 #include "peers/peers.hpp"
-#include "registry_access.hpp"
 #include "sections/pairings.hpp"
+#include "sections/stores.hpp"
 #include "suite.hpp"
-#include "workload/world.hpp"
 
 namespace bench {
+
+void register_workload(ecsnap::Snapshotter& snap, std::type_identity<entt::registry> /*store*/) {
+  workload::register_components<std::type_identity_t, entt::entity>(
+      snap, [](auto added) { added.template bind<entt::registry>(); });
+}
 
 void run_entt_section(Suite& suite) {
   Lazy<entt::registry> registry([&](entt::registry& store) { populate_registry(store, suite.options.entities); });
   ecsnap::Snapshotter snap;
-  workload::register_components<std::type_identity_t, entt::entity>(
-      snap, [](auto added) { added.template bind<entt::registry>(); });
+  register_workload(snap, std::type_identity<entt::registry>());
 
   const auto row = [&](const Pairing& pairing, const Targets& targets) {
     using Side = Ours<entt::registry, workload::Components<entt::registry>>;
@@ -23,8 +24,8 @@ void run_entt_section(Suite& suite) {
         [&] { return make_workload_peer(pairing.peer, registry.get()); }, targets);
   };
   suite.report.begin_section(std::string("The workload with ecsnap on the entt::registry too.\n") + pairings_legend);
-  row(none_pairing, {.save = 2.0, .load = 1.5});
-  row(zstd_pairing, {.save = 0.5, .load = 0.6});
+  row(none_pairing, {.save = 1.2, .load = 1.1, .size = 0.8});
+  row(zstd_pairing, {.save = 0.3, .load = 0.4, .size = 0.5});
 }
 
 }  // namespace bench

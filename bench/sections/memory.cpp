@@ -1,12 +1,11 @@
 #include <filesystem>
 #include <fstream>
-#include <random>
 #include <string>
-#include <system_error>
 
 #include "ours.hpp"
 #include "peak_memory.hpp"
 #include "suite.hpp"
+#include "temporary_file.hpp"
 #include "workload/history.hpp"
 #include "workload/world.hpp"
 
@@ -16,15 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double target_megabytes = 32;
-
-struct TemporaryFile {
-  fs::path path = fs::temp_directory_path() / ("ecsnap-bench-" + std::to_string(std::random_device{}()) + ".snap");
-
-  ~TemporaryFile() {
-    std::error_code ignored;
-    fs::remove(path, ignored);
-  }
-};
 
 }  // namespace
 

@@ -39,6 +39,7 @@ const DerivedType* ComponentTable::find_derived(TypeId base, const void* vtable)
 }
 
 Component& ComponentTable::assure(const ValueType& type) {
+  ++revision;
   if (const Component* found = find(type.id)) return const_cast<Component&>(*found);
   Component& added = *components_.emplace_back(std::make_unique<Component>(type));
   by_type_.emplace(type.id.hash(), &added);
@@ -59,6 +60,7 @@ void ComponentTable::claim_id(Component& component, std::string_view id) {
 }
 
 void ComponentTable::set_id(Component& component, std::string_view id) {
+  ++revision;
   if (component.id && *component.id != id) {
     record_conflict(concat("the type ", component.type->id.name(), " is registered under two ids, ",
                            quote(*component.id), " and ", quote(id)));
@@ -68,11 +70,13 @@ void ComponentTable::set_id(Component& component, std::string_view id) {
 }
 
 void ComponentTable::add_former_id(Component& component, std::string_view id) {
+  ++revision;
   component.former_ids.emplace_back(id);
   claim_id(component, id);
 }
 
 void ComponentTable::set_role(Component& component, SceneRole role, std::string_view field_name) {
+  ++revision;
   const bool parent = role == SceneRole::parent;
   const TypeInfo* type = component.formatter ? component.formatter->type_info() : nullptr;
   const Field* field = type != nullptr && type->data().proxy.save == nullptr ? type->field(field_name) : nullptr;
@@ -92,6 +96,7 @@ void ComponentTable::set_role(Component& component, SceneRole role, std::string_
 }
 
 void ComponentTable::set_stand_in(Component& live, Component& stored, Component::StandIn how) {
+  ++revision;
   if ((live.stand_in && live.stand_in->stored != &stored) ||
       (stored.stands_for != nullptr && stored.stands_for != &live)) {
     return record_conflict(concat(live.type->id.name(), " or its stand-in ", stored.type->id.name(),
@@ -103,6 +108,7 @@ void ComponentTable::set_stand_in(Component& live, Component& stored, Component:
 }
 
 void ComponentTable::add_derived(DerivedType type, std::string_view id) {
+  ++revision;
   const std::string name = type.type->id().name();
   if (id.empty() || id.size() > longest_key) return record_conflict(concat("the class ", name, " has no valid id"));
   for (const auto& other : derived_) {
@@ -119,6 +125,7 @@ void ComponentTable::add_derived(DerivedType type, std::string_view id) {
 }
 
 void ComponentTable::set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter) {
+  ++revision;
   auto codec = formatter->codec();
   if (!codec) return record_conflict(codec.error().message());
   component.codec = std::move(*codec);
@@ -127,6 +134,7 @@ void ComponentTable::set_formatter(Component& component, std::unique_ptr<IBoxedF
 }
 
 void ComponentTable::record_conflict(std::string message) {
+  ++revision;
   const bool known = std::ranges::any_of(conflicts_, [&](const Error& error) { return error.message() == message; });
   if (!known) conflicts_.emplace_back(ErrorCode::conflict, std::move(message));
 }
@@ -153,6 +161,7 @@ std::vector<Error> ComponentTable::conflicts() const {
 }
 
 Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& owner) {
+  ++revision;
   const auto clash = [&](const std::string& what, const std::string& holder, std::string_view advice = {}) {
     return fail(ErrorCode::conflict, what, " is registered by both ", owner_name(holder), " and ", owner_name(owner),
                 advice);
@@ -194,6 +203,7 @@ Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& ow
 }
 
 void ComponentTable::extract(std::string_view owner, ComponentTable& other) {
+  ++revision;
   const auto owned = [&](const auto& one) { return one->owner == owner; };
   other.components_.reserve(static_cast<std::size_t>(std::ranges::count_if(components_, owned)));
   other.derived_.reserve(static_cast<std::size_t>(std::ranges::count_if(derived_, owned)));

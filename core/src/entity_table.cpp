@@ -74,6 +74,11 @@ void EntityTable::clear() noexcept {
   unused_ = 0;
 }
 
+EntityTable::Parts EntityTable::recycle() noexcept {
+  clear();
+  return {std::move(generations_), std::move(live_), std::move(free_)};
+}
+
 Result<void> EntityTable::assign(Parts parts) {
   detail::Rollback empty_again([&] { clear(); });
   generations_ = std::move(parts.generations);
@@ -85,6 +90,7 @@ Result<void> EntityTable::assign(Parts parts) {
     return detail::fail(ErrorCode::corrupt, "the entity table has impossible sizes");
   }
 
+  places_.reserve(count + 2);
   places_.resize(count);
   places_known_ = false;
   if (parts.checked && live_.size() + free_.size() == count) {
@@ -96,10 +102,11 @@ Result<void> EntityTable::assign(Parts parts) {
     return {};
   }
 
-  // A byte for each slot is quicker to mark than a bit, since neighbours do not wait for each other.
-  detail::Buffer<std::uint8_t> marks;
-  marks.extend_zeroed((count + 7) / 8 * 8);
-  std::uint8_t* const mark = marks.data();
+  // A byte for each slot is quicker to mark than a bit, since neighbours do not wait for each other. The places
+  // are not known yet, so their memory holds the marks.
+  auto* const mark = reinterpret_cast<std::uint8_t*>(places_.data());
+  alive_.resize((count + 7) / 8);
+  std::fill_n(mark, alive_.size() * 8, 0);
   for (const auto& [list, state] : {std::pair{live(), std::uint8_t{1}}, std::pair{free(), std::uint8_t{2}}}) {
     for (const std::uint32_t index : list) {
       if (index >= count || mark[index] != 0) {
@@ -109,7 +116,6 @@ Result<void> EntityTable::assign(Parts parts) {
       mark[index] = state;
     }
   }
-  alive_.resize(marks.size() / 8);
   for (std::size_t i = 0; i < alive_.size(); ++i) {
     // The product gathers the low bit of eight bytes in its top byte.
     const auto eight = detail::load<std::uint64_t>(reinterpret_cast<const std::byte*>(mark + i * 8));

@@ -8,6 +8,13 @@
 #include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap::detail {
+namespace {
+
+std::uint64_t first_revision() noexcept {
+  return static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()) << 8;
+}
+
+}  // namespace
 
 Pool::Pool(const ValueType& type, std::string_view instance, bool resource)
     : pin_(type),
@@ -16,7 +23,7 @@ Pool::Pool(const ValueType& type, std::string_view instance, bool resource)
       stride_(type.size()),
       instance_(instance),
       resource_(resource),
-      revision_(static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()) << 8),
+      revision_(first_revision()),
       memory_(0, type.id.alignment()) {}
 
 Pool::~Pool() {
@@ -171,6 +178,18 @@ bool Pool::erase(std::uint32_t index) noexcept {
   row_entry(index) = 0;
   drop_tail(size() - 1);
   return true;
+}
+
+void Pool::clear() noexcept {
+  if (size() > rows_.size() / 16) {
+    std::fill(rows_.begin(), rows_.end(), 0);
+    drop_tail(0);
+  } else {
+    truncate(0);
+  }
+  holes.clear();
+  references_unknown = false;
+  revision_ = std::max(revision_, first_revision());
 }
 
 void Pool::truncate(std::size_t rows) noexcept {

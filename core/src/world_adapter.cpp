@@ -73,8 +73,11 @@ void WorldAdapter::replace(WorldState& next, const Commit& how) {
     } else if (!pool->resource()) {
       pool->filter([&](std::uint32_t index) { return next.entities.alive(live.entities.at(index)); });
     }
-    if (arriving != nullptr) next.pools.erase_if([&](const Pool& one) { return &one == arriving; });
-    next.pools.insert(std::move(pool));
+    if (arriving == nullptr) return void(next.pools.insert(std::move(pool)));
+    // The arriving pool stays behind with the old state, whose memory the next restore may use.
+    next.pools.offer([&](std::unique_ptr<Pool>& one) {
+      if (one.get() == arriving) one.swap(pool);
+    });
   });
   live.swap(next);
 }

@@ -21,12 +21,12 @@ class Adapter final : public ecsnap::IWorldAdapter {
  public:
   explicit Adapter(Store& store) : store_(store) {}
 
-  ecsnap::Result<const ecsnap::EntityTable*> entities() override {
-    ecsnap::EntityTable::Parts parts;
+  ecsnap::Result<const ecsnap::EntityTable*> entities(ecsnap::EntityTable& room) override {
+    ecsnap::EntityTable::Parts parts = room.recycle();
     for (const Store::Slot& slot : store_.slots) parts.generations.push_back(slot.version);
     for (const Table& table : store_.tables) parts.live.append(table.slots);
     parts.free.append(store_.free);
-    return table_.assign(std::move(parts)).map([&] { return &std::as_const(table_); });
+    return room.assign(std::move(parts)).map([&] { return &std::as_const(room); });
   }
 
   ecsnap::Result<void> pools(const ecsnap::ComponentRegistry& /*components*/,
@@ -87,7 +87,6 @@ class Adapter final : public ecsnap::IWorldAdapter {
   }
 
   Store& store_;
-  ecsnap::EntityTable table_;
   ecsnap::World annex_;
 };
 

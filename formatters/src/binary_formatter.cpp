@@ -77,6 +77,7 @@ class OpaqueCodec final : public IRowCodec, public IRowDecoder {
 
   std::size_t write(ValueWriter& out, const void* values, std::size_t count, bool /*lasting*/) const override {
     RecordBackend record(out);
+    record.scope.references = std::move(out.references);
     const std::size_t stride = type_.size();
     for (out.row = 0; out.row < count && !out.full(); ++out.row) {
       record.append_to(out.side);
@@ -89,6 +90,7 @@ class OpaqueCodec final : public IRowCodec, public IRowDecoder {
       put_varint(out.shape, size);
       if (!charge(out, size) || !put_references(record.scope.references, out)) break;
     }
+    out.references = std::move(record.scope.references);
     return out.row;
   }
 

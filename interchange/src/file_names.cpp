@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ecsnap/archive/detail/checksum.hpp"
+#include "ecsnap/backends/detail/portable_names.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/interchange/detail/json.hpp"
@@ -12,18 +13,6 @@ namespace ecsnap::detail {
 namespace {
 
 constexpr std::size_t longest_file_stem = 80;
-
-bool safe_in_file_name(char letter) noexcept {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
-         std::string_view("_-.+ ").find(letter) != std::string_view::npos;
-}
-
-// Windows takes these for devices, with any extension.
-bool names_a_device(std::string_view name) {
-  const std::string stem = lower_case(name.substr(0, name.find_first_of(". ")));
-  return stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" ||
-         (stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && stem[3] >= '0' && stem[3] <= '9');
-}
 
 bool ordinary_name(std::string_view name) {
   return !name.empty() && name.size() <= longest_file_stem && std::ranges::all_of(name, safe_in_file_name) &&
@@ -52,13 +41,6 @@ std::string hashed_name(std::string_view name, std::uint64_t attempt) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower)
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  return lower;
-}
 
 std::vector<std::string> file_names(std::span<const std::string_view> names, std::string_view unnamed,
                                     std::string_view extension) {

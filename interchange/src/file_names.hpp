@@ -13,7 +13,4 @@ namespace ecsnap::detail {
 [[nodiscard]] std::vector<std::string> file_names(std::span<const std::string_view> names, std::string_view unnamed,
                                                   std::string_view extension);
 
-/// With its ASCII letters in lower case.
-[[nodiscard]] std::string lower_case(std::string_view text);
-
 }  // namespace ecsnap::detail

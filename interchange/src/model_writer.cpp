@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "ecsnap/backends/detail/portable_names.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "file_names.hpp"
 #include "model_folder.hpp"

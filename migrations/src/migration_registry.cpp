@@ -26,6 +26,7 @@ MigrationRegistry& MigrationRegistry::add(std::unique_ptr<IPostLoadMigration> mi
 }
 
 MigrationRegistry& MigrationRegistry::add_entry(Migration migration) {
+  ++revision_;
   migrations_.push_back(std::make_unique<Migration>(std::move(migration)));
   return *this;
 }
@@ -51,7 +52,10 @@ bool MigrationRegistry::contains(std::string_view id) const {
   return std::ranges::any_of(migrations_, [&](const auto& migration) { return info_of(*migration).id == id; });
 }
 
-void MigrationRegistry::clear() noexcept { migrations_.clear(); }
+void MigrationRegistry::clear() noexcept {
+  ++revision_;
+  migrations_.clear();
+}
 
 Result<void> MigrationRegistry::run(World& world) const {
   return detail::guarded([&]() -> Result<void> {
@@ -99,6 +103,7 @@ void MigrationAccess::add_conflicts(const MigrationRegistry& registry, std::vect
 }
 
 void MigrationAccess::absorb(MigrationRegistry& to, MigrationRegistry& from, const std::string& owner) {
+  ++to.revision_;
   to.migrations_.reserve(to.migrations_.size() + from.migrations_.size());
   for (const auto& migration : from.migrations_) migration->info.owner = owner;
   std::ranges::move(from.migrations_, std::back_inserter(to.migrations_));
@@ -106,6 +111,7 @@ void MigrationAccess::absorb(MigrationRegistry& to, MigrationRegistry& from, con
 }
 
 void MigrationAccess::extract(MigrationRegistry& from, std::string_view owner, MigrationRegistry& to) {
+  ++from.revision_;
   to.migrations_.reserve(static_cast<std::size_t>(
       std::ranges::count_if(from.migrations_, [&](const auto& one) { return one->info.owner == owner; })));
   for (auto& migration : from.migrations_)

@@ -17,24 +17,18 @@ std::string pool_name(const Commit& how, TypeId type, std::string_view instance,
       {.id = id.empty() ? type.name() : std::string(id), .instance = std::string(instance), .resource = resource});
 }
 
-/// The values of one pool that have hooks to run. Hooks may change the world, so values are found again by entity.
-struct Waking {
-  const Component* component;
-  std::string instance;
-  bool resource;
-  std::vector<Entity> entities;
-};
-
 class Committer {
  public:
-  Committer(const SnapshotterState& state, const Context& context, Arrival& arrival)
+  Committer(const SnapshotterState& state, const Context& context, Arrival& arrival, Wakings& wakings)
       : state_(state),
+        wakings_(wakings),
         arrival_(arrival),
         how_(arrival.how),
         staged_(state_of(arrival.staged)),
         call_{how_.operation, arrival.live.native(), context, arrival.name} {}
 
   Result<void> prepare() {
+    first_waking_ = wakings_.pools.size();
     for (const auto& pool : staged_.pools.all()) {
       if (pool->kept || (pool->size() == 0 && pool->holes.empty())) continue;
       const Component* component = live_component(how_, *pool);
@@ -45,9 +39,11 @@ class Committer {
                     "; bind it, or leave it out with LoadOptions::subset");
       }
       if (component == nullptr || (!component->awake && !component->start)) continue;
-      Waking& waking = wakings_.emplace_back(Waking{component, pool->instance(), pool->resource(), {}});
-      for (const std::uint32_t owner : pool->owners()) waking.entities.push_back(live_entity(*pool, owner));
+      wakings_.names += pool->instance();
+      for (const std::uint32_t owner : pool->owners()) wakings_.entities.push_back(live_entity(*pool, owner));
+      wakings_.pools.push_back({component, wakings_.names.size(), wakings_.entities.size(), pool->resource()});
     }
+    end_waking_ = wakings_.pools.size();
     return arrival_.live.prepare(arrival_.staged, how_);
   }
 
@@ -105,18 +101,21 @@ class Committer {
 
   void wake(ComponentHook Component::*hook, Result<void>& outcome) const {
     HookCall call = call_;
-    for (const Waking& waking : wakings_) {
+    for (std::size_t i = first_waking_; i < end_waking_; ++i) {
+      const Wakings::OnePool before = i == 0 ? Wakings::OnePool{} : wakings_.pools[i - 1];
+      const Wakings::OnePool& waking = wakings_.pools[i];
       const Component& component = *waking.component;
       if (!(component.*hook)) continue;
-      for (const Entity entity : waking.entities) {
+      const auto instance = std::string_view(wakings_.names).substr(0, waking.name_end).substr(before.name_end);
+      for (const Entity entity : std::span(wakings_.entities).first(waking.entities_end).subspan(before.entities_end)) {
         call.entity = entity;
         keep_first(outcome, guarded([&]() -> Result<void> {
-                     void* value = arrival_.live.find(how_.components,
-                                                      {component.type->id, waking.instance, waking.resource}, entity);
+                     void* value =
+                         arrival_.live.find(how_.components, {component.type->id, instance, waking.resource}, entity);
                      if (value == nullptr) return {};
                      return guarded([&] { return (component.*hook)(value, call); }).map_error([&](const Error& error) {
                        return error.within(concat(hook == &Component::awake ? "awake" : "start", " of ",
-                                                  place(component.type->id, waking.instance, entity)));
+                                                  place(component.type->id, instance, entity)));
                      });
                    }));
       }
@@ -138,7 +137,8 @@ class Committer {
 
   // The references in the staged values name ids that were the next ones when the merge began.
   Result<void> check_targets() const {
-    ECSNAP_TRY_VALUE(table, arrival_.live.entities());
+    EntityTable room;
+    ECSNAP_TRY_VALUE(table, arrival_.live.entities(room));
     const std::span<const std::uint32_t> live = staged_.entities.live();
     bool same = table->slots() == arrival_.live_slots;
     for (std::size_t i = 0; i < live.size(); ++i) same = same && table->upcoming(i) == how_.targets[live[i]];
@@ -148,16 +148,26 @@ class Committer {
 
   // Another ECS has taken the typed values. Its annex gets what is left.
   Result<void> fill_annex(WorldState& annex) {
+    const auto is_kept = [](const std::unique_ptr<Pool>& pool) { return pool->kept != nullptr; };
+    if (how_.operation != Operation::merge && std::ranges::none_of(staged_.pools.all(), is_kept)) {
+      // The staged world keeps its pools and its table, whose memory the next restore may use.
+      annex.pins.add(staged_.pins);
+      annex.pools = {};
+      annex.entities = {};
+      annex.shared.reset();
+      std::swap(annex.provenance, staged_.provenance);
+      return {};
+    }
     staged_.pools.erase_if([](const Pool& pool) { return !pool.kept; });
     if (how_.operation != Operation::merge) {
-      if (staged_.pools.all().empty()) staged_.entities = {};
       staged_.pins.add(annex.pins);  // The ECS keeps its pools, and with them the code that made them.
       annex.swap(staged_);
       return {};
     }
     annex.pins.add(staged_.pins);
     if (staged_.pools.all().empty()) return {};
-    ECSNAP_TRY_VALUE(table, arrival_.live.entities());
+    EntityTable room;
+    ECSNAP_TRY_VALUE(table, arrival_.live.entities(room));
     for (const auto& pool : annex.pools.all())
       if (!pool->resource()) pool->filter([&](std::uint32_t owner) { return table->alive(annex.entities.at(owner)); });
     annex.entities = *table;
@@ -170,11 +180,13 @@ class Committer {
   }
 
   const SnapshotterState& state_;
+  Wakings& wakings_;
   Arrival& arrival_;
   const Commit& how_;
   WorldState& staged_;
   HookCall call_;
-  std::vector<Waking> wakings_;
+  std::size_t first_waking_ = 0;
+  std::size_t end_waking_ = 0;
   bool announced_ = false;
 };
 
@@ -187,10 +199,20 @@ Result<void> run_hooks(std::span<const Hook> hooks, const HookCall& call, std::s
 }
 
 Result<void> commit_all(const SnapshotterState& state, const Context& context, std::span<Arrival> arrivals,
-                        const std::function<void()>& committed) {
-  std::vector<Committer> all;
-  all.reserve(arrivals.size());
-  for (Arrival& arrival : arrivals) ECSNAP_TRY(all.emplace_back(state, context, arrival).prepare());
+                        Wakings& wakings, const std::function<void()>& committed) {
+  wakings.pools.clear();
+  wakings.names.clear();
+  wakings.entities.clear();
+  // One world, which is what a rollback has, takes no allocation.
+  std::optional<Committer> only;
+  std::vector<Committer> several;
+  if (arrivals.size() != 1) {
+    several.reserve(arrivals.size());
+    for (Arrival& arrival : arrivals) several.emplace_back(state, context, arrival, wakings);
+  }
+  const std::span<Committer> all =
+      arrivals.size() == 1 ? std::span(&only.emplace(state, context, arrivals[0], wakings), 1) : std::span(several);
+  for (Committer& one : all) ECSNAP_TRY(one.prepare());
 
   bool changed = false;
   Result<void> outcome = guarded([&]() -> Result<void> {

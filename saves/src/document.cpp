@@ -17,9 +17,9 @@ Result<Document> open_document(const LoadSource& source, const Limits& limits, S
     const ComponentRegistry none;
     Stager stager(none, {}, budget);
     if (info == nullptr || source.snapshot() != nullptr) {
-      ECSNAP_TRY(read_source(source, stager, budget, 0));
+      ECSNAP_TRY(read_source(source, stager, budget, {}));
     } else {
-      ECSNAP_TRY_VALUE(found, read_file(source, stager, budget, 0));
+      ECSNAP_TRY_VALUE(found, read_file(source, stager, budget, {}));
       *info = std::move(found);
     }
     Document document{std::move(stager.manifest.metadata),
@@ -85,7 +85,9 @@ Result<void> check_parents(const World& world) {
     parents[row].entity = {load<std::uint32_t>(stored), load<std::uint32_t>(stored + 4)};
   }
   const auto rows = [&](std::size_t first) { return RowSpan{pool->owners().subspan(first), &parents[first]}; };
-  return check_hierarchy({.type = {}, .size = parents.size(), .rows = rows}, world.entities(), ErrorCode::corrupt);
+  Buffer<std::uint32_t> room;
+  return check_hierarchy({.type = {}, .size = parents.size(), .rows = rows}, world.entities(), ErrorCode::corrupt,
+                         room);
 }
 
 Pool& assure_kept_pool(World& world, const PoolInfo& info, const Limits& limits) {

@@ -1,131 +1,152 @@
-#include "history.hpp"
+#include "ecsnap/saves/history.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
+#include <bit>
 
-#include "ecsnap/core/detail/failure.hpp"
+#include "load.hpp"
+#include "save.hpp"
 
-namespace ecsnap::detail {
-namespace {
+namespace ecsnap {
 
-template <class Item>
-void sort_unique(std::vector<Item>& items, auto key) {
-  std::ranges::stable_sort(items, {}, key);
-  items.erase(std::unique(items.begin(), items.end(), [&](const Item& a, const Item& b) { return key(a) == key(b); }),
-              items.end());
-}
-
-auto identity_of(const MigrationInfo& one) { return std::tie(one.owner, one.id); }
-
-bool contains(const std::vector<MigrationInfo>& all, const MigrationInfo& wanted) {
-  return std::ranges::any_of(all, [&](const MigrationInfo& one) { return identity_of(one) == identity_of(wanted); });
-}
-
-bool records(const Provenance& provenance, const std::string& owner) {
-  return std::ranges::find(provenance.owners, owner) != provenance.owners.end();
-}
-
-std::map<std::string_view, std::set<std::string_view>> ids_by_owner(const Provenance& provenance) {
-  std::map<std::string_view, std::set<std::string_view>> ids;
-  for (const MigrationInfo& one : provenance.migrations) ids[one.owner].insert(one.id);
-  return ids;
-}
-
-}  // namespace
-
-std::vector<MigrationInfo> under_todays_ids(const SnapshotterState& state, std::vector<MigrationInfo> history) {
-  const auto today = [&](std::string_view id) {
-    const Component* component = table_of(state.components).find(id);
-    return component != nullptr && component->id ? std::string_view(*component->id) : id;
+struct History::State {
+  struct Frame {
+    Tick tick;
+    std::shared_ptr<detail::SnapshotData> data;
+    bool shared = false;  ///< A user's `Snapshot` may hold it, so it is never filled again.
   };
-  std::set<std::string, std::less<>> known;
-  for (MigrationInfo& one : state.migrations.list()) known.insert(std::move(one.id));
-  for (MigrationInfo& had : history) {
-    const std::string_view id = had.id;
-    const std::size_t arrow = id.find("->");
-    if (arrow == std::string_view::npos || known.contains(id)) continue;
-    std::string renamed = concat(today(id.substr(0, arrow)), "->", today(id.substr(arrow + 2)));
-    if (known.contains(renamed)) had.id = std::move(renamed);
+
+  State(const detail::SnapshotterState& its_snap, const WorldRef& its_world, const HistoryOptions& options)
+      : snap(its_snap),
+        world(its_world),
+        capacity(options.capacity),
+        save_options{.context = options.context},
+        load_options{.context = options.context},
+        save(snap),
+        load(snap, load_options, false) {}
+
+  std::vector<Frame>::iterator first_from(Tick tick) {
+    return std::ranges::lower_bound(frames, tick, {}, &Frame::tick);
   }
-  return history;
-}
 
-std::vector<MigrationInfo> history_to_save(const SnapshotterState& state, const Provenance& provenance) {
-  std::vector<MigrationInfo> all = provenance.migrations;
-  for (MigrationInfo& one : state.migrations.list())
-    if (!records(provenance, one.owner)) all.push_back(std::move(one));
-  sort_unique(all, identity_of);
-  std::ranges::sort(all, {}, [](const MigrationInfo& one) { return std::tie(one.order, one.id, one.owner); });
-  return all;
-}
-
-void add_plugins_to_save(const SnapshotterState& state, const Provenance& provenance,
-                         std::vector<PluginInfo>& plugins) {
-  for (const LoadedPlugin& plugin : state.plugins) plugins.push_back(plugin.build.info);
-  plugins.insert(plugins.end(), provenance.plugins.begin(), provenance.plugins.end());
-  sort_unique(plugins, [](const PluginInfo& one) { return std::tie(one.id); });
-}
-
-Provenance provenance_of(const SnapshotterState& state, const Manifest& manifest, std::size_t world) {
-  Provenance provenance{.owners = {""},
-                        .migrations = under_todays_ids(state, manifest.worlds[world].migrations),
-                        .plugins = {},
-                        .partial_source = {}};
-  add_plugins_to_save(state, {.owners = {}, .migrations = {}, .plugins = manifest.plugins, .partial_source = {}},
-                      provenance.plugins);
-  for (const PluginInfo& plugin : provenance.plugins) provenance.owners.push_back(plugin.id);
-  return provenance;
-}
-
-bool has_pending(const SnapshotterState& state, const WorldInfo& world) {
-  const std::vector<MigrationInfo> had = under_todays_ids(state, world.migrations);
-  return std::ranges::any_of(state.migrations.list(), [&](const MigrationInfo& one) { return !contains(had, one); });
-}
-
-// One that this build lacks, but that comes before its last, is taken to have been deleted since.
-Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world, bool plugins_only) {
-  const std::vector<MigrationInfo> known = state.migrations.list();
-  for (const MigrationInfo& had : under_todays_ids(state, world.migrations)) {
-    if ((had.owner.empty() ? plugins_only : state.plugin(had.owner) == nullptr) || contains(known, had)) continue;
-    const auto last =
-        std::find_if(known.rbegin(), known.rend(), [&](const MigrationInfo& one) { return one.owner == had.owner; });
-    if (last != known.rend() && had.order < last->order) continue;
-    return fail(ErrorCode::newer, "a newer build of ", owner_name(had.owner), " saved it: it has had migration ",
-                quote(had.id), ", number ", had.order, ", and this build ",
-                last == known.rend() ? "has none" : concat("ends at number ", last->order));
+  Result<Frame*> find(Tick tick) {
+    if (const auto found = first_from(tick); found != frames.end() && found->tick == tick) return &*found;
+    if (frames.empty()) return detail::fail(ErrorCode::not_found, "the history has no tick ", tick, "; it is empty");
+    return detail::fail(ErrorCode::not_found, "the history has no tick ", tick, "; its oldest is ", frames.front().tick,
+                        " and its newest ", frames.back().tick);
   }
-  return {};
-}
 
-void forget_absent_plugins(const SnapshotterState& state, Provenance& provenance) {
-  const auto absent = [&](std::string_view owner) { return !owner.empty() && state.plugin(owner) == nullptr; };
-  std::erase_if(provenance.owners, absent);
-  std::erase_if(provenance.migrations, [&](const MigrationInfo& one) { return absent(one.owner); });
-  std::erase_if(provenance.plugins, [&](const PluginInfo& one) { return absent(one.id); });
-}
+  void drop(std::vector<Frame>::iterator first, std::vector<Frame>::iterator last) noexcept {
+    for (auto frame = first; frame != last; ++frame)
+      if (!frame->shared) idle.push_back(std::move(frame->data));
+    frames.erase(first, last);
+  }
 
-Result<Provenance> merged_provenance(const WorldState& live, const WorldState& added) {
-  Provenance merged = live.provenance;
-  const std::set<std::string_view> recorded(live.provenance.owners.begin(), live.provenance.owners.end());
-  auto live_ids = ids_by_owner(live.provenance);
-  auto added_ids = ids_by_owner(added.provenance);
-  std::set<std::string_view> owners;
-  for (const auto& pool : added.pools.all())
-    if (pool->kept && !pool->kept->info.owner.empty()) owners.insert(pool->kept->info.owner);
-  for (const std::string_view owner : owners) {
-    if (!recorded.contains(owner)) {
-      merged.owners.emplace_back(owner);
-    } else if (live_ids[owner] != added_ids[owner]) {
-      return fail(ErrorCode::incompatible, "the kept data of ", owner_name(owner),
-                  " is of different versions: it has had other migrations here than in the world");
+  template <class Body>
+  Result<void> alone(Body body) noexcept {
+    return detail::guarded([&]() -> Result<void> {
+      if (busy)
+        return detail::fail(ErrorCode::invalid_argument, "a hook or a formatter used the history that called it");
+      busy = true;
+      const detail::Rollback end([&] { busy = false; });
+      return body();
+    });
+  }
+
+  const detail::SnapshotterState& snap;
+  WorldRef world;
+  std::size_t capacity;
+  SaveOptions save_options;
+  LoadOptions load_options;
+  detail::Save save;
+  detail::Load load;
+  std::uint64_t load_revision = 0;
+  std::vector<Frame> frames;                                // In the order of their ticks.
+  std::vector<std::shared_ptr<detail::SnapshotData>> idle;  // With room for every buffer.
+  bool busy = false;
+};
+
+History::History(const Snapshotter& snap, const WorldRef& world, const HistoryOptions& options)
+    : state_(std::make_unique<State>(state_of(snap), world, options)) {}
+History::History(History&& other) noexcept = default;
+History& History::operator=(History&& other) noexcept = default;
+History::~History() = default;
+
+Result<void> History::capture(Tick tick) noexcept {
+  State& state = *state_;
+  return state.alone([&]() -> Result<void> {
+    if (state.capacity == 0) return detail::fail(ErrorCode::invalid_argument, "HistoryOptions::capacity is 0");
+    if (state.idle.empty()) {
+      const std::size_t room = std::bit_ceil(state.frames.size() + 1);
+      state.frames.reserve(room);
+      state.idle.reserve(room);
+      state.idle.push_back(std::make_shared<detail::SnapshotData>());
     }
-  }
-  const auto joins = [&](std::string_view owner) { return owners.contains(owner) && !recorded.contains(owner); };
-  std::ranges::copy_if(added.provenance.migrations, std::back_inserter(merged.migrations), joins,
-                       &MigrationInfo::owner);
-  std::ranges::copy_if(added.provenance.plugins, std::back_inserter(merged.plugins), joins, &PluginInfo::id);
-  return merged;
+    {
+      const detail::Rollback release([&] { state.save.release(); });
+      ECSNAP_TRY(state.save.capture(state.world.adapter(), state.save_options, *state.idle.back()));
+    }
+    State::Frame frame{tick, std::move(state.idle.back())};
+    state.idle.pop_back();
+    state.drop(state.first_from(tick), state.frames.end());
+    if (state.frames.size() == state.capacity) state.drop(state.frames.begin(), state.frames.begin() + 1);
+    state.frames.push_back(std::move(frame));
+    return {};
+  });
 }
 
-}  // namespace ecsnap::detail
+Result<void> History::restore(Tick tick) noexcept {
+  State& state = *state_;
+  return state.alone([&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(frame, state.find(tick));
+    // The pools that were kept may be those of a plugin that has gone since.
+    if (std::exchange(state.load_revision, state.snap.revision()) != state.snap.revision()) state.load.recycle();
+    const detail::Rollback recycle([&] { state.load.recycle(); });
+    return state.load.replace(state.world.adapter(), Snapshot(frame->data), Operation::restore);
+  });
+}
+
+Result<Snapshot> History::snapshot(Tick tick) noexcept {
+  return detail::guarded([&]() -> Result<Snapshot> {
+    ECSNAP_TRY_VALUE(frame, state_->find(tick));
+    frame->shared = true;
+    return Snapshot(frame->data);
+  });
+}
+
+// A hook may call this while a frame is being filled or read, so then the frames are not used again.
+void History::clear() noexcept {
+  state_->busy ? state_->frames.clear() : state_->drop(state_->frames.begin(), state_->frames.end());
+}
+
+bool History::contains(Tick tick) const noexcept {
+  return std::ranges::binary_search(state_->frames, tick, {}, &State::Frame::tick);
+}
+
+std::optional<History::Tick> History::oldest() const noexcept {
+  return size() == 0 ? std::nullopt : std::optional(state_->frames.front().tick);
+}
+
+std::optional<History::Tick> History::newest() const noexcept {
+  return size() == 0 ? std::nullopt : std::optional(state_->frames.back().tick);
+}
+
+std::optional<History::Tick> History::before(Tick tick) const noexcept {
+  const auto next = state_->first_from(tick);
+  return next == state_->frames.begin() ? std::nullopt : std::optional(std::prev(next)->tick);
+}
+
+std::optional<History::Tick> History::after(Tick tick) const noexcept {
+  const auto next = std::ranges::upper_bound(state_->frames, tick, {}, &State::Frame::tick);
+  return next == state_->frames.end() ? std::nullopt : std::optional(next->tick);
+}
+
+std::size_t History::size() const noexcept { return state_->frames.size(); }
+
+std::size_t History::capacity_bytes() const noexcept {
+  std::size_t total = 0;
+  for (const State::Frame& frame : state_->frames) total += frame.data->lanes.capacity();
+  for (const auto& data : state_->idle) total += data->lanes.capacity();
+  return total;
+}
+
+}  // namespace ecsnap

@@ -1,9 +1,10 @@
 #include "load.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "ecsnap/saves/scene.hpp"
-#include "history.hpp"
+#include "provenance.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
 #include "snapshot_data.hpp"
@@ -44,17 +45,39 @@ Load::Load(const SnapshotterState& state, const LoadOptions& options, bool every
   stager.takes_attachment = [this](const AttachmentInfo&) { return options_.attachments; };
 }
 
+void Load::recycle() noexcept {
+  stager.recycle();
+  chosen_.clear();
+  migrates_.clear();
+  passed_over_.clear();
+}
+
+// Says whether migrations are due.
+Result<bool> Load::check_past(const Manifest& manifest, const WorldInfo& world) {
+  if (known_.revision == state_.revision() && known_.migrations == world.migrations &&
+      known_.plugins == manifest.plugins && manifest.worlds.size() == 1) {
+    return known_.pending;
+  }
+  known_.revision.reset();
+  ECSNAP_TRY(check_not_newer(state_, world, options_.allow_newer_migrations));
+  const bool pending = has_pending(state_, world);
+  if (manifest.worlds.size() == 1)
+    known_ = {state_.revision(), world.migrations, manifest.plugins, provenance_of(state_, manifest, 0), pending};
+  return pending;
+}
+
 Result<void> Load::choose_worlds(const Manifest& manifest) {
-  std::string names;
   for (const WorldInfo& world : manifest.worlds) {
-    if (names.size() < 400) names += (names.empty() ? "" : ", ") + quote(world.name);
     chosen_.push_back(options_.world ? world.name == *options_.world : every_world_ || manifest.worlds.size() == 1);
-    migrates_.push_back(chosen_.back() && has_pending(state_, world));
-    if (chosen_.back()) ECSNAP_TRY(check_not_newer(state_, world, options_.allow_newer_migrations));
+    ECSNAP_TRY_VALUE(pending, chosen_.back() ? check_past(manifest, world) : Result<bool>(false));
+    migrates_.push_back(pending);
   }
   passed_over_.resize(chosen_.size());
   if (std::find(chosen_.begin(), chosen_.end(), true) != chosen_.end()) return {};
   if (chosen_.empty()) return fail(ErrorCode::not_found, "it holds no world");
+  std::string names;
+  for (const WorldInfo& world : manifest.worlds)
+    if (names.size() < 400) names += (names.empty() ? "" : ", ") + quote(world.name);
   if (options_.world) return fail(ErrorCode::not_found, "it has no world ", quote(*options_.world), ", only ", names);
   return fail(ErrorCode::invalid_argument, "it holds the worlds ", names,
               "; name one in LoadOptions::world, or load a Model");
@@ -74,17 +97,18 @@ bool Load::takes_pool(std::uint32_t world, const PoolInfo& pool) {
 
 Result<void> Load::stage(const LoadSource& source) {
   ECSNAP_TRY(state_.check());
-  ECSNAP_TRY(read_source(source, stager, budget, options_.threads));
+  budget = state_.budget_for(options_);
+  ECSNAP_TRY(read_source(source, stager, budget, state_.threads_for(options_.threads)));
   const bool partial = !rules_of(options_.subset).whole() || stager.worlds.size() != chosen_.size();
-  std::string partial_source;
+  partial_source_.clear();
   if (const Snapshot* snapshot = source.snapshot()) {
     const SnapshotData& data = data_of(*snapshot);
-    if (partial || data.partial) partial_source = data.source_path;
+    if (partial || data.partial) partial_source_ = data.source_path;
   } else if (partial && source.backend() == nullptr) {
-    partial_source = lasting_name(source.path());
+    partial_source_ = lasting_name(source.path());
   }
   for (Stager::Staged& staged : stager.worlds) {
-    ECSNAP_TRY(in_world(settle(staged, partial_source), stager.manifest.worlds[staged.number].name, chosen_.size()));
+    ECSNAP_TRY(in_world(settle(staged), stager.manifest.worlds[staged.number].name, chosen_.size()));
   }
   LoadResult& result = stager.result;
   std::ranges::sort(result.unknown_components);
@@ -95,15 +119,20 @@ Result<void> Load::stage(const LoadSource& source) {
   return {};
 }
 
-Result<void> Load::settle(Stager::Staged& staged, const std::string& source_path) {
+Result<void> Load::settle(Stager::Staged& staged) {
   World& world = staged.world;
   // Before any migration can walk it. A scene has no use for a named pool.
   for (const auto& pool : state_of(world).pools.all()) {
     if (pool->id() != TypeId::of<SceneParent>() || pool->resource() || !pool->instance().empty()) continue;
-    ECSNAP_TRY(check_hierarchy(view_of(*pool), world.entities(), ErrorCode::corrupt));
+    ECSNAP_TRY(check_hierarchy(view_of(*pool), world.entities(), ErrorCode::corrupt, hierarchy_room_));
   }
-  state_of(world).provenance = provenance_of(state_, stager.manifest, staged.number);
-  state_of(world).provenance.partial_source = source_path;
+  Provenance& provenance = state_of(world).provenance;
+  if (known_.revision) {
+    provenance = known_.provenance;
+  } else {
+    provenance = provenance_of(state_, stager.manifest, staged.number);
+  }
+  provenance.partial_source = partial_source_;
   if (migrates_[staged.number]) {
     ECSNAP_TRY_VALUE(ran, MigrationAccess::run_pending(state_.migrations, world));
     std::ranges::move(ran, std::back_inserter(stager.result.migrations));
@@ -167,17 +196,44 @@ Result<void> Load::charge_adapter(const IWorldAdapter& live, const World& staged
   return {};
 }
 
+Result<void> Load::replace(IWorldAdapter& world, const LoadSource& source, Operation operation,
+                           const ComponentRegistry* unloaded) {
+  ECSNAP_TRY(stage(source));
+  Stager::Staged& staged = stager.worlds.front();
+  ECSNAP_TRY(charge_adapter(world, staged.world));
+  Arrival arrival{world,
+                  staged.world,
+                  {.operation = operation, .components = state_.components, .unloaded = unloaded},
+                  stager.manifest.worlds[staged.number].name};
+  return commit_all(state_, options_.context, {&arrival, 1}, wakings);
+}
+
 Result<LoadResult> replace_world(const SnapshotterState& state, IWorldAdapter& world, const LoadSource& source,
                                  const LoadOptions& options, Operation operation, const ComponentRegistry* unloaded) {
   Load load(state, options, false);
+  ECSNAP_TRY(load.replace(world, source, operation, unloaded));
+  return std::move(load.stager.result);
+}
+
+Result<LoadResult> replace_model(const SnapshotterState& state, Model& model, const LoadSource& source,
+                                 const LoadOptions& options) {
+  Load load(state, options, true);
   ECSNAP_TRY(load.stage(source));
-  Stager::Staged& staged = load.stager.worlds.front();
-  ECSNAP_TRY(load.charge_adapter(world, staged.world));
-  Arrival arrival{world,
-                  staged.world,
-                  {.operation = operation, .components = state.components, .unloaded = unloaded},
-                  load.stager.manifest.worlds[staged.number].name};
-  ECSNAP_TRY(commit_all(state, options.context, {&arrival, 1}));
+  // New worlds are made aside, and join the model with their addresses once nothing can fail.
+  Model created;
+  std::set<std::string_view> names;
+  std::deque<WorldAdapter> adapters;
+  std::vector<Arrival> arrivals;
+  for (Stager::Staged& staged : load.stager.worlds) {
+    const std::string& name = load.stager.manifest.worlds[staged.number].name;
+    names.insert(name);
+    World& live = model.contains(name) ? model[name] : created[name];
+    arrivals.push_back({adapters.emplace_back(&live), staged.world, {Operation::load, state.components}, name});
+  }
+  ECSNAP_TRY(commit_all(state, options.context, arrivals, load.wakings, [&] {
+    model.merge(created);
+    if (!options.world) std::erase_if(model, [&](const auto& entry) { return !names.contains(entry.first); });
+  }));
   return std::move(load.stager.result);
 }
 

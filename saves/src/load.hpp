@@ -5,6 +5,19 @@
 
 namespace ecsnap::detail {
 
+/// The values that have hooks to run after a commit. Hooks may change the world, so values are found again by entity.
+struct Wakings {
+  struct OnePool {
+    const Component* component;
+    std::size_t name_end;  ///< Its instance name and its entities start where those of the pool before end.
+    std::size_t entities_end;
+    bool resource;
+  };
+  std::vector<OnePool> pools;
+  std::string names;
+  std::vector<Entity> entities;
+};
+
 /// Reads a source into worlds that are checked, migrated and narrowed, and ready to commit.
 class Load {
  public:
@@ -14,14 +27,30 @@ class Load {
   [[nodiscard]] Result<void> stage(const LoadSource& source);
   /// Charges what another ECS will allocate for a staged world.
   [[nodiscard]] Result<void> charge_adapter(const IWorldAdapter& live, const World& staged);
+  /// Stages one world and commits it. `unloaded` is as in `Commit`.
+  [[nodiscard]] Result<void> replace(IWorldAdapter& world, const LoadSource& source, Operation operation,
+                                     const ComponentRegistry* unloaded = nullptr);
+  /// As in `Stager`. After a commit, this ends the values that were replaced.
+  void recycle() noexcept;
 
   Budget budget;
   Stager stager;
+  Wakings wakings;
 
  private:
+  /// What follows from the migrations and plugins of a source with one world. The next source often has the same.
+  struct KnownPast {
+    std::optional<std::uint64_t> revision;
+    std::vector<MigrationInfo> migrations;
+    std::vector<PluginInfo> plugins;
+    Provenance provenance;
+    bool pending = false;
+  };
+
   Result<void> choose_worlds(const Manifest& manifest);
+  Result<bool> check_past(const Manifest& manifest, const WorldInfo& world);
   bool takes_pool(std::uint32_t world, const PoolInfo& pool);
-  Result<void> settle(Stager::Staged& staged, const std::string& source_path);
+  Result<void> settle(Stager::Staged& staged);
   Result<void> settle_unknown(World& world, std::uint32_t number);
   Result<void> narrow(World& world);
 
@@ -31,6 +60,9 @@ class Load {
   std::vector<bool> chosen_;
   std::vector<bool> migrates_;
   std::vector<std::vector<PoolInfo>> passed_over_;  // For each world, the unknown pools that were not decoded.
+  KnownPast known_;
+  std::string partial_source_;
+  Buffer<std::uint32_t> hierarchy_room_;
 };
 
 /// A staged world and where it goes.
@@ -47,7 +79,8 @@ struct Arrival {
 /// Prepares every arrival, runs the hooks, and commits. Any error but `changed` leaves every live world as it was.
 /// `committed` is called, and must not fail, once the worlds have changed and before the hooks that follow.
 [[nodiscard]] Result<void> commit_all(const SnapshotterState& state, const Context& context,
-                                      std::span<Arrival> arrivals, const std::function<void()>& committed = {});
+                                      std::span<Arrival> arrivals, Wakings& wakings,
+                                      const std::function<void()>& committed = {});
 
 /// Runs hooks until one fails, and gives its error with the hooks' name.
 [[nodiscard]] Result<void> run_hooks(std::span<const Hook> hooks, const HookCall& call, std::string_view name);
@@ -56,5 +89,7 @@ struct Arrival {
 [[nodiscard]] Result<LoadResult> replace_world(const SnapshotterState& state, IWorldAdapter& world,
                                                const LoadSource& source, const LoadOptions& options,
                                                Operation operation, const ComponentRegistry* unloaded = nullptr);
+[[nodiscard]] Result<LoadResult> replace_model(const SnapshotterState& state, Model& model, const LoadSource& source,
+                                               const LoadOptions& options);
 
 }  // namespace ecsnap::detail

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "ecsnap/formatters/detail/scanner.hpp"
-#include "history.hpp"
 #include "load.hpp"
+#include "provenance.hpp"
 #include "selection.hpp"
 #include "source.hpp"
 #include "world_encoder.hpp"
@@ -162,7 +162,8 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
   ECSNAP_TRY(check_kept(annex, state_of(source)));
   ECSNAP_TRY_VALUE(provenance, merged_provenance(annex, state_of(source)));
   ECSNAP_TRY(load.charge_adapter(world, source));
-  ECSNAP_TRY_VALUE(live, world.entities());
+  EntityTable room;
+  ECSNAP_TRY_VALUE(live, world.entities(room));
 
   Budget budget = state.budget_for(options);
   Stager copy(state.components, options.context, budget);
@@ -176,11 +177,12 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
 
   const SaveOptions save_options{.context = options.context};
   WorldAdapter source_adapter(&source);
-  WorldEncoder encoder(state, save_options, source_adapter);
+  WorldEncoder encoder(state);
   Budget save_budget = state.budget_for(options);
   Manifest manifest;
+  manifest.worlds.resize(1);
   SaveResult saved;
-  ECSNAP_TRY(encoder.survey({}, manifest, saved, save_budget));
+  ECSNAP_TRY(encoder.survey(source_adapter, save_options, 0, manifest, saved, save_budget));
   ECSNAP_TRY(check_dropped(saved.dropped, save_options));
   ECSNAP_TRY(translator.begin(manifest));
   ECSNAP_TRY(encoder.encode(translator, save_budget));
@@ -195,7 +197,7 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
                   load.stager.manifest.worlds[load.stager.worlds.front().number].name,
                   &provenance,
                   live->slots()};
-  const Result<void> committed = commit_all(state, options.context, {&arrival, 1});
+  const Result<void> committed = commit_all(state, options.context, {&arrival, 1}, load.wakings);
   if (committed || committed.error().code == ErrorCode::changed) undo.dismiss();
   ECSNAP_TRY(Result<void>(committed));
   return result;
@@ -211,8 +213,7 @@ Entity MergeResult::translate(Entity source) const noexcept {
 
 Result<MergeResult> Snapshotter::merge(const WorldRef& world, const LoadSource& source,
                                        const LoadOptions& options) const noexcept {
-  return detail::public_call(source.path(),
-                             [&] { return detail::merge_into(*state_, world.adapter(), source, options); });
+  return state_->call_on(source, [&] { return detail::merge_into(*state_, world.adapter(), source, options); });
 }
 
 }  // namespace ecsnap

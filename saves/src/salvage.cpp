@@ -192,7 +192,7 @@ Result<SalvageResult> Snapshotter::salvage(const SaveTarget& damaged, const Save
                                            const SalvageOptions& options) const noexcept {
   using namespace detail;
   return guarded([&]() -> Result<SalvageResult> {
-    const WriterSettings settings{options.codec, options.level, options.threads};
+    const WriterSettings settings{options.codec, options.level, state_->threads_for(options.threads)};
     const Limits allowed = options.limits.value_or(state_->limits);
     SalvageResult result;
     Snapshot recovered;
@@ -217,8 +217,8 @@ Result<SalvageResult> Snapshotter::salvage(const SaveTarget& damaged, const Save
       return {};
     };
     ECSNAP_TRY(check_settings(settings));
-    ECSNAP_TRY(public_call(damaged.path(), recover));
-    ECSNAP_TRY(public_call(out.path(), [&] { return write_whole(out, write); }));
+    ECSNAP_TRY(state_->call_on(damaged, recover));
+    ECSNAP_TRY(state_->call_on(out, [&] { return write_whole(out, write); }));
     return result;
   });
 }

@@ -72,8 +72,11 @@ std::vector<std::uint32_t> parent_slots(const Component& component, IWorldAdapte
   return parents;
 }
 
-Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, ErrorCode code) {
-  std::vector<std::uint32_t> parents(entities.slots(), Entity::null_index);
+Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, ErrorCode code,
+                             Buffer<std::uint32_t>& room) {
+  room.resize(std::size_t{2} * entities.slots());
+  std::ranges::fill(room, Entity::null_index);
+  const std::span parents(room.data(), entities.slots());
   for (std::size_t row = 0; row < view.size;) {
     const RowSpan span = view.rows(row);
     for (std::size_t i = 0; i < span.owners.size() && span.owners[i] < parents.size(); ++i) {
@@ -82,7 +85,7 @@ Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, 
     row += std::max<std::size_t>(span.owners.size(), 1);
   }
   // Each walk stops at a slot that any walk has passed. If that walk is this one, it has gone round.
-  std::vector<std::uint32_t> passed_by(parents.size(), Entity::null_index);
+  const std::span passed_by(room.data() + parents.size(), parents.size());
   for (std::uint32_t start = 0; start < parents.size(); ++start) {
     std::uint32_t at = start;
     for (; at != Entity::null_index && passed_by[at] == Entity::null_index; at = parents[at]) passed_by[at] = start;

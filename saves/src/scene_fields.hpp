@@ -14,7 +14,8 @@ void register_scene_components(ComponentRegistry& components);
 [[nodiscard]] std::vector<std::uint32_t> parent_slots(const Component& component, IWorldAdapter& world,
                                                       const ComponentRegistry& components, const EntityTable& entities);
 
-/// Fails if the built-in parents form a cycle.
-[[nodiscard]] Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, ErrorCode code);
+/// Fails if the built-in parents form a cycle. It works in `room`.
+[[nodiscard]] Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, ErrorCode code,
+                                           Buffer<std::uint32_t>& room);
 
 }  // namespace ecsnap::detail

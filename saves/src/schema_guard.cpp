@@ -7,7 +7,7 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/described_formatter.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
-#include "history.hpp"
+#include "provenance.hpp"
 
 namespace ecsnap {
 namespace detail {

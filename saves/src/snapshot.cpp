@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "ecsnap/core/detail/bytes.hpp"
@@ -66,13 +67,30 @@ Result<void> charge_snapshot(const SnapshotData& data, Budget& budget) {
   return budget.charge(Cost::decoded_bytes, data.lanes.size());
 }
 
+void resize_pools(std::vector<PoolInfo>& pools, std::size_t size, std::vector<PoolInfo>& spare) {
+  constexpr std::size_t few = 256;
+  constexpr std::size_t usual_name = 63;
+  for (; pools.size() > size; pools.pop_back())
+    if (spare.size() < spare.capacity()) spare.push_back(std::move(pools.back()));
+  for (; pools.size() < size && !spare.empty(); spare.pop_back()) pools.push_back(std::move(spare.back()));
+  if (pools.size() == size) return;
+  spare.reserve(std::min(size, few));
+  // Entries move up and down the list as pools come and go, so each has room for any usual id.
+  while (pools.size() < size) pools.emplace_back().id.reserve(size <= few ? usual_name : 0);
+}
+
 Result<void> SnapshotBuilder::begin(const Manifest& manifest) {
   data_.manifest = manifest;
+  data_.catalogs.resize(manifest.worlds.size());
+  data_.blocks.clear();
+  data_.lanes.clear();
   return {};
 }
 
 Result<void> SnapshotBuilder::begin_world(const Catalog& catalog) {
-  data_.catalogs.push_back(catalog);
+  Catalog& copy = data_.catalogs[catalog.world];
+  resize_pools(copy.pools, catalog.pools.size(), data_.spare_pools);
+  copy = catalog;
   return {};
 }
 
@@ -80,7 +98,7 @@ Result<void> SnapshotBuilder::put(Block& block) {
   SnapshotData::Entry& entry = data_.blocks.emplace_back(SnapshotData::Entry{block.place, {}});
   for (std::size_t i = 0; i < Block::lane_count; ++i) {
     entry.sizes[i] = block.lanes[i].size();
-    data_.lanes.append(block.lanes[i].view());
+    block.lanes[i].each_piece([&](ByteSpan piece) { data_.lanes.append(piece); });
   }
   return {};
 }

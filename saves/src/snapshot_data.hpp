@@ -23,6 +23,7 @@ struct SnapshotData {
   bool partial = false;     ///< It holds only a part of that file.
   /// What loading its values takes, where a capture has counted that.
   std::optional<Budget> spent;
+  std::vector<PoolInfo> spare_pools;  ///< See `resize_pools`.
 
   /// Gives `sink` everything.
   [[nodiscard]] Result<void> replay(IBlockSink& sink) const;
@@ -35,12 +36,17 @@ struct SnapshotData {
 /// Charges what the archive would, had the snapshot come from a file.
 [[nodiscard]] Result<void> charge_snapshot(const SnapshotData& data, Budget& budget);
 
+/// Keeps the entries that go in `spare`, with their strings, so that a pool that comes and goes allocates only once.
+void resize_pools(std::vector<PoolInfo>& pools, std::size_t size, std::vector<PoolInfo>& spare);
+
+/// Fills data that nobody else holds. Data that was filled before is replaced, and its memory is used again.
 class SnapshotBuilder final : public IBlockSink {
  public:
   explicit SnapshotBuilder(SnapshotData& data) noexcept : data_(data) {}
 
   Result<void> begin(const Manifest& manifest) override;
   Result<void> begin_world(const Catalog& catalog) override;
+  [[nodiscard]] bool takes_pieces() const override { return true; }
   Result<void> put(Block& block) override;
   Result<void> finish() override { return {}; }
 

@@ -1,4 +1,5 @@
 #include "ecsnap/core/detail/failure.hpp"
+#include "save.hpp"
 #include "scene_fields.hpp"
 #include "state.hpp"
 
@@ -16,11 +17,22 @@ detail::SnapshotterState::SnapshotterState() {
   };
 }
 
+detail::SnapshotterState::~SnapshotterState() = default;
+
+Threads detail::SnapshotterState::threads_for(const Threads& given) const noexcept {
+  Threads chosen = given;
+  if (chosen.count == 0) chosen.count = threads.count;
+  if (chosen.jobs == nullptr) chosen.jobs = threads.jobs;
+  return chosen;
+}
+
 Result<void> detail::SnapshotterState::check() const {
+  if (checked_revision == revision()) return {};
   std::string message;
   for (const Error& conflict : components.validate()) message += (message.empty() ? "" : "; ") + conflict.message();
-  if (message.empty()) return {};
-  return fail(ErrorCode::conflict, "registrations conflict: ", message);
+  if (!message.empty()) return fail(ErrorCode::conflict, "registrations conflict: ", message);
+  checked_revision = revision();
+  return {};
 }
 
 Snapshotter::Snapshotter() : state_(std::make_unique<detail::SnapshotterState>()) {}
@@ -35,5 +47,11 @@ const MigrationRegistry& Snapshotter::migrations() const noexcept { return state
 Hooks& Snapshotter::hooks() noexcept { return state_->hooks; }
 Limits& Snapshotter::limits() noexcept { return state_->limits; }
 const Limits& Snapshotter::limits() const noexcept { return state_->limits; }
+Threads& Snapshotter::threads() noexcept { return state_->threads; }
+
+void Snapshotter::release_memory() const noexcept {
+  state_->warm_save.give(nullptr);
+  state_->warm_capture.give(nullptr);
+}
 
 }  // namespace ecsnap

@@ -1,16 +1,25 @@
 #include "source.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "snapshot_data.hpp"
+#include "stager.hpp"
+#include "watched_sink.hpp"
 
 namespace ecsnap::detail {
 
-Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget, unsigned threads,
+Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget, const Threads& threads,
                                ReadArchive read) {
   if (file.backend() != nullptr) return read(*file.backend(), sink, budget, threads);
   ECSNAP_TRY_VALUE(opened, File::open(file.path()));
-  FileReader in(std::move(opened));
+  return read_opened(std::move(opened), sink, budget, threads, read);
+}
+
+Result<SnapshotInfo> read_opened(File file, IBlockSink& sink, Budget& budget, const Threads& threads,
+                                 ReadArchive read) {
+  FileReader in(std::move(file));
   ECSNAP_TRY_VALUE(info, read(in, sink, budget, threads));
   if (std::byte more{}; BackendAccess::read_up_to(in, {&more, 1}) != 0) {
     return fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ", info.bytes);
@@ -19,7 +28,7 @@ Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget&
   return std::move(info);
 }
 
-Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget, unsigned threads,
+Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget, const Threads& threads,
                          ReadArchive read) {
   if (const Snapshot* snapshot = source.snapshot()) {
     const SnapshotData& data = data_of(*snapshot);
@@ -36,6 +45,29 @@ Result<Manifest> read_source_manifest(const LoadSource& source, Budget& budget) 
   ECSNAP_TRY_VALUE(opened, File::open(source.path()));
   FileReader in(std::move(opened));
   return read_archive_manifest(in, budget);
+}
+
+Result<std::vector<std::byte>> read_source_attachment(const LoadSource& source, std::string_view name, Budget& budget,
+                                                      const Threads& threads) {
+  const ComponentRegistry none;
+  Stager stager(none, {}, budget);
+  stager.on_manifest = [&](const Manifest& manifest) -> Result<void> {
+    if (std::ranges::count(manifest.attachments, name, &AttachmentInfo::name) != 0) return {};
+    return fail(ErrorCode::not_found, "it has no attachment ", quote(name));
+  };
+  stager.takes_world = [](std::uint32_t) { return false; };
+  stager.takes_attachment = [&](const AttachmentInfo& attachment) { return attachment.name == name; };
+  ECSNAP_TRY(read_source(source, stager, budget, threads, read_archive_indexed));
+  return std::move(stager.result.attachments.begin()->second);
+}
+
+Result<Snapshot> read_snapshot(const SaveTarget& file, Budget budget, const Threads& threads, Task* task) {
+  auto data = std::make_shared<SnapshotData>();
+  SnapshotBuilder builder(*data);
+  WatchedSink sink(builder, task);
+  ECSNAP_TRY(read_file(file, sink, budget, threads));
+  if (file.backend() == nullptr) data->source_path = lasting_name(file.path());
+  return Snapshot(std::move(data));
 }
 
 }  // namespace ecsnap::detail

@@ -8,12 +8,21 @@
 
 namespace ecsnap::detail {
 
+class Task;
+
 using ReadArchive = decltype(&read_archive);
 
-[[nodiscard]] Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget, unsigned threads,
-                                             ReadArchive read = read_archive);
-[[nodiscard]] Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget, unsigned threads,
-                                       ReadArchive read = read_archive);
+/// Reads to the end, which must be the snapshot's.
+[[nodiscard]] Result<SnapshotInfo> read_opened(File file, IBlockSink& sink, Budget& budget, const Threads& threads,
+                                               ReadArchive read = read_archive);
+[[nodiscard]] Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget,
+                                             const Threads& threads, ReadArchive read = read_archive);
+[[nodiscard]] Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget,
+                                       const Threads& threads, ReadArchive read = read_archive);
 [[nodiscard]] Result<Manifest> read_source_manifest(const LoadSource& source, Budget& budget);
+[[nodiscard]] Result<std::vector<std::byte>> read_source_attachment(const LoadSource& source, std::string_view name,
+                                                                    Budget& budget, const Threads& threads);
+/// `task` may be null.
+[[nodiscard]] Result<Snapshot> read_snapshot(const SaveTarget& file, Budget budget, const Threads& threads, Task* task);
 
 }  // namespace ecsnap::detail

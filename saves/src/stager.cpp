@@ -21,9 +21,32 @@ Stager::Current::Current(const Catalog& its_catalog, World& its_world, std::shar
                          Surroundings around)
     : catalog(its_catalog),
       world(its_world),
-      shared(std::move(store), *(state_of(its_world).graph = std::make_shared<SharedGraph>())),
+      shared(std::move(store), *state_of(its_world).graph),
       in((around.shared_in = &shared, around.pins = &state_of(its_world).pins, around.entities = &its_world.entities(),
           around)) {}
+
+void Stager::recycle() noexcept {
+  current_.reset();
+  destinations_.clear();
+  attachments_.clear();
+  skipped_.clear();
+  rounded_.clear();
+  result = {};
+  worlds_begun_ = 0;
+  if (unused_store_ && !unused_store_->objects.empty()) unused_store_.reset();
+  while (worlds.size() > 1) worlds.pop_back();
+  if (worlds.empty()) return;
+  // In the order in which a world ends: values, then the cycles that they leave, and then their code.
+  WorldState& state = state_of(worlds.front().world);
+  state.shared.reset();
+  state.pools.offer([&](std::unique_ptr<Pool>& pool) {
+    const Component* component = components_.find(pool->id());
+    const bool usable = component != nullptr && component->type == &pool->type() && !component->transient;
+    usable && !pool->borrowed() ? pool->clear() : pool.reset();
+  });
+  if (state.graph && state.graph->size() != 0) state.graph.reset();
+  state.pins = {};
+}
 
 Result<void> Stager::begin(const Manifest& file_manifest) {
   manifest = file_manifest;
@@ -42,21 +65,26 @@ Result<void> Stager::begin(const Manifest& file_manifest) {
 Result<void> Stager::begin_world(const Catalog& catalog) {
   ECSNAP_TRY(end_world());
   if (takes_world && !takes_world(catalog.world)) return {};
-  World& world = worlds.emplace_back(Staged{{}, catalog.world}).world;
-  current_ = std::make_unique<Current>(catalog, world,
-                                       shared_store ? shared_store : std::make_shared<SharedStore>(budget_.limits()),
-                                       Surroundings{budget_, &components_, context_});
+  Staged& staged = worlds_begun_ < worlds.size() ? worlds[worlds_begun_] : worlds.emplace_back();
+  ++worlds_begun_;
+  staged.number = catalog.world;
+  WorldState& state = state_of(staged.world);
+  if (!state.graph) state.graph = std::make_shared<SharedGraph>();
+  if (!shared_store && !unused_store_) unused_store_ = std::make_shared<SharedStore>(budget_.limits());
+  Current& now = current_.emplace(catalog, staged.world, shared_store ? shared_store : unused_store_,
+                                  Surroundings{budget_, &components_, context_});
   ECSNAP_TRY(budget_.charge(Cost::memory_bytes, entity_table_cost(catalog)));
-  EntityTable::Parts& parts = current_->parts.emplace();
+  EntityTable::Parts& parts = now.parts.emplace(state.entities.recycle());
   parts.generations.reserve(catalog.slots);
   parts.live.reserve(catalog.live);
   parts.free.reserve(catalog.free);
   parts.unused = catalog.unused;
+  alive_bits_.clear();
 
   for (const PoolInfo& info : catalog.pools) {
-    auto destination = !takes_pool || takes_pool(catalog.world, info) ? prepare(*current_, info) : Destination{};
+    auto destination = !takes_pool || takes_pool(catalog.world, info) ? prepare(now, info) : Destination{};
     if (!destination) return in_current_world(failure(destination.error().within(name_of(info))));
-    current_->destinations.push_back(std::move(*destination));
+    destinations_.push_back(std::move(*destination));
   }
   return {};
 }
@@ -84,7 +112,8 @@ Result<Stager::Destination> Stager::prepare(Current& now, const PoolInfo& info) 
     if (const std::uint32_t own = component->formatter->version(); info.version > own) {
       return fail(ErrorCode::newer, "it has version ", info.version, ", and this build reads up to version ", own);
     }
-    if (pools.find(component->type->id, info.instance, info.resource) != nullptr) {
+    const Pool* there = pools.find(component->type->id, info.instance, info.resource);
+    if (there != nullptr && std::ranges::count(destinations_, there, &Destination::pool) != 0) {
       return fail(ErrorCode::incompatible, "the file has ", component->type->id.name(),
                   " under another of its ids too");
     }
@@ -100,8 +129,8 @@ Result<Stager::Destination> Stager::prepare(Current& now, const PoolInfo& info) 
 
 bool Stager::wants(std::uint32_t world, std::uint32_t section_number) const {
   if (world == manifest.worlds.size()) return attachments_[section_number] != nullptr;
-  return current_ && (section_number < section::first_pool ||
-                      current_->destinations[section_number - section::first_pool].pool != nullptr);
+  return current_ &&
+         (section_number < section::first_pool || destinations_[section_number - section::first_pool].pool != nullptr);
 }
 
 Result<void> Stager::put(Block& block) {
@@ -139,7 +168,7 @@ Result<void> Stager::put_entities(Current& now, Block& block) {
       return wrong_lanes();
     }
     append_numbers(now.parts->generations, block.fixed().view());
-    now.alive_bits.append(block.side().view());
+    alive_bits_.append(block.side().view());
   } else {
     if (block.owners().size() != 4 * rows || block.size() != 4 * rows) return wrong_lanes();
     append_numbers(block.place.section == section::live ? now.parts->live : now.parts->free, block.owners().view());
@@ -147,7 +176,7 @@ Result<void> Stager::put_entities(Current& now, Block& block) {
   return {};
 }
 
-Result<void> Stager::settle_entities(Current& now) {
+Result<void> Stager::settle_entities(Current& now) const {
   if (!now.parts) return {};
   EntityTable::Parts parts = std::move(*now.parts);
   now.parts.reset();
@@ -156,7 +185,7 @@ Result<void> Stager::settle_entities(Current& now) {
   if (const auto assigned = table.assign(std::move(parts)); !assigned) {
     return failure(assigned.error().within("the entity table"));
   }
-  if (text_of(std::as_bytes(table.alive_bits())) != text_of(now.alive_bits)) {
+  if (text_of(std::as_bytes(table.alive_bits())) != text_of(alive_bits_)) {
     return fail(ErrorCode::corrupt, "the entity table's alive bits do not match its order of entities");
   }
   return {};
@@ -165,7 +194,7 @@ Result<void> Stager::settle_entities(Current& now) {
 Result<void> Stager::put_rows(Current& now, Block& block) {
   ECSNAP_TRY(settle_entities(now));
   const PoolInfo& info = *now.catalog.pool(block.place.section);
-  const Destination& destination = now.destinations[block.place.section - section::first_pool];
+  const Destination& destination = destinations_[block.place.section - section::first_pool];
   Pool& pool = *destination.pool;
   ValueReader& in = now.in;
   const EntityTable& entities = now.world.entities();
@@ -208,6 +237,8 @@ Result<void> Stager::end_world() {
   if (!current_->shared.finish(current_->in)) return failure(current_->in.take_error());
   state_of(current_->world).shared = current_->shared.needed_store();
   current_.reset();
+  destinations_.clear();
+  if (unused_store_ && (unused_store_.use_count() != 1 || !unused_store_->objects.empty())) unused_store_.reset();
   return {};
 }
 

@@ -21,6 +21,10 @@ class Stager final : public IBlockSink {
   Stager(const ComponentRegistry& components, const Context& context, Budget& budget)
       : components_(table_of(components)), context_(context), budget_(budget) {}
 
+  /// Readies it for another source, after a failure too. The first world is emptied and keeps its memory, as do its
+  /// pools of registered types, so that a source like the last allocates nothing.
+  void recycle() noexcept;
+
   Result<void> begin(const Manifest& file_manifest) override;
   Result<void> begin_world(const Catalog& catalog) override;
   [[nodiscard]] bool wants(std::uint32_t world, std::uint32_t section_number) const override;
@@ -54,9 +58,7 @@ class Stager final : public IBlockSink {
     World& world;
     SharedReader shared;
     ValueReader in;
-    std::vector<Destination> destinations;
     std::optional<EntityTable::Parts> parts;  // Until the entity sections end.
-    Bytes alive_bits;
   };
 
   Result<Destination> prepare(Current& now, const PoolInfo& info);
@@ -65,8 +67,8 @@ class Stager final : public IBlockSink {
   Result<void> end_world();
   Result<void> in_current_world(Result<void> outcome) const;
   void take_notes(ValueReader& in, const PoolInfo& info);
-  static Result<void> put_entities(Current& now, Block& block);
-  static Result<void> settle_entities(Current& now);
+  Result<void> put_entities(Current& now, Block& block);
+  Result<void> settle_entities(Current& now) const;
 
   const ComponentTable& components_;
   Context context_;
@@ -74,7 +76,11 @@ class Stager final : public IBlockSink {
   std::vector<std::vector<std::byte>*> attachments_;  // Null for one that is not taken.
   std::set<FieldName> skipped_;
   std::set<FieldName> rounded_;
-  std::unique_ptr<Current> current_;  // Null for a world that is not taken.
+  std::size_t worlds_begun_ = 0;
+  std::shared_ptr<SharedStore> unused_store_;
+  std::vector<Destination> destinations_;
+  Bytes alive_bits_;
+  std::optional<Current> current_;  // Empty for a world that is not taken.
 };
 
 }  // namespace ecsnap::detail

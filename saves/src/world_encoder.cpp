@@ -14,14 +14,28 @@ constexpr std::uint32_t rows_per_block = most_block_rows / 2;
 
 Result<void> WorldEncoder::encode(IBlockSink& sink, Budget& budget) {
   ECSNAP_TRY(sink.begin_world(catalog_));
-  Surroundings around{budget, &table_of(state_.components), options_.context};
-  SharedWriter shared(around, state_of(world_.annex()).shared.get(), catalog_.world, sink);
+  Surroundings around{budget, &table_of(state_->components), options_->context};
+  SharedWriter shared(around, state_of(world_->annex()).shared.get(), catalog_.world, sink);
   around.shared_out = &shared;
   ValueWriter out(around);
+  out.swap_memory(memory_);
+  const Rollback keep_memory([&] { out.swap_memory(memory_); });
+  marks_.clear();
   ECSNAP_TRY(encode_entities(sink, out));
   for (std::uint32_t i = 0; i < sources_.size(); ++i)
     ECSNAP_TRY(encode_pool(section::first_pool + i, sink, out, shared));
   return {};
+}
+
+void WorldEncoder::release() noexcept {
+  views_.clear();
+  sources_.clear();
+  for (Lane& lane : memory_.lanes) lane.clear();
+}
+
+void WorldEncoder::trim() noexcept {
+  for (Lane& lane : memory_.lanes)
+    if (lane.own().capacity() > 8 * block_bytes) lane = {};
 }
 
 Result<void> WorldEncoder::encode_entities(IBlockSink& sink, ValueWriter& out) const {
@@ -98,11 +112,12 @@ Result<std::size_t> WorldEncoder::write_run(const Source& source, const RowSpan&
   out.row = 0;
   auto written = guarded([&]() -> Result<std::size_t> {
     std::size_t rows = 0;
-    if (source.stand_in == nullptr) {
+    if (source.live == nullptr || !source.live->stand_in) {
       rows = source.codec->write(out, run.values, run.owners.size(), true);
     } else {
-      source.stand_in->save(run.values, options_.context,
-                            [&](void* stand_in) { return (rows = source.codec->write(out, stand_in, 1, false)) != 0; });
+      source.live->stand_in->save(run.values, options_->context, [&](void* stand_in) {
+        return (rows = source.codec->write(out, stand_in, 1, false)) != 0;
+      });
     }
     if (out.ok()) return rows;
     return failure(out.take_error());

@@ -2,47 +2,61 @@
 
 #include "ecsnap/formatters/detail/shared.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
-#include "state.hpp"
+#include "provenance.hpp"
 
 namespace ecsnap::detail {
 
 /// Turns one world into blocks. The world must not change from `survey` until the sink is finished, and this must not
-/// move in that time.
+/// move in that time. It may be used again, and then allocates only for what has grown.
 class WorldEncoder {
  public:
-  WorldEncoder(const SnapshotterState& state, const SaveOptions& options, IWorldAdapter& world) noexcept
-      : state_(state), options_(options), world_(world) {}
+  explicit WorldEncoder(const SnapshotterState& state) noexcept : state_(&state) {}
 
-  /// Finds what there is to write, and adds the world to `manifest`. All that can fail without looking at a value
-  /// fails here, before anything is written.
-  [[nodiscard]] Result<void> survey(std::string_view name, Manifest& manifest, SaveResult& result, Budget& budget);
+  /// Finds what there is to write, and fills in world `number` of `manifest`. All that can fail without looking at a
+  /// value fails here, before anything is written. It borrows the world and the options until `release`.
+  [[nodiscard]] Result<void> survey(IWorldAdapter& world, const SaveOptions& options, std::uint32_t number,
+                                    Manifest& manifest, SaveResult& result, Budget& budget);
   [[nodiscard]] Result<void> encode(IBlockSink& sink, Budget& budget);
+  /// Lets go of all that the world, its adapter or a plugin made.
+  void release() noexcept;
+  /// Frees the memory that a very large record left behind.
+  void trim() noexcept;
 
  private:
   struct Source {
-    PoolInfo info;
     PoolView view;
     std::shared_ptr<const IRowCodec> codec;
-    const Component::StandIn* stand_in = nullptr;
+    const Component* live = nullptr;  ///< Null for kept rows.
+    std::size_t rows = 0;
     /// Set where only some rows are written: those whose owners are alive here as well as in the saved table.
     const EntityTable* owners = nullptr;
+
+    [[nodiscard]] std::tuple<bool, std::string_view, std::string_view> order() const noexcept;
+    void describe(PoolInfo& info) const;
   };
 
   Result<void> add_pools(const EntityTable& own_table, std::vector<std::string>& dropped);
-  Result<void> add_pool(PoolView view, const EntityTable* owners, std::vector<std::string>& dropped);
+  Result<void> add_pool(PoolView& view, const EntityTable* owners, std::vector<std::string>& dropped);
+  Result<void> fill_catalog(Budget& budget);
   [[nodiscard]] bool takes(const Source& source, std::uint32_t owner) const noexcept;
   Result<void> encode_entities(IBlockSink& sink, ValueWriter& out) const;
   Result<void> encode_pool(std::uint32_t section_number, IBlockSink& sink, ValueWriter& out, SharedWriter& shared);
   Result<std::size_t> write_run(const Source& source, const RowSpan& run, ValueWriter& out);
   Result<void> check_owners(std::span<const std::uint32_t> owners);
 
-  const SnapshotterState& state_;
-  const SaveOptions& options_;
-  IWorldAdapter& world_;
+  const SnapshotterState* state_;
+  const SaveOptions* options_ = nullptr;
+  IWorldAdapter* world_ = nullptr;
   const EntityTable* entities_ = nullptr;
+  EntityTable table_room_;
   EntityTable chosen_;
+  std::vector<PoolView> views_;
   std::vector<Source> sources_;
   Catalog catalog_;
+  std::vector<PoolInfo> spare_pools_;
+  SavedPast past_;
+  ValueWriter::Memory memory_;
+  Buffer<std::uint32_t> hierarchy_room_;
   // For owners that are not vouched for: the mark of the last pool that had a row for each slot, or 0.
   Buffer<std::uint8_t> marks_;
   std::uint8_t mark_ = 0;

@@ -5,62 +5,101 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
 #include "ecsnap/saves/scene.hpp"
-#include "history.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
+#include "snapshot_data.hpp"
 #include "world_encoder.hpp"
 
 namespace ecsnap::detail {
 
-Result<void> WorldEncoder::survey(std::string_view name, Manifest& manifest, SaveResult& result, Budget& budget) {
-  ECSNAP_TRY_VALUE(table, world_.entities());
+std::tuple<bool, std::string_view, std::string_view> WorldEncoder::Source::order() const noexcept {
+  if (live == nullptr) return pool_order(view.kept->info);
+  const std::optional<std::string>& id = live->stored().id;
+  return {view.resource, id ? std::string_view(*id) : std::string_view(), view.instance};
+}
+
+// Member by member, so that each keeps its memory.
+void WorldEncoder::Source::describe(PoolInfo& info) const {
+  if (live == nullptr) {
+    info = view.kept->info;
+  } else {
+    const Component& stored = live->stored();
+    std::tie(info.resource, info.id, info.instance) = order();
+    info.owner = stored.owner;
+    info.version = stored.formatter->version();
+    info.schema = stored.schema;
+    info.references_unknown = false;
+    info.role = stored.role;
+    info.role_field = stored.role_field;
+  }
+  info.rows = static_cast<std::uint32_t>(rows);
+  info.holes.assign(view.holes.begin(), view.holes.end());
+}
+
+Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& options, std::uint32_t number,
+                                  Manifest& manifest, SaveResult& result, Budget& budget) {
+  world_ = &world;
+  options_ = &options;
+  ECSNAP_TRY_VALUE(table, world.entities(table_room_));
   entities_ = table;
-  if (const SubsetRules& rules = rules_of(options_.subset); rules.limits_entities()) {
-    ECSNAP_TRY_VALUE(chosen, select_entities(rules, world_, *table, state_.components, false));
+  if (const SubsetRules& rules = rules_of(options.subset); rules.limits_entities()) {
+    ECSNAP_TRY_VALUE(chosen, select_entities(rules, world, *table, state_->components, false));
     chosen_ = std::move(chosen);
     entities_ = &chosen_;
     std::ranges::copy(live_entities(chosen_), std::back_inserter(result.entities));
   }
   ECSNAP_TRY(add_pools(*table, result.dropped));
-  std::ranges::sort(sources_, {}, [](const Source& source) { return pool_order(source.info); });
+  catalog_.world = number;
+  ECSNAP_TRY(fill_catalog(budget));
 
-  catalog_ = {.world = static_cast<std::uint32_t>(manifest.worlds.size()),
-              .slots = entities_->slots(),
-              .live = static_cast<std::uint32_t>(entities_->live().size()),
-              .free = static_cast<std::uint32_t>(entities_->free().size()),
-              .unused = entities_->unused(),
-              .pools = {}};
+  const Provenance& provenance = state_of(world.annex()).provenance;
+  past_.update(*state_, provenance);
+  manifest.worlds[number].entities = catalog_.live;
+  manifest.worlds[number].migrations = past_.migrations;
+  if (number == 0) {
+    manifest.plugins = past_.plugins;
+  } else {
+    add_plugins_to_save(*state_, provenance, manifest.plugins);
+  }
+  return {};
+}
+
+Result<void> WorldEncoder::fill_catalog(Budget& budget) {
+  if (!std::ranges::is_sorted(sources_, {}, &Source::order)) std::ranges::sort(sources_, {}, &Source::order);
+  catalog_.slots = entities_->slots();
+  catalog_.live = static_cast<std::uint32_t>(entities_->live().size());
+  catalog_.free = static_cast<std::uint32_t>(entities_->free().size());
+  catalog_.unused = entities_->unused();
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, entity_table_cost(catalog_)));
-  ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_.memory_for(catalog_.slots, 0, catalog_.slots)));
-  for (Source& source : sources_) {
-    if (!catalog_.pools.empty() && pool_order(catalog_.pools.back()) == pool_order(source.info)) {
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_->memory_for(catalog_.slots, 0, catalog_.slots)));
+  resize_pools(catalog_.pools, sources_.size(), spare_pools_);
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    const Source& source = sources_[i];
+    PoolInfo& pool = catalog_.pools[i];
+    source.describe(pool);
+    if (i != 0 && pool_order(catalog_.pools[i - 1]) == pool_order(pool)) {
       return fail(
-          ErrorCode::conflict, name_of(source.info), " is in the world twice: as its type, and as a stand-in or ",
+          ErrorCode::conflict, name_of(pool), " is in the world twice: as its type, and as a stand-in or ",
           "as data that was kept before the type was registered; a capture and a restore turn kept data into its type");
     }
-    const PoolInfo& pool = catalog_.pools.emplace_back(std::move(source.info));
     auto paid = budget.charge(Cost::memory_bytes, pool_cost(catalog_, pool, source.codec->value_cost()));
     if (const auto& type = source.view.type; paid && type && source.view.kept == nullptr && !pool.resource)
       paid = budget.charge(Cost::memory_bytes,
-                           world_.memory_for(pool.rows + pool.holes.size(), type->size(), catalog_.slots));
+                           world_->memory_for(pool.rows + pool.holes.size(), type->size(), catalog_.slots));
     if (!paid) return failure(paid.error().within(name_of(pool)));
   }
-  const Provenance& provenance = state_of(world_.annex()).provenance;
-  manifest.worlds.push_back({std::string(name), catalog_.live, history_to_save(state_, provenance)});
-  add_plugins_to_save(state_, provenance, manifest.plugins);
   return {};
 }
 
 Result<void> WorldEncoder::add_pools(const EntityTable& own_table, std::vector<std::string>& dropped) {
-  std::vector<PoolView> views;
-  ECSNAP_TRY(world_.pools(state_.components, views));
-  for (PoolView& view : views)
-    ECSNAP_TRY(add_pool(std::move(view), entities_ == &own_table ? nullptr : &own_table, dropped));
-  if (is_world(world_)) return {};
+  release();
+  ECSNAP_TRY(world_->pools(state_->components, views_));
+  for (PoolView& view : views_) ECSNAP_TRY(add_pool(view, entities_ == &own_table ? nullptr : &own_table, dropped));
+  if (is_world(*world_)) return {};
   // The annex does not hear of destroyed entities, so its rows are checked against the generations that it knows.
-  views.clear();
-  ECSNAP_TRY(WorldAdapter(&world_.annex()).pools(state_.components, views));
-  for (PoolView& view : views) ECSNAP_TRY(add_pool(std::move(view), &world_.annex().entities(), dropped));
+  views_.clear();
+  ECSNAP_TRY(WorldAdapter(&world_->annex()).pools(state_->components, views_));
+  for (PoolView& view : views_) ECSNAP_TRY(add_pool(view, &world_->annex().entities(), dropped));
   return {};
 }
 
@@ -68,11 +107,11 @@ bool WorldEncoder::takes(const Source& source, std::uint32_t owner) const noexce
   return source.owners == nullptr || (source.owners->occupied(owner) && entities_->alive(source.owners->at(owner)));
 }
 
-Result<void> WorldEncoder::add_pool(PoolView view, const EntityTable* owners, std::vector<std::string>& dropped) {
-  const Component* live = view.type ? table_of(state_.components).find(*view.type) : nullptr;
+Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, std::vector<std::string>& dropped) {
+  const Component* live = view.type ? table_of(state_->components).find(*view.type) : nullptr;
   const bool kept = view.kept != nullptr;
   if ((live != nullptr && live->transient) ||
-      !selects_pool(rules_of(options_.subset), state_.components, kept ? std::nullopt : view.type,
+      !selects_pool(rules_of(options_->subset), state_->components, kept ? std::nullopt : view.type,
                     kept ? view.kept->info.id : "", view.resource)) {
     return {};
   }
@@ -89,33 +128,24 @@ Result<void> WorldEncoder::add_pool(PoolView view, const EntityTable* owners, st
   if (rows == 0 && view.holes.empty()) return {};
 
   if (kept) {
-    source.info = view.kept->info;
     source.codec = make_kept_codec(*view.kept);
   } else if (live != nullptr && live->stored().codec) {
     const Component& stored = live->stored();
-    source.info = {.id = stored.id.value_or(""),
-                   .instance = std::string(view.instance),
-                   .resource = view.resource,
-                   .owner = stored.owner,
-                   .version = stored.formatter->version(),
-                   .schema = stored.schema,
-                   .role = stored.role,
-                   .role_field = stored.role_field};
+    source.live = live;
     source.codec = stored.codec;
-    source.stand_in = live->stand_in ? &*live->stand_in : nullptr;
-    if (view.type && state_.is_stale(*view.type, *live)) {
-      return fail(ErrorCode::plugin, name_of(source.info), " was made by an earlier build of ",
-                  owner_name(stored.owner), "; pass the world to reload_plugin or unload_plugin");
+    if (view.type && state_->is_stale(*view.type, *live)) {
+      return fail(ErrorCode::plugin, name_of({stored.id.value_or(""), std::string(view.instance), view.resource}),
+                  " was made by an earlier build of ", owner_name(stored.owner),
+                  "; pass the world to reload_plugin or unload_plugin");
     }
     if (view.type == TypeId::of<SceneParent>() && !view.resource && view.instance.empty())
-      ECSNAP_TRY(check_hierarchy(view, *entities_, ErrorCode::invalid_argument));
+      ECSNAP_TRY(check_hierarchy(view, *entities_, ErrorCode::invalid_argument, hierarchy_room_));
   } else {
     const std::string name = view.type ? view.type->name() : std::string(view.name);
     if (rows != 0) dropped.push_back(view.instance.empty() ? name : concat(name, "#", view.instance));
     return {};
   }
-  source.info.rows = static_cast<std::uint32_t>(rows);
-  source.info.holes.assign(view.holes.begin(), view.holes.end());
+  source.rows = rows;
   source.view = std::move(view);
   sources_.push_back(std::move(source));
   return {};

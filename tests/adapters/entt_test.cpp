@@ -564,5 +564,37 @@ TEST_CASE("A damaged file leaves a registry as it was") {
   REQUIRE(same(world, twin));
 }
 
+TEST_CASE("A registry rolls back, saves in the background and loads from slots") {
+  const Snapshotter snap = bound();
+  const auto step = [](registry& world, int tick) {
+    const entity made = world.create();
+    world.emplace<Pos>(made, tick);
+    world.emplace<Pinned>(made, std::string(30, 'x'));
+    world.emplace<Link>(made, world.storage<entity>().data()[0]);
+    if (tick % 3 == 2) world.destroy(world.storage<entity>().data()[tick % 2]);
+  };
+  registry straight;
+  registry live;
+  ecsnap::History history(snap, live, {.capacity = 4});
+  for (int tick = 0; tick < 40; ++tick) {
+    step(straight, tick);
+    const int from = std::max(tick - 3, 0);
+    if (tick != 0) REQUIRE_OK(history.restore(from));
+    for (int again = tick == 0 ? 0 : from + 1; again <= tick; ++again) {
+      step(live, again);
+      REQUIRE_OK(history.capture(again));
+    }
+    REQUIRE(same(straight, live));
+  }
+
+  const ecsnap::test::TempFolder folder;
+  const ecsnap::SaveSlots slots(snap, folder.path());
+  const auto saving = must(slots.autosave_in_background(live));
+  live.clear();
+  CHECK(must(slots.load_latest(live)).name == "autosave-1");
+  CHECK(saving.ready());
+  CHECK(same(straight, live));
+}
+
 }  // namespace
 }  // namespace entt_test

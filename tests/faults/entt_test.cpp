@@ -1,7 +1,7 @@
 // A registry under failing allocations: as it was, or after `changed` still fit to use.
 #include <ecsnap/entt.hpp>
 
-#include "sweep.hpp"
+#include "rollback.hpp"
 
 namespace ecsnap::test {
 namespace {
@@ -64,6 +64,32 @@ TEST_CASE_METHOD(Registries, "Loading and merging into a registry survive a fail
                     REQUIRE(must(snap.hash(*live)) == must(snap.hash(source)));
                   }
                 }});
+}
+
+struct Aim {
+  static constexpr bool in_place_delete = true;
+  entt::entity at;
+};
+ECSNAP_FIELDS(Aim, at);
+
+TEST_CASE("After warm-up, a history of a registry's fixed-size components allocates nothing") {
+  Snapshotter snap;
+  snap.components().add<Aim>("com.game.aim-in-place.v1").bind<entt::registry>().transient<Mesh>();
+  snap.components().add<Frame>("com.game.frame-number.v1").bind<entt::registry>();
+  entt::registry registry;
+  const entt::entity root = registry.create();
+  registry.emplace<Mesh>(root, 1);
+  for (int i = 0; i < 40; ++i) registry.emplace<Aim>(registry.create(), root);
+  History history(snap, registry);
+  const auto step = [&](History::Tick tick) {
+    registry.ctx().insert_or_assign(Frame{tick});
+    const entt::entity slot{1 + static_cast<std::uint32_t>(tick % 4)};
+    registry.destroy(entt::entt_traits<entt::entity>::construct(entt::to_entity(slot), registry.current(slot)));
+    const entt::entity made = registry.create();
+    tick % 2 == 0 ? void(registry.emplace<Aim>(made, made)) : void(registry.emplace<Frame>(made, tick));
+  };
+  require_no_allocation(history, step, [&] { return must(snap.hash(registry)); });
+  CHECK(registry.all_of<Mesh>(root));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "ecsnap/archive/detail/archive.hpp"
 #include "interchange/json.hpp"
 
 namespace ecsnap::test {
@@ -11,6 +12,11 @@ namespace {
 
 enum class Mood : std::int8_t { glum = -1, calm, merry };
 ECSNAP_ENUM(Mood, glum, calm, merry);
+
+struct Holder {
+  std::shared_ptr<Label> label;
+};
+ECSNAP_FIELDS(Holder, label);
 
 struct Tree {
   std::string name;
@@ -229,6 +235,40 @@ TEST_CASE("JSON goes to a path and comes back, and a failure leaves the path as 
                 ErrorCode::exception, "world.json", "stop");
   REQUIRE(read_file(folder / "world.json") == before);
   REQUIRE(folder.listing() == "world.json");
+}
+
+TEST_CASE("JSON drops a shared object that nothing points to, as a load and a save do") {
+  struct Orphaning final : detail::IgnoringSink {
+    Result<void> begin(const Manifest& manifest) override { return writer->begin(manifest); }
+    Result<void> begin_world(const detail::Catalog& catalog) override { return writer->begin_world(catalog); }
+    bool wants(std::uint32_t /*world*/, std::uint32_t /*section*/) const override { return true; }
+    Result<void> put(detail::Block& block) override {
+      detail::Bytes& pointers = block.fixed().own();
+      if (block.place.section == detail::section::first_pool)
+        std::ranges::fill(std::span(pointers).last(4 * orphans), std::byte{0});
+      for (detail::Lane& lane : block.lanes) lane.own();
+      return writer->put(block);
+    }
+    Result<void> finish() override { return writer->finish(); }
+    std::unique_ptr<detail::IBlockSink> writer;
+    std::size_t orphans = GENERATE(1, 2);
+  } sink;
+  Snapshotter snap;
+  snap.components().add<Holder>("holder");
+  World world;
+  for (const char* text : {"first", "second"}) world.add(world.create(), Holder{std::make_shared<Label>(Label{text})});
+  MemoryBackend out;
+  detail::Budget budget(Limits{});
+  sink.writer = detail::make_archive_writer(out, {}, budget);
+  const std::string whole = save_bytes(snap, world);
+  MemoryBackend in(as_bytes(whole));
+  must(detail::read_archive(in, sink, budget, 1));
+
+  const Snapshot orphaned = must(snap.read(MemoryBackend(out.bytes())));
+  must(snap.load(world, orphaned));
+  const std::uint64_t hash = must(snap.hash(must(interchange::from_json(must(interchange::to_json(orphaned))))));
+  CHECK(hash == must(snap.hash(world)));
+  CHECK(hash != must(snap.hash(orphaned)));
 }
 
 }  // namespace

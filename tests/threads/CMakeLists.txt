@@ -1,1 +1,1 @@
-ecsnap_test(threads threads_test.cpp)
+ecsnap_test(threads background_test.cpp threads_test.cpp)

@@ -16,7 +16,7 @@ template <class T>
 class Registration;
 
 /// Specialise it, with `using type = YourAdapter;`, so that a `Store` can be passed wherever a world can. The adapter
-/// is made from a `Store&` for each call, or from a `const Store&` for a call that only reads.
+/// is made from a `Store&` for each call, or from a `const Store&` for a call that only reads. A `History` keeps one.
 template <class Store>
 struct AdapterFor;
 
@@ -150,12 +150,12 @@ class Registration {
   /// function of `(T&, const HookCall&)` or a member of `T`, and returns a `Result<void>` or nothing.
   template <class Hook>
   Registration on_awake(Hook hook) {
-    component_->awake = erased(std::move(hook));
+    changed().awake = erased(std::move(hook));
     return *this;
   }
   template <class Hook>
   Registration on_start(Hook hook) {
-    component_->start = erased(std::move(hook));
+    changed().start = erased(std::move(hook));
     return *this;
   }
 
@@ -172,7 +172,7 @@ class Registration {
   /// Gives `T` a place in another ECS. Its adapter says which arguments there are.
   template <class Store, class... Arguments>
   Registration bind(Arguments&&... arguments) {
-    AdapterFor<Store>::type::template bind<T>(*component_, std::forward<Arguments>(arguments)...);
+    AdapterFor<Store>::type::template bind<T>(changed(), std::forward<Arguments>(arguments)...);
     return *this;
   }
 
@@ -194,6 +194,10 @@ class Registration {
   }
 
  private:
+  detail::Component& changed() noexcept {
+    ++table_of(*registry_).revision;
+    return *component_;
+  }
   template <class Hook>
   static detail::ComponentHook erased(Hook hook) {
     return [hook = std::move(hook)](void* value, const HookCall& call) mutable {

@@ -64,6 +64,8 @@ class EntityTable {
   };
   /// Fails, and leaves the table empty, if a slot is listed twice or has no generation.
   [[nodiscard]] Result<void> assign(Parts parts);
+  /// Empties the table, and gives empty parts that have its memory.
+  [[nodiscard]] Parts recycle() noexcept;
 
  private:
   void flip(std::uint32_t index) noexcept { alive_[index / 8] ^= static_cast<std::uint8_t>(1U << (index % 8)); }

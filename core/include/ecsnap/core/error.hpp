@@ -29,6 +29,7 @@ enum class ErrorCode {
   plugin,             ///< A plugin could not be loaded.
   exception,          ///< User code threw.
   changed,            ///< A failure during or after commit: the world is valid, but no longer as it was.
+  cancelled,          ///< Background work was cancelled, and left a path as it was.
 };
 
 /// A failure. Its message names the file, component, entity, field, offset or limit concerned.

@@ -93,7 +93,9 @@ class Schema {
   /// A node as text, such as "{x: f32, path: list<entity>}". Very large types are cut short.
   [[nodiscard]] std::string text(std::uint32_t index = 0) const;
 
-  friend bool operator==(const Schema& a, const Schema& b) { return a.data_->nodes == b.data_->nodes; }
+  friend bool operator==(const Schema& a, const Schema& b) {
+    return a.data_ == b.data_ || a.data_->nodes == b.data_->nodes;
+  }
 
  private:
   struct Data {

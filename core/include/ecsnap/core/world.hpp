@@ -23,6 +23,7 @@ struct Provenance {
   std::vector<MigrationInfo> migrations;
   std::vector<PluginInfo> plugins;
   std::string partial_source;  ///< The path, in UTF-8, if only a part of it was loaded.
+  bool operator==(const Provenance&) const = default;
 };
 
 struct WorldState {

@@ -106,11 +106,14 @@ class MigrationRegistry {
 
   const ComponentRegistry* components_;
   std::vector<std::unique_ptr<detail::Migration>> migrations_;
+  std::uint64_t revision_ = 0;
 };
 
 namespace detail {
 
 struct MigrationAccess {
+  /// As in `ComponentTable`.
+  [[nodiscard]] static std::uint64_t revision(const MigrationRegistry& registry) noexcept { return registry.revision_; }
   static void add_conflicts(const MigrationRegistry& registry, std::vector<Error>& conflicts);
   /// Moves every migration of `from` to `to`, under this owner; and those of an owner the other way.
   static void absorb(MigrationRegistry& to, MigrationRegistry& from, const std::string& owner);

@@ -32,6 +32,13 @@ class SaveTarget {
   ISnapshotBackend* backend_ = nullptr;
 };
 
+/// A path, or a backend that outlives the background work, and that nothing else uses until then.
+class LastingTarget : public SaveTarget {
+ public:
+  using SaveTarget::SaveTarget;
+  LastingTarget(ISnapshotBackend&&) = delete;
+};
+
 /// Where a load comes from: a path, a backend or a `Snapshot`.
 class LoadSource : public SaveTarget {
  public:
@@ -115,10 +122,10 @@ class Worlds {
   Worlds(std::initializer_list<NamedWorld> worlds) noexcept : list_(worlds.begin(), worlds.size()) {}
   Worlds(const std::vector<NamedWorld>& worlds) noexcept : list_(worlds) {}
 
-  /// In the order of their names.
-  [[nodiscard]] std::vector<NamedWorld> sorted() const;
-
  private:
+  // Replaces `all` with them, in the order of their names.
+  friend void list_worlds(const Worlds& worlds, std::vector<NamedWorld>& all);
+
   std::optional<NamedWorld> one_;
   const Model* model_ = nullptr;
   bool const_model_ = false;

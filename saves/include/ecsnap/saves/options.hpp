@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ecsnap/archive/codec.hpp"
+#include "ecsnap/archive/threads.hpp"
 #include "ecsnap/core/limits.hpp"
 #include "ecsnap/core/manifest.hpp"
 #include "ecsnap/saves/subset.hpp"
@@ -24,8 +25,8 @@ struct Attachment {
 struct SaveOptions {
   Codec codec = Codec::zstd;
   int level = 3;  ///< For zstd, from 1 to 22.
-  /// How many threads work, the caller's among them. 0 chooses by the number of cores. The bytes do not depend on it.
-  unsigned threads = 0;
+  /// What is left unset here is as in `Snapshotter::threads`.
+  Threads threads = {};
   /// Stored in the manifest. When a `Snapshot` is saved, this and the attachments are added to its own.
   Metadata metadata = {};
   std::vector<Attachment> attachments = {};
@@ -69,7 +70,7 @@ struct LoadOptions {
   /// In place of the `Snapshotter`'s own.
   std::optional<Limits> limits = {};
   /// As in `SaveOptions`.
-  unsigned threads = 0;
+  Threads threads = {};
   /// For formatters and hooks.
   Context context = {};
 };

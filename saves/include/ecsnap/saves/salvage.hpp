@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ecsnap/archive/codec.hpp"
+#include "ecsnap/archive/threads.hpp"
 #include "ecsnap/core/entity.hpp"
 #include "ecsnap/core/limits.hpp"
 
@@ -16,7 +17,7 @@ struct SalvageOptions {
   /// For the new file, as in `SaveOptions`.
   Codec codec = Codec::zstd;
   int level = 3;
-  unsigned threads = 0;
+  Threads threads = {};
   /// In place of the `Snapshotter`'s own. The damaged file is held in memory, and counts as `memory_bytes`.
   std::optional<Limits> limits = {};
 };

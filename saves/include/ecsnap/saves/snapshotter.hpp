@@ -7,6 +7,7 @@
 #include "ecsnap/migrations/migration_registry.hpp"
 #include "ecsnap/plugins/plugin.hpp"
 #include "ecsnap/saves/arguments.hpp"
+#include "ecsnap/saves/background.hpp"
 #include "ecsnap/saves/hooks.hpp"
 #include "ecsnap/saves/options.hpp"
 #include "ecsnap/saves/salvage.hpp"
@@ -24,6 +25,7 @@ class Snapshotter {
   /// The one moved from may only be assigned to or destroyed.
   Snapshotter(Snapshotter&& other) noexcept;
   Snapshotter& operator=(Snapshotter&& other) noexcept;
+  /// Finishes its background work.
   ~Snapshotter();
 
   [[nodiscard]] ComponentRegistry& components() noexcept;
@@ -34,6 +36,8 @@ class Snapshotter {
   /// What a load may use, and so what a save may write.
   [[nodiscard]] Limits& limits() noexcept;
   [[nodiscard]] const Limits& limits() const noexcept;
+  /// For each call whose options do not say.
+  [[nodiscard]] Threads& threads() noexcept;
 
   /// To a path: makes missing folders, and replaces the file atomically and durably; any error but `not_durable`
   /// leaves the earlier file whole. To a backend: writes from its position on and flushes it; a failure after the
@@ -56,6 +60,21 @@ class Snapshotter {
   /// `changed` leaves the world as it was.
   [[nodiscard]] Result<MergeResult> merge(const WorldRef& world, const LoadSource& source,
                                           const LoadOptions& options = {}) const noexcept;
+
+  /// Captures the worlds, and does the rest of a `save` on other threads. Work on one path or backend is done in the
+  /// order of the calls, and any other call on it waits its turn. With one thread, all is done before this returns.
+  [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Worlds& worlds, const LastingTarget& target,
+                                                                  const SaveOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Snapshot& snapshot, const LastingTarget& target,
+                                                                  const SaveOptions& options = {}) const noexcept;
+  /// A `read` on other threads. No world is touched until the caller gives the snapshot to `load`.
+  [[nodiscard]] Result<Background<Snapshot>> read_in_background(const LastingTarget& source,
+                                                                const LoadOptions& options = {}) const noexcept;
+  /// Waits for all background work, and fails if a save has failed and no handle's `wait` has said so. Call it before
+  /// the game quits.
+  [[nodiscard]] Result<void> finish_background() const noexcept;
+  /// Frees what is kept warm for the next save: a few megabytes, and the capture of the last background save.
+  void release_memory() const noexcept;
 
   /// A save to memory, with no compression and no checksums. The codec, level and threads are not used.
   [[nodiscard]] Result<Snapshot> capture(const Worlds& worlds, const SaveOptions& options = {}) const noexcept;
@@ -109,6 +128,8 @@ class Snapshotter {
   [[nodiscard]] Result<std::vector<std::string>> breaking_changes(std::string_view earlier_text) const noexcept;
 
  private:
+  friend const detail::SnapshotterState& state_of(const Snapshotter& snap) noexcept { return *snap.state_; }
+
   std::unique_ptr<detail::SnapshotterState> state_;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
+#include <list>
 
-#include "ecsnap/adapters/detail/entt_binding.hpp"
+#include "ecsnap/adapters/detail/entt_rows.hpp"
 
 namespace ecsnap::detail {
 
@@ -16,7 +16,8 @@ class EnttAdapter final : public IWorldAdapter {
 
  public:
   /// Only `prepare` and `commit` change it, and ecsnap calls neither on a registry that it was given as const.
-  explicit EnttAdapter(const Registry& registry) : registry_(const_cast<Registry&>(registry)), reading_(registry) {}
+  explicit EnttAdapter(const Registry& registry)
+      : registry_(const_cast<Registry&>(registry)), reading_(registry), next_(registry.get_allocator()) {}
 
   template <class T>
   static void bind(Component& component, EnttOptions options = {}) {
@@ -33,15 +34,16 @@ class EnttAdapter final : public IWorldAdapter {
     component.bindings.insert(component.bindings.begin(), {TypeId::of<Registry>(), std::move(binding)});
   }
 
-  Result<const EntityTable*> entities() override {
-    ECSNAP_TRY(read_entities(*reading_.template storage<Id>(), state(), table_));
-    tags_.clear();
-    checked_ = checked_before_ = {};
-    return &table_;
+  Result<const EntityTable*> entities(EntityTable& room) override {
+    ECSNAP_TRY(read_entities(*reading_.template storage<Id>(), state(), room));
+    slots_ = room.slots();
+    free_slots_ = room.free().size();
+    rows_.begin(*reading_.template storage<Id>(), room);
+    return &room;
   }
 
   Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) override {
-    std::set<const Set*> bound;
+    names_.clear();
     for (const auto& component : table_of(components).all()) {
       const Binding* binding = binding_of(*component);
       for (std::size_t i = 0; binding != nullptr && i < binding->places.size(); ++i) {
@@ -51,14 +53,14 @@ class EnttAdapter final : public IWorldAdapter {
           out.push_back({.type = component->type->id, .size = 1, .rows = one_row, .instance = name, .resource = true});
         }
         const Set* pool = pool_of(*binding, id);
-        if (pool != nullptr && bound.insert(pool).second) out.push_back(view(*component, *binding, *pool, name));
+        if (pool != nullptr && !rows_.has_view(*pool))
+          out.push_back(rows_.view(component->type->id, *binding, *pool, name));
       }
     }
     for (const auto& [id, pool] : reading_.storage()) {
-      const auto rows = bound.contains(&pool)
-                            ? 0
-                            : std::count_if(pool.begin(), pool.end(), [](Id one) { return one != entt::tombstone; });
-      if (rows == 0 || is_transient(components, pool)) continue;
+      if (pool.empty() || rows_.has_view(pool) || is_transient(components, pool)) continue;
+      const auto rows = std::count_if(pool.begin(), pool.end(), [](Id one) { return one != entt::tombstone; });
+      if (rows == 0) continue;
       const bool registered = component_named(components, pool) != nullptr;
       names_.push_back(normalised_name(pool.info().name()) + (id != pool.info().hash()
                                                                   ? " (a named pool that is not bound)"
@@ -66,7 +68,7 @@ class EnttAdapter final : public IWorldAdapter {
                                                                            : ""));
       out.push_back({.type = std::nullopt,
                      .size = static_cast<std::size_t>(rows),
-                     .rows = [this, set = &pool](std::size_t first) { return owners_only(*set, first); },
+                     .rows = [this, set = &pool](std::size_t first) { return rows_.owners_only(*set, first); },
                      .name = names_.back()});
     }
     return {};
@@ -100,18 +102,19 @@ class EnttAdapter final : public IWorldAdapter {
     ECSNAP_TRY(check_places(staged, how));
     if (how.unloaded != nullptr) ECSNAP_TRY(check_can_leave(*how.unloaded));
     registry_.ctx().template emplace<EnttState>();
-    if (how.operation != Operation::merge) return next_.emplace(reading_.get_allocator()).build(staged.entities());
-    const std::size_t fresh = staged.size() - std::min(staged.size(), table_.free().size());
-    return Ids::check_slots(std::uint64_t{table_.slots()} + fresh + how.retired);
+    if (how.operation != Operation::merge) return next_.build(staged.entities());
+    const std::size_t fresh = staged.size() - std::min(staged.size(), free_slots_);
+    return Ids::check_slots(std::uint64_t{slots_} + fresh + how.retired);
   }
 
   Result<void> commit(World& staged, const Commit& how) override {
     if (how.operation == Operation::merge) {
       // Only now, since hooks may have changed the registry.
-      ECSNAP_TRY(entities());
-      for (std::size_t i = 0; i < staged.size(); ++i) table_.create();
-      table_.add_retired(how.retired);
-      ECSNAP_TRY(next_.emplace(reading_.get_allocator()).build(table_));
+      EntityTable table;
+      ECSNAP_TRY(entities(table));
+      for (std::size_t i = 0; i < staged.size(); ++i) table.create();
+      table.add_retired(how.retired);
+      ECSNAP_TRY(next_.build(table));
     }
     auto& own = registry_.ctx().template emplace<EnttState>();
     own.loading = true;
@@ -120,10 +123,9 @@ class EnttAdapter final : public IWorldAdapter {
 
     auto& storage = registry_.template storage<Id>();
     const std::size_t known = how.operation == Operation::merge ? storage.free_list() : 0;
-    static_cast<decltype(next_->storage)&>(storage).swap(next_->storage);
-    own.first_fresh = next_->first_fresh;
-    own.retired.swap(next_->retired);
-    next_.reset();
+    static_cast<decltype(next_.storage)&>(storage).swap(next_.storage);
+    own.first_fresh = next_.first_fresh;
+    own.retired.swap(next_.retired);
     if constexpr (requires { storage.on_construct(); }) {
       // Making the new entities dead and then alive again, in order, signals each of them once.
       const std::size_t live = storage.free_list();
@@ -170,22 +172,30 @@ class EnttAdapter final : public IWorldAdapter {
       if (component->type->id.name() == name) return component.get();
     return nullptr;
   }
-  static bool is_transient(const ComponentRegistry& components, const Set& pool) {
+  bool is_transient(const ComponentRegistry& components, const Set& pool) {
+    if (transients_revision_ != table_of(components).revision) transients_.clear();
+    transients_revision_ = table_of(components).revision;
+    for (const auto& [type, transient] : transients_)
+      if (type == pool.info().hash()) return transient;
     const Component* component = component_named(components, pool);
-    return component != nullptr ? component->transient : pool.info() == entt::type_id<entt::reactive>();
+    const bool transient = component != nullptr ? component->transient : pool.info() == entt::type_id<entt::reactive>();
+    return transients_.emplace_back(pool.info().hash(), transient).second;
   }
 
-  static Result<void> check_places(World& staged, const Commit& how) {
-    std::set<std::pair<bool, entt::id_type>> taken;
+  Result<void> check_places(World& staged, const Commit& how) {
+    taken_.clear();
     for (const auto& pool : state_of(staged).pools.all()) {
       if (pool->size() + pool->holes.size() > Ids::index_mask) {
         return fail(ErrorCode::incompatible, "a pool has more rows and holes than the identifier type can number");
       }
       const auto [binding, id] = place_of(how.components, {pool->id(), pool->instance()});
-      if (binding != nullptr && !taken.emplace(pool->resource(), id).second) {
+      if (binding == nullptr || (pool->size() == 0 && pool->holes.empty())) continue;
+      const std::pair place(pool->resource(), id);
+      if (std::ranges::find(taken_, place) != taken_.end()) {
         return fail(ErrorCode::conflict, "two types are bound to the name ", quote(pool->instance()),
                     ", and a registry has one place for it");
       }
+      taken_.push_back(place);
     }
     return {};
   }
@@ -222,99 +232,22 @@ class EnttAdapter final : public IWorldAdapter {
     return pool != nullptr && pool->info() == binding.info ? pool : nullptr;
   }
 
-  // A live slot's version plus one, or 0 where that does not fit or the slot is dead. A table of these bytes stays in
-  // the cache, where one of generations does not.
-  static std::uint8_t tag_of(std::uint32_t version) noexcept {
-    return static_cast<std::uint8_t>(version < 255 ? version + 1 : 0);
-  }
-
-  void make_tags() {
-    tags_.resize(table_.slots());
-    std::transform(table_.generations().begin(), table_.generations().end(), tags_.begin(),
-                   [](std::uint32_t version) { return tag_of(version); });
-    for (std::uint32_t slot = 0; table_.live().size() != table_.slots() && slot < table_.slots(); ++slot)
-      if (!table_.occupied(slot)) tags_[slot] = 0;
-  }
-
-  // Components that go together tend to have the same owners in the same order, and then a comparison checks them.
-  RowSpan span_at(const Set& pool, std::size_t position, std::size_t count, const void* values) {
-    const std::span<const Id> ids(pool.data() + position, count);
-    for (std::size_t next = position + count; next < std::min(position + 2 * count, pool.size()); next += 16)
-      prefetch(pool.data() + next);
-    const auto same_in = [&](const Set& other, std::size_t good) {
-      return position + count <= good && std::memcmp(ids.data(), other.data() + position, ids.size_bytes()) == 0;
-    };
-    if (same_in(*reading_.template storage<Id>(), table_.live().size()))
-      return {table_.live().subspan(position, count), values, true, true};
-    if (checked_.pool != &pool) checked_before_ = std::exchange(checked_, {&pool, 0});
-    const bool known = checked_before_.pool != nullptr && same_in(*checked_before_.pool, checked_before_.positions);
-    const RowSpan span = span_of(ids, values, known);
-    if (span.owners_checked && position == checked_.positions) checked_.positions += count;
-    return span;
-  }
-
-  // A row under an old version of its entity gets no slot at all, which fails the save.
-  RowSpan span_of(std::span<const Id> ids, const void* values, bool known = false) {
-    if (tags_.empty()) make_tags();
-    owners_.resize(ids.size());
-    found_tags_.resize(ids.size());
-    std::uint32_t* const slots = owners_.data();
-    std::uint8_t* const found = found_tags_.data();
-    const std::uint32_t count = table_.slots();
-    std::uint32_t doubt = 0;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
-      doubt |= slots[i] >= count ? 1U : 0U;
-    }
-    if (doubt != 0 || known) return {owners_, values, false, known};
-    // The look-ups have a loop of their own, so that many cache misses overlap and the other loops are vectorised.
-    gather(tags_, owners_, found);
-    for (std::size_t i = 0; i < ids.size(); ++i) doubt |= found[i] ^ (entt::to_version(ids[i]) + 1U);
-    for (std::size_t i = 0; doubt != 0 && i < ids.size(); ++i)
-      if (table_.at(slots[i]).generation != entt::to_version(ids[i])) slots[i] = Entity::null_index;
-    return {owners_, values, false, doubt == 0};
-  }
-
-  RowSpan owners_only(const Set& pool, std::size_t first) {
-    std::vector<Id> ids;
-    std::copy_if(pool.rbegin(), pool.rend(), std::back_inserter(ids), [](Id one) { return one != entt::tombstone; });
-    return span_of(std::span(ids).subspan(first), nullptr);
-  }
-
-  PoolView view(const Component& component, const Binding& binding, const Set& pool, std::string_view name) {
-    std::vector<std::uint32_t>& holes = holes_.emplace_back();
-    if (pool.policy() == entt::deletion_policy::in_place) {
-      for (std::size_t at = pool.free_list(); at < pool.size(); at = entt::to_entity(pool.data()[at]))
-        holes.push_back(static_cast<std::uint32_t>(at));
-    }
-    std::vector<std::uint32_t> rows_before = holes;  // Each hole, in the order of their places.
-    std::sort(rows_before.begin(), rows_before.end());
-    for (std::uint32_t i = 0; i < rows_before.size(); ++i) rows_before[i] -= i;
-    const std::size_t size = pool.size() - holes.size();
-    const auto rows = [this, &binding, &pool, size, rows_before = std::move(rows_before)](std::size_t first) {
-      const auto next_hole = std::upper_bound(rows_before.begin(), rows_before.end(), first);
-      const std::size_t position = first + static_cast<std::size_t>(next_hole - rows_before.begin());
-      const auto [values, count] = binding.page(pool, position);
-      const std::size_t end = next_hole == rows_before.end() ? size : *next_hole;
-      return span_at(pool, position, std::min(count, end - first), values);
-    };
-    return {.type = component.type->id, .size = size, .rows = rows, .instance = name, .holes = holes};
-  }
-
   void empty_registry(const EntityTable& next, const Commit& how) {
     // Twice, since a listener may add to a pool that is empty already. Last made first, as EnTT itself does.
     for (int pass = 0; pass < 2; ++pass) {
-      std::vector<std::pair<entt::id_type, Set*>> all;
-      for (auto&& [id, pool] : registry_.storage()) all.emplace_back(id, &pool);
-      std::reverse(all.begin(), all.end());
-      for (const auto& [id, pool] : all) {
+      emptying_.clear();
+      for (auto&& [id, pool] : registry_.storage()) emptying_.emplace_back(id, &pool);
+      std::reverse(emptying_.begin(), emptying_.end());
+      for (const auto& [id, pool] : emptying_) {
         const bool leaving = how.unloaded != nullptr && component_named(*how.unloaded, *pool) != nullptr;
         if (leaving || how.operation == Operation::load || pool->empty() || !is_transient(how.components, *pool)) {
           pool->clear();
           if (leaving && pass == 1) registry_.reset(id);
           continue;
         }
-        for (const Id owner : std::vector<Id>(pool->begin(), pool->end()))
+        owners_before_.resize(pool->size());
+        std::copy(pool->begin(), pool->end(), owners_before_.begin());
+        for (const Id owner : owners_before_)
           if (owner != entt::tombstone && !next.alive(Ids::to_entity(owner))) pool->remove(owner);
       }
       if (pass == 0) registry_.template storage<Id>().clear();
@@ -326,7 +259,7 @@ class EnttAdapter final : public IWorldAdapter {
   }
 
   struct Arriving {
-    int turn;
+    std::pair<int, std::size_t> turn;
     const Binding* binding;
     entt::id_type id;
     const Pool* pool;
@@ -334,7 +267,7 @@ class EnttAdapter final : public IWorldAdapter {
 
   void fill_registry(World& staged, const Commit& how) {
     const PoolSet& staged_pools = state_of(staged).pools;
-    std::vector<Arriving> arriving;
+    arriving_.clear();
     bool listeners = false;
     for (const auto& component : table_of(how.components).all()) {
       const Binding* binding = binding_of(*component);
@@ -352,15 +285,15 @@ class EnttAdapter final : public IWorldAdapter {
         const int usual = name.empty() && binding->owned(reading_) ? 3 : listened_to ? 1 : 2;
         const int turn = binding->options.early ? 0 : binding->options.late ? 4 : usual;
         listeners |= listened_to;
-        arriving.push_back({turn, binding, id, pool});
+        arriving_.push_back({{turn, arriving_.size()}, binding, id, pool});
       }
     }
-    std::stable_sort(arriving.begin(), arriving.end(),
-                     [](const Arriving& a, const Arriving& b) { return a.turn < b.turn; });
+    std::ranges::sort(arriving_, {}, &Arriving::turn);
     const bool merging = how.operation == Operation::merge;
-    Buffer<Id> owners;
+    Buffer<Id>& owners = next_.ids;
+    owners.clear();
     std::span<const std::uint32_t> slots;
-    for (const Arriving& one : arriving) {
+    for (const Arriving& one : arriving_) {
       // Components that go together often have the same owners.
       if (!std::ranges::equal(std::exchange(slots, one.pool->owners()), one.pool->owners()))
         identify(slots, staged.entities(), how, owners);
@@ -391,34 +324,36 @@ class EnttAdapter final : public IWorldAdapter {
 
   // Makes every place a hole, chained so that the rows fill theirs in order and leave the saved holes as they were.
   // This happens in a bare set, which has no values to make and no listeners to tell.
-  void make_holes(Set& pool, std::size_t rows, std::span<const std::uint32_t> holes) const {
+  void make_holes(Set& pool, std::size_t rows, std::span<const std::uint32_t> holes) {
     const auto places = static_cast<std::uint32_t>(rows + holes.size());
-    Set bare(pool.info(), entt::deletion_policy::in_place, reading_.get_allocator());
+    const auto used = std::ranges::find_if(bare_sets_, [&](const Set& one) { return &one.info() == &pool.info(); });
+    Set& bare = used != bare_sets_.end()
+                    ? *used
+                    : bare_sets_.emplace_back(pool.info(), entt::deletion_policy::in_place, reading_.get_allocator());
+    bare.clear();
     for (std::uint32_t place = 0; place < places; ++place) bare.push(Ids::join(place, 0));
     for (std::size_t i = holes.size(); i-- != 0;) bare.erase(Ids::join(holes[i], 0));
     for (std::uint32_t place = places; place-- != 0;) bare.remove(Ids::join(place, 0));
     pool.swap(bare);
   }
 
-  /// A pool whose owners are known to be alive, up to a position.
-  struct Checked {
-    const Set* pool = nullptr;
-    std::size_t positions = 0;
-  };
-
   Registry& registry_;
   const Registry& reading_;
   const EnttState no_state_{};
   const std::vector<std::unique_ptr<Component>> no_components_;
-  EntityTable table_;
-  std::optional<Staged> next_;
-  Checked checked_;
-  Checked checked_before_;
-  Buffer<std::uint8_t> tags_;
-  Buffer<std::uint8_t> found_tags_;
-  Buffer<std::uint32_t> owners_;
-  std::deque<std::vector<std::uint32_t>> holes_;
-  std::deque<std::string> names_;
+  EnttRows<Registry> rows_;
+  std::uint32_t slots_ = 0;
+  std::size_t free_slots_ = 0;
+  Staged next_;
+  // The rest is kept from call to call, so that a history allocates nothing.
+  std::uint64_t transients_revision_ = 0;
+  std::vector<std::pair<entt::id_type, bool>> transients_;
+  std::vector<std::pair<bool, entt::id_type>> taken_;
+  std::vector<std::pair<entt::id_type, Set*>> emptying_;
+  std::vector<Arriving> arriving_;
+  std::vector<Set> bare_sets_;
+  Buffer<Id> owners_before_;
+  std::list<std::string> names_;
 };
 
 }  // namespace ecsnap::detail

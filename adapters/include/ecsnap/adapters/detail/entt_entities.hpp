@@ -68,7 +68,7 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
   using Traits = entt::entt_traits<Id>;
   const std::span<const Id> all(storage.data(), storage.size());
   const std::size_t live = storage.free_list();
-  EntityTable::Parts parts;
+  EntityTable::Parts parts = table.recycle();
   std::uint32_t* __restrict const order = parts.live.extend(all.size());
   std::uint32_t slots = state.first_fresh;
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -109,7 +109,8 @@ void join_all(std::span<const std::uint32_t> slots, const EntityTable& table, Id
   }
 }
 
-/// An entity storage that no registry knows yet, so that building it signals nothing and may fail.
+/// An entity storage that no registry knows yet, so that building it signals nothing and may fail. It can be built
+/// again.
 template <class Id, class Allocator>
 struct StagedEntities {
   explicit StagedEntities(const Allocator& allocator) : storage(allocator) {}
@@ -117,6 +118,9 @@ struct StagedEntities {
   [[gnu::flatten]] Result<void> build(const EntityTable& table) {
     using Ids = EnttEntityTraits<Id>;
     ECSNAP_TRY(Ids::check_slots(table.slots()));
+    storage.clear();
+    first_fresh = 0;
+    retired.clear();
     const std::span<const std::uint32_t> free = table.free();
     if (table.live().size() + free.size() != table.slots()) find_retired(table);
     storage.reserve(table.live().size() + free.size());
@@ -131,9 +135,9 @@ struct StagedEntities {
     for (std::size_t i = 0; newest >= Ids::version_mask && i < table.live().size(); ++i)
       if (const Entity entity = table.at(table.live()[i]); entity.generation >= Ids::version_mask)
         return Ids::too_wide(entity);
-    Buffer<Id> live;
-    join_all(table.live(), table, live.extend(table.live().size()));
-    for (const Id id : live) storage.generate(id);
+    ids.resize(table.live().size());
+    join_all(table.live(), table, ids.data());
+    for (const Id id : ids) storage.generate(id);
     for (std::size_t i = free.size(); i-- != 0;) {
       // The cursor has to start past every retired slot, so a gap below one becomes a dead slot.
       if (i < table.unused() && free[i] >= first_fresh && table.at(free[i]).generation == 0) {
@@ -150,17 +154,20 @@ struct StagedEntities {
   entt::basic_storage<Id, Id, Allocator> storage;
   std::uint32_t first_fresh = 0;
   std::vector<Entity> retired;
+  Buffer<Id> ids;  ///< Room, which is free for other uses once the storage is built.
 
  private:
   void find_retired(const EntityTable& table) {
-    std::vector<bool> is_free(table.slots());
-    for (const std::uint32_t index : table.free()) is_free[index] = true;
+    is_free_.assign(table.slots(), false);
+    for (const std::uint32_t index : table.free()) is_free_[index] = true;
     for (std::uint32_t index = 0; index < table.slots(); ++index) {
-      if (is_free[index] || table.occupied(index)) continue;
+      if (is_free_[index] || table.occupied(index)) continue;
       first_fresh = index + 1;
       if (table.at(index).generation != 0) retired.push_back(table.at(index));
     }
   }
+
+  std::vector<bool> is_free_;
 };
 
 }  // namespace detail

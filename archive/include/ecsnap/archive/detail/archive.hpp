@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "ecsnap/archive/snapshot_info.hpp"
+#include "ecsnap/archive/threads.hpp"
 #include "ecsnap/core/backend.hpp"
 #include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/core/detail/budget.hpp"
@@ -13,7 +14,7 @@ namespace ecsnap::detail {
 struct WriterSettings {
   Codec codec = Codec::zstd;
   int level = 3;
-  unsigned threads = 0;
+  Threads threads = {};
 };
 
 [[nodiscard]] Result<void> check_settings(const WriterSettings& settings);
@@ -25,12 +26,12 @@ struct WriterSettings {
 
 /// Reads one file, checks every byte, and takes none past its end. Borrowed lanes last only as long as each `put`.
 [[nodiscard]] Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
-                                                unsigned threads);
+                                                const Threads& threads);
 
 /// Like `read_archive`, but of the blocks that `sink` does not want, and of spare copies, it reads and checks only the
 /// headers. Where the backend cannot seek, or does not end with an index and a footer, it is `read_archive`.
 [[nodiscard]] Result<SnapshotInfo> read_archive_indexed(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
-                                                        unsigned threads);
+                                                        const Threads& threads);
 
 /// Reads and checks only the start of a file.
 [[nodiscard]] Result<Manifest> read_archive_manifest(ISnapshotBackend& in, Budget& budget);

@@ -73,6 +73,9 @@ class File {
   [[nodiscard]] Result<void> copy_permissions(const std::filesystem::path& model);
   [[nodiscard]] Result<void> sync();
   [[nodiscard]] Result<void> close();
+  /// Marks the file as in use, for as long as `holder` is open, even after this is closed.
+  enum class Claim : std::uint8_t { made, refused, unsupported };
+  [[nodiscard]] Claim claim(File& holder) const noexcept;
 
  private:
   friend class Folder;
@@ -88,6 +91,17 @@ class File {
 [[nodiscard]] Result<void> make_folders(const std::filesystem::path& folder);
 [[nodiscard]] Result<void> sync_folder(const std::filesystem::path& folder);
 void remove_file(const std::filesystem::path& path) noexcept;
+/// Like `remove_file`, but says why it could not.
+[[nodiscard]] Result<void> delete_file(const std::filesystem::path& path);
+/// Removes the temporary files of saves that crashed, and none that is still being written, by any process.
+void remove_leftovers(const std::filesystem::path& folder) noexcept;
+
+/// It still names the file after the working folder has changed. This and the next give what they can if that fails.
+[[nodiscard]] std::filesystem::path absolute_path(const std::filesystem::path& path);
+/// Absolute, with links followed and no "." or "..". The file need not exist.
+[[nodiscard]] std::filesystem::path resolved_path(const std::filesystem::path& path);
+/// Whether two resolved paths may name one file, as they do on some file systems if they differ in case.
+[[nodiscard]] bool same_name(const std::filesystem::path& a, const std::filesystem::path& b) noexcept;
 
 /// A path as UTF-8 that still names the file after the working folder has changed.
 [[nodiscard]] std::string lasting_name(const std::filesystem::path& path);
@@ -136,6 +150,7 @@ class AtomicFile {
   AtomicFile() = default;
 
   File file_;
+  File claim_;  // Tells `remove_leftovers` that the temporary file is in use.
   std::filesystem::path target_;
   std::filesystem::path folder_;
   std::filesystem::path temporary_;  // Empty once there is nothing to remove.

@@ -6,6 +6,16 @@
 
 namespace ecsnap::detail {
 
+struct FileEntry {
+  std::string name;  ///< In UTF-8.
+  std::filesystem::path path;
+  std::uint64_t size = 0;
+  std::filesystem::file_time_type written = {};
+};
+
+/// The regular files of a folder, and its links to such. A missing folder has none.
+[[nodiscard]] Result<std::vector<FileEntry>> list_files(const std::filesystem::path& folder);
+
 /// An open folder. Its calls take the name of one entry and never follow a symbolic link, so nothing outside it can be
 /// reached, whatever it holds and however it changes meanwhile.
 class Folder {

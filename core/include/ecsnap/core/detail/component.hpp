@@ -108,6 +108,8 @@ class ComponentTable {
   /// Moves all that has this owner to `other`, which must be empty.
   void extract(std::string_view owner, ComponentTable& other);
 
+  /// Grows with every change, so that what was worked out from the table can be kept until then.
+  std::uint64_t revision = 0;
   /// Lets the migrations, which this folder does not know, add their conflicts to the same list.
   std::function<void(std::vector<Error>&)> more_conflicts;
 

@@ -65,6 +65,8 @@ class Pool {
   void* put(std::uint32_t index, void* value);
   /// The last row takes its place.
   bool erase(std::uint32_t index) noexcept;
+  /// Makes it as new, with its memory kept.
+  void clear() noexcept;
   /// Removes the rows from `rows` on.
   void truncate(std::size_t rows) noexcept;
   /// Removes the rows for whose slots `keep` is false, and keeps the order of the rest.

@@ -110,6 +110,16 @@ class ValueWriter : public ValueStream {
   ValueWriter(const ValueWriter&) = delete;
   ValueWriter& operator=(const ValueWriter&) = delete;
 
+  /// What a writer leaves to the next one, which then need not allocate.
+  struct Memory {
+    decltype(Block::lanes) lanes;
+    Buffer<std::uint64_t> references;
+  };
+  void swap_memory(Memory& other) noexcept {
+    block.lanes.swap(other.lanes);
+    std::swap(references, other.references);
+  }
+
   /// Empties the block.
   void begin(const BlockPlace& place) noexcept;
   /// Stores the keys, and gives the block.
@@ -129,6 +139,7 @@ class ValueWriter : public ValueStream {
   Bytes& side = block.side().own();
   KeyTable own_keys;
   KeyTable* keys = &own_keys;
+  Buffer<std::uint64_t> references;  ///< Room for those of one hand-written record.
 };
 
 class ValueReader : public ValueStream {

@@ -5,8 +5,20 @@
 
 namespace ecsnap::detail {
 
-/// What a save records: the world's own history, and every migration of the owners that it has none for.
-[[nodiscard]] std::vector<MigrationInfo> history_to_save(const SnapshotterState& state, const Provenance& provenance);
+/// What a save records of a world's past. It is worked out again only when that or a registration has changed.
+class SavedPast {
+ public:
+  void update(const SnapshotterState& state, const Provenance& provenance);
+
+  /// The world's own, and every migration of the owners that it has none for.
+  std::vector<MigrationInfo> migrations;
+  std::vector<PluginInfo> plugins;
+
+ private:
+  std::optional<std::uint64_t> revision_;
+  Provenance seen_;
+};
+
 /// Adds the loaded plugins, and the absent ones that the world still carries.
 void add_plugins_to_save(const SnapshotterState& state, const Provenance& provenance, std::vector<PluginInfo>& plugins);
 

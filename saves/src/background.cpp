@@ -1,0 +1,93 @@
+// The calls of Snapshotter that go on in the background, and their handles.
+#include "source.hpp"
+#include "write.hpp"
+
+namespace ecsnap {
+namespace detail {
+namespace {
+
+/// A target that stays the same when the working folder changes, and that errors name as it was given.
+struct HeldTarget {
+  explicit HeldTarget(const SaveTarget& given)
+      : target(given.backend() != nullptr ? given : absolute_path(given.path())), name(given.path()) {}
+
+  SaveTarget target;
+  std::filesystem::path name;
+};
+
+template <class Source>
+Result<Background<SaveResult>> start_save(const SnapshotterState& state, const Source& source, const SaveTarget& target,
+                                          const SaveOptions& options) noexcept {
+  return public_call(target.path(), [&]() -> Result<Background<SaveResult>> {
+    ECSNAP_TRY_VALUE(prepared, SnapshotSave::of(state, source, options));
+    return std::move(prepared).start(state, TaskPlace::of(target),
+                                     [held = HeldTarget(target)](SnapshotSave& save, Task* task) {
+                                       return public_call(held.name, [&] { return save.write(held.target, task); });
+                                     });
+  });
+}
+
+}  // namespace
+}  // namespace detail
+
+template <class T>
+bool Background<T>::ready() const noexcept {
+  return wait_for({});
+}
+
+template <class T>
+double Background<T>::progress() const noexcept {
+  return task_ ? task_->progress.load() : 0;
+}
+
+template <class T>
+Result<T> Background<T>::wait() const noexcept {
+  return detail::guarded([&]() -> Result<T> {
+    if (!task_) return failure(ErrorCode::invalid_argument, "the handle has no work");
+    task_->wait();
+    task_->reported = true;
+    if (!task_->result) return failure(task_->result.error());
+    return T(*task_->result);
+  });
+}
+
+template <class T>
+bool Background<T>::wait_for(std::chrono::nanoseconds time) const noexcept {
+  return !task_ || task_->wait_for(time);
+}
+
+template <class T>
+bool Background<T>::cancel() const noexcept {
+  return task_ && task_->cancel();
+}
+
+template class Background<SaveResult>;
+template class Background<Snapshot>;
+
+Result<Background<SaveResult>> Snapshotter::save_in_background(const Worlds& worlds, const LastingTarget& target,
+                                                               const SaveOptions& options) const noexcept {
+  return detail::start_save(*state_, worlds, target, options);
+}
+
+Result<Background<SaveResult>> Snapshotter::save_in_background(const Snapshot& snapshot, const LastingTarget& target,
+                                                               const SaveOptions& options) const noexcept {
+  return detail::start_save(*state_, snapshot, target, options);
+}
+
+Result<Background<Snapshot>> Snapshotter::read_in_background(const LastingTarget& source,
+                                                             const LoadOptions& options) const noexcept {
+  using namespace detail;
+  return public_call(source.path(), [&]() -> Result<Background<Snapshot>> {
+    return state_->tasks.start<Snapshot>(
+        TaskPlace::of(source), state_->threads_for(options.threads),
+        [held = HeldTarget(source), budget = state_->budget_for(options)](Task& task, const Threads& threads) {
+          return public_call(held.name, [&] { return read_snapshot(held.target, budget, threads, &task); });
+        });
+  });
+}
+
+Result<void> Snapshotter::finish_background() const noexcept {
+  return detail::guarded([&] { return state_->tasks.finish(); });
+}
+
+}  // namespace ecsnap

@@ -1,0 +1,199 @@
+#include "ecsnap/saves/slots.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/backends/detail/folder.hpp"
+#include "ecsnap/backends/detail/portable_names.hpp"
+#include "load.hpp"
+#include "slot_folder.hpp"
+#include "source.hpp"
+#include "write.hpp"
+
+namespace ecsnap {
+namespace detail {
+namespace {
+
+bool is_damage(ErrorCode code) noexcept {
+  using enum ErrorCode;
+  return code == corrupt || code == truncated || code == empty || code == foreign || code == io;
+}
+
+/// One save to a folder. It holds no reference, so that it can go on in the background.
+struct SlotWrite {
+  Result<SaveResult> operator()(SnapshotSave& save, Task* task) const {
+    ECSNAP_TRY_VALUE(opened, public_call(folder, [&] { return Folder::create(folder); }));
+    opened.lock(true);  // Against another process, which would choose the same number.
+    remove_leftovers(folder);
+    ECSNAP_TRY_VALUE(slots, public_call(folder, [&] { return read_slots(folder, Limits{}); }));
+    const std::uint64_t number = (slots.empty() ? 0 : slots.front().number) + 1;
+    ECSNAP_TRY_VALUE(path, name ? named_path(slots, *name) : new_path(slots, number));
+    save.metadata.insert_or_assign(std::string(slot_number_key), std::to_string(number));
+    Result<SaveResult> saved = public_call(path, [&] { return save.write(path, task); });
+    if (saved && !name) rotate(slots);
+    return saved;
+  }
+
+  Result<std::filesystem::path> named_path(const std::vector<Slot>& slots, const std::string& wanted) const {
+    for (const Slot& slot : slots)
+      if (slot.info.name == wanted) return slot.info.path;
+    for (const Slot& slot : slots) {
+      if (lower_case(slot.info.name) != lower_case(wanted)) continue;
+      return fail(ErrorCode::conflict, "the slot name ", quote(wanted), " differs only in case from ",
+                  quote(slot.info.name));
+    }
+    return folder / slot_file_name(wanted);
+  }
+
+  // A file that was renamed may have the name that the number gives.
+  Result<std::filesystem::path> new_path(const std::vector<Slot>& slots, std::uint64_t number) const {
+    const auto taken = [&](const Slot& slot) { return lower_case(slot.info.name) == autosave_name(number); };
+    while (std::ranges::any_of(slots, taken)) ++number;
+    return folder / slot_file_name(autosave_name(number));
+  }
+
+  // One that is known to be damaged does not count as kept, so that it never takes the place of one that is whole.
+  void rotate(const std::vector<Slot>& earlier) const noexcept {
+    std::size_t kept = 1;
+    for (const Slot& slot : earlier) {
+      if (!slot.info.autosave) continue;
+      if (kept >= autosaves) remove_file(slot.info.path);
+      kept += slot.info.error ? 0 : 1;
+    }
+  }
+
+  std::filesystem::path folder;
+  std::optional<std::string> name;  ///< Empty for an autosave.
+  std::size_t autosaves;
+};
+
+Result<SlotWrite> slot_write(const std::filesystem::path& folder, const SlotOptions& options,
+                             std::optional<std::string_view> name) {
+  if (name) ECSNAP_TRY(check_slot_name(*name));
+  if (!name && options.autosaves == 0) return fail(ErrorCode::invalid_argument, "SlotOptions::autosaves is 0");
+  return SlotWrite{folder, std::optional<std::string>(name), options.autosaves};
+}
+
+Result<SaveResult> save_slot(const SnapshotterState& snap, const Result<SlotWrite>& write, const Worlds& worlds,
+                             const SaveOptions& options) {
+  if (!write) return failure(write.error());
+  snap.tasks.wait_for(TaskPlace::of_folder(write->folder));
+  ECSNAP_TRY_VALUE(save, SnapshotSave::of(snap, worlds, options));
+  return (*write)(save, nullptr);
+}
+
+Result<Background<SaveResult>> start_slot(const SnapshotterState& snap, const Result<SlotWrite>& write,
+                                          const Worlds& worlds, const SaveOptions& options) {
+  if (!write) return failure(write.error());
+  ECSNAP_TRY_VALUE(save, SnapshotSave::of(snap, worlds, options));
+  return std::move(save).start(snap, TaskPlace::of_folder(write->folder), *write);
+}
+
+Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesystem::path& folder,
+                                 const LoadOptions& options,
+                                 const std::function<Result<LoadResult>(const LoadSource&)>& load) {
+  snap.tasks.wait_for(TaskPlace::of_folder(folder));
+  remove_leftovers(folder);
+  ECSNAP_TRY_VALUE(slots,
+                   public_call(folder, [&] { return read_slots(folder, options.limits.value_or(snap.limits)); }));
+  if (slots.empty()) return fail(ErrorCode::not_found, display(folder), ": it holds no save");
+  LatestResult result;
+  for (Slot& slot : slots) {
+    result.name = slot.info.name;
+    Result<LoadResult> loaded = public_call(slot.info.path, [&] { return load(slot.info.path); });
+    if (loaded) {
+      const auto number = loaded->metadata.find(slot_number_key);
+      if (number != loaded->metadata.end()) loaded->metadata.erase(number);
+      static_cast<LoadResult&>(result) = std::move(*loaded);
+      return result;
+    }
+    const Error& error = loaded.error();
+    if (error.code == ErrorCode::not_found) return failure(ErrorCode::incompatible, error.message());
+    if (!is_damage(error.code)) return failure(error);
+    slot.info.error = error;
+    result.skipped.push_back(slot.info);
+  }
+  const Error newest = slots.front().info.error.value_or(Error(ErrorCode::corrupt, ""));
+  return failure(newest.within(concat("every save is damaged, ", slots.size(), " in all; the newest")));
+}
+
+}  // namespace
+}  // namespace detail
+
+SaveSlots::SaveSlots(const Snapshotter& snap, const std::filesystem::path& folder, SlotOptions options)
+    : snap_(&state_of(snap)), folder_(detail::absolute_path(folder)), options_(std::move(options)) {}
+
+Result<SaveResult> SaveSlots::save(const Worlds& worlds, std::string_view name,
+                                   const SaveOptions& options) const noexcept {
+  return detail::guarded(
+      [&] { return save_slot(*snap_, detail::slot_write(folder_, options_, name), worlds, options); });
+}
+
+Result<Background<SaveResult>> SaveSlots::save_in_background(const Worlds& worlds, std::string_view name,
+                                                             const SaveOptions& options) const noexcept {
+  return detail::guarded(
+      [&] { return start_slot(*snap_, detail::slot_write(folder_, options_, name), worlds, options); });
+}
+
+Result<SaveResult> SaveSlots::autosave(const Worlds& worlds, const SaveOptions& options) const noexcept {
+  return detail::guarded([&] { return save_slot(*snap_, detail::slot_write(folder_, options_, {}), worlds, options); });
+}
+
+Result<Background<SaveResult>> SaveSlots::autosave_in_background(const Worlds& worlds,
+                                                                 const SaveOptions& options) const noexcept {
+  return detail::guarded(
+      [&] { return start_slot(*snap_, detail::slot_write(folder_, options_, {}), worlds, options); });
+}
+
+Result<std::vector<SlotInfo>> SaveSlots::list(const LoadOptions& options) const noexcept {
+  return detail::public_call(folder_, [&]() -> Result<std::vector<SlotInfo>> {
+    ECSNAP_TRY_VALUE(slots, detail::read_slots(folder_, options.limits.value_or(snap_->limits), options_.thumbnail));
+    std::vector<SlotInfo> all;
+    for (detail::Slot& slot : slots) {
+      SlotInfo& info = all.emplace_back(std::move(slot.info));
+      if (!slot.has_thumbnail || options_.thumbnail.empty()) continue;
+      detail::Budget budget = snap_->budget_for(options);
+      auto bytes = detail::public_call(
+          info.path, [&] { return detail::read_source_attachment(info.path, options_.thumbnail, budget, 1); });
+      if (bytes) {
+        info.thumbnail = std::move(*bytes);
+      } else if (bytes.error().code == ErrorCode::out_of_memory) {
+        return failure(bytes.error());
+      } else {
+        info.error = bytes.error();
+      }
+    }
+    return all;
+  });
+}
+
+Result<std::filesystem::path> SaveSlots::find(std::string_view name) const noexcept {
+  return detail::public_call(folder_, [&]() -> Result<std::filesystem::path> {
+    snap_->tasks.wait_for(detail::TaskPlace::of_folder(folder_));
+    ECSNAP_TRY_VALUE(slots, detail::find_slots(folder_));
+    for (detail::Slot& slot : slots)
+      if (slot.info.name == name) return std::move(slot.info.path);
+    return detail::fail(ErrorCode::not_found, "it has no slot ", detail::quote(name));
+  });
+}
+
+Result<LatestResult> SaveSlots::load_latest(const WorldRef& world, const LoadOptions& options) const noexcept {
+  return detail::guarded([&] {
+    return detail::load_newest(*snap_, folder_, options, [&](const LoadSource& source) {
+      return replace_world(*snap_, world.adapter(), source, options, Operation::load);
+    });
+  });
+}
+
+Result<LatestResult> SaveSlots::load_latest(Model& model, const LoadOptions& options) const noexcept {
+  return detail::guarded([&] {
+    return detail::load_newest(*snap_, folder_, options,
+                               [&](const LoadSource& source) { return replace_model(*snap_, model, source, options); });
+  });
+}
+
+Result<void> SaveSlots::remove(std::string_view name) const noexcept {
+  ECSNAP_TRY_VALUE(path, find(name));
+  return detail::public_call(path, [&] { return detail::delete_file(path); });
+}
+
+}  // namespace ecsnap

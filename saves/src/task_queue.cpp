@@ -1,0 +1,236 @@
+#include "task_queue.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "ecsnap/backends/detail/file.hpp"
+
+namespace ecsnap::detail {
+
+/// What a queue shares with its tasks, which may outlast it.
+class Schedule {
+ public:
+  using Lock = std::unique_lock<std::mutex>;
+  using TaskPointer = std::shared_ptr<Task>;
+
+  static void add(const std::shared_ptr<Schedule>& self, const TaskPointer& task, TaskPlace place,
+                  const Threads& threads) {
+    task->schedule_ = self;
+    task->place_ = std::move(place);
+    task->threads_ = threads;
+    task->offered_ = threads.count == 1;
+    Lock lock(self->mutex_);
+    self->failed_.remove_if([](const TaskPointer& one) { return one->reported.load(); });
+    self->tasks_.push_back(task);
+    ++self->count_;
+    threads.count == 1 ? self->complete(*task, lock) : self->offer_next(lock);
+  }
+
+  void wait(Task& task) noexcept {
+    Lock lock(mutex_);
+    complete(task, lock);
+  }
+
+  bool wait_for(const Task& task, std::chrono::nanoseconds time) noexcept {
+    constexpr std::chrono::nanoseconds longest = std::chrono::hours(24 * 365);  // So that the deadline cannot overflow.
+    Lock lock(mutex_);
+    const auto ready = [&] { return task.done_ && !task.offering_; };
+    return time.count() <= 0 ? ready() : changed_.wait_for(lock, std::min(time, longest), ready);
+  }
+
+  void wait_for(const TaskPlace& place) noexcept {
+    Lock lock(mutex_);
+    std::uint64_t left = tasks_.size();  // So that other threads cannot keep it waiting with new tasks.
+    for (; left != 0; --left) {
+      const auto first = std::ranges::find_if(tasks_, [&](const auto& one) { return one->place_.overlaps(place); });
+      if (first == tasks_.end()) return;
+      const TaskPointer task = *first;
+      complete(*task, lock);
+    }
+  }
+
+  /// A cancelled task does nothing, so it need not wait for its turn.
+  void drop(Task& task) noexcept {
+    Lock lock(mutex_);
+    if (!task.claimed_) run(task, lock);
+  }
+
+  void wait_for_all() noexcept {
+    Lock lock(mutex_);
+    while (!tasks_.empty() || offers_ != 0 || !runners_.empty()) {
+      if (!tasks_.empty()) {
+        const TaskPointer task = tasks_.front();
+        complete(*task, lock);
+      } else if (offers_ != 0) {
+        changed_.wait(lock);
+      } else {
+        std::list<Runner> ending;
+        ending.swap(runners_);
+        lock.unlock();
+        for (Runner& runner : ending) runner.thread.join();
+        lock.lock();
+      }
+    }
+  }
+
+  Result<void> take_failures() {
+    std::list<TaskPointer> failed;
+    {
+      const Lock lock(mutex_);
+      failed.swap(failed_);
+    }
+    failed.remove_if([](const TaskPointer& one) { return one->reported.exchange(true); });
+    if (failed.empty()) return {};
+    const Error& first = *failed.front()->error();
+    return failure(
+        first.within(failed.size() == 1 ? "a background save failed" : "several background saves failed; the first"));
+  }
+
+  [[nodiscard]] bool idle() const noexcept { return count_ == 0; }
+
+ private:
+  struct Runner {
+    std::thread thread;
+    std::atomic<bool> ended = false;
+  };
+  static constexpr std::size_t most_failures = 16;
+
+  [[nodiscard]] Task* blocker_of(const Task& task) const noexcept {
+    for (auto one = tasks_.begin(); one->get() != &task; ++one)
+      if ((*one)->place_.overlaps(task.place_)) return one->get();
+    return nullptr;
+  }
+
+  void complete(Task& task, Lock& lock) noexcept {
+    while (!task.done_ || task.offering_) {
+      Task* next = &task;
+      while (Task* blocker = next->claimed_ ? nullptr : blocker_of(*next)) next = blocker;
+      next->claimed_ ? changed_.wait(lock) : run(*next, lock);
+    }
+  }
+
+  void run(Task& task, Lock& lock) noexcept {
+    task.claimed_ = true;
+    lock.unlock();
+    task.run();
+    lock.lock();
+    auto open = Task::Course::open;
+    task.course_.compare_exchange_strong(open, Task::Course::committed);
+    task.done_ = true;
+    const Error* error = task.error();
+    std::list<TaskPointer> ended;
+    const bool keep = error != nullptr && error->code != ErrorCode::cancelled && failed_.size() < most_failures;
+    std::list<TaskPointer>& to = keep && !task.reported ? failed_ : ended;
+    to.splice(to.end(), tasks_, std::ranges::find(tasks_, &task, &TaskPointer::get));
+    --count_;
+    changed_.notify_all();
+    offer_next(lock);
+  }
+
+  // Asks for a thread for each task whose turn has come. Where there is none to be had, this one runs the task.
+  void offer_next(Lock& lock) noexcept {
+    const auto due = [&](const TaskPointer& one) { return !one->offered_ && !one->claimed_ && !blocker_of(*one); };
+    for (auto next = tasks_.end(); (next = std::ranges::find_if(tasks_, due)) != tasks_.end();) {
+      const TaskPointer task = *next;
+      task->offered_ = task->offering_ = true;
+      ++offers_;
+      lock.unlock();
+      const bool offered = guarded([&] { return offer(task); }).has_value();
+      lock.lock();
+      task->offering_ = false;
+      --offers_;
+      changed_.notify_all();
+      if (!offered && !task->claimed_) run(*task, lock);
+    }
+  }
+
+  Result<void> offer(const TaskPointer& task) {
+    const auto job = [task] {
+      Lock lock(task->schedule_->mutex_);
+      if (!task->claimed_) task->schedule_->run(*task, lock);
+    };
+    if (task->threads_.jobs != nullptr) return task->threads_.jobs->submit(job), Result<void>();
+    std::list<Runner> started(1);
+    started.front().thread = std::thread([job, &ended = started.front().ended] { job(), ended = true; });
+    const Lock lock(mutex_);
+    runners_.remove_if([](Runner& one) { return one.ended && (one.thread.join(), true); });
+    runners_.splice(runners_.end(), started);
+    return {};
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<TaskPointer> tasks_;  // Those that have not ended, oldest first.
+  std::list<TaskPointer> failed_;
+  std::list<Runner> runners_;
+  std::size_t offers_ = 0;
+  std::atomic<std::size_t> count_ = 0;
+};
+
+TaskPlace TaskPlace::of(const SaveTarget& target) {
+  if (target.backend() != nullptr) return {target.backend(), {}, {}};
+  std::filesystem::path file = resolved_path(target.path());
+  // The folder of its own name, since a slot may be a link to a file elsewhere.
+  return {nullptr, std::move(file), resolved_path(absolute_path(target.path()).parent_path())};
+}
+
+TaskPlace TaskPlace::of_folder(const std::filesystem::path& folder) { return {nullptr, {}, resolved_path(folder)}; }
+
+bool TaskPlace::overlaps(const TaskPlace& other) const noexcept {
+  if (backend != nullptr || other.backend != nullptr) return backend == other.backend;
+  return file.empty() || other.file.empty() ? same_name(folder, other.folder) : same_name(file, other.file);
+}
+
+Result<void> Task::check_not_cancelled() const {
+  if (course_ != Course::cancelled) return {};
+  return failure(ErrorCode::cancelled, "it was cancelled");
+}
+
+Result<void> Task::commit() {
+  auto open = Course::open;
+  course_.compare_exchange_strong(open, Course::committed);
+  return check_not_cancelled();
+}
+
+void Task::wait() noexcept { schedule_->wait(*this); }
+
+bool Task::wait_for(std::chrono::nanoseconds time) noexcept { return schedule_->wait_for(*this, time); }
+
+bool Task::cancel() noexcept {
+  auto before = Course::open;
+  if (!course_.compare_exchange_strong(before, Course::cancelled)) return before == Course::cancelled;
+  schedule_->drop(*this);
+  return true;
+}
+
+TaskQueue::TaskQueue() : schedule_(std::make_shared<Schedule>()) {}
+
+// Taking the failures breaks their cycle with the schedule.
+TaskQueue::~TaskQueue() {
+  (void)guarded([&] { return finish(); });
+}
+
+Threads TaskQueue::workers_among(Threads threads) noexcept {
+  threads.count = std::max(thread_count(threads), 2U) - 1;
+  return threads;
+}
+
+void TaskQueue::add(const std::shared_ptr<Task>& task, TaskPlace place, const Threads& threads) {
+  Schedule::add(schedule_, task, std::move(place), threads);
+}
+
+void TaskQueue::wait_for(const TaskPlace& place) { schedule_->wait_for(place); }
+
+void TaskQueue::wait_for(const SaveTarget& target) {
+  if (!schedule_->idle() && (target.backend() != nullptr || !target.path().empty())) wait_for(TaskPlace::of(target));
+}
+
+Result<void> TaskQueue::finish() {
+  schedule_->wait_for_all();
+  return schedule_->take_failures();
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,45 @@
+// Blocks to a path or a backend.
+#pragma once
+
+#include "ecsnap/archive/detail/archive.hpp"
+#include "ecsnap/saves/detail/public_call.hpp"
+#include "snapshot_data.hpp"
+#include "state.hpp"
+
+namespace ecsnap::detail {
+
+[[nodiscard]] Result<WriterSettings> settings_for(const SnapshotterState& state, const SaveOptions& options);
+
+/// Refuses to replace a file with a world that has only a part of it.
+[[nodiscard]] Result<void> check_not_source(const SaveTarget& target, bool allowed, std::string_view partial_source);
+
+/// Gives the size of the file. `encode` gives the sink everything.
+[[nodiscard]] Result<std::uint64_t> write_file(const SaveTarget& target, const WriterSettings& settings, Budget& budget,
+                                               const std::function<Result<void>(IBlockSink&)>& encode);
+
+/// A save of a snapshot, once the calling thread has done its part. It needs no registry and runs no user code.
+struct SnapshotSave {
+  [[nodiscard]] static Result<SnapshotSave> of(const SnapshotterState& state, const Snapshot& snapshot,
+                                               const SaveOptions& options);
+  /// Captures the worlds, into the memory of the capture before if that is free.
+  [[nodiscard]] static Result<SnapshotSave> of(const SnapshotterState& state, const Worlds& worlds,
+                                               const SaveOptions& options);
+
+  /// Has `finish`, which calls `write`, run in the background. It copies the attachments, and so borrows nothing.
+  [[nodiscard]] Background<SaveResult> start(const SnapshotterState& state, TaskPlace place,
+                                             std::function<Result<SaveResult>(SnapshotSave&, Task*)> finish) &&;
+  /// `task` may be null.
+  [[nodiscard]] Result<SaveResult> write(const SaveTarget& target, Task* task);
+
+  Snapshot snapshot;
+  WriterSettings settings;
+  Budget budget;
+  bool overwrite_partial_source = false;
+  /// These two are added to the snapshot's own.
+  Metadata metadata = {};
+  std::vector<Attachment> attachments = {};
+  std::vector<std::vector<std::byte>> owned = {};
+  std::vector<Entity> entities = {};  ///< As in `SaveResult`.
+};
+
+}  // namespace ecsnap::detail
