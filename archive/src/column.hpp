@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "avx2.hpp"
 #include "compression.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 
@@ -40,13 +41,14 @@ struct ColumnScratch {
   std::array<Level, deepest_filter> levels;
   Body trial;
   Bytes sample;
+  Instructions instructions = best_instructions();
 };
 
-/// Room for `count` numbers and one more, which lets a loop store or load before it knows whether it needs to.
+/// Room for `count` numbers and a few more, which lets a loop store or load before it knows whether it needs to.
 template <class U>
 U* numbers_in(Bytes& bytes, std::size_t count) {
   bytes.clear();
-  return reinterpret_cast<U*>(bytes.extend((count + 1) * sizeof(U)));
+  return reinterpret_cast<U*>(bytes.extend((count + avx2::column_slack) * sizeof(U)));
 }
 
 /// Calls `visit` with the position of each code that is 0. A mask of 64 codes costs one mispredicted branch at most.

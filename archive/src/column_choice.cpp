@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cfenv>
+#include <optional>
 
 #include "column.hpp"
 
@@ -30,12 +31,23 @@ constexpr std::size_t scaled_log(std::size_t n) {
   return power * 256 + part + part * (256 - part) * 88 / 65536;
 }
 
+// A plane of a sample has no count above this.
+constexpr auto scaled_logs = [] {
+  std::array<std::uint16_t, sample_size + 1> logs{};
+  for (std::size_t n = 1; n < logs.size(); ++n) logs[n] = static_cast<std::uint16_t>(scaled_log(n));
+  return logs;
+}();
+
 std::size_t entropy_bytes(ByteSpan bytes) {
-  std::array<std::uint16_t, 256> counts{};
-  for (const std::byte byte : bytes) ++counts[static_cast<std::size_t>(byte)];
-  std::size_t bits = 0;
-  for (const std::uint16_t count : counts)
-    if (count != 0) bits += count * (scaled_log(bytes.size()) - scaled_log(count)) + 256;
+  if (bytes.empty()) return 0;
+  // Two tables, so that a run of one value does not wait on one counter.
+  std::array<std::array<std::uint16_t, 256>, 2> counts{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) ++counts[i % 2][static_cast<std::size_t>(bytes[i])];
+  std::size_t bits = bytes.size() * scaled_log(bytes.size());
+  for (std::size_t value = 0; value < 256; ++value) {
+    const std::size_t count = std::size_t{counts[0][value]} + counts[1][value];
+    bits += (count != 0 ? 256 : 0) - count * (count <= sample_size ? scaled_logs[count] : scaled_log(count));
+  }
   return std::max(bits / 256 / 8, bytes.size() / 8);  // A Huffman code is at least one bit long.
 }
 
@@ -103,7 +115,8 @@ const Recipe& choose(std::span<const U> values, ColumnStyle style, Codec codec, 
     scratch.trial.clear();
     if (encode_column(sample, recipe, scratch.trial, scratch)) consider(recipe, compressed_size(scratch.trial, codec));
   }
-  if (sizeof(U) >= 4) consider(as_whole, whole_size(values, sample.size(), codec));
+  // No value that is stored whole costs less than three bits.
+  if (sizeof(U) >= 4 && smallest > sample.size() * 3 / 8) consider(as_whole, whole_size(values, sample.size(), codec));
   return *best;
 }
 
@@ -127,8 +140,10 @@ void encode_best_column(std::span<const U> values, ColumnStyle style, Codec code
     for (const Recipe& recipe : for_owners)
       if (encode_column(values, recipe, out, scratch)) return;
   }
-  const QuietFloats quiet;
-  const Recipe& recipe = codec == Codec::none ? as_planes : choose(values, style, codec, scratch);
+  if (codec == Codec::none) return void(encode_column(values, as_planes, out, scratch));
+  std::optional<QuietFloats> quiet;
+  if (style == ColumnStyle::floats) quiet.emplace();
+  const Recipe& recipe = choose(values, style, codec, scratch);
   if (!encode_column(values, recipe, out, scratch)) encode_column(values, as_planes, out, scratch);
 }
 

@@ -17,7 +17,7 @@ class ColumnDecoder {
  public:
   using Values = std::span<U>;
 
-  ColumnDecoder(Cursor& in, ColumnScratch& scratch) : in_(in), scratch_(scratch) {}
+  ColumnDecoder(Cursor& in, ColumnScratch& scratch) : in_(in), scratch_(scratch), use_(scratch.instructions) {}
 
   void decode(Values values, std::size_t depth) {
     const auto filter = in_.get<Filter>();
@@ -42,22 +42,57 @@ class ColumnDecoder {
     std::size_t stray_count;
   };
 
+  // Plain loops, for `vectorised`.
+  static std::size_t count_zeros(const std::uint8_t* codes, std::size_t count) {
+    constexpr std::size_t step = 224;  // A byte can count this many, and they fill whole vectors.
+    std::size_t all = 0;
+    for (; count >= step; count -= step, codes += step) {
+      std::uint8_t zeros = 0;
+      for (std::size_t i = 0; i < step; ++i) zeros = static_cast<std::uint8_t>(zeros - (codes[i] == 0 ? 0xFF : 0));
+      all += zeros;
+    }
+    return all + static_cast<std::size_t>(std::count(codes, codes + count, 0));
+  }
+  static std::uint8_t highest_code(const std::uint8_t* codes, std::size_t count) {
+    std::uint8_t top = 0;
+    for (std::size_t i = 0; i < count; ++i) top = std::max(top, codes[i]);
+    return top;
+  }
+  template <bool First>
+  static void add_plane(const std::uint8_t* __restrict plane, std::size_t count, unsigned shift, U* __restrict out) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<U>((First ? 0 : out[i]) | U{plane[i]} << shift);
+  }
+  static void count_up(U next, std::size_t count, U* out) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = next++;
+  }
+  // Only numbers that the float holds exactly are allowed, so that no rounding mode can matter.
+  static bool all_exact(const U* wholes, std::size_t count) {
+    constexpr U reach = static_cast<U>(sizeof(U) == 8 ? 0x7FFF'FFFF : 0xFF'FFFF);
+    U farthest = 0;
+    for (std::size_t i = 0; i < count; ++i) farthest = std::max(farthest, static_cast<U>(wholes[i] + reach));
+    return farthest <= 2 * reach;
+  }
+
+  void fill_strays(const Coded& coded, Values values) const {
+    const std::span codes(coded.codes, values.size());
+    const U* stray = coded.strays;
+    std::size_t done = 0;
+    if (coded.stray_count == 0) return;
+    if constexpr (sizeof(U) == 4) done = avx2::fill_strays(use_, codes, stray, values.data());
+    each_stray(codes.subspan(done), [&, to = values.data() + done](std::size_t i) { to[i] = *stray++; });
+  }
+
   // Reads a plane of codes, none above `highest`, and the column of the values whose code is 0.
   Coded take_codes(std::size_t count, std::uint8_t highest, std::size_t depth) {
     ColumnScratch::Level& level = scratch_.levels[depth];
-    Plane plane = take_plane(in_, count, level.codes);
+    Plane plane = take_plane(use_, in_, count, level.codes);
     if (plane.bytes == nullptr) {
       level.codes.resize(count);
       std::fill(level.codes.begin(), level.codes.end(), plane.constant);
       plane.bytes = level.codes.data();
     }
-    std::uint32_t stray_count = 0;
-    std::uint8_t top = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      stray_count += plane.bytes[i] == 0 ? 1 : 0;
-      top = std::max(top, plane.bytes[i]);
-    }
-    if (top > highest) in_.fail();
+    const std::size_t stray_count = vectorised<&count_zeros>(use_, plane.bytes, count);
+    if (vectorised<&highest_code>(use_, plane.bytes, count) > highest) in_.fail();
     return {plane.bytes, nested(level.strays, stray_count, depth), stray_count};
   }
 
@@ -74,17 +109,17 @@ class ColumnDecoder {
   }
 
   void planes(Values values, std::size_t depth) {
-    U* __restrict out = values.data();
+    U* const out = values.data();
     U constant = 0;
     bool filled = false;
     for (unsigned shift = 0; shift < 8 * sizeof(U); shift += 8) {
-      const Plane plane = take_plane(in_, values.size(), scratch_.levels[depth].codes);
+      const Plane plane = take_plane(use_, in_, values.size(), scratch_.levels[depth].codes);
       if (plane.bytes == nullptr) {
         constant |= static_cast<U>(U{plane.constant} << shift);
       } else if (std::exchange(filled, true)) {
-        for (std::size_t i = 0; i < values.size(); ++i) out[i] |= static_cast<U>(U{plane.bytes[i]} << shift);
+        vectorised<&add_plane<false>>(use_, plane.bytes, values.size(), shift, out);
       } else {
-        for (std::size_t i = 0; i < values.size(); ++i) out[i] = static_cast<U>(U{plane.bytes[i]} << shift);
+        vectorised<&add_plane<true>>(use_, plane.bytes, values.size(), shift, out);
       }
     }
     if (!filled) {
@@ -99,7 +134,9 @@ class ColumnDecoder {
     U value = values[0] = in_.get<U>();
     decode(values.subspan(1), depth + 1);
     if (!in_.ok()) return;
-    for (U& step : values.subspan(1)) step = value = static_cast<U>(value + (step >> 1 ^ (U{0} - (step & 1))));
+    std::size_t done = 0;
+    if constexpr (sizeof(U) == 4) done = avx2::add_steps(use_, values.subspan(1), value);
+    for (U& step : values.subspan(1 + done)) step = value = static_cast<U>(value + (step >> 1 ^ (U{0} - (step & 1))));
   }
 
   void common(Values values, std::size_t depth) {
@@ -107,22 +144,20 @@ class ColumnDecoder {
     const auto count = in_.get<std::uint8_t>();
     if (count > most_common_values) return in_.fail();
     for (std::size_t i = 1; i <= count; ++i) table[i] = in_.get<U>();
-    auto [codes, strays, stray_count] = take_codes(values.size(), count, depth);
+    const Coded coded = take_codes(values.size(), count, depth);
     if (!in_.ok()) return;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const bool stray = codes[i] == 0;
-      values[i] = select(stray, *strays, table[codes[i]]);
-      strays += stray;
-    }
+    std::size_t done = 0;
+    if constexpr (sizeof(U) == 4) done = avx2::look_up(use_, {coded.codes, values.size()}, table.data(), values.data());
+    for (std::size_t i = done; i < values.size(); ++i) values[i] = table[coded.codes[i]];
+    fill_strays(coded, values);
   }
 
   void run(Values values, std::size_t depth) {
-    U next = in_.get<U>();
+    const U first = in_.get<U>();
     const Coded coded = take_codes(values.size(), 1, depth);
     if (!in_.ok()) return;
-    for (U& value : values) value = next++;
-    each_stray({coded.codes, values.size()},
-               [&, stray = coded.strays](std::size_t i) mutable { values[i] = *stray++; });
+    vectorised<&count_up>(use_, first, values.size(), values.data());
+    fill_strays(coded, values);
   }
 
   void steps(Values values, std::size_t depth) {
@@ -143,27 +178,25 @@ class ColumnDecoder {
   void grid(Values values, std::size_t depth) {
     const auto shift = in_.get<std::uint8_t>();
     if (shift > 30) return in_.fail();
-    auto [codes, strays, stray_count] = take_codes(values.size(), 1, depth);
-    const U* wholes = nested(scratch_.levels[depth].values, values.size() - stray_count, depth);
+    const Coded coded = take_codes(values.size(), 1, depth);
+    const std::size_t count = values.size() - coded.stray_count;
+    const U* wholes = nested(scratch_.levels[depth].values, count, depth);
     if (!in_.ok()) return;
-    // Only numbers that the float holds exactly are allowed, so that no rounding mode can matter.
-    constexpr U reach = static_cast<U>(sizeof(U) == 8 ? 0x7FFF'FFFF : 0xFF'FFFF);
-    bool exact = true;
-    for (const U whole_number : std::span(wholes, values.size() - stray_count))
-      exact &= whole_number + reach <= 2 * reach;
-    if (!exact) return in_.fail();
+    if (!vectorised<&all_exact>(use_, wholes, count)) return in_.fail();
     const FloatOf<U> unit = 1 / static_cast<FloatOf<U>>(1U << shift);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const bool stray = codes[i] == 0;
-      const U bits = std::bit_cast<U>(static_cast<FloatOf<U>>(static_cast<std::int32_t>(*wholes)) * unit);
-      values[i] = select(stray, *strays, bits);
-      strays += stray;
-      wholes += !stray;
+    std::size_t done = 0;
+    if constexpr (sizeof(U) == 4)
+      done = avx2::spread_grid(use_, {coded.codes, values.size()}, wholes, unit, values.data());
+    for (std::size_t i = done; i < values.size(); ++i) {
+      values[i] = std::bit_cast<U>(static_cast<FloatOf<U>>(static_cast<std::int32_t>(*wholes)) * unit);
+      wholes += coded.codes[i];
     }
+    fill_strays(coded, values);
   }
 
   Cursor& in_;
   ColumnScratch& scratch_;
+  Instructions use_;
 };
 
 }  // namespace

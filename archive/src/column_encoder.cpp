@@ -24,7 +24,7 @@ class ColumnEncoder {
   using Signed = std::make_signed_t<U>;
 
   ColumnEncoder(const Recipe& recipe, Body& out, ColumnScratch& scratch)
-      : recipe_(recipe), out_(out), scratch_(scratch) {}
+      : recipe_(recipe), out_(out), scratch_(scratch), use_(scratch.instructions) {}
 
   bool encode(Values values, Filter filter, std::size_t depth) {
     switch (filter) {
@@ -41,6 +41,40 @@ class ColumnEncoder {
   }
 
  private:
+  // Plain loops, for `vectorised`.
+  static U differing_bits(const U* values, std::size_t count) {
+    U differing = 0;
+    for (std::size_t i = 0; i < count; ++i) differing |= static_cast<U>(values[i] ^ values[0]);
+    return differing;
+  }
+  static void take_bytes(const U* __restrict values, std::size_t count, unsigned shift,
+                         std::uint8_t* __restrict plane) {
+    for (std::size_t i = 0; i < count; ++i) plane[i] = static_cast<std::uint8_t>(values[i] >> shift);
+  }
+  static void take_deltas(const U* __restrict values, std::size_t count, U* __restrict deltas) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto step = static_cast<U>(values[i + 1] - values[i]);
+      deltas[i] = static_cast<U>(step << 1 ^ static_cast<U>(static_cast<Signed>(step) >> (8 * sizeof(U) - 1)));
+    }
+  }
+  static void code_run(const U* __restrict values, std::size_t count, U expected, std::uint8_t* __restrict code) {
+    for (std::size_t i = 0; i < count; ++i) code[i] = values[i] == expected++ ? 1 : 0;
+  }
+  static std::uint8_t step_code(const U* value) {
+    const auto near = static_cast<U>(value[0] - value[-1]);
+    const auto far = static_cast<U>(value[0] - value[-2]);
+    const U otherwise = static_cast<U>(far - 1) < 127 ? static_cast<U>(far + 128) : 0;
+    return static_cast<std::uint8_t>(static_cast<U>(near - 1) < 127 ? near : otherwise);
+  }
+  static void code_steps(const U* __restrict values, std::size_t count, std::uint8_t* __restrict code) {
+    for (std::size_t i = 2; i < count; ++i) code[i] = step_code(values + i);
+  }
+  static void code_grid(const U* __restrict values, std::size_t count, FloatOf<U> scale, U* __restrict wholes,
+                        std::uint8_t* __restrict code) {
+    const FloatOf<U> unit = 1 / scale;
+    for (std::size_t i = 0; i < count; ++i) code[i] = on_grid(values[i], scale, unit, wholes[i]);
+  }
+
   void nested(Values values, std::size_t depth) {
     if (!encode(values, recipe_[depth + 1], depth + 1)) planes(values, depth + 1);
   }
@@ -53,10 +87,13 @@ class ColumnEncoder {
   Values put_codes(Values values, std::size_t depth) {
     const std::uint8_t* code = scratch_.levels[depth].codes.data();
     U* strays = numbers_in<U>(scratch_.levels[depth].strays, values.size());
-    std::size_t count = 0;
-    each_stray({code, values.size()}, [&, from = values.data()](std::size_t i) { strays[count++] = from[i]; });
-    put_plane(out_, {code, values.size()});
-    return {strays, count};
+    const std::span all(code, values.size());
+    U* next = strays;
+    std::size_t done = 0;
+    if constexpr (sizeof(U) == 4) done = avx2::pack(use_, all, true, values.data(), next);
+    each_stray(all.subspan(done), [&, from = values.data() + done](std::size_t i) { *next++ = from[i]; });
+    put_plane(use_, out_, all);
+    return {strays, next};
   }
 
   bool whole(Values values) {
@@ -70,16 +107,15 @@ class ColumnEncoder {
   bool planes(Values values, std::size_t depth) {
     put(out_.bytes, Filter::planes);
     const U first = values.empty() ? 0 : values[0];
-    U differing = 0;
-    for (const U value : values) differing |= static_cast<U>(value ^ first);
-    std::uint8_t* __restrict plane = codes(values.size(), depth);
+    const U differing = vectorised<&differing_bits>(use_, values.data(), values.size());
+    std::uint8_t* const plane = codes(values.size(), depth);
     for (unsigned shift = 0; shift < 8 * sizeof(U); shift += 8) {
       if ((differing >> shift & 0xFF) == 0) {
         put_constant_plane(out_, static_cast<std::uint8_t>(first >> shift));
         continue;
       }
-      for (std::size_t i = 0; i < values.size(); ++i) plane[i] = static_cast<std::uint8_t>(values[i] >> shift);
-      put_plane(out_, {plane, values.size()});
+      vectorised<&take_bytes>(use_, values.data(), values.size(), shift, plane);
+      put_plane(use_, out_, {plane, values.size()});
     }
     return true;
   }
@@ -88,11 +124,8 @@ class ColumnEncoder {
     put(out_.bytes, Filter::delta);
     put(out_.bytes, values[0]);
     const std::size_t count = values.size() - 1;
-    U* __restrict deltas = numbers_in<U>(scratch_.levels[depth].values, count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto step = static_cast<U>(values[i + 1] - values[i]);
-      deltas[i] = static_cast<U>(step << 1 ^ static_cast<U>(static_cast<Signed>(step) >> (8 * sizeof(U) - 1)));
-    }
+    U* const deltas = numbers_in<U>(scratch_.levels[depth].values, count);
+    vectorised<&take_deltas>(use_, values.data(), count, deltas);
     nested({deltas, count}, depth);
     return true;
   }
@@ -124,13 +157,16 @@ class ColumnEncoder {
     put(out_.bytes, Filter::common);
     put(out_.bytes, static_cast<std::uint8_t>(chosen.size()));
     std::array<std::uint8_t, slots> code_of{};
+    std::array<U, most_common_values> table{};
     std::uint8_t next = 0;
     for (const std::uint16_t slot : chosen) {
-      put(out_.bytes, held[slot]);
+      put(out_.bytes, table[next] = held[slot]);
       code_of[slot] = ++next;
     }
     std::uint8_t* __restrict code = codes(values.size(), depth);
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    std::size_t done = 0;
+    if constexpr (sizeof(U) == 4) done = avx2::find_codes(use_, values, std::span(table).first(next), code);
+    for (std::size_t i = done; i < values.size(); ++i) {
       const std::size_t slot = slot_of(values[i]);
       code[i] = static_cast<std::uint8_t>(code_of[slot] & (0 - unsigned{held[slot] == values[i]}));
     }
@@ -149,29 +185,21 @@ class ColumnEncoder {
 
     put(out_.bytes, Filter::run);
     put(out_.bytes, start);
-    std::uint8_t* __restrict code = codes(values.size(), depth);
-    U expected = start;
-    for (std::size_t i = 0; i < values.size(); ++i) code[i] = values[i] == expected++ ? 1 : 0;
+    vectorised<&code_run>(use_, values.data(), values.size(), start, codes(values.size(), depth));
     nested(put_codes(values, depth), depth);
     return true;
   }
 
   bool steps(Values values, std::size_t depth) {
-    const auto code_at = [values](std::size_t i) {
-      const auto near = static_cast<U>(values[i] - values[i - 1]);
-      const auto far = static_cast<U>(values[i] - values[i - 2]);
-      const U otherwise = static_cast<U>(far - 1) < 127 ? static_cast<U>(far + 128) : 0;
-      return static_cast<std::uint8_t>(static_cast<U>(near - 1) < 127 ? near : otherwise);
-    };
     std::size_t hits = 0;
     const std::size_t probes =
-        probe(values.size() - 2, 64, [&](std::size_t i) { hits += code_at(i + 2) != 0 ? 1 : 0; });
+        probe(values.size() - 2, 64, [&](std::size_t i) { hits += step_code(&values[i + 2]) != 0 ? 1 : 0; });
     if (hits * 2 < probes) return false;
 
     put(out_.bytes, Filter::steps);
-    std::uint8_t* __restrict code = codes(values.size(), depth);
+    std::uint8_t* const code = codes(values.size(), depth);
     code[0] = code[1] = 0;
-    for (std::size_t i = 2; i < values.size(); ++i) code[i] = code_at(i);
+    vectorised<&code_steps>(use_, values.data(), values.size(), code);
     nested(put_codes(values, depth), depth);
     return true;
   }
@@ -207,23 +235,25 @@ class ColumnEncoder {
     put(out_.bytes, Filter::grid);
     put(out_.bytes, shift);
     const auto scale = static_cast<FloatOf<U>>(1U << shift);
-    const FloatOf<U> unit = 1 / scale;
-    std::uint8_t* __restrict code = codes(values.size(), depth);
-    U* __restrict wholes = numbers_in<U>(scratch_.levels[depth].values, values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) code[i] = on_grid(values[i], scale, unit, wholes[i]);
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      wholes[count] = wholes[i];
-      count += code[i];
+    std::uint8_t* const code = codes(values.size(), depth);
+    U* const wholes = numbers_in<U>(scratch_.levels[depth].values, values.size());
+    vectorised<&code_grid>(use_, values.data(), values.size(), scale, wholes, code);
+    U* next = wholes;
+    std::size_t done = 0;
+    if constexpr (sizeof(U) == 4) done = avx2::pack(use_, {code, values.size()}, false, wholes, next);
+    for (std::size_t i = done; i < values.size(); ++i) {
+      *next = wholes[i];
+      next += code[i];
     }
     planes(put_codes(values, depth), depth + 1);
-    nested({wholes, count}, depth);
+    nested({wholes, next}, depth);
     return true;
   }
 
   const Recipe& recipe_;
   Body& out_;
   ColumnScratch& scratch_;
+  Instructions use_;
 };
 
 }  // namespace

@@ -58,6 +58,39 @@ bool usable_in_place(const std::byte* lane, std::size_t stride) {
   return little_endian_host && stride == sizeof(U) && reinterpret_cast<std::uintptr_t>(lane) % sizeof(U) == 0;
 }
 
+// How many columns from here on are moved together: neighbours of four bytes, so that one pass serves up to four.
+template <class Columns, class Width>
+std::size_t group_at(const Columns& columns, std::size_t first, Width width) {
+  std::size_t count = 1;
+  while (width(columns[first]) == 4 && count < 4 && first + count < columns.size() &&
+         width(columns[first + count]) == 4)
+    ++count;
+  return count;
+}
+
+// Apart by more than a power of two, so that the columns of a group do not compete for the same lines of the cache.
+constexpr std::size_t pitch_for(std::size_t rows) { return (rows + 15) / 16 * 16 + 16; }
+
+template <class U>
+void split_columns(Instructions use, const std::byte* first, std::size_t stride, std::size_t rows, std::size_t columns,
+                   U* __restrict apart) {
+  std::size_t done = 0;
+  if constexpr (sizeof(U) == 4)
+    if (columns > 1) done = avx2::split_columns(use, {first, stride, rows, columns, apart, pitch_for(rows)});
+  for (std::size_t i = 0; i < columns; ++i, first += sizeof(U), apart += pitch_for(rows))
+    for (std::size_t row = done; row < rows; ++row) apart[row] = load<U>(first + row * stride);
+}
+
+template <class U>
+void join_columns(Instructions use, std::byte* first, std::size_t stride, std::size_t rows, std::size_t columns,
+                  U* __restrict apart) {
+  std::size_t done = 0;
+  if constexpr (sizeof(U) == 4)
+    if (columns > 1) done = avx2::join_columns(use, {first, stride, rows, columns, apart, pitch_for(rows)});
+  for (std::size_t i = 0; i < columns; ++i, first += sizeof(U), apart += pitch_for(rows))
+    for (std::size_t row = done; row < rows; ++row) store(first + row * stride, apart[row]);
+}
+
 }  // namespace
 
 LanePlan LanePlan::of(const Catalog& catalog, std::uint32_t section_number) {
@@ -138,19 +171,20 @@ bool LaneCoder::encode_columns(ByteSpan lane, std::span<const Column> columns, C
   put_varint(out.bytes, columns.size());
   for (const Column& column : columns) put(out.bytes, column.width);
   const std::byte* first = lane.data();
-  for (const Column& column : columns) {
-    with_width(column.width, [&]<class U>(U) {
+  for (std::size_t next = 0; next < columns.size();) {
+    const auto group = columns.subspan(next, group_at(columns, next, [](Column one) { return one.width; }));
+    with_width(group[0].width, [&]<class U>(U) {
       const U* values = reinterpret_cast<const U*>(first);
       if (!usable_in_place<U>(first, stride)) {
-        U* __restrict gathered = numbers_in<U>(column_, rows);
-        const std::byte* from = first;
-        for (std::size_t row = 0, count = rows, step = stride; row < count; ++row)
-          gathered[row] = load<U>(from + row * step);
-        values = gathered;
+        U* const apart = numbers_in<U>(column_, group.size() * pitch_for(rows));
+        split_columns(scratch_.instructions, first, stride, rows, group.size(), apart);
+        values = apart;
       }
-      encode_best_column<U>({values, rows}, column.style, codec, out, scratch_);
+      for (std::size_t i = 0; i < group.size(); ++i)
+        encode_best_column<U>({values + i * pitch_for(rows), rows}, group[i].style, codec, out, scratch_);
     });
-    first += column.width;
+    first += stride_of(group);
+    next += group.size();
   }
   out.bytes.append(lane.subspan(rows * stride));
   if (out.bytes.size() - start <= lane.size() + lane.size() / 4 + 16) return true;
@@ -246,16 +280,17 @@ void LaneCoder::decode_columns(Cursor& in, std::span<std::byte> lane) {
   if (stride == 0 || stride > lane.size()) return in.fail();
   const std::size_t rows = lane.size() / stride;
   std::byte* first = lane.data();
-  for (const std::byte width : widths) {
-    with_width(static_cast<std::size_t>(width), [&]<class U>(U) {
+  for (std::size_t next = 0; next < widths.size();) {
+    const auto width = static_cast<std::size_t>(widths[next]);
+    const std::size_t group = group_at(widths, next, [](std::byte one) { return static_cast<int>(one); });
+    with_width(width, [&]<class U>(U) {
       const bool in_place = usable_in_place<U>(first, stride);
-      U* values = in_place ? reinterpret_cast<U*>(first) : numbers_in<U>(column_, rows);
-      decode_column<U>(in, {values, rows}, scratch_);
-      if (in_place || !in.ok()) return;
-      std::byte* to = first;
-      for (std::size_t row = 0, count = rows, step = stride; row < count; ++row) store(to + row * step, values[row]);
+      U* values = in_place ? reinterpret_cast<U*>(first) : numbers_in<U>(column_, group * pitch_for(rows));
+      for (std::size_t i = 0; i < group; ++i) decode_column<U>(in, {values + i * pitch_for(rows), rows}, scratch_);
+      if (!in_place && in.ok()) join_columns(scratch_.instructions, first, stride, rows, group, values);
     });
-    first += static_cast<std::size_t>(width);
+    first += width * group;
+    next += group;
   }
   std::ranges::copy(in.take(lane.size() % stride), lane.data() + rows * stride);
 }

@@ -38,6 +38,8 @@ struct Insert {
 /// One thread uses it.
 class LaneCoder {
  public:
+  explicit LaneCoder(Instructions use = best_instructions()) noexcept { scratch_.instructions = use; }
+
   /// Appends to `out`. With no codec, `out` starts where the payload does, and large lanes become `inserts`. Only
   /// then may the fixed lane be in pieces.
   void encode(const Block& block, const LanePlan& plan, Codec codec, Body& out, std::vector<Insert>& inserts);

@@ -9,20 +9,43 @@ namespace {
 
 constexpr std::size_t packed_size(std::size_t count, unsigned bits) { return (count * bits + 7) / 8; }
 
-void pack(const std::uint8_t* __restrict from, std::size_t count, std::uint8_t base, unsigned shift,
-          std::uint8_t* __restrict to) {
-  const auto scale = static_cast<std::uint8_t>(1U << shift);
-  for (std::size_t i = 0; i < count; ++i) to[i] |= static_cast<std::uint8_t>((from[i] - base) * scale);
+struct ByteRange {
+  std::uint8_t low = 0xFF;
+  std::uint8_t high = 0;
+};
+
+// It stops once the range is too wide to pack. Noise shows itself at once, and the rest need not be looked at.
+ByteRange range_of(const std::uint8_t* plane, std::size_t count) {
+  constexpr std::size_t step = 1024;
+  std::uint8_t low = 0xFF;
+  std::uint8_t high = 0;
+  for (std::size_t start = 0; start < count && high - low < 16; start += step) {
+    for (std::size_t i = start, end = std::min(count, start + step); i < end; ++i) {
+      low = std::min(low, plane[i]);
+      high = std::max(high, plane[i]);
+    }
+  }
+  return {low, high};
+}
+
+// The shift is a constant, since there is no instruction that shifts bytes by a variable.
+template <unsigned Shift>
+void pack_bits(const std::uint8_t* __restrict from, std::size_t count, std::uint8_t base, std::uint8_t* __restrict to) {
+  for (std::size_t i = 0; i < count; ++i)
+    to[i] |= static_cast<std::uint8_t>(static_cast<std::uint8_t>(from[i] - base) << Shift);
 }
 
 template <unsigned Shift>
-void unpack(const std::uint8_t* __restrict from, std::size_t count, std::uint8_t base, std::uint8_t mask,
-            std::uint8_t* __restrict to) {
+void unpack_bits(const std::uint8_t* __restrict from, std::size_t count, std::uint8_t base, std::uint8_t mask,
+                 std::uint8_t* __restrict to) {
   for (std::size_t i = 0; i < count; ++i) to[i] = static_cast<std::uint8_t>((from[i] >> Shift & mask) + base);
 }
 
-constexpr decltype(&unpack<0>) unpackers[] = {unpack<0>, unpack<1>, unpack<2>, unpack<3>,
-                                              unpack<4>, unpack<5>, unpack<6>, unpack<7>};
+template <class Visit, unsigned... Shift>
+void with_shift(std::size_t shift, Visit visit, std::integer_sequence<unsigned, Shift...> /*all*/) {
+  ((shift == Shift ? visit(std::integral_constant<unsigned, Shift>()) : void()), ...);
+}
+constexpr std::make_integer_sequence<unsigned, 8> every_shift;
 
 }  // namespace
 
@@ -31,16 +54,10 @@ void put_constant_plane(Body& out, std::uint8_t value) {
   put(out.bytes, value);
 }
 
-void put_plane(Body& out, std::span<const std::uint8_t> plane) {
-  std::uint8_t low = 0xFF;
-  std::uint8_t high = 0;
-  constexpr std::size_t step = 512;  // Noise shows itself at once, and the rest need not be looked at.
-  for (std::size_t start = 0; start < plane.size() && high - low < 16; start += step) {
-    for (const std::uint8_t byte : plane.subspan(start, std::min(step, plane.size() - start))) {
-      low = std::min(low, byte);
-      high = std::max(high, byte);
-    }
-  }
+void put_plane(Instructions use, Body& out, std::span<const std::uint8_t> plane) {
+  const ByteRange found = vectorised<&range_of>(use, plane.data(), plane.size());
+  const std::uint8_t low = found.low;
+  const std::uint8_t high = found.high;
   if (high <= low) return put_constant_plane(out, high);
   const int range = high - low;
   const std::uint8_t bits = range < 2 ? 1 : range < 4 ? 2 : range < 16 ? 4 : 8;
@@ -54,14 +71,16 @@ void put_plane(Body& out, std::span<const std::uint8_t> plane) {
     auto* packed = reinterpret_cast<std::uint8_t*>(out.bytes.end() - size);
     for (unsigned shift = 0; !plane.empty(); shift += bits) {
       const std::size_t count = std::min(size, plane.size());
-      pack(plane.data(), count, low, shift, packed);
+      with_shift(
+          shift, [&](auto by) { vectorised<&pack_bits<decltype(by)::value>>(use, plane.data(), count, low, packed); },
+          every_shift);
       plane = plane.subspan(count);
     }
   }
   out.cut();
 }
 
-Plane take_plane(Cursor& in, std::size_t count, Buffer<std::uint8_t>& scratch) {
+Plane take_plane(Instructions use, Cursor& in, std::size_t count, Buffer<std::uint8_t>& scratch) {
   const auto bits = in.get<std::uint8_t>();
   if (bits > 8 || (bits & (bits - 1)) != 0) in.fail();
   const std::uint8_t base = bits == 8 ? 0 : in.get<std::uint8_t>();
@@ -72,7 +91,13 @@ Plane take_plane(Cursor& in, std::size_t count, Buffer<std::uint8_t>& scratch) {
   scratch.resize(count);
   const auto mask = static_cast<std::uint8_t>((1U << bits) - 1);
   for (std::size_t done = 0, shift = 0; done < count; done += size, shift += bits) {
-    unpackers[shift](packed, std::min(size, count - done), base, mask, scratch.data() + done);
+    const std::size_t part = std::min(size, count - done);
+    with_shift(
+        shift,
+        [&](auto by) {
+          vectorised<&unpack_bits<decltype(by)::value>>(use, packed, part, base, mask, scratch.data() + done);
+        },
+        every_shift);
   }
   return {scratch.data()};
 }

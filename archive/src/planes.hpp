@@ -6,11 +6,12 @@
 
 #include "compression.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/instructions.hpp"
 
 namespace ecsnap::detail {
 
 void put_constant_plane(Body& out, std::uint8_t value);
-void put_plane(Body& out, std::span<const std::uint8_t> plane);
+void put_plane(Instructions use, Body& out, std::span<const std::uint8_t> plane);
 
 struct Plane {
   const std::uint8_t* bytes = nullptr;  ///< Null if every byte is `constant`.
@@ -18,6 +19,6 @@ struct Plane {
 };
 
 /// Points into the input or into `scratch`. A malformed plane fails `in` and gives a constant.
-[[nodiscard]] Plane take_plane(Cursor& in, std::size_t count, Buffer<std::uint8_t>& scratch);
+[[nodiscard]] Plane take_plane(Instructions use, Cursor& in, std::size_t count, Buffer<std::uint8_t>& scratch);
 
 }  // namespace ecsnap::detail

@@ -28,6 +28,7 @@ struct WriteJob {
   std::vector<Insert> inserts;
   Result<void> outcome;
   std::optional<std::size_t> turn;  ///< Set where its worker copies it into the backend.
+  bool streams = false;
 
   template <class Visit>
   void each_piece(Visit visit) const {
@@ -68,7 +69,16 @@ class Packer {
     header.stored_size = static_cast<std::uint32_t>(size);
     job.payload.bytes.extend_zeroed(padded(size) - size);
     checksummer_.reset();
-    job.each_piece([&](ByteSpan piece) { checksummer_.add(piece); });
+    const Insert* next = job.inserts.data();
+    job.each_piece([&](ByteSpan piece) {
+      // The processor's own prefetching starts afresh, and slowly, with each page of memory.
+      if (next != job.inserts.data() + job.inserts.size() && next->bytes.data() == piece.data() &&
+          ++next != job.inserts.data() + job.inserts.size()) {
+        for (std::size_t at = 0; at < std::min<std::size_t>(next->bytes.size(), 512); at += 64)
+          prefetch(&next->bytes[at]);
+      }
+      checksummer_.add(piece);
+    });
     header.payload_checksum = checksummer_.value();
     return {};
   }
@@ -152,7 +162,11 @@ class ArchiveWriter final : public IBlockSink {
     std::byte* to = placement_.take_turn(*job.turn, job.outcome ? header_size + padded(job.header.stored_size) : 0);
     if (!job.outcome) return;
     to += header_size;
-    job.each_piece([&](ByteSpan piece) { to = std::copy(piece.begin(), piece.end(), to); });
+    job.each_piece([&](ByteSpan piece) {
+      job.streams ? copy_streaming(to, piece) : void(std::ranges::copy(piece, to));
+      to += piece.size();
+    });
+    if (job.streams) end_streaming();
   }
 
   // Copying is a large share of the work only when there is no codec.
@@ -175,6 +189,7 @@ class ArchiveWriter final : public IBlockSink {
     ECSNAP_TRY_VALUE(turn, claim_place(size));
     WriteJob& job = jobs_[pipeline_.next_slot()];
     job.turn = turn;
+    job.streams = ledger_.offset() > cacheable_bytes;
     job.header = header;
     fill(job);
     pipeline_.submit(size);

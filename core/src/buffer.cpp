@@ -55,13 +55,6 @@ void fail_allocation() {
 #endif
 }
 
-void gather(std::span<const std::uint8_t> table, std::span<const std::uint32_t> indices, std::uint8_t* out) noexcept {
-  std::size_t i = 0;
-  for (; i + 8 <= indices.size(); i += 8)
-    for (std::size_t j = i; j < i + 8; ++j) out[j] = table[indices[j]];
-  for (; i < indices.size(); ++i) out[i] = table[indices[i]];
-}
-
 Allocation::Allocation(std::size_t size, std::size_t alignment)
     : alignment_(std::max(alignment, alignof(std::max_align_t))) {
   if (size == 0) return;

@@ -14,6 +14,15 @@ std::uint64_t first_revision() noexcept {
   return static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()) << 8;
 }
 
+// A bit for each of 16 numbers that differs from its stored form.
+std::uint32_t changed_among_16(const std::uint32_t* numbers, const std::byte* stored) noexcept {
+  std::uint32_t changed = 0;
+  for (std::size_t i = 0; i < 16; ++i) changed |= numbers[i] ^ load<std::uint32_t>(stored + 4 * i);
+  if (std::exchange(changed, 0) == 0) return 0;
+  for (std::size_t i = 0; i < 16; ++i) changed |= std::uint32_t{numbers[i] != load<std::uint32_t>(stored + 4 * i)} << i;
+  return changed;
+}
+
 }  // namespace
 
 Pool::Pool(const ValueType& type, std::string_view instance, bool resource)
@@ -27,12 +36,14 @@ Pool::Pool(const ValueType& type, std::string_view instance, bool resource)
       memory_(0, type.id.alignment()) {}
 
 Pool::~Pool() {
+  type_->destroy(at(old_values_begin_), old_values_end_ - old_values_begin_);
   if (!borrowed_) type_->destroy(values_, size());
 }
 
 void Pool::reserve(std::size_t rows) {
-  owners_.reserve(rows);
   const auto bytes = static_cast<std::size_t>(std::min<std::uint64_t>(saturating_product(rows, stride_), SIZE_MAX));
+  if (rows > owners_.capacity() || bytes > memory_.size()) end_reuse();  // Growing keeps only what is in use.
+  owners_.reserve(rows);
   if (bytes <= memory_.size()) return;
   if (type_->trivial()) {
     memory_.grow(bytes, size() * stride_);
@@ -55,7 +66,9 @@ void Pool::reserve(std::size_t rows) {
 void Pool::cover(std::size_t slots) {
   if (rows_.empty()) rows_.extend_zeroed(page_size);
   const std::size_t pages = slots / page_size + (slots % page_size != 0 ? 1 : 0);
-  if (pages > pages_.size()) pages_.extend_zeroed(pages - pages_.size());
+  if (pages <= pages_.size()) return;
+  pages_in_order_ = false;
+  pages_.extend_zeroed(pages - pages_.size());
 }
 
 void Pool::add_page(std::size_t page) {
@@ -69,6 +82,7 @@ void Pool::expect(std::size_t rows, std::size_t slots) {
   // With this many rows hardly a page stays empty, and pages that lie in order are quicker to go through.
   if (rows / 8 < pages_.size() || rows_.size() != page_size) return;
   for (std::size_t page = 0; page < pages_.size(); ++page) add_page(page);
+  pages_in_order_ = true;
 }
 
 std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slots) {
@@ -100,6 +114,24 @@ void* Pool::put(std::uint32_t index, void* value) {
   return place;
 }
 
+// The quick part of `adopt`. It gives how many rows it has indexed, and leaves the one that is wrong to the rest.
+std::size_t Pool::index_in_order(const std::uint32_t* added, std::size_t count, const EntityTable* entities) noexcept {
+  if (!pages_in_order_ || entities == nullptr) return 0;
+  constexpr std::size_t ahead = 64;
+  const std::uint32_t slots = entities->slots();
+  const std::uint8_t* const alive = entities->live().size() == slots ? nullptr : entities->alive_bits().data();
+  std::uint32_t* const entries = rows_.data() + page_size;
+  auto row = static_cast<std::uint32_t>(size());
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t index = added[i];
+    if (i + ahead < count) prefetch(entries + std::min(added[i + ahead], slots));
+    if (index >= slots || entries[index] != 0 || (alive != nullptr && (alive[index / 8] >> index % 8 & 1) == 0))
+      return i;
+    entries[index] = ++row;
+  }
+  return count;
+}
+
 Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
   const std::size_t before = size();
   const std::size_t count = owners.size() / 4;
@@ -111,37 +143,77 @@ Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
   });
   copy_numbers(reinterpret_cast<std::byte*>(added), owners.data(), owners.size(), 4);
   const std::uint32_t slots = entities == nullptr ? 1 : entities->slots();
-  // Where no slot is empty, every index in range is alive.
-  const bool all_alive = entities == nullptr || entities->live().size() == slots;
   cover(slots);
-
-  constexpr std::size_t ahead = 64;
-  const std::uint32_t* const pages = pages_.data();
-  std::uint32_t* rows = rows_.data();
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint32_t index = added[i];
-    // Right where the pages lie in order, and harmless where they do not.
-    if (i + ahead < count) prefetch(rows + std::min<std::size_t>(page_size + added[i + ahead], rows_.size()));
-    if (all_alive ? index >= slots : !entities->occupied(index)) [[unlikely]] {
-      done = i;
+  for (done = index_in_order(added, count, entities); done < count; ++done) {
+    const std::uint32_t index = added[done];
+    if (entities != nullptr ? !entities->occupied(index) : index != 0)
       return fail(ErrorCode::corrupt, "a row belongs to entity ", index, ", which is not alive");
-    }
-    if (pages[index / page_size] == 0) [[unlikely]] {
-      done = i;
-      add_page(index / page_size);
-      rows = rows_.data();
-    }
-    std::uint32_t& entry = rows[std::size_t{pages[index / page_size]} * page_size + index % page_size];
-    if (entry != 0) [[unlikely]] {
-      done = i;
-      return fail(ErrorCode::corrupt, "entity ", index, " has two rows");
-    }
-    entry = static_cast<std::uint32_t>(before + i + 1);
+    if (pages_[index / page_size] == 0) add_page(index / page_size);
+    if (row_entry(index) != 0) return fail(ErrorCode::corrupt, "entity ", index, " has two rows");
+    row_entry(index) = static_cast<std::uint32_t>(before + done + 1);
   }
   undo.dismiss();
   owners_.resize(before + count);
   ++revision_;
   return {};
+}
+
+void Pool::begin_reuse(bool keep_values) noexcept {
+  end_reuse();
+  old_owners_end_ = size();
+  old_values_end_ = keep_values ? size() : 0;
+  if (!keep_values) type_->destroy(values_, size());
+  owners_.clear();
+  holes.clear();
+  references_unknown = false;
+  revision_ = std::max(revision_ + 1, first_revision());
+}
+
+std::size_t Pool::take_old_values(std::size_t count) noexcept {
+  count = std::min(count, old_values_end_ - old_values_begin_);
+  old_values_begin_ += count;
+  return count;
+}
+
+Result<void> Pool::readopt(ByteSpan owners, std::uint32_t slots) {
+  constexpr std::size_t group = 16;
+  const std::size_t before = size();
+  const std::size_t end = before + owners.size() / 4;
+  Rollback undo([&] { type_->destroy(at(before), end - before); });
+  cover(slots);
+  std::uint32_t* const known = owners_.data();
+  const std::byte* next = owners.data();
+  for (std::size_t row = before; row < end;) {
+    const std::size_t stop = std::min(row + group, end);
+    std::uint32_t changed = stop - row == group && stop <= old_owners_end_ ? 0 : 0xFFFF;
+    if (changed == 0) changed = changed_among_16(known + row, next);
+    for (; changed != 0; changed &= changed - 1) {
+      const auto place = static_cast<std::size_t>(std::countr_zero(changed));
+      const std::size_t one = row + place;
+      if (one >= stop) break;
+      const auto index = load<std::uint32_t>(next + 4 * place);
+      if (index >= slots) return fail(ErrorCode::corrupt, "a row belongs to entity ", index, ", which is not alive");
+      if (pages_[index / page_size] == 0) add_page(index / page_size);
+      // The old owner may have been given an earlier row already.
+      if (one < old_owners_end_ && row_entry(known[one]) == one + 1) row_entry(known[one]) = 0;
+      known[one] = index;
+      row_entry(index) = static_cast<std::uint32_t>(one + 1);
+      old_owners_end_ = std::max(old_owners_end_, one + 1);
+    }
+    next += 4 * (stop - row);
+    row = stop;
+  }
+  undo.dismiss();
+  owners_.resize(end);
+  ++revision_;
+  return {};
+}
+
+void Pool::end_reuse() noexcept {
+  for (std::size_t row = size(); row < old_owners_end_; ++row)
+    if (std::uint32_t& entry = row_entry(owners_[row]); entry == row + 1) entry = 0;
+  type_->destroy(at(old_values_begin_), old_values_end_ - old_values_begin_);
+  old_owners_end_ = old_values_begin_ = old_values_end_ = 0;
 }
 
 void Pool::borrow(void* object) {
@@ -178,18 +250,6 @@ bool Pool::erase(std::uint32_t index) noexcept {
   row_entry(index) = 0;
   drop_tail(size() - 1);
   return true;
-}
-
-void Pool::clear() noexcept {
-  if (size() > rows_.size() / 16) {
-    std::fill(rows_.begin(), rows_.end(), 0);
-    drop_tail(0);
-  } else {
-    truncate(0);
-  }
-  holes.clear();
-  references_unknown = false;
-  revision_ = std::max(revision_, first_revision());
 }
 
 void Pool::truncate(std::size_t rows) noexcept {

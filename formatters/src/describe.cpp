@@ -17,6 +17,7 @@ void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type
 }
 
 void FieldList::add_base(std::size_t offset, const TypeInfo& base) {
+  leave_out();
   if (base.data().kind != Kind::structure || base.data().proxy.save != nullptr) {
     data_.fields.push_back({"base", {.known = &base}, offset});
     return;

@@ -1,5 +1,7 @@
 #include "ecsnap/formatters/described_formatter.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 #include "plan.hpp"
@@ -7,14 +9,29 @@
 namespace ecsnap::detail {
 namespace {
 
+// Whether a read sets all of a value, and runs no constructor of the user's that it could tell from an assignment.
+bool read_sets_all(const TypeInfo& type) {
+  const TypeData& data = type.data();
+  if (data.proxy.save != nullptr) return data.trivial && data.item.get().kind() == Kind::entity;
+  if (data.kind <= Kind::entity || data.kind == Kind::enumeration || data.kind == Kind::string) return true;
+  if (data.kind == Kind::array) return read_sets_all(data.item.get());
+  if (data.kind == Kind::list) return data.list.data != nullptr && data.item.get().data().trivial;
+  return data.kind == Kind::structure && data.all_listed &&
+         std::ranges::all_of(data.fields, [](const Field& field) { return read_sets_all(field.type()); });
+}
+
 class BoundDecoder final : public IRowDecoder {
  public:
   explicit BoundDecoder(Binding bound) noexcept : binding(std::move(bound)) {}
 
-  bool read(ValueReader& in, void* values, std::size_t count) const override {
+  bool read(ValueReader& in, void* values, std::size_t count) const override { return overwrite(in, values, count, 0); }
+
+  bool overwrite(ValueReader& in, void* values, std::size_t count, std::size_t existing) const {
     const TypeInfo& type = *binding.root().type;
-    if (!binding.root().raw) type.data().construct(type, values, count);
-    Rollback undo([&] { type.data().value.destroy(values, count); });
+    Rollback undo([&] { type.data().value.destroy(values, existing); });
+    if (!binding.root().raw)
+      type.data().construct(type, static_cast<std::byte*>(values) + existing * type.size(), count - existing);
+    existing = count;
     if (!read_rows(binding, in, values, count)) return false;
     undo.dismiss();
     return true;
@@ -25,7 +42,10 @@ class BoundDecoder final : public IRowDecoder {
 
 class DescribedCodec final : public IRowCodec {
  public:
-  explicit DescribedCodec(Binding binding) noexcept : own_(std::move(binding)) {}
+  explicit DescribedCodec(Binding binding) : own_(std::move(binding)) {
+    const TypeInfo& type = *own_.binding.root().type;
+    can_overwrite_ = !type.data().trivial && read_sets_all(type);
+  }
 
   const Binding& binding() const { return own_.binding; }
   const Schema& schema() const override { return binding().schema(); }
@@ -46,12 +66,18 @@ class DescribedCodec final : public IRowCodec {
     return std::make_shared<BoundDecoder>(std::move(*other));
   }
 
+  bool can_overwrite() const override { return can_overwrite_; }
+  bool overwrite(ValueReader& in, void* values, std::size_t count, std::size_t existing) const override {
+    return own_.overwrite(in, values, count, existing);
+  }
+
   void list_risks(const Schema& stored, std::vector<std::string>& risks) const override {
     risks = detail::list_risks(stored, *binding().root().type);
   }
 
  private:
   BoundDecoder own_;
+  bool can_overwrite_ = false;
 };
 
 Surroundings around(ISnapshotBackend& backend, Budget& otherwise) {

@@ -15,8 +15,13 @@ bool read_items(const TypeInfo& list, void* value, std::size_t count, ValueReade
 inline bool read_string(ValueReader& in, std::string& value) {
   std::string_view text;
   if (!in.take_string(text) || !in.charge_string(text.size())) return false;
-  // Constructing is quicker than assigning, and allocates no more than is needed.
-  value = std::string(text);
+  if (value.size() == text.size()) {
+    copy_short(value.data(), text.data(), text.size());
+  } else if (value.capacity() >= text.size()) {
+    value.assign(text);
+  } else {
+    value = std::string(text);  // Quicker than assigning, and it allocates no more than is needed.
+  }
   return true;
 }
 

@@ -27,6 +27,18 @@ class PackedReader {
     if (plan.steps.empty()) return true;
     if (plan.type->data().serialize != nullptr && plan.steps[0].op == Step::Op::keyed)
       return keyed_run(plan, values, count, index);
+    // As in the writer, one string or one vector has a loop with no choices in it.
+    const Step& first = plan.steps[0];
+    const auto each = [&, size = plan.size](auto read) {
+      std::byte* part = values + first.memory;
+      for (index = 0; index < count && read(part); ++index) part += size;
+      return index == count || in_.within(first.path);
+    };
+    if (plan.steps.size() == 1 && first.op == Step::Op::string)
+      return each([&](std::byte* part) { return read_string(in_, *reinterpret_cast<std::string*>(part)); });
+    if (plan.steps.size() == 1 && first.op == Step::Op::list)
+      return each(
+          [&](std::byte* part) { return in_.nested([&] { return list(*first.plans[0], *first.type, part); }); });
     for (index = 0; index < count; ++index, values += plan.size, fixed += stride) {
       for (const Step& one : plan.steps)
         if (!step(one, values + one.memory, fixed + one.packed)) return in_.within(one.path);

@@ -38,16 +38,37 @@ class PackedWriter {
       return first.op == Step::Op::string ? text(row).data() : items != nullptr ? items(part(row)) : nullptr;
     };
     // One string or one vector is so common that it has a loop with no choices in it.
-    if (plan.steps.size() == 1 && first.op == Step::Op::string)
-      return each_row(count, part, heap,
-                      [&](std::size_t row) { return out_.put_string(text(row)) || out_.within(first.path); });
-    if (plan.steps.size() == 1 && items != nullptr) {
-      return each_row(count, part, heap, [&](std::size_t row) {
-        return out_.nested([&] { return list(*first.plans[0], *first.type, part(row)); }) || out_.within(first.path);
-      });
+    const auto write = [&](std::size_t row) { return steps(plan, values + row * plan.size, lane, at + row * stride); };
+    if (plan.steps.size() == 1 && first.op == Step::Op::string) {
+      const std::uint64_t longest = out_.around().budget.limits().string_bytes;
+      return short_rows(
+          count, part, [&](std::size_t row) { return text(row).data(); }, write,
+          [&](std::size_t row, Short& next) {
+            const std::string& one = text(row);
+            const std::size_t size = one.size();
+            if (size > longest || !next.take(size, size, 0, ValueStream::string_cost(size))) return false;
+            copy_short(next.side - size, one.data(), size);
+            return true;
+          });
     }
-    return each_row(count, part, heap,
-                    [&](std::size_t row) { return steps(plan, values + row * plan.size, lane, at + row * stride); });
+    if (plan.steps.size() == 1 && items != nullptr && first.plans[0]->steps.empty() &&
+        out_.depth() < out_.around().budget.limits().depth) {
+      const Plan& item = *first.plans[0];
+      const ListOps& ops = first.type->data().list;
+      const std::size_t item_size = item.layout->fixed_size;
+      const std::uint64_t cost = item.cost + ops.node_size;
+      return short_rows(
+          count, part, [&](std::size_t row) { return items(part(row)); }, write,
+          [&](std::size_t row, Short& next) {
+            const std::size_t size = ops.size(part(row));
+            if (!next.take(size, size * item_size, size,
+                           size * cost + allocation_cost * std::min<std::size_t>(size, 1)))
+              return false;
+            copies(item, static_cast<const std::byte*>(items(part(row))), size, next.side - size * item_size);
+            return true;
+          });
+    }
+    return each_row(count, part, heap, write);
   }
 
   static void copies(const Plan& plan, const std::byte* values, std::size_t count, std::byte* to) noexcept {
@@ -58,17 +79,68 @@ class PackedWriter {
   }
 
  private:
+  /// Where the next row goes, and what is left of the limits, apart from the writer so that it can stay in registers.
+  struct Short {
+    static constexpr std::size_t most_bytes = 256;
+
+    bool take(std::size_t count, std::size_t bytes, std::uint64_t elements, std::uint64_t memory) noexcept {
+      if (count >= 0x80 || bytes > most_bytes || elements > elements_left || memory > memory_left) return false;
+      *shape++ = static_cast<std::byte>(count);
+      side += bytes;
+      filled += 1 + bytes;
+      elements_left -= elements;
+      memory_left -= memory;
+      return true;
+    }
+
+    std::byte* shape;
+    std::byte* side;
+    std::size_t filled;
+    std::uint64_t elements_left;
+    std::uint64_t memory_left;
+  };
+
   // Lengths defeat the branch predictor, so the processor would not reach a later row's memory by itself.
+  template <class Part, class Heap>
+  static void look_ahead(std::size_t row, std::size_t count, Part part, Heap heap) {
+    constexpr std::size_t ahead = 16;
+    if (row + 4 * ahead < count) prefetch(part(row + 4 * ahead));
+    if (row + ahead < count) prefetch(heap(row + ahead));
+  }
+
   template <class Part, class Heap, class Write>
   std::size_t each_row(std::size_t count, Part part, Heap heap, Write write) {
-    constexpr std::size_t ahead = 12;
     std::size_t row = 0;
     for (; (out_.row = row) < count && !out_.full(); ++row) {
-      if (row + 4 * ahead < count) prefetch(part(row + 4 * ahead));
-      if (row + ahead < count) prefetch(heap(row + ahead));
+      look_ahead(row, count, part, heap);
       if (!write(row)) break;
     }
     return row;
+  }
+
+  // `write` takes each row that `write_short` will not, and so reports every failure.
+  template <class Part, class Heap, class Write, class WriteShort>
+  std::size_t short_rows(std::size_t count, Part part, Heap heap, Write write, WriteShort write_short) {
+    constexpr std::size_t batch = 128;
+    Budget& budget = out_.around().budget;
+    std::size_t row = 0;
+    while (row < count && !out_.full()) {
+      const std::size_t end = std::min(count, row + batch);
+      out_.shape.reserve(out_.shape.size() + (end - row));
+      out_.side.reserve(out_.side.size() + (end - row) * Short::most_bytes);
+      Short next{out_.shape.end(), out_.side.end(), out_.shape.size() + out_.side.size(), budget.left(Cost::elements),
+                 budget.left(Cost::memory_bytes)};
+      for (; row < end && next.filled < block_bytes && write_short(row, next); ++row)
+        look_ahead(row, count, part, heap);
+      out_.shape.resize(static_cast<std::size_t>(next.shape - out_.shape.data()));
+      out_.side.resize(static_cast<std::size_t>(next.side - out_.side.data()));
+      out_.charge(Cost::elements, budget.left(Cost::elements) - next.elements_left);
+      out_.charge(Cost::memory_bytes, budget.left(Cost::memory_bytes) - next.memory_left);
+      if (row == end || out_.full()) continue;
+      if (!write(out_.row = row)) break;
+      ++row;
+    }
+    return out_.row = row;
   }
 
   bool whole(const Plan& plan, const void* value, Bytes& lane, std::size_t at) {

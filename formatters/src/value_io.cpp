@@ -27,6 +27,19 @@ bool ValueStream::fail(Error error) {
   return false;
 }
 
+[[gnu::noinline]] bool ValueStream::refuse(Cost cost, std::uint64_t amount) {
+  return fail(around_.budget.refusal(cost, amount));
+}
+
+[[gnu::noinline]] bool ValueStream::refuse_string(std::uint64_t size) {
+  return fail(around_.budget.string_refusal(size));
+}
+
+[[gnu::noinline]] bool ValueStream::refuse_depth() {
+  --depth_;
+  return fail(around_.budget.depth_refusal());
+}
+
 bool ValueStream::within(std::string_view field) {
   if (path_.size() <= longest_path) path_ = join_path(std::string(field), path_);
   return false;

@@ -3,6 +3,7 @@
 
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/instructions.hpp"
 #include "snapshot_data.hpp"
 
 namespace ecsnap {
@@ -83,6 +84,7 @@ Result<void> SnapshotBuilder::begin(const Manifest& manifest) {
   data_.manifest = manifest;
   data_.catalogs.resize(manifest.worlds.size());
   data_.blocks.clear();
+  warm_bytes_ = data_.lanes.size();
   data_.lanes.clear();
   return {};
 }
@@ -96,10 +98,15 @@ Result<void> SnapshotBuilder::begin_world(const Catalog& catalog) {
 
 Result<void> SnapshotBuilder::put(Block& block) {
   SnapshotData::Entry& entry = data_.blocks.emplace_back(SnapshotData::Entry{block.place, {}});
+  // Pages that are new have just been cleared, and so are in the cache already.
+  const bool streams = data_.lanes.size() > cacheable_bytes && data_.lanes.size() < warm_bytes_;
   for (std::size_t i = 0; i < Block::lane_count; ++i) {
     entry.sizes[i] = block.lanes[i].size();
-    block.lanes[i].each_piece([&](ByteSpan piece) { data_.lanes.append(piece); });
+    block.lanes[i].each_piece([&](ByteSpan piece) {
+      streams ? copy_streaming(data_.lanes.extend(piece.size()), piece) : data_.lanes.append(piece);
+    });
   }
+  if (streams) end_streaming();
   return {};
 }
 

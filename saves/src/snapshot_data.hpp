@@ -52,6 +52,7 @@ class SnapshotBuilder final : public IBlockSink {
 
  private:
   SnapshotData& data_;
+  std::size_t warm_bytes_ = 0;
 };
 
 }  // namespace ecsnap::detail

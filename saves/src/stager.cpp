@@ -32,6 +32,7 @@ void Stager::recycle() noexcept {
   skipped_.clear();
   rounded_.clear();
   result = {};
+  recycled_ = true;
   worlds_begun_ = 0;
   if (unused_store_ && !unused_store_->objects.empty()) unused_store_.reset();
   while (worlds.size() > 1) worlds.pop_back();
@@ -42,7 +43,8 @@ void Stager::recycle() noexcept {
   state.pools.offer([&](std::unique_ptr<Pool>& pool) {
     const Component* component = components_.find(pool->id());
     const bool usable = component != nullptr && component->type == &pool->type() && !component->transient;
-    usable && !pool->borrowed() ? pool->clear() : pool.reset();
+    if (!usable || pool->borrowed()) return pool.reset();
+    pool->begin_reuse(component->codec && component->codec->can_overwrite());
   });
   if (state.graph && state.graph->size() != 0) state.graph.reset();
   state.pins = {};
@@ -79,6 +81,7 @@ Result<void> Stager::begin_world(const Catalog& catalog) {
   parts.live.reserve(catalog.live);
   parts.free.reserve(catalog.free);
   parts.unused = catalog.unused;
+  parts.checked = recycled_;
   alive_bits_.clear();
 
   for (const PoolInfo& info : catalog.pools) {
@@ -121,6 +124,10 @@ Result<Stager::Destination> Stager::prepare(Current& now, const PoolInfo& info) 
     if (!destination.decoder) return failure(now.in.take_error());
     take_notes(now.in, info);
     destination.pool = &pools.assure(*component->type, info.instance, info.resource);
+    if (component->codec->can_overwrite()) {
+      info.schema == component->schema ? void(destination.overwriter = component->codec.get())
+                                       : destination.pool->end_reuse();
+    }
   }
   destination.pool->holes = info.holes;
   destination.pool->references_unknown = info.references_unknown;
@@ -208,7 +215,12 @@ Result<void> Stager::put_rows(Current& now, Block& block) {
   pool.reserve(info.rows);
   pool.expect(info.rows, info.resource ? 1 : entities.slots());
   const Result<void> decoded = guarded([&]() -> Result<void> {
-    if (destination.decoder->read(in, pool.at(pool.size()), rows)) return {};
+    void* const values = pool.at(pool.size());
+    const IRowCodec* overwriter = destination.overwriter;
+    if (overwriter != nullptr ? overwriter->overwrite(in, values, rows, pool.take_old_values(rows))
+                              : destination.decoder->read(in, values, rows)) {
+      return {};
+    }
     return failure(in.take_error());
   });
   if (!decoded) {
@@ -216,7 +228,8 @@ Result<void> Stager::put_rows(Current& now, Block& block) {
     if (info.resource || index >= entities.slots()) return failure(decoded.error());
     return failure(decoded.error().within("entity " + to_string(entities.at(index))));
   }
-  ECSNAP_TRY(pool.adopt(owners, info.resource ? nullptr : &entities));
+  ECSNAP_TRY(recycled_ ? pool.readopt(owners, info.resource ? 1 : entities.slots())
+                       : pool.adopt(owners, info.resource ? nullptr : &entities));
   if (!in.end()) return failure(in.take_error());
   take_notes(in, info);
   return {};
@@ -233,6 +246,7 @@ void Stager::take_notes(ValueReader& in, const PoolInfo& info) {
 
 Result<void> Stager::end_world() {
   if (!current_) return {};
+  for (const auto& pool : state_of(current_->world).pools.all()) pool->end_reuse();
   ECSNAP_TRY(settle_entities(*current_));
   if (!current_->shared.finish(current_->in)) return failure(current_->in.take_error());
   state_of(current_->world).shared = current_->shared.needed_store();

@@ -22,7 +22,8 @@ class Stager final : public IBlockSink {
       : components_(table_of(components)), context_(context), budget_(budget) {}
 
   /// Readies it for another source, after a failure too. The first world is emptied and keeps its memory, as do its
-  /// pools of registered types, so that a source like the last allocates nothing.
+  /// pools of registered types, so that a source like the last allocates nothing. From then on every source must be a
+  /// capture, whose entities and owners are not checked again.
   void recycle() noexcept;
 
   Result<void> begin(const Manifest& file_manifest) override;
@@ -49,6 +50,7 @@ class Stager final : public IBlockSink {
   struct Destination {
     Pool* pool = nullptr;
     std::shared_ptr<const IRowDecoder> decoder;
+    const IRowCodec* overwriter = nullptr;  ///< Set where the pool may have old values.
   };
   /// What lasts while one world's blocks come.
   struct Current {
@@ -76,6 +78,7 @@ class Stager final : public IBlockSink {
   std::vector<std::vector<std::byte>*> attachments_;  // Null for one that is not taken.
   std::set<FieldName> skipped_;
   std::set<FieldName> rounded_;
+  bool recycled_ = false;
   std::size_t worlds_begun_ = 0;
   std::shared_ptr<SharedStore> unused_store_;
   std::vector<Destination> destinations_;

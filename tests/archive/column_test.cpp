@@ -2,6 +2,7 @@
 
 #include <cfenv>
 
+#include "lanes.hpp"
 #include "support/test.hpp"
 
 namespace ecsnap::test {
@@ -137,6 +138,95 @@ TEMPLATE_TEST_CASE("The chosen filter gives back its column, whatever was encode
   }
 }
 
+TEMPLATE_TEST_CASE("Vector instructions and portable loops write and read the same bytes", "", ALL_WIDTHS) {
+  if (detail::best_instructions() == detail::Instructions::portable) WARN("this processor has only the portable loops");
+  Random random(sizeof(TestType));
+  ColumnScratch best;
+  ColumnScratch portable;
+  portable.instructions = detail::Instructions::portable;
+  for (const std::size_t size : {8U, 31U, 72U, 1100U}) {
+    for (int shape = 0; shape < static_cast<int>(Shape::count); ++shape) {
+      const auto values = make_column<TestType>(static_cast<Shape>(shape), size, random);
+      for (const Recipe& recipe : recipes) {
+        Body first;
+        Body second;
+        const bool took = detail::encode_column<TestType>(values, recipe, first, best);
+        detail::encode_column<TestType>(values, recipe, second, portable);
+        if (as_string(first.bytes) != as_string(second.bytes) ||
+            (took && !(decodes_to(first, values, best) && decodes_to(first, values, portable)))) {
+          FAIL("recipe " << &recipe - recipes << " on " << size << " values of shape " << shape);
+        }
+      }
+    }
+  }
+  SUCCEED();
+}
+
+TEST_CASE("Both kinds of loop split any table into the same columns, and join them again") {
+  Random random(4);
+  for (int round = 0; round < 60; ++round) {
+    detail::LanePlan plan;
+    for (std::size_t count = 1 + random.below(9); count != 0; --count)
+      plan.fixed.push_back({static_cast<std::uint8_t>(random.one_in(4) ? 1U << random.below(4) : 4)});
+    const std::uint32_t rows = 32 + random.below(20);
+    const std::string text = random.text(rows * detail::stride_of(plan.fixed));
+    const std::vector<std::byte> table(as_bytes(text).begin(), as_bytes(text).end());  // Of exactly its size.
+    detail::Block block;
+    block.reset({0, 4, 0, rows});
+    block.fixed().lend(table);
+    std::vector<std::string> bodies;
+    for (const auto use : {detail::Instructions::portable, detail::best_instructions()}) {
+      detail::LaneCoder coder(use);
+      Body body;
+      std::vector<detail::Insert> inserts;
+      coder.encode(block, plan, Codec::lz4, body, inserts);
+      bodies.push_back(as_string(body.bytes));
+      detail::Block back;
+      REQUIRE_OK(coder.decode(Cursor(body.bytes), table.size(), back));
+      REQUIRE((as_string(back.fixed().view()) == text));
+    }
+    REQUIRE((bodies[0] == bodies[1]));
+    if (plan.fixed.size() > 1) REQUIRE(bodies[0].find(text) == std::string::npos);
+  }
+}
+
+TEST_CASE("Both kinds of loop find the one wrong id, wherever it is") {
+  Random random(5);
+  std::vector<std::uint8_t> tags(50 + detail::tag_slack, 1);
+  for (std::size_t i = 0; i < 50; ++i) tags[i] = static_cast<std::uint8_t>(1 + i % 7);
+  std::vector<std::uint32_t> ids(21);
+  for (std::uint32_t& id : ids) id = random.below(50), id |= id % 7 << 20;
+  for (const auto use : {detail::Instructions::portable, detail::best_instructions()}) {
+    std::vector<std::uint32_t> slots(ids.size());
+    const auto right = [&] {
+      return split_ids(use, std::as_bytes(std::span(ids)), 20, std::span(tags).first(50), slots.data());
+    };
+    REQUIRE(right());
+    for (std::size_t i = 0; i < ids.size(); ++i) REQUIRE(slots[i] == (ids[i] & 0xF'FFFF));
+    for (std::uint32_t& id : ids) {
+      for (const std::uint32_t wrong : {id + (1U << 20), id + (256U << 20), 50U, 0xF'FFFFU}) {
+        const std::uint32_t was = std::exchange(id, wrong);
+        REQUIRE_FALSE(right());
+        id = was;
+      }
+    }
+  }
+}
+
+TEST_CASE("The special copies move every byte and no other") {
+  const std::string from = Random(6).text(1200);
+  for (std::size_t size = 0; size < from.size(); size += size < 70 ? 1 : 113) {
+    const std::size_t offset = size % 61;
+    const std::string expected = std::string(offset, '.') + from.substr(0, size) + "..";
+    std::string first(expected.size(), '.');
+    std::string second = first;
+    detail::copy_short(&first[offset], from.data(), size);
+    detail::copy_streaming(reinterpret_cast<std::byte*>(&second[offset]), as_bytes(from).first(size));
+    detail::end_streaming();
+    REQUIRE((first == expected && second == expected));
+  }
+}
+
 TEMPLATE_TEST_CASE("A cut column is refused, and a mutated one depends on its bytes alone", "", ALL_WIDTHS) {
   Random random(sizeof(TestType));
   ColumnScratch used;
@@ -156,6 +246,7 @@ TEMPLATE_TEST_CASE("A cut column is refused, and a mutated one depends on its by
             static_cast<std::byte>(random.below(round % 2 == 0 ? 9 : 256));
         std::vector<TestType> second(values.size(), 2);
         ColumnScratch fresh;
+        fresh.instructions = detail::Instructions::portable;
         const bool took = decode(mutated, first, used);
         REQUIRE((took == decode(mutated, second, fresh) && (!took || first == second)));
       }

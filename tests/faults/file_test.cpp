@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Saving, "A save to a path survives a failure of each allocation
   options.codec = GENERATE(Codec::none, Codec::lz4, Codec::zstd);
   options.threads = GENERATE(1U, 3U);
   CAPTURE(options.codec, options.threads);
-  if (options.threads != 1) enlarge();
+  if (options.threads.count != 1) enlarge();
   sweep_memory(replacement());
 }
 
@@ -67,7 +67,7 @@ TEST_CASE_METHOD(Saving, "A save to a path survives a failure of each file call"
   options.codec = GENERATE(Codec::none, Codec::lz4, Codec::zstd);
   options.threads = GENERATE(1U, 3U);
   CAPTURE(options.codec, options.threads);
-  if (options.threads != 1) enlarge();
+  if (options.threads.count != 1) enlarge();
   sweep_files(replacement(), replacing | calls::write | calls::set_mode);
 }
 
@@ -135,14 +135,16 @@ TEST_CASE_METHOD(Saving, "The system's own refusal to grow a file costs no save"
   REQUIRE_OK(trial.run());
 }
 
+// The second close ends the claim that tells a clean-up that the file is in use.
 TEST_CASE_METHOD(Saving, "A save reaches the disk before its name does, and so does each new folder") {
   CHECK(trace_of(folder, [&] { return save(); }) ==
-        "write ./TEMP, sync ./TEMP, close ./TEMP, rename to ./slot, sync .");
+        "write ./TEMP, sync ./TEMP, close ./TEMP, rename to ./slot, close ./slot, sync .");
   CHECK(trace_of(folder, [&] { return save_mapped(); }) ==
-        "resize ./TEMP, sync the mapping, resize ./TEMP, sync ./TEMP, close ./TEMP, rename to ./slot, sync .");
+        "resize ./TEMP, sync the mapping, resize ./TEMP, sync ./TEMP, close ./TEMP, rename to ./slot, close ./slot, "
+        "sync .");
   CHECK(trace_of(folder, [&] { return outcome_of(snap.save(world, folder / "a/b/slot")); }) ==
         "make ./a, sync ., make ./a/b, sync ./a, "
-        "write ./a/b/TEMP, sync ./a/b/TEMP, close ./a/b/TEMP, rename to ./a/b/slot, sync ./a/b");
+        "write ./a/b/TEMP, sync ./a/b/TEMP, close ./a/b/TEMP, rename to ./a/b/slot, close ./a/b/slot, sync ./a/b");
 }
 
 TEST_CASE_METHOD(Saving, "A failed save leaves no folder that a later one would take to be durable") {
@@ -188,7 +190,7 @@ TEST_CASE_METHOD(Loading, "A load from a path survives each failure") {
   options.codec = GENERATE(Codec::none, Codec::lz4, Codec::zstd);
   CAPTURE(options.codec);
   options.threads = options.codec == Codec::lz4 ? 1 : 3;
-  enlarge(options.threads == 1 ? 1000 : 400'000);
+  enlarge(options.threads.count == 1 ? 1000 : 400'000);
   sweep_memory(loading());
   if (options.codec == Codec::lz4) sweep_files(loading(), calls::open | calls::read | calls::close);
 }

@@ -101,6 +101,50 @@ TEST_CASE_METHOD(Rewinding, "A failed capture or restore changes neither the his
   REQUIRE_ERROR(history.capture(9), ErrorCode::invalid_argument, "the history that called it");
 }
 
+TEST_CASE_METHOD(Rewinding, "A restore gives its own tick whatever the world was before, large or small") {
+  Random random(9);
+  std::vector<std::string> saves;
+  for (History::Tick tick = 0; tick < 8; ++tick) {
+    if (tick % 3 == 2) world = random_world(static_cast<std::uint64_t>(tick), tick == 2 ? 9000 : 3);
+    play(world, random, 200);
+    REQUIRE_OK(history.capture(tick));
+    saves.push_back(save_bytes(snap, world, {.codec = Codec::none}));
+  }
+  for (int round = 0; round < 40; ++round) {
+    const std::uint32_t tick = random.below(8);
+    play(world, random, static_cast<int>(random.below(60)));
+    REQUIRE_OK(history.restore(tick));
+    World expected;
+    must(load_bytes(snap, expected, saves[tick]));
+    REQUIRE(same_world(expected, world));
+    // A row that is gone must not be found through what the pool knew before.
+    bool same = true;
+    world.each_entity([&](Entity one) {
+      same &=
+          world.has<Position>(one) == expected.has<Position>(one) && world.has<Label>(one) == expected.has<Label>(one);
+    });
+    REQUIRE(same);
+  }
+}
+
+struct Caption {
+  std::string text;
+  int width = -1;
+};
+ECSNAP_FIELDS(Caption, text, ECSNAP_SKIP(width));
+
+TEST_CASE_METHOD(Rewinding, "A member that is not saved is at its default after every restore") {
+  snap.components().add<Caption>("caption");
+  const Entity sign = world.create();
+  world.add(sign, Caption{"north"});
+  REQUIRE_OK(history.capture(0));
+  for (int round = 0; round < 4; ++round) {
+    *world.get<Caption>(sign) = {"south", 12};
+    REQUIRE_OK(history.restore(0));
+    CHECK((world.get<Caption>(sign)->text == "north" && world.get<Caption>(sign)->width == -1));
+  }
+}
+
 struct Clock {
   int ticks;
 };

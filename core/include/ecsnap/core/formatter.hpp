@@ -36,6 +36,12 @@ class IRowCodec {
   /// Null where rows of that schema cannot become this type, and then `in` has the error. The decoder borrows this
   /// codec.
   [[nodiscard]] virtual std::shared_ptr<const IRowDecoder> decoder(const Schema& stored, ValueReader& in) const = 0;
+  /// Whether reading over an old value, which may have memory to spare, gives the same as making a new one.
+  [[nodiscard]] virtual bool can_overwrite() const { return false; }
+  /// If it can, like the `read` of its own schema's decoder, where the first `existing` values are old ones.
+  virtual bool overwrite(ValueReader& /*in*/, void* /*values*/, std::size_t /*count*/, std::size_t /*existing*/) const {
+    return false;
+  }
   /// Adds a sentence for each way in which rows of that schema may fail to load, beyond those that fail `decoder`.
   virtual void list_risks(const Schema& /*stored*/, std::vector<std::string>& /*risks*/) const {}
 };

@@ -37,6 +37,7 @@ struct TypeData {
   Kind kind = Kind::structure;    ///< Unused where there is a `proxy`.
   std::string name = {};          ///< Empty where it follows from the parts.
   bool trivial = false;           ///< Any copy of its bytes is a value.
+  bool all_listed = false;        ///< An aggregate that has no base, and no member but its `fields`.
   Construct construct = nullptr;  ///< Null where the type has no default and no factory.
   std::vector<Field> fields = {};
   std::vector<Schema::Enumerator> enumerators = {};

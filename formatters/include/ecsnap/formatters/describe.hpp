@@ -38,6 +38,7 @@ class FieldList {
   void add(const char* name, std::size_t offset, const TypeInfo& (*type)(), const FieldOptions& options);
   /// The fields of a described base become the type's own. Any other base is one field, named "base".
   void add_base(std::size_t offset, const TypeInfo& base);
+  void leave_out() noexcept { data_.all_listed = false; }
   void add_enumerator(const char* name, std::uint64_t value);
 
  private:
@@ -250,6 +251,7 @@ void describe_kind(TypeData& data) {
       data.kind = Kind::enumeration;
       data.item = {&type_info<std::underlying_type_t<T>>};
     }
+    data.all_listed = std::is_aggregate_v<T> && !std::is_union_v<T>;
     Describing<T> fields(data);
     ecsnap_describe(fields);
   } else if constexpr (std::is_enum_v<T>) {

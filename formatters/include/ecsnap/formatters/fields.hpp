@@ -56,10 +56,10 @@
 #define ECSNAP_DETAIL_ADD_HANDLE(name, ...)                                                                        \
   ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::detail::handle_info<decltype(EcsnapSelf::name)>, \
                     {__VA_ARGS__});
-#define ECSNAP_DETAIL_ADD_SKIPPED(name)
+#define ECSNAP_DETAIL_ADD_SKIPPED(name) ecsnap_fields.leave_out();
 #define ECSNAP_DETAIL_ADD_PARENT(...) \
   ecsnap_fields.add_base(::ecsnap::detail::base_offset<EcsnapSelf, __VA_ARGS__>(), ::ecsnap::type_info<__VA_ARGS__>());
-#define ECSNAP_DETAIL_ADD_SKIPPED_PARENT(...)
+#define ECSNAP_DETAIL_ADD_SKIPPED_PARENT(...) ecsnap_fields.leave_out();
 
 #define ECSNAP_DETAIL_COUNT(item) ECSNAP_PP_DISPATCH(ECSNAP_DETAIL_COUNT_, item)
 #define ECSNAP_DETAIL_COUNT_PLAIN(name) , decltype(&EcsnapSelf::name)

@@ -70,10 +70,17 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
   const std::size_t live = storage.free_list();
   EntityTable::Parts parts = table.recycle();
   std::uint32_t* __restrict const order = parts.live.extend(all.size());
-  std::uint32_t slots = state.first_fresh;
+  std::uint32_t* const dense = parts.generations.extend(all.size());
+  std::uint32_t slots = std::max(state.first_fresh, static_cast<std::uint32_t>(all.size()));
+  // Nearly always the indices have no gaps, and then this one pass is all.
   for (std::size_t i = 0; i < all.size(); ++i) {
-    order[i] = static_cast<std::uint32_t>(Traits::to_entity(all[i]));
-    slots = std::max(slots, order[i] + 1);
+    if (i + 64 < all.size()) prefetch(dense + std::min<std::size_t>(Traits::to_entity(all[i + 64]), all.size()));
+    const auto index = order[i] = static_cast<std::uint32_t>(Traits::to_entity(all[i]));
+    if (index < all.size()) [[likely]] {
+      dense[index] = Traits::to_version(all[i]);
+    } else {
+      slots = std::max(slots, index + 1);
+    }
   }
   parts.live.resize(live);
   // Every index below the highest takes a slot, so one far-off id could ask for gigabytes before any limit is charged.
@@ -82,11 +89,13 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
                 " can be saved");
   }
 
-  slots == all.size() ? parts.generations.resize(slots) : parts.generations.extend_zeroed(slots);
-  std::uint32_t* const generations = parts.generations.data();
-  for (const Entity retired : state.retired)
-    if (retired.index < slots) generations[retired.index] = retired.generation;
-  for (const Id id : all) generations[Traits::to_entity(id)] = Traits::to_version(id);
+  if (slots != all.size()) {
+    parts.generations.clear();
+    parts.generations.extend_zeroed(slots);
+    for (const Entity retired : state.retired)
+      if (retired.index < slots) parts.generations[retired.index] = retired.generation;
+    for (const Id id : all) parts.generations[Traits::to_entity(id)] = Traits::to_version(id);
+  }
   // Dead slots are reused first, and then the gaps from the lowest up.
   for (std::uint32_t index = slots; slots != all.size() && index-- > state.first_fresh;) {
     if (storage.current(EnttEntityTraits<Id>::join(index, 0)) == Traits::version_mask) parts.free.push_back(index);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ecsnap/adapters/detail/entt_binding.hpp"
+#include "ecsnap/core/detail/instructions.hpp"
 
 namespace ecsnap::detail {
 
@@ -56,6 +57,7 @@ class EnttRows {
     Buffer<std::uint32_t> holes;
     Buffer<std::uint32_t> rows_before;  ///< Each hole, in the order of their places.
   };
+
   /// A pool whose owners are known to be alive, up to a position.
   struct Checked {
     const Set* pool = nullptr;
@@ -72,57 +74,69 @@ class EnttRows {
 
   // A live slot's version plus one, or 0 where that does not fit or the slot is dead. A table of these bytes stays in
   // the cache, where one of generations does not.
-  static std::uint8_t tag_of(std::uint32_t version) noexcept {
-    return static_cast<std::uint8_t>(version < 255 ? version + 1 : 0);
+  static void fill_tags(const std::uint32_t* __restrict versions, std::size_t count, std::uint8_t* __restrict tags) {
+    for (std::size_t i = 0; i < count; ++i) tags[i] = static_cast<std::uint8_t>(std::min(versions[i], 255U) + 1);
   }
 
   void make_tags() {
-    tags_.resize(table_->slots());
-    std::transform(table_->generations().begin(), table_->generations().end(), tags_.begin(),
-                   [](std::uint32_t version) { return tag_of(version); });
-    for (std::uint32_t slot = 0; table_->live().size() != table_->slots() && slot < table_->slots(); ++slot)
+    const std::uint32_t slots = table_->slots();
+    tags_.reserve(slots + tag_slack);
+    vectorised<&fill_tags>(instructions_, table_->generations().data(), std::size_t{slots}, tags_.extend(slots));
+    for (const std::uint32_t slot : table_->free()) tags_[slot] = 0;
+    for (std::uint32_t slot = 0; table_->live().size() + table_->free().size() != slots && slot < slots; ++slot)
       if (!table_->occupied(slot)) tags_[slot] = 0;
+  }
+
+  static void take_slots(const Id* __restrict ids, std::size_t count, std::uint32_t* __restrict slots) {
+    for (std::size_t i = 0; i < count; ++i) slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
   }
 
   // Components that go together tend to have the same owners in the same order, and then a comparison checks them.
   RowSpan span_at(const Set& pool, std::size_t position, std::size_t count, const void* values) {
     const std::span<const Id> ids(pool.data() + position, count);
-    for (std::size_t next = position + count; next < std::min(position + 2 * count, pool.size()); next += 16)
-      prefetch(pool.data() + next);
-    const auto same_in = [&](const Set& other, std::size_t good) {
-      return position + count <= good && std::memcmp(ids.data(), other.data() + position, ids.size_bytes()) == 0;
+    const auto look_ahead = [&](const Set& set) {
+      for (std::size_t next = position + count; next < std::min(position + 2 * count, set.size());
+           next += 64 / sizeof(Id))
+        prefetch(set.data() + next);
     };
+    const auto same_in = [&](const Set& other, std::size_t good) {
+      const bool same =
+          position + count <= good && std::memcmp(ids.data(), other.data() + position, ids.size_bytes()) == 0;
+      if (same) look_ahead(other);
+      return same;
+    };
+    look_ahead(pool);
     if (same_in(*entities_, table_->live().size()))
       return {table_->live().subspan(position, count), values, true, true};
     if (checked_.pool != &pool) checked_before_ = std::exchange(checked_, {&pool, 0});
     const bool known = checked_before_.pool != nullptr && same_in(*checked_before_.pool, checked_before_.positions);
-    const RowSpan span = span_of(ids, values, known);
+    owners_.resize(count);
+    if (known) vectorised<&take_slots>(instructions_, ids.data(), count, owners_.data());
+    const RowSpan span = known ? RowSpan{owners_, values, false, true} : span_of(ids, values);
     if (span.owners_checked && position == checked_.positions) checked_.positions += count;
     return span;
   }
 
   // A row under an old version of its entity gets no slot at all, which fails the save.
-  RowSpan span_of(std::span<const Id> ids, const void* values, bool known = false) {
-    if (tags_.empty()) make_tags();
+  RowSpan span_of(std::span<const Id> ids, const void* values) {
+    constexpr unsigned index_bits = std::popcount(EnttEntityTraits<Id>::index_mask);
     owners_.resize(ids.size());
-    found_tags_.resize(ids.size());
-    std::uint32_t* const slots = owners_.data();
-    std::uint8_t* const found = found_tags_.data();
-    const std::uint32_t count = table_->slots();
-    std::uint32_t doubt = 0;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
-      doubt |= slots[i] >= count ? 1U : 0U;
+    if constexpr (sizeof(Id) == 4) {
+      if (tags_.empty()) make_tags();
+      if (split_ids(instructions_, std::as_bytes(ids), index_bits, tags_, owners_.data()))
+        return {owners_, values, false, true};
     }
-    if (doubt != 0 || known) return {owners_, values, false, known};
-    // The look-ups have a loop of their own, so that many cache misses overlap and the other loops are vectorised.
-    gather(tags_, owners_, found);
-    for (std::size_t i = 0; i < ids.size(); ++i) doubt |= found[i] ^ (entt::to_version(ids[i]) + 1U);
-    for (std::size_t i = 0; doubt != 0 && i < ids.size(); ++i)
-      if (table_->at(slots[i]).generation != entt::to_version(ids[i])) slots[i] = Entity::null_index;
-    return {owners_, values, false, doubt == 0};
+    bool alive = true;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const Entity owner{static_cast<std::uint32_t>(entt::to_entity(ids[i])), entt::to_version(ids[i])};
+      const bool found = table_->alive(owner);
+      owners_[i] = found || !table_->occupied(owner.index) ? owner.index : Entity::null_index;
+      alive &= found;
+    }
+    return {owners_, values, false, alive};
   }
 
+  Instructions instructions_ = best_instructions();
   const Set* entities_ = nullptr;
   const EntityTable* table_ = nullptr;
   std::vector<Viewed> viewed_;
@@ -130,7 +144,6 @@ class EnttRows {
   Checked checked_;
   Checked checked_before_;
   Buffer<std::uint8_t> tags_;
-  Buffer<std::uint8_t> found_tags_;
   Buffer<std::uint32_t> owners_;
 };
 

@@ -122,7 +122,14 @@ inline void prefetch([[maybe_unused]] const void* address) noexcept {
 #endif
 }
 
-/// `out[i] = table[indices[i]]`, for indices that are known to be in range.
-void gather(std::span<const std::uint8_t> table, std::span<const std::uint32_t> indices, std::uint8_t* out) noexcept;
+/// Quicker than `memcpy` for a few dozen bytes whose number cannot be foreseen, since it does not branch on that.
+[[gnu::always_inline]] inline void copy_short(void* to, const void* from, std::size_t size) noexcept {
+  if (size - 8 > 56) return void(size != 0 && std::memcpy(to, from, size));
+  const std::size_t last = size - 8;
+  for (std::size_t i = 0; i < 64; i += 8) {
+    const std::size_t at = i < last ? i : last;
+    std::memcpy(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at, 8);
+  }
+}
 
 }  // namespace ecsnap::detail

@@ -65,8 +65,6 @@ class Pool {
   void* put(std::uint32_t index, void* value);
   /// The last row takes its place.
   bool erase(std::uint32_t index) noexcept;
-  /// Makes it as new, with its memory kept.
-  void clear() noexcept;
   /// Removes the rows from `rows` on.
   void truncate(std::size_t rows) noexcept;
   /// Removes the rows for whose slots `keep` is false, and keeps the order of the rest.
@@ -88,6 +86,16 @@ class Pool {
   /// little-endian numbers. Gives the first owner that is not alive or has a row already, and then, as when it
   /// throws, has destroyed the new values. `entities` is null for a resource.
   [[nodiscard]] Result<void> adopt(ByteSpan owners, const EntityTable* entities);
+
+  /// Empties it, for rows that will be much like the present ones. Their owners stay behind in the look-up table, and
+  /// their values too if that is asked, so until `end_reuse` only the calls that add rows in bulk may be used.
+  void begin_reuse(bool keep_values) noexcept;
+  /// How many of the next `count` values exist already. They become the caller's.
+  [[nodiscard]] std::size_t take_old_values(std::size_t count) noexcept;
+  /// Like `adopt`, for owners that are known to be alive and distinct. It works only on those that have changed.
+  [[nodiscard]] Result<void> readopt(ByteSpan owners, std::uint32_t slots);
+  void end_reuse() noexcept;
+
   /// Sizes the look-up table once, for this many rows among this many slots.
   void expect(std::size_t rows, std::size_t slots);
   /// An upper bound on the memory of a pool of that size.
@@ -112,6 +120,8 @@ class Pool {
   }
   void cover(std::size_t slots);
   void add_page(std::size_t page);
+  [[nodiscard]] std::size_t index_in_order(const std::uint32_t* added, std::size_t count,
+                                           const EntityTable* entities) noexcept;
   void move_row(std::size_t to, std::size_t from) noexcept;
   void drop_tail(std::size_t rows) noexcept;
 
@@ -129,6 +139,11 @@ class Pool {
   // Slot to row + 1, in pages that exist only where needed. Page 0 stays zero, and stands for all that do not.
   Buffer<std::uint32_t> pages_;
   Buffer<std::uint32_t> rows_;
+  bool pages_in_order_ = false;  // Then slot i, if `expect` covered it, is at `page_size + i`.
+  // While it is being reused: the rows from `size()` on that have an old owner, and those that have an old value.
+  std::size_t old_owners_end_ = 0;
+  std::size_t old_values_begin_ = 0;
+  std::size_t old_values_end_ = 0;
 };
 
 }  // namespace ecsnap::detail

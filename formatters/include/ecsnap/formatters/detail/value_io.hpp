@@ -49,9 +49,7 @@ class ValueStream {
   /// Gives the error with its path, and forgets it.
   [[nodiscard]] Error take_error();
 
-  bool charge(Cost cost, std::uint64_t amount) {
-    return around_.budget.take(cost, amount) || fail(around_.budget.refusal(cost, amount));
-  }
+  bool charge(Cost cost, std::uint64_t amount) { return around_.budget.take(cost, amount) || refuse(cost, amount); }
   bool charge_items(std::uint64_t count, std::uint64_t memory_each) {
     return charge(Cost::elements, count) && charge(Cost::memory_bytes, saturating_product(count, memory_each));
   }
@@ -63,13 +61,12 @@ class ValueStream {
   bool charge_key(std::size_t number, std::size_t size) {
     return number < 32 || (charge(Cost::work, 512 + size) && charge(Cost::memory_bytes, 128 + size));
   }
-  bool check_string(std::uint64_t size) {
-    return size <= around_.budget.limits().string_bytes || fail(around_.budget.string_refusal(size));
-  }
+  bool check_string(std::uint64_t size) { return size <= around_.budget.limits().string_bytes || refuse_string(size); }
   /// A short string lives inside its object; a longer one also pays for an allocation.
-  bool charge_string(std::uint64_t size) {
-    return check_string(size) && charge(Cost::memory_bytes, size > 15 ? size + allocation_cost : size);
+  static std::uint64_t string_cost(std::uint64_t size) noexcept {
+    return size + allocation_cost * static_cast<std::uint64_t>(size > 15);
   }
+  bool charge_string(std::uint64_t size) { return check_string(size) && charge(Cost::memory_bytes, string_cost(size)); }
 
   /// Runs `body` one container deeper.
   template <class Body>
@@ -79,9 +76,7 @@ class ValueStream {
     ascend();
     return done;
   }
-  bool descend() {
-    return ++depth_ <= around_.budget.limits().depth || (--depth_, fail(around_.budget.depth_refusal()));
-  }
+  bool descend() { return ++depth_ <= around_.budget.limits().depth || refuse_depth(); }
   void ascend() noexcept { --depth_; }
   [[nodiscard]] std::uint64_t depth() const noexcept { return depth_; }
 
@@ -95,6 +90,11 @@ class ValueStream {
   bool take_error_of(ValueStream& other);
 
  private:
+  // Out of line, so that the checks are small enough to be inlined.
+  bool refuse(Cost cost, std::uint64_t amount);
+  bool refuse_string(std::uint64_t size);
+  bool refuse_depth();
+
   Surroundings around_;
   std::uint64_t depth_ = 0;
   std::optional<Error> error_;
