@@ -48,6 +48,32 @@ class Rewinding final : public Contender {
   std::size_t bytes_ = 0;
 };
 
+// The floor for any history that copies the world: as many bytes into a ring and back, and nothing else.
+class Copying final : public Contender {
+ public:
+  explicit Copying(std::size_t size) : expected_(size, std::byte{1}) {
+    // With room to spare, as a buffer that has grown has, so that they too get huge pages.
+    for (ecsnap::detail::Bytes& one : ring_) one.reserve(2 * size);
+    live_.append(expected_);
+    for (int i = 0; i < 10; ++i) save();
+  }
+
+  std::size_t save() override {
+    ring_[++tick_ % ring_.size()].assign(live_);
+    return live_.size();
+  }
+  void disturb() override { live_[tick_ % live_.size()] = std::byte{2}; }
+  void load() override { live_.assign(ring_[tick_ % ring_.size()]); }
+  std::string difference() const override { return std::ranges::equal(live_, expected_) ? "" : "a byte differs"; }
+  void discard() override {}
+
+ private:
+  std::vector<std::byte> expected_;
+  ecsnap::detail::Bytes live_;
+  std::array<ecsnap::detail::Bytes, 9> ring_;
+  std::size_t tick_ = 0;
+};
+
 }  // namespace
 
 void run_history_section(Suite& suite) {
@@ -61,6 +87,9 @@ void run_history_section(Suite& suite) {
       {.save = 0.5, .load = 0.25}, rounds_per_repeat);
   suite.run_row(
       "history/entt", [&] { return std::make_unique<Rewinding<entt::registry>>(entities); }, peer, {},
+      rounds_per_repeat);
+  suite.run_row(
+      "history/memcpy", [&] { return std::make_unique<Copying>(Rewinding<ecsnap::World>(entities).save()); }, peer, {},
       rounds_per_repeat);
 }
 

@@ -29,7 +29,7 @@ class BoundDecoder final : public IRowDecoder {
   bool overwrite(ValueReader& in, void* values, std::size_t count, std::size_t existing) const {
     const TypeInfo& type = *binding.root().type;
     Rollback undo([&] { type.data().value.destroy(values, existing); });
-    if (!binding.root().raw)
+    if (!binding.root().raw && !needs_no_defaults)
       type.data().construct(type, static_cast<std::byte*>(values) + existing * type.size(), count - existing);
     existing = count;
     if (!read_rows(binding, in, values, count)) return false;
@@ -38,13 +38,14 @@ class BoundDecoder final : public IRowDecoder {
   }
 
   Binding binding;
+  bool needs_no_defaults = false;
 };
 
 class DescribedCodec final : public IRowCodec {
  public:
   explicit DescribedCodec(Binding binding) : own_(std::move(binding)) {
     const TypeInfo& type = *own_.binding.root().type;
-    can_overwrite_ = !type.data().trivial && read_sets_all(type);
+    (type.data().trivial ? own_.needs_no_defaults : can_overwrite_) = read_sets_all(type);
   }
 
   const Binding& binding() const { return own_.binding; }

@@ -101,7 +101,8 @@ Result<void> History::restore(Tick tick) noexcept {
     // The pools that were kept may be those of a plugin that has gone since.
     if (std::exchange(state.load_revision, state.snap.revision()) != state.snap.revision()) state.load.recycle();
     const detail::Rollback recycle([&] { state.load.recycle(); });
-    return state.load.replace(state.world.adapter(), Snapshot(frame->data), Operation::restore);
+    ECSNAP_TRY(state.load.stage(Snapshot(frame->data)));
+    return state.load.commit(state.world.adapter(), Operation::restore);
   });
 }
 

@@ -47,6 +47,36 @@ Result<std::vector<std::string>> Inspector::components(Entity entity) const noex
   });
 }
 
+// An adapter cannot find a value of such a pool, so this goes through its owners.
+Result<std::vector<std::string>> Inspector::other_components(Entity entity) const noexcept {
+  return detail::guarded([&]() -> Result<std::vector<std::string>> {
+    IWorldAdapter& world = world_.adapter();
+    EntityTable room;
+    ECSNAP_TRY_VALUE(entities, world.entities(room));
+    std::vector<std::string> names;
+    if (entity && !entities->alive(entity)) return names;
+    std::vector<PoolView> pools;
+    ECSNAP_TRY(world.pools(components_, pools));
+    if (!detail::is_world(world) && (!entity || world.annex().alive(entity)))
+      ECSNAP_TRY(detail::WorldAdapter(&world.annex()).pools(components_, pools));
+    for (const PoolView& pool : pools) {
+      if (pool.resource != !entity || (pool.type && !components_.id_of(*pool.type).empty())) continue;
+      bool found = pool.resource;
+      for (std::size_t row = 0; row < pool.size && !found;) {
+        const std::span<const std::uint32_t> owners = pool.rows(row).owners;
+        found = std::ranges::count(owners, entity.index) != 0;
+        row += std::max<std::size_t>(owners.size(), 1);
+      }
+      if (found)
+        names.push_back(pool.kept != nullptr ? pool.kept->info.key()
+                        : pool.type          ? pool.type->name()
+                                             : std::string(pool.name));
+    }
+    std::ranges::sort(names);
+    return names;
+  });
+}
+
 Result<std::vector<Inspector::Leaf>> Inspector::leaves(Entity entity, std::string_view key) const noexcept {
   return with_component(entity, key, {}, [&](const TypeInfo& type, void* value) -> Result<std::vector<Leaf>> {
     ECSNAP_TRY_VALUE(whole, get_field(type, value, {}, table_of(components_)));

@@ -103,7 +103,8 @@ Result<void> Load::stage(const LoadSource& source) {
   partial_source_.clear();
   if (const Snapshot* snapshot = source.snapshot()) {
     const SnapshotData& data = data_of(*snapshot);
-    if (partial || data.partial) partial_source_ = data.source_path;
+    if (partial) partial_source_ = data.source_path;
+    if (!data.partial_sources.empty()) partial_source_ = data.partial_sources.front();
   } else if (partial && source.backend() == nullptr) {
     partial_source_ = lasting_name(source.path());
   }
@@ -196,9 +197,7 @@ Result<void> Load::charge_adapter(const IWorldAdapter& live, const World& staged
   return {};
 }
 
-Result<void> Load::replace(IWorldAdapter& world, const LoadSource& source, Operation operation,
-                           const ComponentRegistry* unloaded) {
-  ECSNAP_TRY(stage(source));
+Result<void> Load::commit(IWorldAdapter& world, Operation operation, const ComponentRegistry* unloaded) {
   Stager::Staged& staged = stager.worlds.front();
   ECSNAP_TRY(charge_adapter(world, staged.world));
   Arrival arrival{world,
@@ -211,30 +210,27 @@ Result<void> Load::replace(IWorldAdapter& world, const LoadSource& source, Opera
 Result<LoadResult> replace_world(const SnapshotterState& state, IWorldAdapter& world, const LoadSource& source,
                                  const LoadOptions& options, Operation operation, const ComponentRegistry* unloaded) {
   Load load(state, options, false);
-  ECSNAP_TRY(load.replace(world, source, operation, unloaded));
+  ECSNAP_TRY(load.stage(source));
+  ECSNAP_TRY(load.commit(world, operation, unloaded));
   return std::move(load.stager.result);
 }
 
-Result<LoadResult> replace_model(const SnapshotterState& state, Model& model, const LoadSource& source,
-                                 const LoadOptions& options) {
-  Load load(state, options, true);
-  ECSNAP_TRY(load.stage(source));
+Result<void> Load::commit(Model& model) {
   // New worlds are made aside, and join the model with their addresses once nothing can fail.
   Model created;
   std::set<std::string_view> names;
   std::deque<WorldAdapter> adapters;
   std::vector<Arrival> arrivals;
-  for (Stager::Staged& staged : load.stager.worlds) {
-    const std::string& name = load.stager.manifest.worlds[staged.number].name;
+  for (Stager::Staged& staged : stager.worlds) {
+    const std::string& name = stager.manifest.worlds[staged.number].name;
     names.insert(name);
     World& live = model.contains(name) ? model[name] : created[name];
-    arrivals.push_back({adapters.emplace_back(&live), staged.world, {Operation::load, state.components}, name});
+    arrivals.push_back({adapters.emplace_back(&live), staged.world, {Operation::load, state_.components}, name});
   }
-  ECSNAP_TRY(commit_all(state, options.context, arrivals, load.wakings, [&] {
+  return commit_all(state_, options_.context, arrivals, wakings, [&] {
     model.merge(created);
-    if (!options.world) std::erase_if(model, [&](const auto& entry) { return !names.contains(entry.first); });
-  }));
-  return std::move(load.stager.result);
+    if (!options_.world) std::erase_if(model, [&](const auto& entry) { return !names.contains(entry.first); });
+  });
 }
 
 }  // namespace ecsnap::detail

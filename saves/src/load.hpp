@@ -27,9 +27,10 @@ class Load {
   [[nodiscard]] Result<void> stage(const LoadSource& source);
   /// Charges what another ECS will allocate for a staged world.
   [[nodiscard]] Result<void> charge_adapter(const IWorldAdapter& live, const World& staged);
-  /// Stages one world and commits it. `unloaded` is as in `Commit`.
-  [[nodiscard]] Result<void> replace(IWorldAdapter& world, const LoadSource& source, Operation operation,
-                                     const ComponentRegistry* unloaded = nullptr);
+  /// Replaces a world with the one that was staged. `unloaded` is as in `Commit`.
+  [[nodiscard]] Result<void> commit(IWorldAdapter& world, Operation operation = Operation::load,
+                                    const ComponentRegistry* unloaded = nullptr);
+  [[nodiscard]] Result<void> commit(Model& model);
   /// As in `Stager`. After a commit, this ends the values that were replaced.
   void recycle() noexcept;
 
@@ -89,7 +90,5 @@ struct Arrival {
 [[nodiscard]] Result<LoadResult> replace_world(const SnapshotterState& state, IWorldAdapter& world,
                                                const LoadSource& source, const LoadOptions& options,
                                                Operation operation, const ComponentRegistry* unloaded = nullptr);
-[[nodiscard]] Result<LoadResult> replace_model(const SnapshotterState& state, Model& model, const LoadSource& source,
-                                               const LoadOptions& options);
 
 }  // namespace ecsnap::detail

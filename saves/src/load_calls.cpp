@@ -19,7 +19,12 @@ Result<LoadResult> Snapshotter::restore(const WorldRef& world, const Snapshot& s
 
 Result<LoadResult> Snapshotter::load(Model& model, const LoadSource& source,
                                      const LoadOptions& options) const noexcept {
-  return state_->call_on(source, [&] { return replace_model(*state_, model, source, options); });
+  return state_->call_on(source, [&]() -> Result<LoadResult> {
+    detail::Load load(*state_, options, true);
+    ECSNAP_TRY(load.stage(source));
+    ECSNAP_TRY(load.commit(model));
+    return std::move(load.stager.result);
+  });
 }
 
 Result<Snapshot> Snapshotter::read(const LoadSource& source, const LoadOptions& options) const noexcept {

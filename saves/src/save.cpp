@@ -87,8 +87,7 @@ Result<void> Save::capture(const Worlds& given, const SaveOptions& options, Snap
   SnapshotBuilder builder(data);
   ECSNAP_TRY(encode(builder));
   data.dropped = std::move(result.dropped);
-  data.partial = !partial_sources.empty();
-  data.source_path = data.partial ? partial_sources.front() : std::string_view();
+  data.partial_sources.assign(partial_sources.begin(), partial_sources.end());
   data.spent = budget;
   return charge_snapshot(data, budget);  // So that it can be restored.
 }

@@ -24,12 +24,12 @@ struct SlotWrite {
     ECSNAP_TRY_VALUE(opened, public_call(folder, [&] { return Folder::create(folder); }));
     opened.lock(true);  // Against another process, which would choose the same number.
     remove_leftovers(folder);
-    ECSNAP_TRY_VALUE(slots, public_call(folder, [&] { return read_slots(folder, Limits{}); }));
-    const std::uint64_t number = (slots.empty() ? 0 : slots.front().number) + 1;
+    ECSNAP_TRY_VALUE(slots, public_call(folder, [&] { return read_slots(folder, limits); }));
+    const std::uint64_t number = next_number(slots);
     ECSNAP_TRY_VALUE(path, name ? named_path(slots, *name) : new_path(slots, number));
     save.metadata.insert_or_assign(std::string(slot_number_key), std::to_string(number));
     Result<SaveResult> saved = public_call(path, [&] { return save.write(path, task); });
-    if (saved && !name) rotate(slots);
+    if (saved && !name) rotate(slots, save);
     return saved;
   }
 
@@ -51,26 +51,49 @@ struct SlotWrite {
     return folder / slot_file_name(autosave_name(number));
   }
 
-  // One that is known to be damaged does not count as kept, so that it never takes the place of one that is whole.
-  void rotate(const std::vector<Slot>& earlier) const noexcept {
+  // A file that cannot be read just now may hold a higher number than any other, and may be read again later.
+  static std::uint64_t next_number(const std::vector<Slot>& slots) {
+    constexpr std::uint64_t leap = 100'000;
+    const bool hidden = std::ranges::any_of(slots, [](const Slot& one) {
+      return !one.numbered && one.info.error && one.info.error->code == ErrorCode::io;
+    });
+    return (slots.empty() ? 0 : slots.front().number) + (hidden ? leap : 1);
+  }
+
+  // Only an autosave whose checksums are right counts as kept, so a damaged one never takes the place of a whole one.
+  // Where it cannot tell, it keeps too many.
+  void rotate(const std::vector<Slot>& earlier, const SnapshotSave& save) const noexcept {
+    const auto count = std::ranges::count_if(earlier, [](const Slot& one) { return one.info.autosave; });
+    if (static_cast<std::size_t>(count) < autosaves) return;
     std::size_t kept = 1;
     for (const Slot& slot : earlier) {
       if (!slot.info.autosave) continue;
-      if (kept >= autosaves) remove_file(slot.info.path);
-      kept += slot.info.error ? 0 : 1;
+      if (kept < autosaves) {
+        kept += guarded([&] { return check_whole_slot(slot.info.path); }) ? 1 : 0;
+      } else if (guarded([&] { return save.check_may_replace(slot.info.path); })) {
+        remove_file(slot.info.path);
+      }
     }
+  }
+
+  Result<void> check_whole_slot(const std::filesystem::path& path) const {
+    Budget budget(limits);
+    IgnoringSink sink;
+    ECSNAP_TRY(read_file(path, sink, budget, 1));
+    return {};
   }
 
   std::filesystem::path folder;
   std::optional<std::string> name;  ///< Empty for an autosave.
   std::size_t autosaves;
+  Limits limits;
 };
 
-Result<SlotWrite> slot_write(const std::filesystem::path& folder, const SlotOptions& options,
-                             std::optional<std::string_view> name) {
+Result<SlotWrite> slot_write(const SnapshotterState& snap, const std::filesystem::path& folder,
+                             const SlotOptions& options, std::optional<std::string_view> name) {
   if (name) ECSNAP_TRY(check_slot_name(*name));
   if (!name && options.autosaves == 0) return fail(ErrorCode::invalid_argument, "SlotOptions::autosaves is 0");
-  return SlotWrite{folder, std::optional<std::string>(name), options.autosaves};
+  return SlotWrite{folder, std::optional<std::string>(name), options.autosaves, snap.limits};
 }
 
 Result<SaveResult> save_slot(const SnapshotterState& snap, const Result<SlotWrite>& write, const Worlds& worlds,
@@ -88,9 +111,9 @@ Result<Background<SaveResult>> start_slot(const SnapshotterState& snap, const Re
   return std::move(save).start(snap, TaskPlace::of_folder(write->folder), *write);
 }
 
+template <class Target>
 Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesystem::path& folder,
-                                 const LoadOptions& options,
-                                 const std::function<Result<LoadResult>(const LoadSource&)>& load) {
+                                 const LoadOptions& options, Target& target) {
   snap.tasks.wait_for(TaskPlace::of_folder(folder));
   remove_leftovers(folder);
   ECSNAP_TRY_VALUE(slots,
@@ -99,14 +122,17 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
   LatestResult result;
   for (Slot& slot : slots) {
     result.name = slot.info.name;
-    Result<LoadResult> loaded = public_call(slot.info.path, [&] { return load(slot.info.path); });
-    if (loaded) {
-      const auto number = loaded->metadata.find(slot_number_key);
-      if (number != loaded->metadata.end()) loaded->metadata.erase(number);
-      static_cast<LoadResult&>(result) = std::move(*loaded);
+    Load load(snap, options, std::is_same_v<Target, Model>);
+    const Result<void> staged = public_call(slot.info.path, [&] { return load.stage(slot.info.path); });
+    if (staged) {
+      // What fails from here on, such as a hook, is no fault of the file's.
+      ECSNAP_TRY(public_call(slot.info.path, [&] { return load.commit(target); }));
+      Metadata& metadata = load.stager.result.metadata;
+      if (const auto number = metadata.find(slot_number_key); number != metadata.end()) metadata.erase(number);
+      static_cast<LoadResult&>(result) = std::move(load.stager.result);
       return result;
     }
-    const Error& error = loaded.error();
+    const Error& error = staged.error();
     if (error.code == ErrorCode::not_found) return failure(ErrorCode::incompatible, error.message());
     if (!is_damage(error.code)) return failure(error);
     slot.info.error = error;
@@ -125,23 +151,24 @@ SaveSlots::SaveSlots(const Snapshotter& snap, const std::filesystem::path& folde
 Result<SaveResult> SaveSlots::save(const Worlds& worlds, std::string_view name,
                                    const SaveOptions& options) const noexcept {
   return detail::guarded(
-      [&] { return save_slot(*snap_, detail::slot_write(folder_, options_, name), worlds, options); });
+      [&] { return save_slot(*snap_, detail::slot_write(*snap_, folder_, options_, name), worlds, options); });
 }
 
 Result<Background<SaveResult>> SaveSlots::save_in_background(const Worlds& worlds, std::string_view name,
                                                              const SaveOptions& options) const noexcept {
   return detail::guarded(
-      [&] { return start_slot(*snap_, detail::slot_write(folder_, options_, name), worlds, options); });
+      [&] { return start_slot(*snap_, detail::slot_write(*snap_, folder_, options_, name), worlds, options); });
 }
 
 Result<SaveResult> SaveSlots::autosave(const Worlds& worlds, const SaveOptions& options) const noexcept {
-  return detail::guarded([&] { return save_slot(*snap_, detail::slot_write(folder_, options_, {}), worlds, options); });
+  return detail::guarded(
+      [&] { return save_slot(*snap_, detail::slot_write(*snap_, folder_, options_, {}), worlds, options); });
 }
 
 Result<Background<SaveResult>> SaveSlots::autosave_in_background(const Worlds& worlds,
                                                                  const SaveOptions& options) const noexcept {
   return detail::guarded(
-      [&] { return start_slot(*snap_, detail::slot_write(folder_, options_, {}), worlds, options); });
+      [&] { return start_slot(*snap_, detail::slot_write(*snap_, folder_, options_, {}), worlds, options); });
 }
 
 Result<std::vector<SlotInfo>> SaveSlots::list(const LoadOptions& options) const noexcept {
@@ -177,18 +204,11 @@ Result<std::filesystem::path> SaveSlots::find(std::string_view name) const noexc
 }
 
 Result<LatestResult> SaveSlots::load_latest(const WorldRef& world, const LoadOptions& options) const noexcept {
-  return detail::guarded([&] {
-    return detail::load_newest(*snap_, folder_, options, [&](const LoadSource& source) {
-      return replace_world(*snap_, world.adapter(), source, options, Operation::load);
-    });
-  });
+  return detail::guarded([&] { return detail::load_newest(*snap_, folder_, options, world.adapter()); });
 }
 
 Result<LatestResult> SaveSlots::load_latest(Model& model, const LoadOptions& options) const noexcept {
-  return detail::guarded([&] {
-    return detail::load_newest(*snap_, folder_, options,
-                               [&](const LoadSource& source) { return replace_model(*snap_, model, source, options); });
-  });
+  return detail::guarded([&] { return detail::load_newest(*snap_, folder_, options, model); });
 }
 
 Result<void> SaveSlots::remove(std::string_view name) const noexcept {

@@ -19,8 +19,8 @@ struct SnapshotData {
   std::vector<Entry> blocks;
   Bytes lanes;  ///< Of every block, one after another.
   std::vector<std::string> dropped;
-  std::string source_path;  ///< The file that it, or its world, came from, where that matters.
-  bool partial = false;     ///< It holds only a part of that file.
+  std::string source_path;                   ///< The file that it was read from.
+  std::vector<std::string> partial_sources;  ///< The files of which its worlds hold only a part.
   /// What loading its values takes, where a capture has counted that.
   std::optional<Budget> spent;
   std::vector<PoolInfo> spare_pools;  ///< See `resize_pools`.

@@ -36,8 +36,9 @@ Result<void> check_not_source(const SaveTarget& target, bool allowed, std::strin
 }
 
 Result<void> check_keeps_source(const SaveTarget& target, const Snapshot& snapshot) {
-  const SnapshotData& data = data_of(snapshot);
-  return check_not_source(target, !data.partial, data.source_path);
+  for (const std::string& source : data_of(snapshot).partial_sources)
+    ECSNAP_TRY(check_not_source(target, false, source));
+  return {};
 }
 
 Result<void> write_whole(const SaveTarget& target, const std::function<Result<void>(ISnapshotBackend&)>& write) {
@@ -108,9 +109,13 @@ Background<SaveResult> SnapshotSave::start(const SnapshotterState& state, TaskPl
   return state.tasks.start<SaveResult>(std::move(place), threads, std::move(work));
 }
 
+Result<void> SnapshotSave::check_may_replace(const SaveTarget& target) const {
+  return overwrite_partial_source ? Result<void>() : check_keeps_source(target, snapshot);
+}
+
 Result<SaveResult> SnapshotSave::write(const SaveTarget& target, Task* task) {
   const SnapshotData& data = data_of(snapshot);
-  ECSNAP_TRY(check_not_source(target, overwrite_partial_source || !data.partial, data.source_path));
+  ECSNAP_TRY(check_may_replace(target));
   Manifest manifest = data.manifest;
   for (const auto& [key, value] : metadata) manifest.metadata[key] = value;
   Attachments all;

@@ -28,6 +28,8 @@ struct SnapshotSave {
   /// Has `finish`, which calls `write`, run in the background. It copies the attachments, and so borrows nothing.
   [[nodiscard]] Background<SaveResult> start(const SnapshotterState& state, TaskPlace place,
                                              std::function<Result<SaveResult>(SnapshotSave&, Task*)> finish) &&;
+  /// Fails for a file of which the snapshot holds only a part.
+  [[nodiscard]] Result<void> check_may_replace(const SaveTarget& target) const;
   /// `task` may be null.
   [[nodiscard]] Result<SaveResult> write(const SaveTarget& target, Task* task);
 

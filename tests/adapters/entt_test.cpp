@@ -596,5 +596,22 @@ TEST_CASE("A registry rolls back, saves in the background and loads from slots")
   CHECK(same(straight, live));
 }
 
+TEST_CASE("One inspector lists the components of a registry's entities, again and again") {
+  const Snapshotter snap = bound();
+  registry world;
+  const entity first = world.create();
+  world.emplace<Pos>(first);
+  world.emplace<double>(first);
+  world.emplace<Speed>(world.create());
+  const ecsnap::Inspector inspector(snap.components(), world);
+  using Names = std::vector<std::string>;
+  for (int round = 0; round < 2; ++round) {
+    CHECK(must(inspector.components({0, 0})) == Names{"pos.v1"});
+    CHECK(must(inspector.components({1, 0})) == Names{"speed.v1"});
+    CHECK(must(inspector.other_components({0, 0})) == Names{"double"});
+    CHECK(must(inspector.other_components({1, 0})).empty());
+  }
+}
+
 }  // namespace
 }  // namespace entt_test

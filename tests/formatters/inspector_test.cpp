@@ -132,5 +132,49 @@ TEST_CASE("an inspector walks, reads and sets fields by path") {
   }
 }
 
+TEST_CASE("an inspector names what it cannot look into") {
+  Snapshotter snap;
+  snap.components().add<Position>("game.position").transient<Mesh>();
+  World world;
+  const Entity hero = world.create();
+  world.add(hero, Position{});
+  world.add(hero, Label{"kept"});
+  must(load_bytes(snap, world, save_bytes(game_snapshotter(), world)));
+  world.add(hero, Mesh{});
+  world.add(world.create(), 1.5);
+  const Inspector inspector(snap.components(), world);
+  CHECK(must(inspector.other_components(hero)) == std::vector<std::string>{"ecsnap::test::Mesh", "game.label"});
+  CHECK(must(inspector.other_components({0, 1})).empty());
+}
+
+TEST_CASE("a built struct of vectors, a colour and an entity is found, saved and merged") {
+  struct Light {
+    Vector2 size;
+    Vector3 place;
+    Vector4 turn;
+    Color tint;
+    Entity target;
+  };
+  using enum BuiltinType;
+  TypeRegistry types;
+  const TypeInfo* light = must(types.add_struct("light", sizeof(Light), alignof(Light),
+                                                {{"size", types.get(vector2), offsetof(Light, size)},
+                                                 {"place", types.get(vector3), offsetof(Light, place)},
+                                                 {"turn", types.get(vector4), offsetof(Light, turn)},
+                                                 {"tint", types.get(color), offsetof(Light, tint)},
+                                                 {"target", types.get(entity), offsetof(Light, target)}}));
+  REQUIRE((types.find("light") == light && types.find(types.id_of(*light).value_or(0)) == light));
+  Snapshotter snap;
+  snap.components().add("light", *light);
+  World world;
+  const Entity lamp = world.create();
+  *static_cast<Light*>(world.add(lamp, *light)) = {{1, 2}, {3, 4, 5}, {6, 7, 8, 9}, {0.5F, 0, 0, 1}, lamp};
+  const std::string file = save_bytes(snap, world);
+  const Entity copy = must(snap.merge(world, MemoryBackend(as_bytes(file)))).translate(lamp);
+  const Light& got = *static_cast<const Light*>(world.get(copy, light->id()));
+  CHECK((got.size == Vector2{1, 2} && got.place == Vector3{3, 4, 5} && got.turn == Vector4{6, 7, 8, 9}));
+  CHECK((got.tint == Color{0.5F, 0, 0, 1} && got.target == copy && copy != lamp));
+}
+
 }  // namespace
 }  // namespace ecsnap::test

@@ -146,5 +146,37 @@ TEST_CASE("a type's own serialize wins over its fields") {
   REQUIRE(schema_of<ForCereal>() == "{value: i32}");
 }
 
+struct Stop {
+  int minutes = 0;
+  void serialize(Serializer& s) { s("minutes", minutes); }
+};
+
+struct Route {
+  double speed = 0;
+  std::array<int, 3> loads{};
+  std::vector<Stop> stops;
+  int prepared = 0;
+  int rebuilt = 0;
+
+  void serialize(Serializer& s) {
+    if (s.is_writing()) prepared = loads[0] + loads[1] + loads[2];
+    s("prepared", prepared);
+    if (const auto group = s.object("driving")) s("speed", speed);
+    std::size_t count = loads.size();
+    if (const auto all = s.array("loads", count))
+      for (std::size_t i = 0; i < std::min(count, loads.size()); ++i) s(i, loads[i]);
+    s("stops", stops);
+    if (!s.is_writing()) rebuilt = static_cast<int>(stops.size());
+  }
+};
+
+TEST_CASE("groups, arrays by index and nested types come back, and serialize may prepare and rebuild") {
+  const Route back = carried(Route{2.5, {1, 20, 300}, {{4}, {5}}});
+  CHECK((back.speed == 2.5 && back.loads == std::array{1, 20, 300}));
+  REQUIRE(back.stops.size() == 2);
+  CHECK((back.stops[0].minutes == 4 && back.stops[1].minutes == 5));
+  CHECK((back.prepared == 321 && back.rebuilt == 2));
+}
+
 }  // namespace
 }  // namespace ecsnap::test

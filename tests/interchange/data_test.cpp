@@ -177,5 +177,24 @@ TEST_CASE("every station holds the values of its own JSON", "[.slow]") {
   }
 }
 
+struct Vitality {
+  int hp = 0;
+  int most = 0;
+};
+ECSNAP_FIELDS(Vitality, ECSNAP_FIELD(hp, .formerly = {"HP"}),
+              ECSNAP_FIELD(most, .name = "maxHP", .formerly = {"MaxHP"}));
+
+TEST_CASE("both dialects of Brine2D load into a game's own types") {
+  Snapshotter snap;
+  snap.components().add<Vitality>("MyGame.HealthComponent");
+  for (const fs::path& file : data_files("brine2d")) {
+    if (file.stem() != "player" && file.stem() != "aot_sourcegen") continue;
+    World world;
+    must(interchange::load(snap, world, file));
+    const Vitality* health = world.get<Vitality>(Scene(world).find("Player"));
+    CHECK((health != nullptr && health->hp == 80 && health->most == 100));
+  }
+}
+
 }  // namespace
 }  // namespace ecsnap::test

@@ -1,5 +1,6 @@
 #include <bit>
 #include <chrono>
+#include <future>
 #include <limits>
 #include <map>
 #include <random>
@@ -269,6 +270,24 @@ TEST_CASE("JSON drops a shared object that nothing points to, as a load and a sa
   const std::uint64_t hash = must(snap.hash(must(interchange::from_json(must(interchange::to_json(orphaned))))));
   CHECK(hash == must(snap.hash(world)));
   CHECK(hash != must(snap.hash(orphaned)));
+}
+
+TEST_CASE("JSON and model folders are written and read on another thread, into folders that are made") {
+  const Snapshotter snap = game_snapshotter();
+  const World earth = small_world();
+  const World moon = random_world(4, 40);
+  const TempFolder folder;
+  const Snapshot snapshot = must(snap.capture({{"earth", earth}, {"moon", moon}}));
+  const bool as_folder = GENERATE(false, true);
+  const std::filesystem::path path = folder / "new/deep/worlds.json";
+  const auto write = [&] {
+    return as_folder ? interchange::write_folder(snapshot, path) : interchange::write_json(snapshot, path);
+  };
+  REQUIRE_OK(std::async(std::launch::async, write).get());
+  Model model;
+  must(snap.load(model, must(std::async(std::launch::async, [&] { return interchange::read(path); }).get())));
+  CHECK(same_world(earth, model.at("earth")));
+  CHECK(same_world(moon, model.at("moon")));
 }
 
 }  // namespace

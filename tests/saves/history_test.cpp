@@ -63,6 +63,7 @@ TEST_CASE_METHOD(Rewinding, "Undo and redo move between ticks, and a capture dro
   REQUIRE_OK(history.capture(30));
   CHECK((history.newest() == 30 && history.size() == 5));
   CHECK(must(snap.hash(must(history.snapshot(30)))) == hashes[20]);
+  STATIC_REQUIRE(!std::is_constructible_v<History, Snapshotter&, detail::WorldAdapter>);
   history.clear();
   CHECK(history.size() == 0);
   REQUIRE_ERROR(History(snap, world, {.capacity = 0}).capture(1), ErrorCode::invalid_argument, "capacity");

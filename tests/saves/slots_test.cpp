@@ -145,5 +145,53 @@ TEST_CASE_METHOD(Slotted, "A folder that is a file gives an error") {
   REQUIRE_ERROR(wrong.load_latest(world), ErrorCode::io, "not a folder");
 }
 
+TEST_CASE_METHOD(Slotted, "Autosaves that are cut off do not push out the last whole one") {
+  for (const float x : {1.F, 2.F, 3.F}) must(slots.autosave(at(x)));
+  for (const char* file : {"autosave-2.snap", "autosave-3.snap"})
+    fs::resize_file(folder / file, fs::file_size(folder / file) - 9);
+  for (const float x : {4.F, 5.F}) must(slots.autosave(at(x)));
+  CHECK(fs::exists(folder / "autosave-1.snap"));
+  must(slots.autosave(at(6)));
+  CHECK(names() == "autosave-6 autosave-5 autosave-4 ");
+}
+
+TEST_CASE_METHOD(Slotted, "No kind of save costs a file of which its worlds hold only a part") {
+  const SaveSlots few(snap, folder.path(), {.autosaves = 1});
+  must(few.autosave(at(1)));
+  must(few.save(at(2), "other"));
+  const LoadOptions part{.subset = Subset().without_resources()};
+  World second;
+  must(snap.load(world, folder / "autosave-1.snap", part));
+  must(snap.load(second, folder / "other.snap", part));
+  REQUIRE_ERROR(few.save({{"a", world}, {"b", second}}, "other"), ErrorCode::invalid_argument, "only a part");
+  REQUIRE_ERROR(must(snap.save_in_background({{"a", world}, {"b", second}}, folder / "other.snap")).wait(),
+                ErrorCode::invalid_argument, "only a part");
+  for (int i = 0; i < 2; ++i) must(few.autosave(world));
+  CHECK(names() == "autosave-4 other autosave-1 ");
+  must(few.autosave(world, {.overwrite_partial_source = true}));
+  CHECK(names() == "autosave-5 other ");
+}
+
+TEST_CASE_METHOD(Slotted, "A hook's failure is not taken for damage") {
+  for (const float x : {1.F, 2.F}) must(slots.autosave(at(x)));
+  int calls = 0;
+  snap.hooks().before_commit(
+      [&](const HookCall&) -> Result<void> { return ++calls, failure(ErrorCode::io, "no texture"); });
+  REQUIRE_ERROR(slots.load_latest(world), ErrorCode::io, "autosave-2.snap", "no texture");
+  CHECK(calls == 1);
+}
+
+TEST_CASE_METHOD(Slotted, "A slot that cannot be read for a while does not come back as the newest") {
+  for (int i = 0; i < 4; ++i) must(slots.save(at(1), "quick"));
+  const std::string bytes = read_file(folder / "quick.snap");
+  fs::remove(folder / "quick.snap");
+  fs::create_symlink("quick.snap", folder / "quick.snap");  // Opening it fails, even for root.
+  must(slots.autosave(at(2)));
+  fs::remove(folder / "quick.snap");
+  write_file(folder / "quick.snap", bytes);
+  must(slots.load_latest(world));
+  CHECK(loaded_x() == 2);
+}
+
 }  // namespace
 }  // namespace ecsnap::test

@@ -387,5 +387,27 @@ TEST_CASE("a world loaded in part replaces its source only on request") {
   REQUIRE_OK(snap.save(world, path));
 }
 
+struct Escort {
+  Entity ward;
+  const Position* place = nullptr;
+  float seen = 0;
+
+  void awake(const HookCall& call) { place = call.world<World>()->get<Position>(ward); }
+  void start(const HookCall& /*call*/) { seen = place->x; }
+};
+ECSNAP_FIELDS(Escort, ward, ECSNAP_SKIP(place), ECSNAP_SKIP(seen));
+
+TEST_CASE("Member hooks find a pointer again from a saved entity") {
+  Snapshotter snap = game_snapshotter();
+  snap.components().add<Escort>("escort").on_awake(&Escort::awake).on_start(&Escort::start);
+  World world;
+  const Entity guard = world.create();
+  const Entity ward = world.create();
+  world.add(guard, Escort{ward});
+  world.add(ward, Position{7, 0, 0});
+  must(load_bytes(snap, world, save_bytes(snap, world)));
+  CHECK((world.get<Escort>(guard)->place == world.get<Position>(ward) && world.get<Escort>(guard)->seen == 7));
+}
+
 }  // namespace
 }  // namespace ecsnap::test

@@ -11,8 +11,8 @@ class IJobSystem {
   virtual ~IJobSystem() = default;
 
   /// Has `job` run once, on any thread, now or later. It is called from any thread, and from jobs too. A job never
-  /// throws, and never waits for one that has not started; that of a background save waits for the disk. A thread that
-  /// needs a job's result does the work itself, so a job may be late or dropped.
+  /// throws, and never waits for one that has not started; that of background work waits for the disk. A thread that
+  /// waits for a job's result does the work itself, but one that only polls relies on the job.
   virtual void submit(std::function<void()> job) = 0;
 };
 

@@ -67,8 +67,8 @@ class IWorldAdapter {
   /// Gives a table of the ECS's own, or `room` once it has filled that. ecsnap keeps `room` between saves, so its
   /// memory is warm. The table stays as it is until the next call of this function or of `commit`.
   virtual Result<const EntityTable*> entities(EntityTable& room) = 0;
-  /// Appends every pool that has rows or holes, registered or not, so that nothing is left out in silence. It follows
-  /// `entities`, and the views are not used after the next call of either.
+  /// Appends every pool that has rows or holes, registered or not, so that nothing is left out in silence. Rows are
+  /// asked for only if `entities` came before, and not after the next call of either.
   virtual Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) = 0;
   /// One value, or null. The entity is null for a resource.
   virtual void* find(const ComponentRegistry& components, const PoolKey& pool, Entity entity) = 0;

@@ -14,7 +14,8 @@ namespace ecsnap {
 /// What a `serialize(Serializer&)` function is given, to save and to load. It lasts only for that call.
 ///
 /// On loading, a missing key leaves its value as it is, a key that is never asked for is skipped, and order is free.
-/// The first error latches, with its path, and later calls do nothing. A save does not change what it is given.
+/// The first error latches, with its path, and later calls do nothing. In a save, these calls do not change
+/// what they are given. A function that changes its own members then does so in the live world, even in a const one.
 class Serializer {
  public:
   /// A name in an object, or an index in an array. A save must write an array's indices in order.

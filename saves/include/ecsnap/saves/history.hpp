@@ -24,6 +24,7 @@ class History {
   using Tick = std::int64_t;
 
   History(const Snapshotter& snap, const WorldRef& world, const HistoryOptions& options = {});
+  History(const Snapshotter& snap, IWorldAdapter&& temporary, const HistoryOptions& options = {}) = delete;
   /// The one moved from may only be assigned to or destroyed.
   History(History&& other) noexcept;
   History& operator=(History&& other) noexcept;

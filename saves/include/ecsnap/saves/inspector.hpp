@@ -30,6 +30,8 @@ class Inspector {
 
   /// The keys of all that the entity has and the registry has an id for, in order.
   [[nodiscard]] Result<std::vector<std::string>> components(Entity entity) const noexcept;
+  /// What else it has, which cannot be looked into: the keys of unknown pools, and the C++ names of types with no id.
+  [[nodiscard]] Result<std::vector<std::string>> other_components(Entity entity) const noexcept;
   [[nodiscard]] Result<std::vector<Leaf>> leaves(Entity entity, std::string_view key) const noexcept;
   [[nodiscard]] Result<Value> get(Entity entity, std::string_view key, std::string_view path = {}) const noexcept;
   /// Refuses a read-only field and a value that does not fit, and then changes nothing. An object sets only the fields

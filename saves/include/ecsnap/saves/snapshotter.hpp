@@ -73,7 +73,8 @@ class Snapshotter {
   /// Waits for all background work, and fails if a save has failed and no handle's `wait` has said so. Call it before
   /// the game quits.
   [[nodiscard]] Result<void> finish_background() const noexcept;
-  /// Frees what is kept warm for the next save: a few megabytes, and the capture of the last background save.
+  /// Frees what is kept warm for the next save: the capture of the last background save, a few megabytes, and for
+  /// another ECS its table of entities.
   void release_memory() const noexcept;
 
   /// A save to memory, with no compression and no checksums. The codec, level and threads are not used.

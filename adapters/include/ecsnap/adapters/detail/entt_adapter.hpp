@@ -44,6 +44,7 @@ class EnttAdapter final : public IWorldAdapter {
 
   Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) override {
     names_.clear();
+    rows_.forget_views();
     for (const auto& component : table_of(components).all()) {
       const Binding* binding = binding_of(*component);
       for (std::size_t i = 0; binding != nullptr && i < binding->places.size(); ++i) {

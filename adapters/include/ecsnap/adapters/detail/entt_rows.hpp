@@ -14,15 +14,15 @@ class EnttRows {
   using Binding = EnttBinding<Registry>;
 
  public:
-  /// Forgets the views so far, and borrows both.
+  /// Borrows both, for the rows that are read from now on.
   void begin(const Set& entities, const EntityTable& table) noexcept {
     entities_ = &entities;
     table_ = &table;
-    viewed_count_ = 0;
     tags_.clear();
     checked_ = checked_before_ = {};
   }
 
+  void forget_views() noexcept { viewed_count_ = 0; }
   [[nodiscard]] bool has_view(const Set& pool) const noexcept {
     return std::ranges::count(std::span(viewed_).first(viewed_count_), &pool, &Viewed::pool) != 0;
   }
