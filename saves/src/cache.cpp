@@ -72,7 +72,7 @@ struct SnapshotCache::State {
     detail::SnapshotBuilder builder(*data);
     ECSNAP_TRY(read_opened(std::move(file), builder, budget, snap.threads_for(options.threads)));
     data->source_path = detail::lasting_name(path);
-    const Snapshot snapshot(std::move(data));
+    Snapshot snapshot(std::move(data));
     entry.snapshot = snapshot;
     entry.bytes = static_cast<std::size_t>(std::min<std::uint64_t>(
         budget.used(detail::Cost::decoded_bytes) + budget.used(detail::Cost::memory_bytes), SIZE_MAX));

@@ -47,7 +47,7 @@ class Schedule {
     for (; left != 0; --left) {
       const auto first = std::ranges::find_if(tasks_, [&](const auto& one) { return one->place_.overlaps(place); });
       if (first == tasks_.end()) return;
-      const TaskPointer task = *first;
+      const TaskPointer task = *first;  // NOLINT(performance-unnecessary-copy-initialization): it may leave the list
       complete(*task, lock);
     }
   }
@@ -134,7 +134,7 @@ class Schedule {
   void offer_next(Lock& lock) noexcept {
     const auto due = [&](const TaskPointer& one) { return !one->offered_ && !one->claimed_ && !blocker_of(*one); };
     for (auto next = tasks_.end(); (next = std::ranges::find_if(tasks_, due)) != tasks_.end();) {
-      const TaskPointer task = *next;
+      const TaskPointer task = *next;  // NOLINT(performance-unnecessary-copy-initialization): it may leave the list
       task->offered_ = task->offering_ = true;
       ++offers_;
       lock.unlock();
