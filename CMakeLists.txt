@@ -20,6 +20,9 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+if(ecsnap_missing)
+  message(FATAL_ERROR "ecsnap needs these libraries and their headers: ${ecsnap_missing}")
+endif()
 include(cmake/targets.cmake)
 
 foreach(folder core formatters archive backends migrations plugins saves adapters)

@@ -11,11 +11,17 @@ add_executable(ecsnap_bench
   chart.cpp main.cpp options.cpp peak_memory.cpp report.cpp suite.cpp timing.cpp
   peers/compressor.cpp peers/peers.cpp
   sections/crafted.cpp sections/entt.cpp sections/memory.cpp sections/salvage.cpp sections/stations.cpp
-  sections/background.cpp sections/history.cpp sections/scaling.cpp sections/variants.cpp sections/world.cpp
+  sections/background.cpp sections/build_time.cpp sections/history.cpp sections/scaling.cpp sections/variants.cpp sections/world.cpp
   stations/station.cpp)
 target_link_libraries(ecsnap_bench PRIVATE ecsnap_crafted ecsnap_workload ecsnap::entt EnTT::EnTT cereal::cereal CLI11::CLI11
   nlohmann_json::nlohmann_json ecsnap::dependency_lz4 ecsnap::dependency_zstd)
 ecsnap_warnings(ecsnap_bench)
+
+# The command that the row of build times runs.
+set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_workload,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:cereal::cereal,INTERFACE_INCLUDE_DIRECTORIES>>")
+file(GENERATE OUTPUT build_command.hpp CONTENT
+  "inline constexpr char build_command[] = R\"(\"${CMAKE_CXX_COMPILER}\" -std=c++20 \"-I$<JOIN:${folders},\" \"-I>\")\";\n")
+target_include_directories(ecsnap_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS "ECSNAP_STATIONS_DIR=\"${PROJECT_SOURCE_DIR}/../shared/data/stations\"")
 

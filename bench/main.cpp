@@ -21,6 +21,7 @@ int main(int argc, char** argv) try {
   bench::run_background_section(suite);
   bench::run_scaling_section(suite);
   bench::run_stations_section(suite);
+  bench::run_build_time_section(suite);
   bench::run_salvage_section(suite);
 
   if (suite.report.empty()) {

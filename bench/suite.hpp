@@ -48,6 +48,7 @@ void run_history_section(Suite& suite);
 void run_background_section(Suite& suite);
 void run_scaling_section(Suite& suite);
 void run_stations_section(Suite& suite);
+void run_build_time_section(Suite& suite);
 void run_salvage_section(Suite& suite);
 
 }  // namespace bench

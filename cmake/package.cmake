@@ -18,5 +18,15 @@ install(FILES
   DESTINATION ${ecsnap_package_dir})
 
 if(TARGET ecsnap_cli)
+  if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set_property(TARGET ecsnap_cli APPEND PROPERTY INSTALL_RPATH "${ecsnap_origin}/${to_libraries}")
+  endif()
   install(TARGETS ecsnap_cli)
+endif()
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ecsnap)
+
+include(${CMAKE_CURRENT_LIST_DIR}/pkg_config.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(${CMAKE_CURRENT_LIST_DIR}/archives.cmake)
 endif()

@@ -12,6 +12,9 @@ function(ecsnap_warnings target)
   endif()
 endfunction()
 
+# How an installed program or library names its own folder.
+set(ecsnap_origin "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>")
+
 # Makes the current folder the library ecsnap::<name>. It sees only the headers of what it USES.
 function(ecsnap_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE")
@@ -20,6 +23,11 @@ function(ecsnap_library name)
   add_library(ecsnap::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
     UNITY_BUILD ${ECSNAP_UNITY} UNITY_BUILD_BATCH_SIZE 10)
+  if(BUILD_SHARED_LIBS)
+    # The templates in the headers reach into `detail`, which may change with any release.
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${ecsnap_origin}")
+  endif()
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

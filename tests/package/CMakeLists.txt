@@ -1,3 +1,5 @@
+find_program(ECSNAP_PKG_CONFIG pkg-config)
+
 # The consumer gets this build's compiler and flags, without which it could not link a sanitized library.
 add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -DBUILD_DIR=${PROJECT_BINARY_DIR}
@@ -7,6 +9,8 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -DCOMPILER=${CMAKE_CXX_COMPILER}
   -DFLAGS=${CMAKE_CXX_FLAGS}
   -DCLI=$<$<BOOL:${ECSNAP_BUILD_CLI}>:${CMAKE_INSTALL_BINDIR}/ecsnap>
+  -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
+  -DPKG_CONFIG=${ECSNAP_PKG_CONFIG}
   -DINTERCHANGE=$<TARGET_EXISTS:ecsnap_interchange>
   -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
 

@@ -25,7 +25,7 @@ step("${CMAKE_COMMAND}" --install "${BUILD_DIR}" --config "${CONFIG}" --prefix "
 file(RENAME "${scratch}/installed" "${prefix}")
 
 # The tree still exists during this test, so a path into it would work here and nowhere else.
-file(GLOB_RECURSE package_files "${prefix}/*.cmake")
+file(GLOB_RECURSE package_files "${prefix}/*.cmake" "${prefix}/*.pc")
 foreach(file IN LISTS package_files)
   file(READ "${file}" text)
   foreach(tree "${SOURCE_DIR}" "${BUILD_DIR}")
@@ -48,6 +48,20 @@ if(INTERCHANGE)
   step("${CMAKE_COMMAND}" --build "${scratch}/build" --target converter)
   step("${scratch}/build/converter" "${scratch}/slot1.snap" "${scratch}/model")
 endif()
+if(INTERCHANGE AND PKG_CONFIG)
+  set(ENV{PKG_CONFIG_PATH} "${prefix}/${LIBDIR}/pkgconfig")
+  execute_process(COMMAND "${PKG_CONFIG}" --cflags --libs ecsnap-interchange OUTPUT_VARIABLE found)
+  separate_arguments(found UNIX_COMMAND "${FLAGS} ${found}")
+  # The object is there already, so this checks the folder of the headers with a line of its own.
+  file(WRITE "${scratch}/header.cpp" "#include <ecsnap/core/version.hpp>\n")
+  step("${COMPILER}" -std=c++20 "${scratch}/header.cpp" "${scratch}/build/CMakeFiles/converter.dir/converter.cpp.o" ${found}
+    "-Wl,-rpath,${prefix}/${LIBDIR}" -o "${scratch}/linked")
+  step("${scratch}/linked" "${scratch}/slot1.snap" "${scratch}/second model")
+endif()
+# A mod's author needs no codec.
+step("${CMAKE_COMMAND}" -DONLY_PLUGIN=ON -DECSNAP_xxhash_LIBRARY=OFF -DECSNAP_lz4_LIBRARY=OFF -DECSNAP_zstd_LIBRARY=OFF
+  "${scratch}/build")
+step("${CMAKE_COMMAND}" --build "${scratch}/build")
 if(CLI)
   step("${prefix}/${CLI}" verify "${scratch}/slot1.snap")
 endif()

@@ -1,9 +1,21 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 
-find_package(ecsnap 1.0 CONFIG REQUIRED)
-# Several parts of one project may each ask for the package.
-find_package(ecsnap CONFIG REQUIRED)
+if(ECSNAP_FOLDER)
+  add_subdirectory(${ECSNAP_FOLDER} ecsnap)
+elseif(ECSNAP_URL)
+  include(FetchContent)
+  FetchContent_Declare(ecsnap GIT_REPOSITORY ${ECSNAP_URL} GIT_TAG ${ECSNAP_TAG})
+  FetchContent_MakeAvailable(ecsnap)
+elseif(ONLY_PLUGIN)
+  find_package(ecsnap 1.0 CONFIG REQUIRED COMPONENTS plugins)
+  ecsnap_add_plugin(weather weather.cpp)
+  return()
+else()
+  find_package(ecsnap 1.0 CONFIG REQUIRED)
+  # Several parts of one project may each ask for the package.
+  find_package(ecsnap CONFIG REQUIRED)
+endif()
 
 set(options -fno-exceptions -Wall -Wextra -Werror)
 # UndefinedBehaviorSanitizer checks the library's virtual calls through the type information of this program's classes.

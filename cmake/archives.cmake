@@ -1,0 +1,17 @@
+# What cpack makes: a tarball, and a Debian package of the same files.
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The ecsnap authors")
+set(CPACK_PACKAGE_VENDOR "The ecsnap authors")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_PACKAGE_FILE_NAME ${PROJECT_NAME}-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_SOURCE_GENERATOR "")
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost-dev (>= 1.74), libexpected-dev")
+if(NOT BUILD_SHARED_LIBS)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libxxhash-dev (>= 0.8), liblz4-dev, libzstd-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS zlib1g-dev)
+endif()
+include(CPack)

@@ -1,0 +1,17 @@
+# Compiles every C++ block of the README and the manual.
+find_package(EnTT 3.16 CONFIG REQUIRED)
+find_package(cereal CONFIG REQUIRED)
+find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set(source ${CMAKE_CURRENT_BINARY_DIR}/manual.cpp)
+add_test(NAME manual_extract COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${source} ${pages})
+
+# Never built. It knows the folders of the headers.
+add_library(ecsnap_manual_headers INTERFACE)
+target_link_libraries(ecsnap_manual_headers INTERFACE ecsnap::interchange ecsnap::entt EnTT::EnTT cereal::cereal)
+set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_manual_headers,INTERFACE_INCLUDE_DIRECTORIES>>")
+add_test(NAME manual COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Werror=unused-result
+  -Wno-return-type -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${folders},;-I>" ${source})
+set_tests_properties(manual_extract PROPERTIES FIXTURES_SETUP manual_source LABELS slow)
+set_tests_properties(manual PROPERTIES FIXTURES_REQUIRED manual_source LABELS slow)
