@@ -6,6 +6,9 @@ function(ecsnap_warnings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
       $<$<BOOL:${ECSNAP_WERROR}>:-Werror>)
   endif()
+  if(MINGW)
+    target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # g++ 12 warns of an overlap inside std::string's own operator+.
     target_compile_options(${target} PRIVATE -Wno-restrict)

@@ -126,9 +126,14 @@ class QuietFloats {
   QuietFloats() noexcept { std::feholdexcept(&saved_); }
   QuietFloats(const QuietFloats&) = delete;
   QuietFloats& operator=(const QuietFloats&) = delete;
-  ~QuietFloats() { std::fesetenv(&saved_); }
+  ~QuietFloats() {
+    std::fesetenv(&saved_);
+    // MinGW's leaves the flags of the vector unit as they are.
+    if (const int added = std::fetestexcept(FE_ALL_EXCEPT) & ~raised_; added != 0) std::feclearexcept(added);
+  }
 
  private:
+  int raised_ = std::fetestexcept(FE_ALL_EXCEPT);
   std::fenv_t saved_{};
 };
 

@@ -37,7 +37,9 @@ std::string lasting_name(const fs::path& path) {
 
 bool same_file(const fs::path& path, std::string_view lasting) {
   std::error_code error;
-  return !lasting.empty() && fs::equivalent(path, fs::path(std::u8string(lasting.begin(), lasting.end())), error);
+  // Windows does not find a folder by a name that ends with a separator.
+  const auto bare = [](const fs::path& name) { return name.has_filename() ? name : name.parent_path(); };
+  return !lasting.empty() && fs::equivalent(bare(path), bare(std::u8string(lasting.begin(), lasting.end())), error);
 }
 
 Result<FileIdentity> identify_file(const fs::path& path) {

@@ -10,6 +10,7 @@
 
 #include "ecsnap/backends/detail/file.hpp"
 #include "posix.hpp"
+#include "stamp.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -83,12 +84,9 @@ std::uint64_t File::stamp() const {
 #else
   const timespec written = status.st_mtim;
 #endif
-  std::uint64_t mixed = 0;
-  const auto add = [&](auto part) {
-    mixed = (mixed ^ mixed >> 29 ^ static_cast<std::uint64_t>(part)) * 0x9E37'79B9'7F4A'7C15;
-  };
-  add(status.st_dev), add(status.st_ino), add(status.st_size), add(written.tv_sec), add(written.tv_nsec);
-  return mixed | 1;
+  const auto wide = [](auto part) { return static_cast<std::uint64_t>(part); };
+  return stamp_of(
+      {wide(status.st_dev), wide(status.st_ino), wide(status.st_size), wide(written.tv_sec), wide(written.tv_nsec)});
 }
 
 Result<void> File::reserve(std::uint64_t new_size) {

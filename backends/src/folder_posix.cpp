@@ -41,26 +41,14 @@ Result<std::optional<Folder>> Folder::open(const std::filesystem::path& path) {
   return std::optional(Folder(std::move(handle)));
 }
 
-Result<Folder> Folder::create(const std::filesystem::path& path) {
-  ECSNAP_TRY(check_path(path));
-  if (path.empty()) return fail(ErrorCode::invalid_argument, "the path names no folder");
-  std::error_code error;
-  std::filesystem::path absolute = std::filesystem::absolute(path, error);
-  if (error) return fail(ErrorCode::io, "cannot reach it: ", error.message());
-  if (!absolute.has_filename()) absolute = absolute.parent_path();
-  if (std::filesystem::exists(absolute, error) && !std::filesystem::is_directory(absolute, error))
-    return fail(ErrorCode::io, "it is a file, not a folder");
-  ECSNAP_TRY(make_folders(absolute));
-  ECSNAP_TRY_VALUE(made, open(absolute));
-  if (!made) return system_failure("open it", ENOENT);
-  return std::move(*made);
-}
-
 void Folder::remove_if_empty(const std::filesystem::path& path) noexcept { ::rmdir(path.c_str()); }
 
-void Folder::lock(bool exclusive) const noexcept {
+Folder::Lock Folder::lock(bool exclusive) const noexcept {
   uninterrupted([&] { return ::flock(handle_.descriptor(), exclusive ? LOCK_EX : LOCK_SH); });
+  return Lock(handle_.handle_);
 }
+
+Folder::Lock::~Lock() { ::flock(static_cast<int>(handle_), LOCK_UN); }
 
 Result<std::vector<std::string>> Folder::names() const {
   // The listing has a position and closes its descriptor, so it gets one of its own.
@@ -111,21 +99,11 @@ Result<std::optional<File>> Folder::open_entry(const std::string& name, Entry ki
   return std::optional(std::move(file));
 }
 
-Result<std::optional<File>> Folder::open_file(const std::string& name) const { return open_entry(name, Entry::file); }
-
-Result<std::optional<Folder>> Folder::open_folder(const std::string& name) const {
-  ECSNAP_TRY_VALUE(handle, open_entry(name, Entry::folder));
-  if (!handle) return std::nullopt;
-  return std::optional(Folder(std::move(*handle)));
-}
-
-Result<Folder> Folder::assure_folder(const std::string& name) const {
+Result<void> Folder::make_folder(const std::string& name) const {
   ECSNAP_TRY(check_entry_name(name));
   const std::string action = "make the folder " + quote(name);
   if (::mkdirat(handle_.descriptor(), name.c_str(), 0777) != 0 && errno != EEXIST) return system_failure(action);
-  ECSNAP_TRY_VALUE(made, open_folder(name));
-  if (!made) return system_failure(action, ENOENT);
-  return std::move(*made);
+  return {};
 }
 
 Result<File> Folder::create_file(const std::string& name) const {

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#ifdef _WIN32
+#include "windows.hpp"
+#endif
 
 namespace ecsnap {
 namespace {
@@ -74,7 +77,14 @@ Result<void> MmapBackend::publish(detail::AtomicFile file) {
   // With no capacity left, the next write starts another temporary file.
   set_window({.data = mapping_.data(), .length = window_length(), .stable = false});
   ECSNAP_TRY(mapping_.sync());
-  ECSNAP_TRY(file.file().truncate(window_length()));
+  const std::size_t length = window_length();
+#ifdef _WIN32
+  // Windows neither shortens a file that is mapped, nor always replaces one. So a copy is kept to be read.
+  ECSNAP_TRY_VALUE(copy, detail::mapped_copy({mapping_.data(), length}));
+  set_window({.data = copy.data(), .length = length});
+  mapping_ = detail::Mapping(std::move(copy));
+#endif
+  ECSNAP_TRY(file.file().truncate(length));
   return file.commit();
 }
 

@@ -1,6 +1,10 @@
 #include "ecsnap/core/detail/module.hpp"
 
+#if defined(_WIN32)
+#include "ecsnap/core/detail/windows.hpp"
+#else
 #include <dlfcn.h>
+#endif
 #ifdef __GLIBC__
 #include <link.h>
 #endif
@@ -9,27 +13,51 @@
 #include <chrono>
 
 namespace ecsnap::detail {
+namespace {
 
-Module find_module(const void* address) noexcept {
-  const std::int64_t serial = std::chrono::steady_clock::now().time_since_epoch().count();
+#if defined(_WIN32)
+HMODULE module_at(const void* address, DWORD flags) noexcept {
+  HMODULE found = nullptr;
+  ::GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | flags, static_cast<LPCWSTR>(address), &found);
+  return found;
+}
+
+// Here a library is known by its address, and not by a name.
+const char* library_at(const void* address) noexcept {
+  const HMODULE found = module_at(address, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT);
+  return found == ::GetModuleHandleW(nullptr) ? nullptr : reinterpret_cast<const char*>(found);
+}
+void* hold_library(const char* library) noexcept { return module_at(library, 0); }
+void release_library(void* handle) noexcept { ::FreeLibrary(static_cast<HMODULE>(handle)); }
+#else
+const char* library_at(const void* address) noexcept {
   Dl_info info{};
 #ifdef __GLIBC__
   link_map* map = nullptr;
-  if (::dladdr1(address, &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0 || map == nullptr) return {};
-  return {map->l_name[0] == '\0' ? nullptr : map->l_name, serial};
+  if (::dladdr1(address, &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0 || map == nullptr) return nullptr;
+  return map->l_name[0] == '\0' ? nullptr : map->l_name;
 #else
-  return {::dladdr(address, &info) == 0 ? nullptr : info.dli_fname, serial};
+  return ::dladdr(address, &info) == 0 ? nullptr : info.dli_fname;
 #endif
+}
+void* hold_library(const char* library) noexcept { return ::dlopen(library, RTLD_LAZY | RTLD_NOLOAD); }
+void release_library(void* handle) noexcept { ::dlclose(handle); }
+#endif
+
+}  // namespace
+
+Module find_module(const void* address) noexcept {
+  return {library_at(address), std::chrono::steady_clock::now().time_since_epoch().count()};
 }
 
 // The loader counts references, so a pin needs no table of its own.
 ModulePin::ModulePin(const Module& module) noexcept
-    : library_(module.library), handle_(library_ == nullptr ? nullptr : ::dlopen(library_, RTLD_LAZY | RTLD_NOLOAD)) {}
+    : library_(module.library), handle_(library_ == nullptr ? nullptr : hold_library(library_)) {}
 
 ModulePin::ModulePin(const ModulePin& other) noexcept : ModulePin(Module{other.library_}) {}
 
 ModulePin::~ModulePin() {
-  if (handle_ != nullptr) ::dlclose(handle_);
+  if (handle_ != nullptr) release_library(handle_);
 }
 
 void ModulePins::add(const Module& module) {

@@ -11,7 +11,7 @@ class ModelReader {
       : root_(root), budget_(budget), progress_(progress) {}
 
   Result<Document> read() {
-    root_.lock(false);
+    const Folder::Lock lock = root_.lock(false);
     ECSNAP_TRY_VALUE(index, find_index());
     ECSNAP_TRY(budget_.charge(Cost::pools, index.attachments.size()));
     for (const ModelFile& file : index.files())

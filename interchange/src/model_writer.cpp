@@ -29,7 +29,7 @@ class ModelWriter {
       : root_(root), path_(path), options_(options) {}
 
   Result<void> write(const Document& document) const {
-    root_.lock(true);
+    const Folder::Lock lock = root_.lock(true);
     ECSNAP_TRY(finish_pending());
     const ModelIndex index = index_of_document(document);
     ECSNAP_TRY_VALUE(old, old_index());

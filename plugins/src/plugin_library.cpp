@@ -1,6 +1,10 @@
 #include "ecsnap/plugins/detail/plugin_library.hpp"
 
+#if defined(_WIN32)
+#include "ecsnap/core/detail/windows.hpp"
+#else
 #include <dlfcn.h>
+#endif
 
 #include <array>
 #include <mutex>
@@ -9,14 +13,42 @@
 
 namespace ecsnap::detail {
 
+namespace {
+
+#if defined(_WIN32)
+Result<void*> open_library(const std::filesystem::path& path) {
+  const std::filesystem::path name = path.lexically_normal().make_preferred();
+  // A bad file would otherwise bring up a dialog. The plugin's own folder is searched for what it needs.
+  DWORD mode = 0;
+  ::SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
+  const HMODULE handle = ::LoadLibraryExW(name.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+  const DWORD number = ::GetLastError();
+  ::SetThreadErrorMode(mode, nullptr);
+  if (handle == nullptr) return failure(ErrorCode::plugin, windows_message(number));
+  return handle;
+}
+void* find_symbol(void* handle, const char* name) {
+  return reinterpret_cast<void*>(::GetProcAddress(static_cast<HMODULE>(handle), name));
+}
+void close_library(void* handle) noexcept { ::FreeLibrary(static_cast<HMODULE>(handle)); }
+#else
+Result<void*> open_library(const std::filesystem::path& path) {
+  if (void* handle = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return handle;
+  const char* reason = ::dlerror();  // NOLINT(concurrency-mt-unsafe): it is per thread
+  return failure(ErrorCode::plugin, printable(reason == nullptr ? "" : reason));
+}
+void* find_symbol(void* handle, const char* name) { return ::dlsym(handle, name); }
+void close_library(void* handle) noexcept { ::dlclose(handle); }
+#endif
+
+}  // namespace
+
 Result<PluginLibrary> PluginLibrary::open(const std::filesystem::path& path) {
+  const Result<void*> handle = open_library(path);
+  if (!handle) return failure(handle.error().within("it cannot be loaded as a library"));
   PluginLibrary library;
-  library.handle_ = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library.handle_ == nullptr) {
-    const char* reason = ::dlerror();  // NOLINT(concurrency-mt-unsafe): it is per thread
-    return fail(ErrorCode::plugin, "it cannot be loaded as a library: ", printable(reason == nullptr ? "" : reason));
-  }
-  library.plugin_ = static_cast<const EcsnapPlugin*>(::dlsym(library.handle_, "ecsnap_plugin"));
+  library.handle_ = *handle;
+  library.plugin_ = static_cast<const EcsnapPlugin*>(find_symbol(library.handle_, "ecsnap_plugin"));
   if (library.plugin_ == nullptr) {
     return fail(ErrorCode::plugin, "it is no plugin: it lacks the symbol ecsnap_plugin, which ECSNAP_PLUGIN defines");
   }
@@ -54,7 +86,7 @@ PluginLibrary& PluginLibrary::operator=(PluginLibrary&& other) noexcept {
 }
 
 PluginLibrary::~PluginLibrary() {
-  if (handle_ != nullptr) ::dlclose(handle_);
+  if (handle_ != nullptr) close_library(handle_);
 }
 
 Result<void> PluginLibrary::initialise(PluginHost& host) const {

@@ -38,6 +38,9 @@ Result<LoadedPlugin> open_plugin(const std::filesystem::path& given) {
   ECSNAP_TRY_VALUE(library, PluginLibrary::open(file.absolute));
   if (!library.claim(file.stamp)) {
     // The loader still has an earlier file of this name, so only another name gets the new one.
+#ifdef _WIN32
+    remove_leftovers(file.absolute.parent_path());  // A copy cannot be removed until it has been unloaded.
+#endif
     ECSNAP_TRY_VALUE(copy, TemporaryCopy::of(file.absolute));
     ECSNAP_TRY_VALUE(fresh, PluginLibrary::open(copy.path()));
     (void)fresh.claim(file.stamp);

@@ -22,7 +22,7 @@ bool is_damage(ErrorCode code) noexcept {
 struct SlotWrite {
   Result<SaveResult> operator()(SnapshotSave& save, Task* task) const {
     ECSNAP_TRY_VALUE(opened, public_call(folder, [&] { return Folder::create(folder); }));
-    opened.lock(true);  // Against another process, which would choose the same number.
+    const Folder::Lock lock = opened.lock(true);  // Against another process, which would choose the same number.
     remove_leftovers(folder);
     ECSNAP_TRY_VALUE(slots, public_call(folder, [&] { return read_slots(folder, limits); }));
     const std::uint64_t number = next_number(slots);

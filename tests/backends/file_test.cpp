@@ -1,6 +1,8 @@
+#ifndef _WIN32
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#endif
 
 #include <csignal>
 
@@ -27,6 +29,7 @@ struct Files {
   fs::path path = folder / "slot";
 };
 
+#ifndef _WIN32
 /// Makes the system refuse to grow any file past a size, as a full disk does.
 class SmallDisk {
  public:
@@ -44,6 +47,7 @@ class SmallDisk {
   void (*handler_)(int);
   rlimit before_{};
 };
+#endif
 
 }  // namespace
 
@@ -61,12 +65,22 @@ TEST_CASE_METHOD(Files, "A save makes missing folders and leaves nothing else be
 TEST_CASE_METHOD(Files, "A save replaces the file, so that one who has it open keeps the old bytes") {
   write_file(path, "earlier");
   MmapBackend reader = must(MmapBackend::open(path));
-  REQUIRE_OK(save(GENERATE(false, true), path));
+  const Result<SaveResult> saved = save(GENERATE(false, true), path);
+#ifdef _WIN32
+  if (!saved) {  // Only a recent NTFS replaces a file that is open.
+    REQUIRE_ERROR(saved, ErrorCode::io, "cannot replace it");
+    CHECK((read_file(path) == "earlier" && folder.listing() == "slot"));
+    return;
+  }
+#endif
+  REQUIRE_OK(saved);
+  CHECK(holds_the_save(path));
   std::array<std::byte, 7> bytes{};
   reader.read_bytes(bytes);
   CHECK(as_string(bytes) == "earlier");
 }
 
+#ifndef _WIN32
 TEST_CASE_METHOD(Files, "A save keeps the permissions of the file that it replaces") {
   const bool mapped = GENERATE(false, true);
   write_file(folder / "ordinary", "");
@@ -111,6 +125,7 @@ TEST_CASE_METHOD(Files, "A save refuses a path that cannot be a file, and harms 
   CHECK(fs::is_fifo(folder / "pipe"));
   CHECK(folder.listing() == "pipe slot");
 }
+#endif
 
 TEST_CASE_METHOD(Files, "A path with a zero byte does not reach the file that its first part names") {
   write_file(path, "earlier");
@@ -120,6 +135,7 @@ TEST_CASE_METHOD(Files, "A path with a zero byte does not reach the file that it
   CHECK(read_file(path) == "earlier");
 }
 
+#ifndef _WIN32
 TEST_CASE_METHOD(Files, "A full disk leaves the earlier file whole") {
   const bool mapped = GENERATE(false, true);
   const rlim_t room = GENERATE(rlim_t{0}, rlim_t{100'000}, rlim_t{300'100});
@@ -145,6 +161,7 @@ TEST_CASE_METHOD(Files, "Missing permissions give an error") {
   fs::permissions(path, fs::perms::none);
   REQUIRE_ERROR(snap.load(world, path), ErrorCode::io, path.string(), "Permission denied");
 }
+#endif
 
 TEST_CASE_METHOD(Files, "A mapping replaces its file at each flush, and at no other time") {
   write_file(path, "earlier");

@@ -160,7 +160,7 @@ void register_targets(Snapshotter& snap) {
   all.add<Packed<std::vector<Keyed<std::uint8_t>>>>("converted");
   all.add<Packed<std::vector<std::string>>>("strings");
   all.add<Packed<std::vector<Entity>>>("entities");
-  all.add<Packed<std::vector<std::minstd_rand>>>("engines");
+  all.add<Packed<std::vector<std::linear_congruential_engine<std::uint64_t, 48'271, 0, 2'147'483'647>>>>("engines");
   all.add<Packed<std::unordered_set<std::uint32_t>>>("set");
   all.add<Packed<std::unordered_multiset<std::uint32_t, Clumsy>>>("multiset");
   all.add<Keyed<std::vector<float>>>("floats");

@@ -23,7 +23,7 @@ Snapshot model_of(const std::vector<std::string>& names, std::uint64_t seed = 1)
 Tree tree_of(const fs::path& folder) {
   Tree tree;
   for (const auto& entry : fs::recursive_directory_iterator(folder))
-    tree[entry.path().lexically_relative(folder).string()] = entry.is_regular_file() ? read_file(entry) : "";
+    tree[entry.path().lexically_relative(folder).generic_string()] = entry.is_regular_file() ? read_file(entry) : "";
   return tree;
 }
 
@@ -124,7 +124,9 @@ TEST_CASE("replacing a model removes its old files and keeps all others") {
   CHECK(files_of(temp.path()) ==
         ".git .git/HEAD README.md attachments attachments/b attachments/c ecsnap-model.json "
         "worlds worlds/b.json worlds/c.json worlds/notes.txt");
+#ifndef _WIN32
   CHECK(fs::status(temp / "worlds/b.json").permissions() == owner_only);
+#endif
 }
 
 TEST_CASE("a folder is left as it was where writing could lose a file") {
@@ -201,9 +203,9 @@ TEST_CASE("an index names only files inside its own two folders") {
     return interchange::read(temp / "model");
   };
   const std::string start = R"("ecsnapModel": 1, "worlds": ["worlds/a.json")";
-  for (const std::string& path :
-       std::vector<std::string>{"../secret", (temp / "secret").string(), "attachments/../../secret", "attachments/..",
-                                "attachments/", R"(attachments/x\\..\\y)", R"(attachments/a\u0000)", "worlds/a.json"}) {
+  for (const std::string& path : std::vector<std::string>{
+           "../secret", (temp / "secret").generic_string(), "attachments/../../secret", "attachments/..",
+           "attachments/", R"(attachments/x\\..\\y)", R"(attachments/a\u0000)", "worlds/a.json"}) {
     REQUIRE_ERROR(with_index(start + R"(], "attachments": {"x": ")" + path + "\"}"), ErrorCode::corrupt,
                   "directly inside 'attachments/'");
     REQUIRE_ERROR(interchange::write_folder(model_of({"b"}), temp / "model"), ErrorCode::corrupt, "directly inside");
@@ -216,6 +218,7 @@ TEST_CASE("an index names only files inside its own two folders") {
   REQUIRE_OK(with_index(start + "], // edited\n"));
 }
 
+#ifndef _WIN32
 TEST_CASE("a symbolic link in a model folder is never followed") {
   const Snapshot model = model_of({"a"});
   for (const std::string name : {"ecsnap-model.json", "worlds", "worlds/a.json", "attachments", "attachments/a"}) {
@@ -237,6 +240,7 @@ TEST_CASE("a symbolic link in a model folder is never followed") {
   REQUIRE_OK(interchange::write_folder(model, temp / "link"));
   CHECK((holds(temp / "link", model) && holds(temp / "real", model)));
 }
+#endif
 
 TEST_CASE("the files of a model folder share one set of limits") {
   const TempFolder temp;

@@ -50,12 +50,14 @@ TEST_CASE("every format is told by its content, from any source, with or without
       CHECK((last.first == bytes.size() && last.second == bytes.size()));
       CHECK(plain_bytes(must(read_piped(bytes))) == wanted);
 
+#ifndef _WIN32
       REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
       std::thread writer([&] { std::ofstream(folder / "pipe", std::ios::binary) << bytes; });
       const auto piped = interchange::read(folder / "pipe");
       writer.join();
       std::filesystem::remove(folder / "pipe");
       CHECK(plain_bytes(must(piped)) == wanted);
+#endif
     }
   }
 }

@@ -1,4 +1,8 @@
+#ifdef _WIN32
+#include <ecsnap/core/detail/windows.hpp>
+#else
 #include <dlfcn.h>
+#endif
 
 #include <cstdlib>
 #include <fstream>
@@ -14,7 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 using weather::Rain;
 
-fs::path library(const std::string& name) { return fs::path(ECSNAP_PLUGIN_FOLDER) / ("lib" + name + ".so"); }
+fs::path library(const std::string& name) {
+  return fs::path(ECSNAP_PLUGIN_FOLDER) / ("lib" + name + ECSNAP_PLUGIN_SUFFIX);
+}
 
 // Empty where the system has no such file.
 std::string memory_map() {
@@ -23,6 +29,14 @@ std::string memory_map() {
   return text.str();
 }
 
+#ifdef _WIN32
+bool mapped(const std::string& name) { return ::GetModuleHandleW(library(name).filename().c_str()) != nullptr; }
+
+struct Fault {
+  explicit Fault(const char* name) { ::_putenv_s("TRADE_FAULT", name); }
+  ~Fault() { ::_putenv_s("TRADE_FAULT", ""); }
+};
+#else
 bool mapped(const std::string& name) {
   void* handle = ::dlopen(library(name).c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (handle != nullptr) ::dlclose(handle);
@@ -33,6 +47,7 @@ struct Fault {
   explicit Fault(const char* name) { ::setenv("TRADE_FAULT", name, 1); }  // NOLINT(concurrency-mt-unsafe)
   ~Fault() { ::unsetenv("TRADE_FAULT"); }                                 // NOLINT(concurrency-mt-unsafe)
 };
+#endif
 
 struct Mods {
   Mods() { plain = save_bytes(snap, world); }
@@ -103,6 +118,7 @@ TEST_CASE_METHOD(Mods, "Two plugins of two compilers work in either order") {
   CHECK(!mapped("weather_1"));
 }
 
+#if !ECSNAP_EMULATED
 TEST_CASE("A save of the other compiler's process loads with reversed registration") {
   const TempFolder folder;
   const std::string line = "'" ECSNAP_PLUGIN_FOLDER "/other_writer' >'" + (folder / "slot").string() + "'";
@@ -115,6 +131,7 @@ TEST_CASE("A save of the other compiler's process loads with reversed registrati
   CHECK(world.get<trade::Route>({1, 0})->days == 2.5);
   CHECK(save_bytes(snap, world) == read_file(folder / "slot"));
 }
+#endif
 
 TEST_CASE_METHOD(Mods, "A library stays mapped until its last user is gone") {
   start_raining();
@@ -194,7 +211,14 @@ TEST_CASE_METHOD(Mods, "Skipping a mod's data forgets the mod") {
 TEST_CASE_METHOD(Mods, "Hot reload carries live data into a rebuilt plugin") {
   const TempFolder folder;
   const fs::path path = folder / "mod.so";
+#ifdef _WIN32
+  const TempFolder aside;  // A library that is loaded can be moved, but not removed.
+  int moved = 0;
+#endif
   const auto build = [&](const std::string& name) {
+#ifdef _WIN32
+    if (moved++ != 0) fs::rename(path, aside / std::to_string(moved));
+#endif
     fs::remove(path);
     fs::copy_file(library(name), path);
   };
@@ -216,7 +240,9 @@ TEST_CASE_METHOD(Mods, "Hot reload carries live data into a rebuilt plugin") {
   CHECK(saved("com.mod.rain.v1", "acid") == 7);
   CHECK(world.get<weather::Wind>(first)->speed == 40);
   CHECK(world.get<weather::Forecast>(first)->sky == world.get<weather::Forecast>(second)->sky);
+#ifndef _WIN32
   CHECK(folder.listing() == "mod.so");
+#endif
 
   // A world that was left behind has the old layout under the same name.
   REQUIRE_ERROR(snap.capture(other), ErrorCode::plugin, "earlier build");
@@ -238,11 +264,17 @@ TEST_CASE_METHOD(Mods, "What is no plugin of this build is refused") {
   REQUIRE_ERROR(snap.load_plugin(folder / "absent.so"), ErrorCode::not_found, "absent.so");
   REQUIRE_ERROR(snap.load_plugin("libc.so.6"), ErrorCode::not_found, "libc.so.6");
   REQUIRE_ERROR(snap.load_plugin(folder / "notes.so"), ErrorCode::plugin, "notes.so", "cannot be loaded as a library");
+#ifdef _WIN32
+  REQUIRE_ERROR(snap.load_plugin(folder / "half.so"), ErrorCode::plugin, "half.so", "cannot be loaded as a library");
+#else
   REQUIRE_ERROR(snap.load_plugin(folder / "half.so"), ErrorCode::plugin, "half.so", "cut off");
+#endif
   REQUIRE_ERROR(snap.load_plugin(library("impostor_version")), ErrorCode::plugin, "version 99", "has 1");
   REQUIRE_ERROR(snap.load_plugin(library("impostor_fingerprint")), ErrorCode::plugin, "ecsnap 0.1", ECSNAP_VERSION);
   REQUIRE_ERROR(snap.load_plugin(library("impostor_no_symbol")), ErrorCode::plugin, "lacks the symbol ecsnap_plugin");
+#ifndef _WIN32
   REQUIRE_ERROR(snap.load_plugin(library("impostor_unresolved")), ErrorCode::plugin, "defined_nowhere");
+#endif
   REQUIRE_ERROR(snap.unload_plugin("com.mod.old"), ErrorCode::not_found, "com.mod.old");
   CHECK(!mapped("impostor_version"));
   CHECK(snap.plugins().empty());

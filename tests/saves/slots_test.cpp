@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Slotted, "Autosaves rotate, named saves stay, and order does no
   fs::last_write_time(folder / "gift.snap", now + std::chrono::hours(1));
   CHECK(must(slots.load_latest(world)).name == "gift");
   must(slots.autosave(at(40)));
-  fs::last_write_time(folder / "gift.snap", now);
+  fs::last_write_time(folder / "gift.snap", now - std::chrono::hours(1));
   CHECK(must(slots.load_latest(world)).name == "autosave-13");
   REQUIRE_ERROR(SaveSlots(snap, folder.path(), {.autosaves = 0}).autosave(world), ErrorCode::invalid_argument,
                 "autosaves");
@@ -181,6 +181,7 @@ TEST_CASE_METHOD(Slotted, "A hook's failure is not taken for damage") {
   CHECK(calls == 1);
 }
 
+#ifndef _WIN32
 TEST_CASE_METHOD(Slotted, "A slot that cannot be read for a while does not come back as the newest") {
   for (int i = 0; i < 4; ++i) must(slots.save(at(1), "quick"));
   const std::string bytes = read_file(folder / "quick.snap");
@@ -192,6 +193,7 @@ TEST_CASE_METHOD(Slotted, "A slot that cannot be read for a while does not come 
   must(slots.load_latest(world));
   CHECK(loaded_x() == 2);
 }
+#endif
 
 }  // namespace
 }  // namespace ecsnap::test

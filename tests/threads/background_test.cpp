@@ -69,8 +69,13 @@ TEST_CASE_METHOD(Running, "Saves to one file land in order, under any of its nam
   InlineJobs at_once;
   RefusingJobs refusing;
   fs::create_directory(folder / "sub");
-  fs::create_symlink("slot.snap", folder / "link.snap");
-  const fs::path names[] = {path, folder / "sub/../slot.snap", folder / "link.snap"};
+#ifdef _WIN32
+  const fs::path other = folder / "SLOT.snap";
+#else
+  const fs::path other = folder / "link.snap";
+  fs::create_symlink("slot.snap", other);
+#endif
+  const fs::path names[] = {path, folder / "sub/../slot.snap", other};
   const Threads choices[] = {{}, 3, pool, later, at_once, refusing};
   for (int round = 0; round < 12; ++round) {
     std::uint64_t last = 0;

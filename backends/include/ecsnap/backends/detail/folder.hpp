@@ -22,14 +22,26 @@ class Folder {
  public:
   enum class Entry : std::uint8_t { none, file, folder, other };
 
+  class Lock {
+   public:
+    explicit Lock(std::intptr_t handle) noexcept : handle_(handle) {}
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+   private:
+    std::intptr_t handle_;
+  };
+
   /// Empty if there is nothing at the path, or something that is not a folder. The path itself may be a link.
   [[nodiscard]] static Result<std::optional<Folder>> open(const std::filesystem::path& path);
   /// Makes it, and the missing folders above it.
   [[nodiscard]] static Result<Folder> create(const std::filesystem::path& path);
   static void remove_if_empty(const std::filesystem::path& path) noexcept;
 
-  /// Waits for other users of the folder, where its file system can tell of them. It is held until this is closed.
-  void lock(bool exclusive) const noexcept;
+  /// Waits for other users of the folder, where its file system can tell of them. The lock must end before this
+  /// does, and on the thread that took it.
+  [[nodiscard]] Lock lock(bool exclusive) const noexcept;
 
   /// Sorted.
   [[nodiscard]] Result<std::vector<std::string>> names() const;
@@ -52,6 +64,7 @@ class Folder {
  private:
   explicit Folder(File handle) noexcept : handle_(std::move(handle)) {}
   [[nodiscard]] Result<std::optional<File>> open_entry(const std::string& name, Entry kind) const;
+  [[nodiscard]] Result<void> make_folder(const std::string& name) const;
 
   File handle_;
 };

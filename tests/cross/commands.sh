@@ -1,0 +1,85 @@
+# ./run cross. It is sourced by ./run, and uses its functions.
+
+cross=$root/build/cross
+
+# Unpacks Debian's sources of the C libraries. It has package lists of its own, and leaves the system's alone.
+get_cross_sources() (
+  [[ ! -f $cross/sources/complete ]] || return 0
+  need dpkg-dev
+  rm -rf "$cross/sources"
+  mkdir -p "$cross"/sources/{lists,cache/archives}/partial
+  cd "$cross/sources"
+  # shellcheck disable=SC2016
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Origin: Debian' \
+    "Codename: $(. /etc/os-release && echo "$VERSION_CODENAME")" | sort -u >sources.list
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/cache" -o "APT::Sandbox::User=$(id -un)")
+  { "${apt[@]}" update && "${apt[@]}" source xxhash lz4 libzstd zlib; } >log 2>&1 || die "no sources; see $PWD/log"
+  touch complete
+)
+
+# Sets $triple, $system and $emulator, and installs them.
+choose_platform() {
+  system=Linux
+  case $1 in
+    s390x | aarch64) triple=$1-linux-gnu emulator=qemu-$1 ;;
+    i686) triple=i686-linux-gnu emulator=qemu-i386 ;;
+    windows) triple=x86_64-w64-mingw32 system=Windows emulator=wine ;;
+    *) die "no such platform: $1" ;;
+  esac
+  if [[ $system == Linux ]]; then
+    need "g++-$triple" qemu-user
+    emulator+=";-L;/usr/$triple"
+    compilers=("-DCMAKE_C_COMPILER=$triple-gcc" "-DCMAKE_CXX_COMPILER=$triple-g++")
+  else
+    need g++-mingw-w64-x86-64-posix wine wine64
+    compilers=("-DCMAKE_C_COMPILER=$triple-gcc-posix" "-DCMAKE_CXX_COMPILER=$triple-g++-posix")
+    export WINEPREFIX=$cross/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
+    WINEPATH="$(dirname "$("$triple-g++-posix" -print-file-name=libstdc++-6.dll)");/usr/$triple/lib"
+    export WINEPATH
+    [[ -d $WINEPREFIX ]] || wine wineboot --init >&2
+  fi
+}
+
+# The libraries that are only headers are the host's. A prefix of links shows them, and no other header of the host.
+link_headers() {
+  local prefix=$1 name
+  mkdir -p "$prefix"/{include,share/cmake}
+  for name in boost tl catch2 nlohmann; do ln -sfn "/usr/include/$name" "$prefix/include/$name"; done
+  config() {
+    mkdir -p "$prefix/share/cmake/$1"
+    printf 'if(NOT TARGET %s)\n  add_library(%s INTERFACE IMPORTED)\n  target_include_directories(%s INTERFACE "%s")\nendif()\n' \
+      "$2" "$2" "$2" "$prefix/include" >"$prefix/share/cmake/$1/$1Config.cmake"
+    echo 'set(PACKAGE_VERSION_COMPATIBLE TRUE)' >"$prefix/share/cmake/$1/$1ConfigVersion.cmake"
+  }
+  config Boost Boost::headers
+  config tl-expected tl::expected
+  config Catch2 Catch2::Catch2
+  config nlohmann_json nlohmann_json::nlohmann_json
+}
+
+cross_one() (
+  local platform=$1 triple system emulator compilers
+  local prefix=$cross/$platform/prefix
+  choose_platform "$platform"
+  local target=("-DCMAKE_SYSTEM_NAME=$system" "${compilers[@]}" -DCMAKE_BUILD_TYPE=Debug --no-warn-unused-cli
+    -DCMAKE_C_FLAGS_DEBUG=-O1 -DCMAKE_CXX_FLAGS_DEBUG=-O1)
+  cmake -S "$root/tests/cross/dependencies" -B "$prefix/build" -G Ninja --log-level=WARNING "${target[@]}" \
+    "-DSOURCES=$cross/sources" "-DCMAKE_INSTALL_PREFIX=$prefix" >&2
+  cmake --build "$prefix/build" --parallel "$jobs" --target install >/dev/null
+  link_headers "$prefix"
+  configure "cross/$platform/ecsnap" "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CROSSCOMPILING_EMULATOR=$emulator" \
+    -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=OFF -DECSNAP_WERROR=ON
+  compile
+  run_tests --label-exclude slow
+)
+
+command_cross() {
+  local platform
+  need "${library_packages[@]}" catch2
+  get_cross_sources
+  for platform in ${*:-s390x aarch64 i686 windows}; do
+    cross_one "$platform"
+    say "$platform: passed"
+  done
+}
