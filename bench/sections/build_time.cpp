@@ -22,13 +22,15 @@ void write_ours(std::ostream& out) {
   for (int i = 0; i < component_count; ++i)
     out << "struct C" << i << " { " << members_of(i) << " };\nECSNAP_FIELDS(C" << i << ", a, b, c, d, e);\n";
   out << "void register_all(ecsnap::Snapshotter& snap) {\n";
-  for (int i = 0; i < component_count; ++i) out << "  snap.components().add<C" << i << ">(\"com.game.c" << i << ".v1\");\n";
+  for (int i = 0; i < component_count; ++i)
+    out << "  snap.components().add<C" << i << ">(\"com.game.c" << i << ".v1\");\n";
   out << "}\n";
 }
 
 // cereal has no registration, so this has the least that saves and loads each type.
 void write_peer(std::ostream& out) {
-  out << "#include <cereal/archives/binary.hpp>\n#include <cereal/types/string.hpp>\n#include <cereal/types/vector.hpp>\n";
+  out << "#include <cereal/archives/binary.hpp>\n#include <cereal/types/string.hpp>\n#include "
+         "<cereal/types/vector.hpp>\n";
   for (int i = 0; i < component_count; ++i) {
     out << "struct C" << i << " { " << members_of(i) << " };\ntemplate <class A> void serialize(A& archive, C" << i
         << "& v) { archive(v.a, v.b, v.c, v.d, v.e); }\n";
