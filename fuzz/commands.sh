@@ -2,7 +2,7 @@
 
 # What reads a file or an import, as opposed to what writes one or registers types.
 fuzzed_readers=(
-  archive/src/{chunk,column_decoder,compression,keyed_streams,lanes,planes,reader,remains,scan,sequence,tables,unpacker}.cpp
+  archive/src/{avx2,chunk,column_decoder,compression,keyed_streams,lanes,planes,reader,remains,scan,sequence,tables,unpacker}.cpp
   core/src/schema.cpp
   formatters/src/{kept_rows,keyed_imports,keyed_numbers,keyed_reader,packed_reader,plan,scanner,shared,transcode}.cpp
   saves/src/{load,merge,salvage,salvage_entities,salvage_values,stager}.cpp
