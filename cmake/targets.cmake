@@ -1,7 +1,7 @@
 # Warnings are private to a target, so that a consumer inherits none.
 function(ecsnap_warnings target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W4 $<$<BOOL:${ECSNAP_WERROR}>:/WX>)
+    target_compile_options(${target} PRIVATE /W4 /bigobj /wd5030 $<$<BOOL:${ECSNAP_WERROR}>:/WX>)
   else()
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
       $<$<BOOL:${ECSNAP_WERROR}>:-Werror>)
@@ -28,7 +28,8 @@ function(ecsnap_library name)
     UNITY_BUILD ${ECSNAP_UNITY} UNITY_BUILD_BATCH_SIZE 10)
   if(BUILD_SHARED_LIBS)
     # The templates in the headers reach into `detail`, which may change with any release.
-    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
+      WINDOWS_EXPORT_ALL_SYMBOLS ON)
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${ecsnap_origin}")
   endif()
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -17,7 +17,7 @@ void expect_refusal(const Error& error) {
   using enum ErrorCode;
   for (const ErrorCode code : {io, not_durable, out_of_memory, no_formatter, plugin, exception, changed})
     if (error.code == code) broken("a file is refused for what it holds", error.message());
-  const auto control = [](char letter) { return (letter >= 0 && letter < ' ') || letter == 0x7F; };
+  const auto control = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
   if (error.message().empty() || std::ranges::any_of(error.message(), control))
     broken("a message is text", error.message());
 }

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#ifdef ECSNAP_AVX2
+#ifdef ECSNAP_DETAIL_AVX2
 #include <immintrin.h>
 #define ECSNAP_WITH_AVX2(name, ...) (use == Instructions::avx2 ? wide::name(__VA_ARGS__) : 0)
 #else
@@ -12,7 +12,7 @@
 
 namespace ecsnap::detail::avx2 {
 
-#ifdef ECSNAP_AVX2
+#ifdef ECSNAP_DETAIL_AVX2
 // NOLINTBEGIN(portability-simd-intrinsics): the callers have the portable form
 namespace {
 namespace wide {
@@ -34,24 +34,26 @@ constexpr Moves make_moves(bool packing) {
 constexpr Moves packings = make_moves(true);
 constexpr Moves spreadings = make_moves(false);
 
-ECSNAP_AVX2 inline __m256i get(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }
-ECSNAP_AVX2 inline void set(void* to, __m256i values) { _mm256_storeu_si256(static_cast<__m256i*>(to), values); }
-ECSNAP_AVX2 inline __m256i widen(const void* bytes) {
+ECSNAP_DETAIL_AVX2 inline __m256i get(const void* from) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+}
+ECSNAP_DETAIL_AVX2 inline void set(void* to, __m256i values) { _mm256_storeu_si256(static_cast<__m256i*>(to), values); }
+ECSNAP_DETAIL_AVX2 inline __m256i widen(const void* bytes) {
   return _mm256_cvtepu8_epi32(_mm_loadl_epi64(static_cast<const __m128i*>(bytes)));
 }
-ECSNAP_AVX2 inline __m256i zeros_in(const std::uint8_t* codes) {
+ECSNAP_DETAIL_AVX2 inline __m256i zeros_in(const std::uint8_t* codes) {
   return _mm256_cmpeq_epi32(widen(codes), _mm256_setzero_si256());
 }
-ECSNAP_AVX2 inline unsigned lanes_of(__m256i mask) {
+ECSNAP_DETAIL_AVX2 inline unsigned lanes_of(__m256i mask) {
   return static_cast<unsigned>(_mm256_movemask_ps(_mm256_castsi256_ps(mask)));
 }
-ECSNAP_AVX2 inline __m256i spread(const std::uint32_t*& packed, unsigned lanes) {
+ECSNAP_DETAIL_AVX2 inline __m256i spread(const std::uint32_t*& packed, unsigned lanes) {
   const __m256i values = _mm256_permutevar8x32_epi32(get(packed), widen(&spreadings[lanes]));
   packed += __builtin_popcount(lanes);
   return values;
 }
 
-ECSNAP_AVX2 std::size_t pack(Codes codes, bool zeros, const std::uint32_t* values, std::uint32_t*& to) {
+ECSNAP_DETAIL_AVX2 std::size_t pack(Codes codes, bool zeros, const std::uint32_t* values, std::uint32_t*& to) {
   const unsigned flip = zeros ? 0 : 0xFF;
   std::uint32_t* next = to;
   std::size_t i = 0;
@@ -64,7 +66,7 @@ ECSNAP_AVX2 std::size_t pack(Codes codes, bool zeros, const std::uint32_t* value
   return i;
 }
 
-ECSNAP_AVX2 std::size_t fill_strays(Codes codes, const std::uint32_t*& strays, std::uint32_t* values) {
+ECSNAP_DETAIL_AVX2 std::size_t fill_strays(Codes codes, const std::uint32_t*& strays, std::uint32_t* values) {
   const std::uint32_t* next = strays;
   std::size_t i = 0;
   for (; i + 8 <= codes.size(); i += 8) {
@@ -75,8 +77,8 @@ ECSNAP_AVX2 std::size_t fill_strays(Codes codes, const std::uint32_t*& strays, s
   return i;
 }
 
-ECSNAP_AVX2 std::size_t find_codes(std::span<const std::uint32_t> values, std::span<const std::uint32_t> common,
-                                   std::uint8_t* codes) {
+ECSNAP_DETAIL_AVX2 std::size_t find_codes(std::span<const std::uint32_t> values, std::span<const std::uint32_t> common,
+                                          std::uint8_t* codes) {
   std::size_t i = 0;
   for (; i + 32 <= values.size(); i += 32) {
     const __m256i a = get(&values[i]), b = get(&values[i + 8]), c = get(&values[i + 16]), d = get(&values[i + 24]);
@@ -96,7 +98,7 @@ ECSNAP_AVX2 std::size_t find_codes(std::span<const std::uint32_t> values, std::s
   return i;
 }
 
-ECSNAP_AVX2 std::size_t look_up(Codes codes, const std::uint32_t* table, std::uint32_t* values) {
+ECSNAP_DETAIL_AVX2 std::size_t look_up(Codes codes, const std::uint32_t* table, std::uint32_t* values) {
   const __m256i low = get(table), high = get(table + 8);
   std::size_t i = 0;
   for (; i + 8 <= codes.size(); i += 8) {
@@ -108,7 +110,8 @@ ECSNAP_AVX2 std::size_t look_up(Codes codes, const std::uint32_t* table, std::ui
 }
 
 // Every lane takes a real number or the 0 after the last, so no conversion is inexact.
-ECSNAP_AVX2 std::size_t spread_grid(Codes codes, const std::uint32_t*& wholes, float unit, std::uint32_t* values) {
+ECSNAP_DETAIL_AVX2 std::size_t spread_grid(Codes codes, const std::uint32_t*& wholes, float unit,
+                                           std::uint32_t* values) {
   const std::uint32_t* next = wholes;
   std::size_t i = 0;
   for (; i + 8 <= codes.size(); i += 8) {
@@ -119,7 +122,7 @@ ECSNAP_AVX2 std::size_t spread_grid(Codes codes, const std::uint32_t*& wholes, f
   return i;
 }
 
-ECSNAP_AVX2 std::size_t add_steps(std::span<std::uint32_t> steps, std::uint32_t& last) {
+ECSNAP_DETAIL_AVX2 std::size_t add_steps(std::span<std::uint32_t> steps, std::uint32_t& last) {
   __m256i before = _mm256_set1_epi32(static_cast<int>(last));
   std::size_t i = 0;
   for (; i + 8 <= steps.size(); i += 8) {
@@ -136,7 +139,7 @@ ECSNAP_AVX2 std::size_t add_steps(std::span<std::uint32_t> steps, std::uint32_t&
 }
 
 // Each half is a square of four by four.
-ECSNAP_AVX2 inline void transpose(__m256i (&lines)[4]) {
+ECSNAP_DETAIL_AVX2 inline void transpose(__m256i (&lines)[4]) {
   const __m256i a = _mm256_unpacklo_epi32(lines[0], lines[1]), b = _mm256_unpackhi_epi32(lines[0], lines[1]);
   const __m256i c = _mm256_unpacklo_epi32(lines[2], lines[3]), d = _mm256_unpackhi_epi32(lines[2], lines[3]);
   lines[0] = _mm256_unpacklo_epi64(a, c);
@@ -146,7 +149,7 @@ ECSNAP_AVX2 inline void transpose(__m256i (&lines)[4]) {
 }
 
 // It reads four columns whether or not there are, which the last row does not allow.
-ECSNAP_AVX2 std::size_t split_columns(ColumnGroup<const std::byte> group) {
+ECSNAP_DETAIL_AVX2 std::size_t split_columns(ColumnGroup<const std::byte> group) {
   std::size_t row = 0;
   for (; row + 8 < group.rows; row += 8) {
     __m256i lines[4];
@@ -162,13 +165,13 @@ ECSNAP_AVX2 std::size_t split_columns(ColumnGroup<const std::byte> group) {
   return row;
 }
 
-ECSNAP_AVX2 inline void put_row(std::byte* to, __m128i row, std::size_t columns) {
+ECSNAP_DETAIL_AVX2 inline void put_row(std::byte* to, __m128i row, std::size_t columns) {
   if (columns == 4) return _mm_storeu_si128(reinterpret_cast<__m128i*>(to), row);
   _mm_storel_epi64(reinterpret_cast<__m128i*>(to), row);
   if (const int third = _mm_extract_epi32(row, 2); columns == 3) std::memcpy(to + 8, &third, 4);
 }
 
-ECSNAP_AVX2 std::size_t join_columns(ColumnGroup<std::byte> group) {
+ECSNAP_DETAIL_AVX2 std::size_t join_columns(ColumnGroup<std::byte> group) {
   std::size_t row = 0;
   for (; row + 8 <= group.rows; row += 8) {
     __m256i lines[4];

@@ -42,7 +42,7 @@ Result<void> check_magic(std::string_view start) {
 }  // namespace
 
 bool ChunkHeader::stored_twice() const noexcept {
-  const bool slots = type == ChunkType::block && section == section::slots;
+  const bool slots = type == ChunkType::block && section == section::slot_table;
   return !spare() && (slots || type == ChunkType::manifest || type == ChunkType::catalog);
 }
 

@@ -95,7 +95,7 @@ void join_columns(Instructions use, std::byte* first, std::size_t stride, std::s
 
 LanePlan LanePlan::of(const Catalog& catalog, std::uint32_t section_number) {
   LanePlan plan;
-  if (section_number == section::slots) {
+  if (section_number == section::slot_table) {
     plan.fixed = {{4}};
     plan.side = {{1}};
     plan.always_filter = true;

@@ -125,7 +125,7 @@ Result<void> Sequence::accept_catalog(std::uint32_t world, ByteSpan table) {
   next_row_ = next_shared_row_ = 0;
   const Catalog& catalog = catalogs_.emplace_back(std::move(decoded));
   SnapshotInfo::WorldContents& contents = info_.worlds.emplace_back();
-  contents.slots = catalog.slots;
+  contents.slot_count = catalog.slot_count;
   contents.free = catalog.free;
   for (const PoolInfo& pool : catalog.pools) contents.pools.push_back({pool});
   return sink_.begin_world(catalog);

@@ -219,8 +219,8 @@ void transfer(Io& io, PoolInfo& pool) {
 
 template <class Io>
 void transfer(Io& io, Catalog& catalog) {
-  for (std::uint32_t* count : {&catalog.slots, &catalog.live, &catalog.free, &catalog.unused}) io.number(*count);
-  io.charge(Cost::entities, catalog.slots);
+  for (std::uint32_t* count : {&catalog.slot_count, &catalog.live, &catalog.free, &catalog.unused}) io.number(*count);
+  io.charge(Cost::entities, catalog.slot_count);
   io.list(catalog.pools, [&](PoolInfo& pool) {
     if (io.charge(Cost::pools, 1)) io.frame([&] { transfer(io, pool); });
   });
@@ -240,7 +240,7 @@ Result<void> check(const PoolInfo& pool, const Catalog& catalog) {
 }
 
 Result<void> check(const Catalog& catalog) {
-  if (std::uint64_t{catalog.live} + catalog.free > catalog.slots || catalog.unused > catalog.free) {
+  if (std::uint64_t{catalog.live} + catalog.free > catalog.slot_count || catalog.unused > catalog.free) {
     return fail(ErrorCode::corrupt, "it counts more entities than slots");
   }
   for (std::size_t i = 0; i < catalog.pools.size(); ++i) {

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <charconv>
 
 #include "commands.hpp"
+#include "ecsnap/core/detail/parse.hpp"
 #include "output.hpp"
 #include "terminal.hpp"
 
@@ -20,9 +20,8 @@ Result<SaveOptions> options_for(const OptionalText& codec, const OptionalText& l
     options.codec = all[place];
   }
   if (level) {
-    const char* const end = level->data() + level->size();
-    const auto parsed = std::from_chars(level->data(), end, options.level);
-    if (parsed.ec != std::errc() || parsed.ptr != end || options.level < 1 || options.level > 22)
+    options.level = detail::parse_whole<int>(*level).value_or(0);
+    if (options.level < 1 || options.level > 22)
       return detail::fail(ErrorCode::invalid_argument, "--level is ", detail::quote(*level),
                           "; it must be from 1 to 22");
   }

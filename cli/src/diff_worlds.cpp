@@ -43,7 +43,7 @@ class WorldComparer {
   WorldComparer(const World& a, const World& b, DiffPrinter& out) : a_(a), b_(b), out_(out) {
     const auto twin = [](const World& world, const Pool* pool) {
       const PoolInfo& info = pool->kept->info;
-      return state_of(world).pools.find_kept(info.id, info.instance, info.resource);
+      return detail::state_of(world).pools.find_kept(info.id, info.instance, info.resource);
     };
     for (const Pool* pool : detail::kept_pools(a)) add_pair(pool, twin(b, pool));
     for (const Pool* pool : detail::kept_pools(b))
@@ -113,7 +113,7 @@ class WorldComparer {
   Result<void> entities() {
     const auto rows = suspects();
     auto next = rows.begin();
-    const std::uint32_t slot_count = std::max(a_.entities().slots(), b_.entities().slots());
+    const std::uint32_t slot_count = std::max(a_.entities().slot_count(), b_.entities().slot_count());
     for (std::uint32_t id = 0; id < slot_count && std::cout; ++id) {
       slot(id);
       for (; next != rows.end() && next->first == id; ++next) {
@@ -128,7 +128,7 @@ class WorldComparer {
 
   void slot(std::uint32_t id) {
     const auto generation = [id](const World& world) {
-      return id < world.entities().slots() ? world.entities().at(id).generation : 0;
+      return id < world.entities().slot_count() ? world.entities().at(id).generation : 0;
     };
     const bool in_a = a_.entities().occupied(id);
     if (in_a != b_.entities().occupied(id)) {
@@ -149,8 +149,8 @@ class WorldComparer {
   }
 
   Result<void> shared_objects() {
-    const detail::SharedStore* a = state_of(a_).shared.get();
-    const detail::SharedStore* b = state_of(b_).shared.get();
+    const detail::SharedStore* a = detail::state_of(a_).shared.get();
+    const detail::SharedStore* b = detail::state_of(b_).shared.get();
     const auto object = [](const detail::SharedStore* store, std::size_t i) {
       return store != nullptr && i < store->objects.size() ? &store->objects[i].record : nullptr;
     };
@@ -193,8 +193,8 @@ class WorldComparer {
     const EntityTable& a = a_.entities();
     const EntityTable& b = b_.entities();
     const auto in_reuse_order = [](Ids ids) { return std::vector<std::uint32_t>(ids.rbegin(), ids.rend()); };
-    lists({.kind = "slots", .field = "free"}, in_reuse_order(a.free()), in_reuse_order(b.free()));
-    out_.compare({.kind = "slots", .field = "count"}, Json::number(a.slots()), Json::number(b.slots()));
+    lists({.kind = "slots", .field = "free"}, in_reuse_order(a.free_slots()), in_reuse_order(b.free_slots()));
+    out_.compare({.kind = "slots", .field = "count"}, Json::number(a.slot_count()), Json::number(b.slot_count()));
     out_.compare({.kind = "slots", .field = "neverUsed"}, Json::number(a.unused()), Json::number(b.unused()));
   }
 

@@ -1,10 +1,10 @@
 #include "edit_row.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/parse.hpp"
 #include "edit_value.hpp"
 #include "field_path.hpp"
 #include "json_wrappers.hpp"
@@ -95,10 +95,8 @@ class Place {
   }
 
   [[nodiscard]] Result<std::size_t> find_item(std::string_view step) const {
-    std::size_t position = 0;
-    const auto parsed = std::from_chars(step.data(), step.data() + step.size(), position);
-    if (parsed.ec == std::errc() && parsed.ptr == step.data() + step.size() && position < value->items.size())
-      return position;
+    const auto position = detail::parse_whole<std::size_t>(step);
+    if (position && *position < value->items.size()) return *position;
     return refuse("there is no item ", quote(step), ": ", name(), " is a list of ", value->items.size(), ", from 0");
   }
 

@@ -20,7 +20,7 @@ auto Input::read_with(Read read) {
 }
 
 Result<detail::Document> Input::document() {
-  return read_with([&](const SaveTarget& source, const interchange::Options& options) {
+  return read_with([&](const Location& source, const interchange::Options& options) {
     return detail::read_document(source, options, &origin_);
   });
 }

@@ -37,7 +37,7 @@ Json with_size(Json object, const StoredSize& size) {
 Json world_json(const WorldInfo& world, const SnapshotInfo::WorldContents& contents) {
   Json out = object_of({{"name", Json::string(world.name)},
                         {"entities", Json::number(world.entities)},
-                        {"slots", Json::number(contents.slots)},
+                        {"slots", Json::number(contents.slot_count)},
                         {"free", Json::number(contents.free)},
                         {"entityTable", with_size(Json::object(), contents.entities)},
                         {"sharedObjects", with_size(Json::object(), contents.shared_objects)}});
@@ -114,7 +114,7 @@ void print_world(const WorldInfo& world, const SnapshotInfo::WorldContents& cont
               << (one.owner.empty() ? "" : " of " + printable(one.owner)) << '\n';
   }
   print_row("rows", "stored", "decoded", "pool");
-  print_row(concat(contents.slots), contents.entities, "(entity table)");
+  print_row(concat(contents.slot_count), contents.entities, "(entity table)");
   if (contents.shared_objects.blocks != 0) print_row("", contents.shared_objects, "(shared objects)");
   for (const auto& [pool, size] : contents.pools) {
     const bool described = kind_of(pool) == "described";

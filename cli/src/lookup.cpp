@@ -1,9 +1,9 @@
 #include "lookup.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/parse.hpp"
 #include "ecsnap/interchange/detail/json.hpp"
 
 namespace ecsnap::cli {
@@ -22,8 +22,9 @@ std::string listed(std::span<const std::string_view> names) {
 }
 
 bool parse_number(std::string_view text, std::uint32_t& number) {
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size();
+  const auto parsed = detail::parse_whole<std::uint32_t>(text);
+  number = parsed.value_or(0);
+  return parsed.has_value();
 }
 
 }  // namespace

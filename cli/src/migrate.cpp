@@ -43,8 +43,8 @@ Result<void> migrate(Input file, const std::string& out, const std::vector<std::
 
   Model model;
   ECSNAP_TRY_VALUE(loaded, load_model(snap, file, model));
-  SaveOptions options{.metadata = loaded.metadata};
-  for (const auto& [name, bytes] : loaded.attachments) options.attachments.push_back({name, bytes});
+  const SaveOptions options{.metadata = loaded.metadata,
+                            .attachments = {loaded.attachments.begin(), loaded.attachments.end()}};
   ECSNAP_TRY_VALUE(migrated, snap.capture(model, options));
   ECSNAP_TRY(output.write(migrated, {.codec = file.codec()}));
   summarise(loaded, output);

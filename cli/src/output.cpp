@@ -40,7 +40,7 @@ Result<void> Output::write(const Snapshot& snapshot, const SaveOptions& options)
   }
   // Through memory for standard output, so that a failure writes nothing.
   MemoryBackend memory;
-  ECSNAP_TRY(snapshotter_with(limits_).save(snapshot, standard() ? SaveTarget(memory) : SaveTarget(name_), options));
+  ECSNAP_TRY(snapshotter_with(limits_).save(snapshot, standard() ? Location(memory) : Location(name_), options));
   std::cout << detail::text_of(memory.bytes());
   return {};
 }

@@ -49,7 +49,7 @@ Json parts_of(const SnapshotInfo& info) {
   };
   for (std::size_t i = 0; i < info.worlds.size(); ++i) {
     const SnapshotInfo::WorldContents& world = info.worlds[i];
-    add("table", "Entity table", Json::number(i), Json::number(world.slots), world.entities);
+    add("table", "Entity table", Json::number(i), Json::number(world.slot_count), world.entities);
     if (world.shared_objects.blocks != 0) add("table", "Shared objects", Json::number(i), {}, world.shared_objects);
     for (const SnapshotInfo::Pool& pool : world.pools)
       add(pool.info.resource ? "resource" : "pool", pool.info.key(), Json::number(i), Json::number(pool.info.rows),
@@ -78,7 +78,7 @@ Json summary_of(const Document& document, const SnapshotInfo& info) {
   for (const Document::Part& part : document.worlds) {
     Json& world = worlds.add(Json::object());
     world.add("name", report_text(part.name));
-    world.add("free", Json::number(part.world.entities().free().size()));
+    world.add("free", Json::number(part.world.entities().free_slots().size()));
     Json& migrations = world.add("migrations", Json::array());
     for (const MigrationInfo& one : part.migrations)
       migrations.add(row({Json::number(one.order), report_text(one.id), report_text(one.owner)}));

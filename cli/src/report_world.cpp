@@ -129,7 +129,7 @@ class WorldReporter {
 
   // Asking every pool about every entity would take their product.
   [[nodiscard]] std::vector<std::vector<std::uint32_t>> components_of(std::span<const std::uint32_t> ids) const {
-    std::vector<std::uint32_t> places(world_.entities().slots(), Pool::absent);
+    std::vector<std::uint32_t> places(world_.entities().slot_count(), Pool::absent);
     for (std::uint32_t i = 0; i < ids.size(); ++i) places[ids[i]] = i;
     std::vector<std::vector<std::uint32_t>> components(ids.size());
     for (std::uint32_t i = 0; i < pools_.size() && !pools_[i]->resource(); ++i)
@@ -212,7 +212,7 @@ class WorldReporter {
 
   std::string shared_line() {
     std::string line;
-    const detail::SharedStore* store = state_of(world_).shared.get();
+    const detail::SharedStore* store = detail::state_of(world_).shared.get();
     shared_total_ = store == nullptr ? 0 : store->objects.size();
     for (std::size_t i = 0; i < std::min(shared_total_, room_.entities) && used_ < room_.bytes / 2; ++i) {
       if (i != 0) line += '\t';

@@ -43,7 +43,7 @@ void Block::reset(const BlockPlace& new_place) noexcept {
 
 std::uint32_t Catalog::rows(std::uint32_t section_number) const noexcept {
   if (const PoolInfo* info = pool(section_number)) return info->rows;
-  return std::array{slots, live, free, 0U}[section_number];
+  return std::array{slot_count, live, free, 0U}[section_number];
 }
 
 std::string Catalog::name(std::uint32_t section_number) const {

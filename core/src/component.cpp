@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/parse.hpp"
 #include "ecsnap/core/type_info.hpp"
 #include "ecsnap/core/value.hpp"
 
@@ -126,7 +127,7 @@ void ComponentTable::add_derived(DerivedType type, std::string_view id) {
 
 void ComponentTable::set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter) {
   ++revision;
-  auto codec = formatter->codec();
+  auto codec = FormatterAccess::codec(*formatter);
   if (!codec) return record_conflict(codec.error().message());
   component.codec = std::move(*codec);
   component.schema = component.codec->schema();
@@ -229,7 +230,7 @@ std::string owner_name(std::string_view owner) { return owner.empty() ? "the gam
 std::pair<std::string_view, std::uint64_t> split_version(std::string_view id) noexcept {
   const std::size_t mark = id.find_last_not_of("0123456789");
   if (mark == std::string_view::npos || mark == 0 || (id[mark] != 'v' && id[mark] != 'V')) return {id, 0};
-  const auto version = parse_index(id.substr(mark + 1));
+  const auto version = parse_whole<std::size_t>(id.substr(mark + 1));
   if (!version || std::string_view("._-/:@").find(id[mark - 1]) == std::string_view::npos) return {id, 0};
   return {id.substr(0, mark - 1), *version};
 }

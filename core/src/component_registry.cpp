@@ -28,7 +28,7 @@ Component& ComponentRegistry::add_transient(const detail::ValueType& type) {
 void ComponentRegistry::add_loose_formatter(std::unique_ptr<IBoxedFormatter> formatter, TypeId its_class,
                                             std::string_view declared_id) {
   if (!formatter) return table_.record_conflict("a null formatter was registered");
-  Component& component = table_.assure(formatter->value_type());
+  Component& component = table_.assure(detail::FormatterAccess::value_type(*formatter));
   set_formatter(component, std::move(formatter), its_class, declared_id);
 }
 

@@ -21,9 +21,9 @@ void EntityTable::reserve(std::size_t more, std::size_t retired) {
 }
 
 Entity EntityTable::create() {
-  if (free_.empty() && slots() == Entity::null_index) return {};
+  if (free_.empty() && slot_count() == Entity::null_index) return {};
   reserve(1);
-  std::uint32_t index = slots();
+  std::uint32_t index = slot_count();
   if (free_.empty()) {
     add_retired(1);
   } else {
@@ -107,7 +107,7 @@ Result<void> EntityTable::assign(Parts parts) {
   auto* const mark = reinterpret_cast<std::uint8_t*>(places_.data());
   alive_.resize((count + 7) / 8);
   std::fill_n(mark, alive_.size() * 8, 0);
-  for (const auto& [list, state] : {std::pair{live(), std::uint8_t{1}}, std::pair{free(), std::uint8_t{2}}}) {
+  for (const auto& [list, state] : {std::pair{live(), std::uint8_t{1}}, std::pair{free_slots(), std::uint8_t{2}}}) {
     for (const std::uint32_t index : list) {
       if (index >= count || mark[index] != 0) {
         return detail::fail(ErrorCode::corrupt, "slot ", index,

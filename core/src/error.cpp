@@ -7,6 +7,33 @@
 
 namespace ecsnap {
 
+std::string_view to_string(ErrorCode code) noexcept {
+  switch (code) {
+    case ErrorCode::invalid_argument: return "invalid_argument";
+    case ErrorCode::not_found: return "not_found";
+    case ErrorCode::io: return "io";
+    case ErrorCode::not_durable: return "not_durable";
+    case ErrorCode::empty: return "empty";
+    case ErrorCode::foreign: return "foreign";
+    case ErrorCode::truncated: return "truncated";
+    case ErrorCode::corrupt: return "corrupt";
+    case ErrorCode::newer: return "newer";
+    case ErrorCode::limit: return "limit";
+    case ErrorCode::out_of_memory: return "out_of_memory";
+    case ErrorCode::conflict: return "conflict";
+    case ErrorCode::no_formatter: return "no_formatter";
+    case ErrorCode::unknown_component: return "unknown_component";
+    case ErrorCode::incompatible: return "incompatible";
+    case ErrorCode::formatter: return "formatter";
+    case ErrorCode::migration: return "migration";
+    case ErrorCode::plugin: return "plugin";
+    case ErrorCode::exception: return "exception";
+    case ErrorCode::changed: return "changed";
+    case ErrorCode::cancelled: return "cancelled";
+  }
+  return "unknown";
+}
+
 Error::Error(const Error& other) noexcept : code(other.code) {
   auto copy = detail::guarded([&]() -> Result<std::string> { return other.message_; });
   message_ = copy ? std::move(*copy) : std::move(copy.error().message_);

@@ -11,9 +11,9 @@
 namespace ecsnap::detail {
 namespace {
 
-#ifdef ECSNAP_AVX2
-ECSNAP_AVX2 bool split_eights(const std::byte* ids, std::size_t count, unsigned index_bits,
-                              std::span<const std::uint8_t> tags, std::uint32_t* indices) noexcept {
+#ifdef ECSNAP_DETAIL_AVX2
+ECSNAP_DETAIL_AVX2 bool split_eights(const std::byte* ids, std::size_t count, unsigned index_bits,
+                                     std::span<const std::uint8_t> tags, std::uint32_t* indices) noexcept {
   const __m256i mask = _mm256_set1_epi32(static_cast<int>((1U << index_bits) - 1));
   const __m256i last = _mm256_set1_epi32(static_cast<int>(tags.size() - 1));
   const __m128i shift = _mm_cvtsi32_si128(static_cast<int>(index_bits));
@@ -35,7 +35,7 @@ ECSNAP_AVX2 bool split_eights(const std::byte* ids, std::size_t count, unsigned 
 }  // namespace
 
 Instructions best_instructions() noexcept {
-#ifdef ECSNAP_AVX2
+#ifdef ECSNAP_DETAIL_AVX2
   // The first call is for a save from the constructor of a global.
   static const bool avx2 = (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt"));
   if (avx2) return Instructions::avx2;
@@ -71,7 +71,7 @@ bool split_ids([[maybe_unused]] Instructions use, ByteSpan ids, unsigned index_b
   const std::size_t count = ids.size() / 4;
   std::size_t i = 0;
   bool right = true;
-#ifdef ECSNAP_AVX2
+#ifdef ECSNAP_DETAIL_AVX2
   if (use == Instructions::avx2 && !tags.empty())
     right = split_eights(ids.data(), i = count / 8 * 8, index_bits, tags, indices);
 #endif

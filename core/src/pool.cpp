@@ -63,9 +63,9 @@ void Pool::reserve(std::size_t rows) {
   values_ = memory_.data();
 }
 
-void Pool::cover(std::size_t slots) {
+void Pool::cover(std::size_t slot_count) {
   if (rows_.empty()) rows_.extend_zeroed(page_size);
-  const std::size_t pages = slots / page_size + (slots % page_size != 0 ? 1 : 0);
+  const std::size_t pages = slot_count / page_size + (slot_count % page_size != 0 ? 1 : 0);
   if (pages <= pages_.size()) return;
   pages_in_order_ = false;
   pages_.extend_zeroed(pages - pages_.size());
@@ -76,17 +76,17 @@ void Pool::add_page(std::size_t page) {
   pages_[page] = static_cast<std::uint32_t>(rows_.size() / page_size - 1);
 }
 
-void Pool::expect(std::size_t rows, std::size_t slots) {
-  rows_.reserve((std::min(rows, slots / page_size + 1) + 1) * page_size);
-  cover(slots);
+void Pool::expect(std::size_t rows, std::size_t slot_count) {
+  rows_.reserve((std::min(rows, slot_count / page_size + 1) + 1) * page_size);
+  cover(slot_count);
   // With this many rows hardly a page stays empty, and pages that lie in order are quicker to go through.
   if (rows / 8 < pages_.size() || rows_.size() != page_size) return;
   for (std::size_t page = 0; page < pages_.size(); ++page) add_page(page);
   pages_in_order_ = true;
 }
 
-std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slots) {
-  const std::uint64_t pages = slots / page_size + 1;
+std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slot_count) {
+  const std::uint64_t pages = slot_count / page_size + 1;
   // A large buffer takes whole huge pages.
   const auto buffer = [](std::uint64_t count, std::uint64_t each) {
     constexpr std::uint64_t huge_page = 2 << 20;
@@ -118,14 +118,14 @@ void* Pool::put(std::uint32_t index, void* value) {
 std::size_t Pool::index_in_order(const std::uint32_t* added, std::size_t count, const EntityTable* entities) noexcept {
   if (!pages_in_order_ || entities == nullptr) return 0;
   constexpr std::size_t ahead = 64;
-  const std::uint32_t slots = entities->slots();
-  const std::uint8_t* const alive = entities->live().size() == slots ? nullptr : entities->alive_bits().data();
+  const std::uint32_t slot_count = entities->slot_count();
+  const std::uint8_t* const alive = entities->live().size() == slot_count ? nullptr : alive_bits(*entities).data();
   std::uint32_t* const entries = rows_.data() + page_size;
   auto row = static_cast<std::uint32_t>(size());
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t index = added[i];
-    if (i + ahead < count) prefetch(entries + std::min(added[i + ahead], slots));
-    if (index >= slots || entries[index] != 0 || (alive != nullptr && (alive[index / 8] >> index % 8 & 1) == 0))
+    if (i + ahead < count) prefetch(entries + std::min(added[i + ahead], slot_count));
+    if (index >= slot_count || entries[index] != 0 || (alive != nullptr && (alive[index / 8] >> index % 8 & 1) == 0))
       return i;
     entries[index] = ++row;
   }
@@ -142,8 +142,8 @@ Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
     type_->destroy(at(before), count);
   });
   copy_numbers(reinterpret_cast<std::byte*>(added), owners.data(), owners.size(), 4);
-  const std::uint32_t slots = entities == nullptr ? 1 : entities->slots();
-  cover(slots);
+  const std::uint32_t slot_count = entities == nullptr ? 1 : entities->slot_count();
+  cover(slot_count);
   for (done = index_in_order(added, count, entities); done < count; ++done) {
     const std::uint32_t index = added[done];
     if (entities != nullptr ? !entities->occupied(index) : index != 0)
@@ -175,12 +175,12 @@ std::size_t Pool::take_old_values(std::size_t count) noexcept {
   return count;
 }
 
-Result<void> Pool::readopt(ByteSpan owners, std::uint32_t slots) {
+Result<void> Pool::readopt(ByteSpan owners, std::uint32_t slot_count) {
   constexpr std::size_t group = 16;
   const std::size_t before = size();
   const std::size_t end = before + owners.size() / 4;
   Rollback undo([&] { type_->destroy(at(before), end - before); });
-  cover(slots);
+  cover(slot_count);
   std::uint32_t* const known = owners_.data();
   const std::byte* next = owners.data();
   for (std::size_t row = before; row < end;) {
@@ -192,7 +192,8 @@ Result<void> Pool::readopt(ByteSpan owners, std::uint32_t slots) {
       const std::size_t one = row + place;
       if (one >= stop) break;
       const auto index = load<std::uint32_t>(next + 4 * place);
-      if (index >= slots) return fail(ErrorCode::corrupt, "a row belongs to entity ", index, ", which is not alive");
+      if (index >= slot_count)
+        return fail(ErrorCode::corrupt, "a row belongs to entity ", index, ", which is not alive");
       if (pages_[index / page_size] == 0) add_page(index / page_size);
       // The old owner may have been given an earlier row already.
       if (one < old_owners_end_ && row_entry(known[one]) == one + 1) row_entry(known[one]) = 0;

@@ -67,7 +67,7 @@ class LayoutMaker {
       return fail(ErrorCode::corrupt, "types nest too deeply");
     if (heights_[index] != 0) return {};
     const Node& node = nodes_[index];
-    Schema::Layout layout{.inner = index};
+    detail::Layout layout{.inner = index};
     std::uint32_t height = 1;
     if (node.kind < Kind::enumeration || node.kind > Kind::array) {
       layout.fixed_size = detail::scalar_size(node.kind);
@@ -87,7 +87,7 @@ class LayoutMaker {
       }
       layout.plain = layout.parts.empty();
       if (layout.parts.size() == 1 && repeats == 1) {
-        const Schema::Layout& only = layouts[node.members[layout.parts[0].member].node];
+        const detail::Layout& only = layouts[node.members[layout.parts[0].member].node];
         layout.inner = only.inner;
         layout.inner_offset = layout.parts[0].offset + only.inner_offset;
       }
@@ -97,7 +97,7 @@ class LayoutMaker {
     return {};
   }
 
-  std::vector<Schema::Layout> layouts;
+  std::vector<detail::Layout> layouts;
 
  private:
   std::span<const Node> nodes_;
@@ -142,7 +142,7 @@ std::string_view to_string(Kind kind) noexcept {
 
 // Shares no count with anything, so that making one cannot fail.
 Schema::Schema() {
-  static const Data empty{{Node{}}, {Layout{}}};
+  static const Data empty{{Node{}}, {detail::Layout{}}};
   data_ = std::shared_ptr<const Data>(std::shared_ptr<const Data>(), &empty);
 }
 

@@ -24,7 +24,7 @@ class BuiltType final : public TypeInfo {
 
   void add(const FieldLayout& field, const ValueType& value) {
     pins_.emplace_back(value);
-    data_.fields.push_back({field.name, {.known = &field.type}, field.offset, field.read_only, field.former_names});
+    data_.fields.push_back({field.name, {.known = &field.type}, field.offset, field.read_only, field.formerly});
     if (value.trivial()) return;
     owning_.push_back({field.offset, &value});
     data_.trivial = false;

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/parse.hpp"
 
 namespace ecsnap {
 namespace detail {
@@ -76,12 +77,6 @@ std::string number_text(const Number& number) {
   return {first, std::visit([&](auto value) { return std::to_chars(first, first + text.size(), value).ptr; }, number)};
 }
 
-std::optional<std::size_t> parse_index(std::string_view step) noexcept {
-  std::size_t index = 0;
-  const auto [end, error] = std::from_chars(step.data(), step.data() + step.size(), index);
-  return error == std::errc() && end == step.data() + step.size() ? std::optional(index) : std::nullopt;
-}
-
 }  // namespace detail
 
 namespace {
@@ -98,7 +93,7 @@ const Value* Value::find(std::string_view step) const noexcept {
     const auto found = std::ranges::find(*members, step, &Object::value_type::first);
     return found == members->end() ? nullptr : &found->second;
   }
-  const auto index = detail::parse_index(step);
+  const auto index = detail::parse_whole<std::size_t>(step);
   return list() != nullptr && index && *index < list()->size() ? &(*list())[*index] : nullptr;
 }
 

@@ -36,7 +36,7 @@ Result<void> WorldAdapter::pools(const ComponentRegistry& /*components*/, std::v
   return {};
 }
 
-void* WorldAdapter::find(const ComponentRegistry& /*components*/, const PoolKey& key, Entity entity) {
+void* WorldAdapter::find(const ComponentRegistry& /*components*/, const PoolRef& key, Entity entity) {
   const Pool* pool = state_of(*world_).pools.find(key.type, key.instance, key.resource);
   if (pool == nullptr || !(key.resource || world_->alive(entity))) return nullptr;
   return pool->find(key.resource ? 0 : entity.index);

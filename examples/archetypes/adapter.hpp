@@ -36,7 +36,7 @@ class Adapter final : public ecsnap::IWorldAdapter {
     return {};
   }
 
-  void* find(const ecsnap::ComponentRegistry& components, const ecsnap::PoolKey& pool, ecsnap::Entity entity) override {
+  void* find(const ecsnap::ComponentRegistry& components, const ecsnap::PoolRef& pool, ecsnap::Entity entity) override {
     if (!holds(components, pool) || !store_.alive({entity.index, entity.generation})) return nullptr;
     const Store::Slot& slot = store_.slots[entity.index];
     const auto in = [&](auto& column) -> void* { return column.empty() ? nullptr : &column[slot.row]; };
@@ -44,7 +44,7 @@ class Adapter final : public ecsnap::IWorldAdapter {
     return pool.type == ecsnap::TypeId::of<Position>() ? in(table.positions) : in(table.follows);
   }
 
-  bool holds(const ecsnap::ComponentRegistry& /*components*/, const ecsnap::PoolKey& pool) override {
+  bool holds(const ecsnap::ComponentRegistry& /*components*/, const ecsnap::PoolRef& pool) override {
     const bool known = pool.type == ecsnap::TypeId::of<Position>() || pool.type == ecsnap::TypeId::of<Follows>();
     return known && pool.instance.empty() && !pool.resource;
   }
@@ -60,7 +60,7 @@ class Adapter final : public ecsnap::IWorldAdapter {
     const ecsnap::EntityTable& table = staged.entities();
     store_ = {};
     for (const std::uint32_t generation : table.generations()) store_.slots.push_back({generation});
-    store_.free.assign(table.free().begin(), table.free().end());
+    store_.free.assign(table.free_slots().begin(), table.free_slots().end());
     staged.each_entity(
         [&](ecsnap::Entity one) { store_.place(one.index, staged.get<Position>(one), staged.get<Follows>(one)); });
     return {};

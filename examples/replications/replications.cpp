@@ -53,7 +53,7 @@ int main() {
   if (const auto saved = snap.save(build_line(), path); !saved) return report(saved.error());
 
   snap.threads() = 1;  // The replications keep the cores busy themselves.
-  ecsnap::SnapshotCache cache(snap, std::size_t{256} << 20);
+  ecsnap::SnapshotCache cache(snap);
   const auto replicate = [&](unsigned seed) {
     ecsnap::World world;
     return cache.read(path)

@@ -70,7 +70,7 @@ bool put_references(Buffer<std::uint64_t>& places, ValueWriter& out) {
 class OpaqueCodec final : public IRowCodec, public IRowDecoder {
  public:
   OpaqueCodec(const IBoxedFormatter& formatter, Schema schema)
-      : formatter_(formatter), type_(formatter.value_type()), schema_(std::move(schema)) {}
+      : formatter_(formatter), type_(FormatterAccess::value_type(formatter)), schema_(std::move(schema)) {}
 
   const Schema& schema() const override { return schema_; }
   std::uint64_t value_cost() const override { return type_.size(); }
@@ -81,7 +81,7 @@ class OpaqueCodec final : public IRowCodec, public IRowDecoder {
     const std::size_t stride = type_.size();
     for (out.row = 0; out.row < count && !out.full(); ++out.row) {
       record.append_to(out.side);
-      formatter_.write_value(static_cast<const std::byte*>(values) + out.row * stride, record);
+      FormatterAccess::write(formatter_, static_cast<const std::byte*>(values) + out.row * stride, record);
       if (const auto& error = record.error()) {
         out.fail(*error);
         break;
@@ -113,7 +113,7 @@ class OpaqueCodec final : public IRowCodec, public IRowDecoder {
         return false;
       }
       record.open(bytes);
-      formatter_.read_value(static_cast<std::byte*>(values) + made * stride, record);
+      FormatterAccess::read(formatter_, static_cast<std::byte*>(values) + made * stride, record);
       ++made;
       if (const auto& error = record.error()) {
         // The file is whole, so reading past the end of a record is the formatter's failure.

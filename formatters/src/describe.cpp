@@ -13,7 +13,7 @@ void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type
   Field& field = data_.fields.back();
   if (!options.name.empty()) field.name = options.name;
   field.read_only = options.read_only;
-  field.former_names.assign(options.formerly.begin(), options.formerly.end());
+  field.formerly.assign(options.formerly.begin(), options.formerly.end());
 }
 
 void FieldList::add_base(std::size_t offset, const TypeInfo& base) {

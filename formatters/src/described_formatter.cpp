@@ -1,4 +1,4 @@
-#include "ecsnap/formatters/described_formatter.hpp"
+#include "ecsnap/formatters/detail/described_formatter.hpp"
 
 #include <algorithm>
 
@@ -141,7 +141,7 @@ void DescribedRows::write(const void* value, ISnapshotBackend& out) const {
 void DescribedRows::read(void* value, ISnapshotBackend& in) const {
   if (!codec) return in.fail(codec.error());
   const Binding& binding = static_cast<const DescribedCodec&>(**codec).binding();
-  const Schema::Layout& layout = binding.schema().layout();
+  const Layout& layout = binding.schema().layout();
   Block block;
   block.place.rows = 1;
   in.read_bytes({block.fixed().own().extend(layout.fixed_size), layout.fixed_size});

@@ -2,6 +2,7 @@
 // a map, a keyed value or a stand-in, is changed in a `Value` that is then read back.
 #include <algorithm>
 
+#include "ecsnap/core/detail/parse.hpp"
 #include "ecsnap/formatters/detail/shared.hpp"
 #include "ecsnap/formatters/detail/values.hpp"
 #include "keyed.hpp"
@@ -129,7 +130,7 @@ class Access {
       place = {&type, static_cast<std::byte*>(value), place.rest.subspan(steps_taken), place.read_only};
       return true;
     };
-    const std::size_t index = parse_index(step).value_or(SIZE_MAX);
+    const std::size_t index = parse_whole<std::size_t>(step).value_or(SIZE_MAX);
     if (data.kind == Kind::array && index < data.count) {
       return move_to(data.item.get(), place.value + index * data.item.get().size(), 1);
     }

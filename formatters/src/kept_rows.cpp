@@ -91,7 +91,7 @@ bool write_record(const Record& record, const KeptData& kept, ValueWriter& out) 
 }
 
 void open_record(const Record& record, const KeptData& kept, ValueReader& in) {
-  const Schema::Layout& layout = kept.info.schema.layout();
+  const Layout& layout = kept.info.schema.layout();
   Cursor all(bytes_of(record.bytes));
   in.fixed = Cursor(all.take(layout.fixed_size));
   in.shape = Cursor(layout.variable ? all.sized() : ByteSpan());

@@ -15,7 +15,8 @@ bool read_id(Entity& entity, ValueReader& in) {
   if (!read_keyed_scalar(Kind::u32, &found.index, tag::decimal, in)) return false;
   const EntityTable& entities = *in.around().entities;
   // A free or future slot will be taken, so the reference gets a generation that no entity reaches.
-  const bool safe = entities.occupied(found.index) || (found.index < entities.slots() && entities.free().empty());
+  const bool safe =
+      entities.occupied(found.index) || (found.index < entities.slot_count() && entities.free_slots().empty());
   if (found) found.generation = safe ? entities.at(found.index).generation : Entity::any_generation - 1;
   entity = found;
   return true;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "ecsnap/core/detail/parse.hpp"
 #include "ecsnap/formatters/describe.hpp"
 #include "keyed.hpp"
 
@@ -27,8 +28,8 @@ std::optional<Unit> parse_unit(std::string_view name) {
     if (known == name) return unit;
   const std::size_t slash = name.find('/');
   if (slash == std::string_view::npos || !name.ends_with(" s")) return std::nullopt;
-  const auto numerator = parse_index(name.substr(0, slash));
-  const auto denominator = parse_index(name.substr(slash + 1, name.size() - slash - 3));
+  const auto numerator = parse_whole<std::uint64_t>(name.substr(0, slash));
+  const auto denominator = parse_whole<std::uint64_t>(name.substr(slash + 1, name.size() - slash - 3));
   if (numerator.value_or(0) == 0 || denominator.value_or(0) == 0) return std::nullopt;
   return Unit{*numerator, *denominator};
 }

@@ -26,7 +26,7 @@ bool read_fields(const TypeData& data, std::byte* value, ValueReader& in) {
     }
     if (field == data.fields.end()) {
       field = std::ranges::find_if(data.fields,
-                                   [&](const Field& one) { return std::ranges::count(one.former_names, *key) != 0; });
+                                   [&](const Field& one) { return std::ranges::count(one.formerly, *key) != 0; });
     }
     if (field == data.fields.end()) {
       if (!in.note(in.skipped, *key) || !skip_keyed(in, take_tag(in))) return in.within(*key);

@@ -196,7 +196,7 @@ class Binder {
     for (const Field& field : fields) {
       auto found = node.kind == Kind::tuple ? node.members.begin() + std::ssize(matches)
                                             : std::ranges::find(node.members, field.name, &Schema::Member::name);
-      for (const std::string& former : field.former_names) {
+      for (const std::string& former : field.formerly) {
         const bool taken = std::ranges::find(fields, former, &Field::name) != fields.end();
         if (found == node.members.end() && !taken)
           found = std::ranges::find(node.members, former, &Schema::Member::name);

@@ -52,7 +52,7 @@ struct Step {
 struct Plan {
   const TypeInfo* type = nullptr;
   std::uint32_t node = 0;
-  const Schema::Layout* layout = nullptr;
+  const Layout* layout = nullptr;
   std::size_t size = 0;    ///< In memory.
   std::uint64_t cost = 0;  ///< `size`, and what an empty value allocates.
   bool raw = false;        ///< Values in memory are exactly their stored bytes.

@@ -2,7 +2,7 @@
 #include "ecsnap/core/component_registry.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/type_registry.hpp"
-#include "ecsnap/formatters/described_formatter.hpp"
+#include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/formatters/standard_types.hpp"
 
 namespace ecsnap {

@@ -7,7 +7,7 @@
 
 namespace ecsnap::detail {
 
-bool check_count(ValueReader& in, std::uint64_t count, const Schema::Layout& layout) {
+bool check_count(ValueReader& in, std::uint64_t count, const Layout& layout) {
   const bool fits =
       saturating_product(count, layout.fixed_size) <= in.side.left() && (!layout.variable || count <= in.shape.left());
   return fits ? in.intact() : in.malformed();
@@ -88,7 +88,7 @@ bool Scanner::value(std::uint32_t index, const std::byte* fixed) {
 
 // Wrappers take no bytes, so they must take no time.
 bool Scanner::wrapped(std::uint32_t index, const std::byte* fixed) {
-  const Schema::Layout& layout = schema_.layout(index);
+  const Layout& layout = schema_.layout(index);
   return value(layout.inner, fixed + layout.inner_offset) || within_wrappers(index);
 }
 
@@ -106,7 +106,7 @@ bool Scanner::members(std::uint32_t index, const std::byte* fixed) {
   ++frames_;
   const Rollback leave([&] { --frames_; });
   const Schema::Node& node = schema_.node(index);
-  for (const Schema::Part& part : schema_.layout(index).parts) {
+  for (const LayoutPart& part : schema_.layout(index).parts) {
     const Schema::Member& member = node.members[part.member];
     const std::size_t stride = schema_.layout(member.node).fixed_size;
     for (std::size_t i = 0; i < std::max(node.count, 1U); ++i) {
@@ -124,7 +124,7 @@ bool Scanner::item(std::uint32_t index) {
 
 bool Scanner::list(std::uint32_t item_node) {
   const std::uint64_t count = shape_number();
-  const Schema::Layout& layout = schema_.layout(item_node);
+  const Layout& layout = schema_.layout(item_node);
   if (!in_.charge(Cost::elements, count) || !check_count(in_, count, layout)) return false;
   if (layout.plain) {
     in_.side.take(count * layout.fixed_size);

@@ -10,7 +10,7 @@ class Transcoder {
 
   bool value(std::uint32_t index, const std::byte* fixed) {
     const Schema::Node& node = schema_.node(index);
-    const Schema::Layout& layout = schema_.layout(index);
+    const Layout& layout = schema_.layout(index);
     // Nothing else bounds how many values of no size a schema can multiply.
     if (layout.fixed_size == 0 && !layout.variable && !in_.charge_items(1, 8)) return false;
     if (!in_.charge(Cost::work, 16 + node.enumerators.size())) return false;

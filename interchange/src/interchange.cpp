@@ -11,14 +11,14 @@ Options options_of(const Snapshotter& snap, const LoadOptions& options) {
   return {options.limits.value_or(snap.limits())};
 }
 
-Result<detail::Document> document_for(const SaveTarget& target, const Snapshot& snapshot, const Options& options) {
+Result<detail::Document> document_for(const Location& target, const Snapshot& snapshot, const Options& options) {
   if (!options.overwrite_partial_source) ECSNAP_TRY(detail::check_keeps_source(target, snapshot));
   return detail::open_document(snapshot, options.limits);
 }
 
 }  // namespace
 
-Result<Snapshot> read(const SaveTarget& source, const Options& options) noexcept {
+Result<Snapshot> read(const Location& source, const Options& options) noexcept {
   return detail::public_call(source.path(), [&] { return detail::read_snapshot(source, options); });
 }
 
@@ -31,7 +31,7 @@ Result<Snapshot> from_json(std::string_view text, const Options& options) noexce
   });
 }
 
-Result<void> write_json(const Snapshot& snapshot, const SaveTarget& target, const Options& options) noexcept {
+Result<void> write_json(const Snapshot& snapshot, const Location& target, const Options& options) noexcept {
   return detail::public_call(target.path(), [&]() -> Result<void> {
     ECSNAP_TRY_VALUE(document, document_for(target, snapshot, options));
     return detail::write_whole(target, [&](ISnapshotBackend& out) {
@@ -54,7 +54,7 @@ Result<std::string> to_json(const Snapshot& snapshot, const Options& options) no
   });
 }
 
-Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const SaveTarget& source,
+Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const Location& source,
                         const LoadOptions& options) noexcept {
   ECSNAP_TRY_VALUE(snapshot, read(source, options_of(snap, options)));
   return detail::public_call(source.path(), [&] { return snap.load(world, snapshot, options); });
@@ -71,7 +71,7 @@ Result<std::string> to_json(const Snapshotter& snap, const Worlds& worlds, const
   return to_json(snapshot, {snap.limits()});
 }
 
-Result<void> write_json(const Snapshotter& snap, const Worlds& worlds, const SaveTarget& target,
+Result<void> write_json(const Snapshotter& snap, const Worlds& worlds, const Location& target,
                         const SaveOptions& options) noexcept {
   ECSNAP_TRY_VALUE(snapshot, snap.capture(worlds, options));
   return write_json(snapshot, target,

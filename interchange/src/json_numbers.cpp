@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "ecsnap/core/detail/parse.hpp"
 #include "ecsnap/core/detail/tags.hpp"
 #include "json_fields.hpp"
 
@@ -190,7 +191,7 @@ Kind wrapped_kind(std::string_view key) noexcept {
 std::string entity_text(Entity entity) { return concat(entity.index, "v", entity.generation); }
 
 std::optional<std::uint32_t> parse_u32(std::string_view text) noexcept {
-  const auto number = parse_index(text);
+  const auto number = parse_whole<std::size_t>(text);
   return number && *number <= UINT32_MAX ? std::optional(static_cast<std::uint32_t>(*number)) : std::nullopt;
 }
 

@@ -41,7 +41,7 @@ class AnyReader {
   AnyReader(const interchange::Options& options, bool keep_blocks) noexcept
       : options_(options), budget_(options.limits), keep_blocks_(keep_blocks) {}
 
-  Result<Document> read(const SaveTarget& source) {
+  Result<Document> read(const Location& source) {
     if (source.backend() != nullptr) return read_bytes(*source.backend());
     ECSNAP_TRY_VALUE(folder, Folder::open(source.path()));
     if (folder) {
@@ -120,7 +120,7 @@ class AnyReader {
 
 }  // namespace
 
-Result<Document> read_document(const SaveTarget& source, const interchange::Options& options, Origin* origin) noexcept {
+Result<Document> read_document(const Location& source, const interchange::Options& options, Origin* origin) noexcept {
   return public_call(source.path(), [&] {
     AnyReader reader(options, false);
     Result<Document> document = reader.read(source);
@@ -129,7 +129,7 @@ Result<Document> read_document(const SaveTarget& source, const interchange::Opti
   });
 }
 
-Result<Snapshot> read_snapshot(const SaveTarget& source, const interchange::Options& options) {
+Result<Snapshot> read_snapshot(const Location& source, const interchange::Options& options) {
   AnyReader reader(options, true);
   ECSNAP_TRY_VALUE(document, reader.read(source));
   Result<Snapshot> snapshot =

@@ -190,7 +190,7 @@ Result<void> WorldBuilder::check_links(bool foreign) {
 // Rows that the order does not list follow those that it does. Holes that no longer fit are dropped.
 Result<void> WorldBuilder::fill_pool(Rows& rows, const Json* order, const Json* holes) {
   Pool& pool = *rows.pool;
-  const std::uint32_t slots = pool.resource() ? 1 : world_.entities().slots();
+  const std::uint32_t slots = pool.resource() ? 1 : world_.entities().slot_count();
   ECSNAP_TRY(budget_.charge(Cost::memory_bytes, Pool::memory_for(rows.owners.size(), 0, slots)));
   ECSNAP_TRY_VALUE(listed, ids_from_json(order, budget_));
   pool.reserve(rows.owners.size());

@@ -95,7 +95,7 @@ class WorldPrinter {
 
   // Asking every pool about every entity would take their product.
   void list_components() {
-    starts_.assign(std::size_t{entities_.slots()} + 2, 0);
+    starts_.assign(std::size_t{entities_.slot_count()} + 2, 0);
     const auto each_row = [&](auto visit) {
       for (std::uint32_t i = 0; i < sources_.size() && !sources_[i].pool->resource(); ++i)
         for (const std::uint32_t owner : sources_[i].pool->owners()) visit(std::size_t{owner}, i);
@@ -181,7 +181,7 @@ class WorldPrinter {
   }
 
   void print_orders() {
-    std::vector<std::uint32_t> places(entities_.slots());
+    std::vector<std::uint32_t> places(entities_.slot_count());
     for (std::uint32_t i = 0; i < entities_.live().size(); ++i) places[entities_.live()[i]] = i;
     const auto print_lists = [&](std::string_view name, auto ids_of) {
       bool opened = false;
@@ -202,13 +202,13 @@ class WorldPrinter {
   }
 
   void print_slots() {
-    const std::vector<std::uint32_t> free(entities_.free().rbegin(), entities_.free().rend());
-    std::vector<bool> is_free(entities_.slots());
+    const std::vector<std::uint32_t> free(entities_.free_slots().rbegin(), entities_.free_slots().rend());
+    std::vector<bool> is_free(entities_.slot_count());
     for (const std::uint32_t id : free) is_free[id] = true;
     // Any other id is taken to be retired, so only a generation or the end of the slots has to be said.
     std::vector<std::uint32_t> retired;
-    for (std::uint32_t id = 0; id < entities_.slots(); ++id) {
-      const bool telling = entities_.at(id).generation != 0 || id + 1 == entities_.slots();
+    for (std::uint32_t id = 0; id < entities_.slot_count(); ++id) {
+      const bool telling = entities_.at(id).generation != 0 || id + 1 == entities_.slot_count();
       if (telling && !is_free[id] && !entities_.occupied(id)) retired.push_back(id);
     }
     out_.spread("free", ids_to_json(free, entities_.generations()));

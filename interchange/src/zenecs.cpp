@@ -167,7 +167,7 @@ class ZenecsReader {
     if (rows == 0) return {};
     const EntityTable& entities = world_.entities();
     ECSNAP_TRY(budget_.charge(Cost::memory_bytes, 4096 + 4 * std::uint64_t{id.size()}));
-    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, Pool::memory_for(rows, sizeof(Record), entities.slots())));
+    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, Pool::memory_for(rows, sizeof(Record), entities.slot_count())));
     ECSNAP_TRY_VALUE(opaque, Schema::make({{.kind = Kind::opaque}}));
     Pool& pool = assure_kept_pool(world_, {.id = std::string(id), .schema = opaque, .references_unknown = true},
                                   budget_.limits());

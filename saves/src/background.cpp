@@ -8,15 +8,15 @@ namespace {
 
 /// A target that stays the same when the working folder changes, and that errors name as it was given.
 struct HeldTarget {
-  explicit HeldTarget(const SaveTarget& given)
+  explicit HeldTarget(const Location& given)
       : target(given.backend() != nullptr ? given : absolute_path(given.path())), name(given.path()) {}
 
-  SaveTarget target;
+  Location target;
   std::filesystem::path name;
 };
 
 template <class Source>
-Result<Background<SaveResult>> start_save(const SnapshotterState& state, const Source& source, const SaveTarget& target,
+Result<Background<SaveResult>> start_save(const SnapshotterState& state, const Source& source, const Location& target,
                                           const SaveOptions& options) noexcept {
   return public_call(target.path(), [&]() -> Result<Background<SaveResult>> {
     ECSNAP_TRY_VALUE(prepared, SnapshotSave::of(state, source, options));
@@ -64,17 +64,17 @@ bool Background<T>::cancel() const noexcept {
 template class Background<SaveResult>;
 template class Background<Snapshot>;
 
-Result<Background<SaveResult>> Snapshotter::save_in_background(const Worlds& worlds, const LastingTarget& target,
+Result<Background<SaveResult>> Snapshotter::save_in_background(const Worlds& worlds, const LastingLocation& target,
                                                                const SaveOptions& options) const noexcept {
   return detail::start_save(*state_, worlds, target, options);
 }
 
-Result<Background<SaveResult>> Snapshotter::save_in_background(const Snapshot& snapshot, const LastingTarget& target,
+Result<Background<SaveResult>> Snapshotter::save_in_background(const Snapshot& snapshot, const LastingLocation& target,
                                                                const SaveOptions& options) const noexcept {
   return detail::start_save(*state_, snapshot, target, options);
 }
 
-Result<Background<Snapshot>> Snapshotter::read_in_background(const LastingTarget& source,
+Result<Background<Snapshot>> Snapshotter::read_in_background(const LastingLocation& source,
                                                              const LoadOptions& options) const noexcept {
   using namespace detail;
   return public_call(source.path(), [&]() -> Result<Background<Snapshot>> {

@@ -64,7 +64,7 @@ struct SnapshotCache::State {
     if (version) entry.version = *version;
     if (std::optional<Snapshot> kept = find(entry)) {
       forget_old.dismiss();
-      ECSNAP_TRY(charge_snapshot(data_of(*kept), budget));
+      ECSNAP_TRY(charge_snapshot(detail::data_of(*kept), budget));
       return std::move(*kept);
     }
 
@@ -123,8 +123,8 @@ struct SnapshotCache::State {
   Counts counts;
 };
 
-SnapshotCache::SnapshotCache(const Snapshotter& snap, std::size_t most_bytes)
-    : state_(std::make_unique<State>(state_of(snap), most_bytes)) {}
+SnapshotCache::SnapshotCache(const Snapshotter& snap, const CacheOptions& options)
+    : state_(std::make_unique<State>(detail::state_of(snap), options.capacity_bytes)) {}
 SnapshotCache::SnapshotCache(SnapshotCache&& other) noexcept = default;
 SnapshotCache& SnapshotCache::operator=(SnapshotCache&& other) noexcept = default;
 SnapshotCache::~SnapshotCache() = default;

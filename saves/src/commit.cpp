@@ -140,7 +140,7 @@ class Committer {
     EntityTable room;
     ECSNAP_TRY_VALUE(table, arrival_.live.entities(room));
     const std::span<const std::uint32_t> live = staged_.entities.live();
-    bool same = table->slots() == arrival_.live_slots;
+    bool same = table->slot_count() == arrival_.live_slots;
     for (std::size_t i = 0; i < live.size(); ++i) same = same && table->upcoming(i) == how_.targets[live[i]];
     if (same) return {};
     return fail(ErrorCode::invalid_argument, "a hook or a stand-in created or destroyed entities before a merge");

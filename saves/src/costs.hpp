@@ -8,11 +8,11 @@ namespace ecsnap::detail {
 
 /// Each slot has a generation, a place, a place in one of the two lists, and marks.
 [[nodiscard]] inline std::uint64_t entity_table_cost(const Catalog& catalog) {
-  return std::uint64_t{catalog.slots} * 14;
+  return std::uint64_t{catalog.slot_count} * 14;
 }
 
 [[nodiscard]] inline std::uint64_t pool_cost(const Catalog& catalog, const PoolInfo& pool, std::uint64_t value_cost) {
-  return Pool::memory_for(pool.rows + pool.holes.size(), value_cost, pool.resource ? 1 : catalog.slots);
+  return Pool::memory_for(pool.rows + pool.holes.size(), value_cost, pool.resource ? 1 : catalog.slot_count);
 }
 
 }  // namespace ecsnap::detail

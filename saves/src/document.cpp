@@ -19,7 +19,7 @@ Result<Document> open_document(const LoadSource& source, const Limits& limits, S
     if (info == nullptr || source.snapshot() != nullptr) {
       ECSNAP_TRY(read_source(source, stager, budget, {}));
     } else {
-      ECSNAP_TRY_VALUE(found, read_file(source, stager, budget, {}));
+      ECSNAP_TRY_VALUE(found, read_file(source.location(), stager, budget, {}));
       *info = std::move(found);
     }
     Document document{std::move(stager.manifest.metadata),
@@ -42,8 +42,8 @@ Result<Snapshot> capture_document(Document& document, const Limits& limits) noex
       state_of(part.world).provenance = {{""}, part.migrations, document.plugins, {}};
       worlds.push_back({part.name, part.world});
     }
-    SaveOptions options{.metadata = document.metadata};
-    for (const auto& [name, bytes] : document.attachments) options.attachments.push_back({name, bytes});
+    const SaveOptions options{.metadata = document.metadata,
+                              .attachments = {document.attachments.begin(), document.attachments.end()}};
     Snapshotter bare;
     bare.limits() = limits;
     return bare.capture(worlds, options);

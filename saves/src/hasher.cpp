@@ -29,7 +29,7 @@ Result<void> Hasher::begin(const Manifest& manifest) {
 
 Result<void> Hasher::begin_world(const Catalog& catalog) {
   end_world();
-  catalog_ = wants(catalog.world, section::slots) ? &catalog : nullptr;
+  catalog_ = wants(catalog.world, section::slot_table) ? &catalog : nullptr;
   return {};
 }
 

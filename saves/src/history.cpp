@@ -66,7 +66,7 @@ struct History::State {
 };
 
 History::History(const Snapshotter& snap, const WorldRef& world, const HistoryOptions& options)
-    : state_(std::make_unique<State>(state_of(snap), world, options)) {}
+    : state_(std::make_unique<State>(detail::state_of(snap), world, options)) {}
 History::History(History&& other) noexcept = default;
 History& History::operator=(History&& other) noexcept = default;
 History::~History() = default;
@@ -83,7 +83,7 @@ Result<void> History::capture(Tick tick) noexcept {
     }
     {
       const detail::Rollback release([&] { state.save.release(); });
-      ECSNAP_TRY(state.save.capture(state.world.adapter(), state.save_options, *state.idle.back()));
+      ECSNAP_TRY(state.save.capture(detail::adapter_of(state.world), state.save_options, *state.idle.back()));
     }
     State::Frame frame{tick, std::move(state.idle.back())};
     state.idle.pop_back();
@@ -102,7 +102,7 @@ Result<void> History::restore(Tick tick) noexcept {
     if (std::exchange(state.load_revision, state.snap.revision()) != state.snap.revision()) state.load.recycle();
     const detail::Rollback recycle([&] { state.load.recycle(); });
     ECSNAP_TRY(state.load.stage(Snapshot(frame->data)));
-    return state.load.commit(state.world.adapter(), Operation::restore);
+    return state.load.commit(detail::adapter_of(state.world), Operation::restore);
   });
 }
 

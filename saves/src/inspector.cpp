@@ -15,14 +15,14 @@ auto Inspector::with_component(Entity entity, std::string_view key, std::string_
   using Outcome = decltype(use(std::declval<const TypeInfo&>(), nullptr));
   return detail::guarded([&]() -> Outcome {
     const std::size_t mark = std::min(key.find('#'), key.size());
-    const detail::Component* component = table_of(components_).find(key.substr(0, mark));
+    const detail::Component* component = detail::table_of(components_).find(key.substr(0, mark));
     if (component == nullptr) return detail::fail(ErrorCode::not_found, "nothing is registered as ", quote(key));
     const TypeInfo* type = component->formatter ? component->formatter->type_info() : nullptr;
     if (type == nullptr || component->stands_for != nullptr) {
       return detail::fail(ErrorCode::invalid_argument, "the live type of ", quote(key), " is not described");
     }
-    const PoolKey pool{component->type->id, key.substr(std::min(mark + 1, key.size())), !entity};
-    void* value = world_.adapter().find(components_, pool, entity);
+    const PoolRef pool{component->type->id, key.substr(std::min(mark + 1, key.size())), !entity};
+    void* value = detail::adapter_of(world_).find(components_, pool, entity);
     const std::string owner = entity ? "entity " + to_string(entity) : "the world";
     if (value == nullptr) return detail::fail(ErrorCode::not_found, owner, " has no ", quote(key));
     return use(*type, value).map_error([&](const Error& error) {
@@ -34,12 +34,13 @@ auto Inspector::with_component(Entity entity, std::string_view key, std::string_
 Result<std::vector<std::string>> Inspector::components(Entity entity) const noexcept {
   return detail::guarded([&]() -> Result<std::vector<std::string>> {
     std::vector<PoolView> pools;
-    ECSNAP_TRY(world_.adapter().pools(components_, pools));
+    ECSNAP_TRY(detail::adapter_of(world_).pools(components_, pools));
     std::vector<std::string> keys;
     for (const PoolView& pool : pools) {
       const std::string_view id = pool.type ? components_.id_of(*pool.type) : std::string_view();
       if (!pool.type || id.empty() || pool.resource != !entity) continue;
-      if (world_.adapter().find(components_, {*pool.type, pool.instance, pool.resource}, entity) == nullptr) continue;
+      if (detail::adapter_of(world_).find(components_, {*pool.type, pool.instance, pool.resource}, entity) == nullptr)
+        continue;
       keys.push_back(PoolInfo{std::string(id), std::string(pool.instance)}.key());
     }
     std::ranges::sort(keys);
@@ -50,7 +51,7 @@ Result<std::vector<std::string>> Inspector::components(Entity entity) const noex
 // An adapter cannot find a value of such a pool, so this goes through its owners.
 Result<std::vector<std::string>> Inspector::other_components(Entity entity) const noexcept {
   return detail::guarded([&]() -> Result<std::vector<std::string>> {
-    IWorldAdapter& world = world_.adapter();
+    IWorldAdapter& world = detail::adapter_of(world_);
     EntityTable room;
     ECSNAP_TRY_VALUE(entities, world.entities(room));
     std::vector<std::string> names;
@@ -79,7 +80,7 @@ Result<std::vector<std::string>> Inspector::other_components(Entity entity) cons
 
 Result<std::vector<Inspector::Leaf>> Inspector::leaves(Entity entity, std::string_view key) const noexcept {
   return with_component(entity, key, {}, [&](const TypeInfo& type, void* value) -> Result<std::vector<Leaf>> {
-    ECSNAP_TRY_VALUE(whole, get_field(type, value, {}, table_of(components_)));
+    ECSNAP_TRY_VALUE(whole, get_field(type, value, {}, detail::table_of(components_)));
     std::vector<Leaf> found;
     detail::each_leaf(&type, whole, {}, false,
                       [&](const std::string& path, const TypeInfo* own, bool read_only, const Value& leaf) {
@@ -91,14 +92,14 @@ Result<std::vector<Inspector::Leaf>> Inspector::leaves(Entity entity, std::strin
 
 Result<Value> Inspector::get(Entity entity, std::string_view key, std::string_view path) const noexcept {
   return with_component(entity, key, path, [&](const TypeInfo& type, void* value) {
-    return get_field(type, value, path, table_of(components_));
+    return get_field(type, value, path, detail::table_of(components_));
   });
 }
 
 Result<void> Inspector::set(Entity entity, std::string_view key, std::string_view path,
                             const Value& value) const noexcept {
   return with_component(entity, key, path, [&](const TypeInfo& type, void* target) {
-    return set_field(type, target, path, value, table_of(components_));
+    return set_field(type, target, path, value, detail::table_of(components_));
   });
 }
 

@@ -112,9 +112,9 @@ Result<void> Load::stage(const LoadSource& source) {
     ECSNAP_TRY(in_world(settle(staged), stager.manifest.worlds[staged.number].name, chosen_.size()));
   }
   LoadResult& result = stager.result;
-  std::ranges::sort(result.unknown_components);
-  result.unknown_components.erase(std::unique(result.unknown_components.begin(), result.unknown_components.end()),
-                                  result.unknown_components.end());
+  std::ranges::sort(result.unknown_pools);
+  result.unknown_pools.erase(std::unique(result.unknown_pools.begin(), result.unknown_pools.end()),
+                             result.unknown_pools.end());
   std::ranges::copy_if(stager.manifest.plugins, std::back_inserter(result.missing_plugins),
                        [&](const PluginInfo& plugin) { return state_.plugin(plugin.id) == nullptr; });
   return {};
@@ -153,7 +153,7 @@ Result<void> Load::settle_unknown(World& world, std::uint32_t number) {
       return fail(ErrorCode::unknown_component, name_of(pool), " is not registered; it belongs to ",
                   owner_name(pool.owner));
     }
-    stager.result.unknown_components.push_back(pool.key());
+    stager.result.unknown_pools.push_back(pool.key());
   }
   const bool skips = options_.unknown == UnknownPools::skip;
   state_of(world).pools.erase_if(
@@ -182,14 +182,14 @@ Result<void> Load::narrow(World& world) {
 }
 
 Result<void> Load::charge_adapter(const IWorldAdapter& live, const World& staged) {
-  const std::uint32_t slots = staged.entities().slots();
-  ECSNAP_TRY(budget.charge(Cost::memory_bytes, live.memory_for(slots, 0, slots)));
+  const std::uint32_t slots = staged.entities().slot_count();
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, live.memory_for({slots, 0, slots})));
   for (const auto& pool : state_of(staged).pools.all()) {
     const std::size_t places = pool->size() + pool->holes.size();
     if (pool->kept || pool->resource() || places == 0) continue;
     const Component* stored = table_of(state_.components).find(pool->id());
     const TypeId type = stored != nullptr && stored->stands_for != nullptr ? stored->stands_for->type->id : pool->id();
-    if (const auto paid = budget.charge(Cost::memory_bytes, live.memory_for(places, type.size(), slots)); !paid) {
+    if (const auto paid = budget.charge(Cost::memory_bytes, live.memory_for({places, type.size(), slots})); !paid) {
       const PoolInfo info{std::string(state_.components.id_of(pool->id())), pool->instance()};
       return failure(paid.error().within(name_of(info)));
     }

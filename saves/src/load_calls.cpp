@@ -7,19 +7,19 @@ namespace ecsnap {
 
 Result<LoadResult> Snapshotter::load(const WorldRef& world, const LoadSource& source,
                                      const LoadOptions& options) const noexcept {
-  return state_->call_on(source,
-                         [&] { return replace_world(*state_, world.adapter(), source, options, Operation::load); });
+  return state_->call_on(
+      source, [&] { return replace_world(*state_, detail::adapter_of(world), source, options, Operation::load); });
 }
 
 Result<LoadResult> Snapshotter::restore(const WorldRef& world, const Snapshot& snapshot,
                                         const LoadOptions& options) const noexcept {
   return detail::guarded(
-      [&] { return replace_world(*state_, world.adapter(), snapshot, options, Operation::restore); });
+      [&] { return replace_world(*state_, detail::adapter_of(world), snapshot, options, Operation::restore); });
 }
 
 Result<LoadResult> Snapshotter::load(Model& model, const LoadSource& source,
                                      const LoadOptions& options) const noexcept {
-  return state_->call_on(source, [&]() -> Result<LoadResult> {
+  return state_->call_on(source.location(), [&]() -> Result<LoadResult> {
     detail::Load load(*state_, options, true);
     ECSNAP_TRY(load.stage(source));
     ECSNAP_TRY(load.commit(model));
@@ -28,14 +28,15 @@ Result<LoadResult> Snapshotter::load(Model& model, const LoadSource& source,
 }
 
 Result<Snapshot> Snapshotter::read(const LoadSource& source, const LoadOptions& options) const noexcept {
-  return state_->call_on(source, [&]() -> Result<Snapshot> {
+  return state_->call_on(source.location(), [&]() -> Result<Snapshot> {
     if (source.snapshot() != nullptr) return *source.snapshot();
-    return detail::read_snapshot(source, state_->budget_for(options), state_->threads_for(options.threads), nullptr);
+    return detail::read_snapshot(source.location(), state_->budget_for(options), state_->threads_for(options.threads),
+                                 nullptr);
   });
 }
 
 Result<Manifest> Snapshotter::read_manifest(const LoadSource& source, const LoadOptions& options) const noexcept {
-  return state_->call_on(source, [&] {
+  return state_->call_on(source.location(), [&] {
     detail::Budget budget = state_->budget_for(options);
     return detail::read_source_manifest(source, budget);
   });
@@ -43,13 +44,13 @@ Result<Manifest> Snapshotter::read_manifest(const LoadSource& source, const Load
 
 Result<std::vector<std::byte>> Snapshotter::read_attachment(const LoadSource& source, std::string_view name,
                                                             const LoadOptions& options) const noexcept {
-  return state_->call_on(source, [&]() -> Result<std::vector<std::byte>> {
+  return state_->call_on(source.location(), [&]() -> Result<std::vector<std::byte>> {
     detail::Budget budget = state_->budget_for(options);
     return detail::read_source_attachment(source, name, budget, state_->threads_for(options.threads));
   });
 }
 
-Result<SnapshotInfo> Snapshotter::inspect(const SaveTarget& file, const LoadOptions& options) const noexcept {
+Result<SnapshotInfo> Snapshotter::inspect(const Location& file, const LoadOptions& options) const noexcept {
   return state_->call_on(file, [&] {
     detail::Budget budget = state_->budget_for(options);
     detail::IgnoringSink sink;
@@ -57,7 +58,7 @@ Result<SnapshotInfo> Snapshotter::inspect(const SaveTarget& file, const LoadOpti
   });
 }
 
-Result<SnapshotInfo> Snapshotter::verify(const SaveTarget& file, const LoadOptions& options) const noexcept {
+Result<SnapshotInfo> Snapshotter::verify(const Location& file, const LoadOptions& options) const noexcept {
   return state_->call_on(file, [&]() -> Result<SnapshotInfo> {
     detail::Budget budget = state_->budget_for(options);
     const ComponentRegistry none;

@@ -19,10 +19,10 @@ class Translator final : public IBlockSink {
  public:
   Translator(IBlockSink& next, const EntityTable& source, const EntityTable& live, std::uint32_t shared_offset,
              Budget& budget)
-      : targets(source.slots()), next_(next), paid_({budget}), source_(source), shared_offset_(shared_offset) {
+      : targets(source.slot_count()), next_(next), paid_({budget}), source_(source), shared_offset_(shared_offset) {
     for (std::size_t i = 0; i < source.live().size(); ++i) targets[source.live()[i]] = live.upcoming(i);
-    first_dead_ =
-        std::uint64_t{live.slots()} + source.live().size() - std::min(source.live().size(), live.free().size());
+    first_dead_ = std::uint64_t{live.slot_count()} + source.live().size() -
+                  std::min(source.live().size(), live.free_slots().size());
   }
 
   Result<void> begin(const Manifest& manifest) override { return next_.begin(manifest); }
@@ -146,7 +146,7 @@ void describe_copy(World& source, const ComponentRegistry& components, MergeResu
   }
   pools.erase_if([](const Pool& pool) { return pool.resource() || pool.size() == 0; });
   result.sources = live_entities(source.entities());
-  places_of(result).assign(source.entities().slots(), Entity::null_index);
+  places_of(result).assign(source.entities().slot_count(), Entity::null_index);
   for (std::uint32_t i = 0; i < result.sources.size(); ++i) places_of(result)[result.sources[i].index] = i;
 }
 
@@ -196,7 +196,7 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
                   {Operation::merge, state.components, translator.targets, translator.retired()},
                   load.stager.manifest.worlds[load.stager.worlds.front().number].name,
                   &provenance,
-                  live->slots()};
+                  live->slot_count()};
   const Result<void> committed = commit_all(state, options.context, {&arrival, 1}, load.wakings);
   if (committed || committed.error().code == ErrorCode::changed) undo.dismiss();
   ECSNAP_TRY(Result<void>(committed));
@@ -213,7 +213,8 @@ Entity MergeResult::translate(Entity source) const noexcept {
 
 Result<MergeResult> Snapshotter::merge(const WorldRef& world, const LoadSource& source,
                                        const LoadOptions& options) const noexcept {
-  return state_->call_on(source, [&] { return detail::merge_into(*state_, world.adapter(), source, options); });
+  return state_->call_on(source.location(),
+                         [&] { return detail::merge_into(*state_, detail::adapter_of(world), source, options); });
 }
 
 }  // namespace ecsnap

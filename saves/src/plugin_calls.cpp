@@ -115,8 +115,8 @@ Result<LoadResult> exchange_plugin(const Snapshotter& snap, SnapshotterState& st
     });
   });
   if (next != nullptr) ECSNAP_TRY(attach(state, *next));
-  auto restored =
-      replace_world(state, world.adapter(), snapshot, options, Operation::restore, &old->registrations.components());
+  auto restored = replace_world(state, detail::adapter_of(world), snapshot, options, Operation::restore,
+                                &old->registrations.components());
   if (restored || restored.error().code == ErrorCode::changed) undo.dismiss();
   return restored;
 }

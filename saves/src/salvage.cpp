@@ -147,13 +147,13 @@ tl::unexpected<Error> overwrites_input() {
   return fail(ErrorCode::invalid_argument, "salvage never writes over its input; give it another place to write");
 }
 
-Result<void> check_apart(const SaveTarget& damaged, const SaveTarget& out) {
+Result<void> check_apart(const Location& damaged, const Location& out) {
   const bool same = damaged.backend() != nullptr ? damaged.backend() == out.backend()
                                                  : same_file(out.path(), lasting_name(damaged.path()));
   return same ? overwrites_input() : Result<void>();
 }
 
-Result<Snapshot> recover_file(const SaveTarget& damaged, const SaveTarget& out, const Limits& limits,
+Result<Snapshot> recover_file(const Location& damaged, const Location& out, const Limits& limits,
                               SalvageResult& result) {
   std::optional<FileReader> opened;
   if (damaged.backend() == nullptr) {
@@ -188,7 +188,7 @@ Result<Snapshot> with_shared_objects_in_order(const Snapshot& snapshot, const Li
 }  // namespace
 }  // namespace detail
 
-Result<SalvageResult> Snapshotter::salvage(const SaveTarget& damaged, const SaveTarget& out,
+Result<SalvageResult> Snapshotter::salvage(const Location& damaged, const Location& out,
                                            const SalvageOptions& options) const noexcept {
   using namespace detail;
   return guarded([&]() -> Result<SalvageResult> {
@@ -206,13 +206,13 @@ Result<SalvageResult> Snapshotter::salvage(const SaveTarget& damaged, const Save
       // Like a save, it writes nothing that a load would refuse.
       const ComponentRegistry none;
       Stager trial(none, {}, loading);
-      return data_of(recovered).replay(trial);
+      return detail::data_of(recovered).replay(trial);
     };
     const auto write = [&](ISnapshotBackend& backend) -> Result<void> {
       // A path such as "new/../slot.snap" leads to the input only now that its folders have been made.
       ECSNAP_TRY(check_apart(damaged, out));
       const std::uint64_t start = backend.position();
-      ECSNAP_TRY(data_of(recovered).replay(*make_archive_writer(backend, settings, loading)));
+      ECSNAP_TRY(detail::data_of(recovered).replay(*make_archive_writer(backend, settings, loading)));
       result.bytes = backend.position() - start;
       return {};
     };

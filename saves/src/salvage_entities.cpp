@@ -41,10 +41,10 @@ Result<void> WorldSalvage::each_block(std::uint32_t section_number, std::uint32_
 Result<void> SalvagedSlots::recover(const WorldSalvage& world) {
   ECSNAP_TRY(world.budget.charge(Cost::memory_bytes, entity_table_cost(world.old)));
   // Lost slots stay, retired, so that no reference to one can come to mean a new entity.
-  world.catalog.slots = world.old.slots;
-  generations_.extend_zeroed(world.old.slots);
-  states_.extend_zeroed(world.old.slots);
-  claims_.extend_zeroed(world.old.slots);
+  world.catalog.slot_count = world.old.slot_count;
+  generations_.extend_zeroed(world.old.slot_count);
+  states_.extend_zeroed(world.old.slot_count);
+  claims_.extend_zeroed(world.old.slot_count);
   ECSNAP_TRY(read_slots(world));
   ECSNAP_TRY(write_slots(world));
   ECSNAP_TRY(recover_order(world));
@@ -69,16 +69,16 @@ Result<void> SalvagedSlots::read_slots(const WorldSalvage& world) {
     lost.keep(block.place.first_row, block.place.rows);
     return {};
   };
-  ECSNAP_TRY(world.each_block(section::slots, world.old.slots, take));
-  lost.end(world.old.slots);
+  ECSNAP_TRY(world.each_block(section::slot_table, world.old.slot_count, take));
+  lost.end(world.old.slot_count);
   return {};
 }
 
 Result<void> SalvagedSlots::write_slots(const WorldSalvage& world) const {
   Block block;
-  for (std::uint32_t first = 0; first < world.catalog.slots; first += block.place.rows) {
-    const std::uint32_t rows = std::min(world.catalog.slots - first, most_block_rows);
-    block.reset({world.catalog.world, section::slots, first, rows});
+  for (std::uint32_t first = 0; first < world.catalog.slot_count; first += block.place.rows) {
+    const std::uint32_t rows = std::min(world.catalog.slot_count - first, most_block_rows);
+    block.reset({world.catalog.world, section::slot_table, first, rows});
     block.fixed().lend_numbers({generations_.data() + first, rows});
     Bytes& bits = block.side().own();
     bits.extend_zeroed((rows + 7) / 8);

@@ -83,7 +83,7 @@ class ValueSalvage {
     LostRows lost(report.lost);
     const PoolInfo& parents = built_in_pool(BuiltIn::parent);
     std::optional<ParentTrees> trees;
-    if (pool_order(pool) == pool_order(parents) && pool.schema == parents.schema) trees.emplace(world_.old.slots);
+    if (pool_order(pool) == pool_order(parents) && pool.schema == parents.schema) trees.emplace(world_.old.slot_count);
 
     const auto new_section = static_cast<std::uint32_t>(section::first_pool + world_.catalog.pools.size());
     const auto take = [&](Block& block) -> Result<void> {

@@ -4,8 +4,7 @@
 
 #include "load.hpp"
 
-namespace ecsnap {
-namespace detail {
+namespace ecsnap::detail {
 
 Result<void> Attachments::add(const std::vector<Attachment>& given) {
   std::set<std::string_view> seen;
@@ -54,7 +53,7 @@ Result<void> Save::survey(const Worlds& given, const SaveOptions& options) {
   const auto twice = std::ranges::adjacent_find(worlds_, {}, &NamedWorld::name);
   if (twice != worlds_.end()) return fail(ErrorCode::invalid_argument, "two worlds are named ", quote(twice->name));
   for (const NamedWorld& one : worlds_) {
-    const HookCall call{Operation::save, one.world.native(), options.context, one.name};
+    const HookCall call{Operation::save, native_of(one.world), options.context, one.name};
     ECSNAP_TRY(run_hooks(lists_of(state_.hooks).before_save, call, "a before_save hook"));
   }
   manifest_.metadata = options.metadata;
@@ -64,9 +63,9 @@ Result<void> Save::survey(const Worlds& given, const SaveOptions& options) {
   for (std::uint32_t i = 0; i < worlds_.size(); ++i) {
     const NamedWorld& one = worlds_[i];
     manifest_.worlds[i].name = one.name;
-    ECSNAP_TRY(in_world(encoders_[i].survey(one.world.adapter(), options, i, manifest_, result, budget), one.name,
+    ECSNAP_TRY(in_world(encoders_[i].survey(adapter_of(one.world), options, i, manifest_, result, budget), one.name,
                         worlds_.size()));
-    const std::string& source = state_of(one.world.adapter().annex()).provenance.partial_source;
+    const std::string& source = state_of(adapter_of(one.world).annex()).provenance.partial_source;
     if (!source.empty()) partial_sources.push_back(source);
   }
   ECSNAP_TRY(attachments_.add(options.attachments));
@@ -113,16 +112,4 @@ SaveLoan::~SaveLoan() {
   state_.warm_save.give(std::move(save_));
 }
 
-}  // namespace detail
-
-void list_worlds(const Worlds& worlds, std::vector<NamedWorld>& all) {
-  all.assign(worlds.list_.begin(), worlds.list_.end());
-  if (worlds.one_) all.push_back(*worlds.one_);
-  if (worlds.model_ != nullptr) {
-    for (auto& [name, world] : const_cast<Model&>(*worlds.model_))
-      all.push_back({name, worlds.const_model_ ? ConstWorldRef(std::as_const(world)) : ConstWorldRef(world)});
-  }
-  std::ranges::sort(all, {}, &NamedWorld::name);
-}
-
-}  // namespace ecsnap
+}  // namespace ecsnap::detail

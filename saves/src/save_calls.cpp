@@ -6,7 +6,7 @@
 
 namespace ecsnap {
 
-Result<SaveResult> Snapshotter::save(const Worlds& worlds, const SaveTarget& target,
+Result<SaveResult> Snapshotter::save(const Worlds& worlds, const Location& target,
                                      const SaveOptions& options) const noexcept {
   return state_->call_on(target, [&]() -> Result<SaveResult> {
     const detail::SaveLoan save(*state_);
@@ -21,7 +21,7 @@ Result<SaveResult> Snapshotter::save(const Worlds& worlds, const SaveTarget& tar
   });
 }
 
-Result<SaveResult> Snapshotter::save(const Snapshot& snapshot, const SaveTarget& target,
+Result<SaveResult> Snapshotter::save(const Snapshot& snapshot, const Location& target,
                                      const SaveOptions& options) const noexcept {
   return state_->call_on(target, [&]() -> Result<SaveResult> {
     ECSNAP_TRY_VALUE(save, detail::SnapshotSave::of(*state_, snapshot, options));
@@ -49,8 +49,8 @@ Result<std::uint64_t> Snapshotter::hash(const Worlds& worlds, const SaveOptions&
 }
 
 Result<std::uint64_t> Snapshotter::hash(const LoadSource& source, const LoadOptions& options) const noexcept {
-  return state_->call_on(source, [&]() -> Result<std::uint64_t> {
-    if (!rules_of(options.subset).whole())
+  return state_->call_on(source.location(), [&]() -> Result<std::uint64_t> {
+    if (!detail::rules_of(options.subset).whole())
       return detail::fail(ErrorCode::invalid_argument, "a save is hashed whole; load the subset, and hash that world");
     detail::Budget budget = state_->budget_for(options);
     detail::Hasher hasher(budget, options.world);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/formatters/described_formatter.hpp"
+#include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/formatters/detail/values.hpp"
 #include "scene_fields.hpp"
 
@@ -64,7 +64,7 @@ Entity parent_in(const Component& component, const void* value, const EntityTabl
 
 std::vector<std::uint32_t> parent_slots(const Component& component, IWorldAdapter& world,
                                         const ComponentRegistry& components, const EntityTable& entities) {
-  std::vector<std::uint32_t> parents(entities.slots(), Entity::null_index);
+  std::vector<std::uint32_t> parents(entities.slot_count(), Entity::null_index);
   for (const std::uint32_t index : entities.live()) {
     parents[index] =
         parent_in(component, world.find(components, {component.type->id}, entities.at(index)), entities).index;
@@ -74,9 +74,9 @@ std::vector<std::uint32_t> parent_slots(const Component& component, IWorldAdapte
 
 Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, ErrorCode code,
                              Buffer<std::uint32_t>& room) {
-  room.resize(std::size_t{2} * entities.slots());
+  room.resize(std::size_t{2} * entities.slot_count());
   std::ranges::fill(room, Entity::null_index);
-  const std::span parents(room.data(), entities.slots());
+  const std::span parents(room.data(), entities.slot_count());
   for (std::size_t row = 0; row < view.size;) {
     const RowSpan span = view.rows(row);
     for (std::size_t i = 0; i < span.owners.size() && span.owners[i] < parents.size(); ++i) {
@@ -104,8 +104,8 @@ Scene::Scene(World& world, const ComponentRegistry& components) noexcept
       own_name_(detail::own_component(components, SceneRole::name)) {}
 
 const detail::Pool* Scene::parent_pool() const noexcept {
-  return state_of(world_).pools.find(own_parent_ != nullptr ? own_parent_->type->id : TypeId::of<SceneParent>(), {},
-                                     false);
+  return detail::state_of(world_).pools.find(own_parent_ != nullptr ? own_parent_->type->id : TypeId::of<SceneParent>(),
+                                             {}, false);
 }
 
 Entity Scene::parent(Entity child) const {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/formatters/described_formatter.hpp"
+#include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
 #include "provenance.hpp"
 
@@ -152,13 +152,13 @@ Result<std::string> Snapshotter::schema_text() const noexcept {
     out << detail::first_line << '\n';
     std::vector<std::uint32_t> open;
     for (const ComponentInfo& info : state_->components.list()) {
-      const detail::Component& component = *table_of(state_->components).find(info.type);
+      const detail::Component& component = *detail::table_of(state_->components).find(info.type);
       if (!component.codec) continue;
       out << "component " << std::quoted(info.id) << " version " << component.formatter->version() << ' ';
       detail::write_node(out, component.schema, 0, open);
     }
     std::map<std::string, const TypeInfo*> classes;
-    for (const auto& derived : table_of(state_->components).derived()) classes[derived->id] = derived->type;
+    for (const auto& derived : detail::table_of(state_->components).derived()) classes[derived->id] = derived->type;
     for (const auto& [id, type] : classes) {
       ECSNAP_TRY_VALUE(schema, type->schema());
       out << "class " << std::quoted(id) << ' ';

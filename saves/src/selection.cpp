@@ -34,7 +34,7 @@ void mark_descendants(std::vector<Mark>& marks, const std::vector<std::uint32_t>
 
 Result<EntityTable> select_entities(const SubsetRules& rules, IWorldAdapter& world, const EntityTable& entities,
                                     const ComponentRegistry& components, bool staged) {
-  std::vector<Mark> marks(entities.slots(), rules.entities ? Mark::unknown : Mark::inside);
+  std::vector<Mark> marks(entities.slot_count(), rules.entities ? Mark::unknown : Mark::inside);
   const auto mark = [&](const std::vector<Entity>& listed) {
     for (const Entity entity : listed)
       if (entities.alive(entity)) marks[entity.index] = Mark::inside;
@@ -47,7 +47,7 @@ Result<EntityTable> select_entities(const SubsetRules& rules, IWorldAdapter& wor
 
   EntityTable::Parts parts;
   parts.generations.assign(entities.generations());
-  parts.free.assign(entities.free());
+  parts.free.assign(entities.free_slots());
   parts.unused = entities.unused();
   for (const std::uint32_t index : entities.live()) {
     const Candidate candidate(world, components, entities.at(index));

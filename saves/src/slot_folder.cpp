@@ -1,10 +1,10 @@
 #include "slot_folder.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/backends/detail/portable_names.hpp"
+#include "ecsnap/core/detail/parse.hpp"
 #include "source.hpp"
 
 namespace ecsnap::detail {
@@ -17,22 +17,17 @@ constexpr std::size_t longest_slot_name = 80;
 // Far from overflow, whatever a file claims.
 constexpr std::uint64_t highest_slot_number = std::uint64_t{1} << 62;
 
-std::optional<std::uint64_t> whole_number_in(std::string_view text, int base = 10) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<std::uint64_t> autosave_number(std::string_view name) {
   if (!name.starts_with(autosave_prefix)) return std::nullopt;
-  const auto number = whole_number_in(name.substr(autosave_prefix.size()));
+  const auto number = parse_whole<std::uint64_t>(name.substr(autosave_prefix.size()));
   return number && name == autosave_name(*number) ? number : std::nullopt;
 }
 
 std::string slot_name_of(std::string_view stem) {
   std::string name;
   for (std::size_t i = 0; i < stem.size(); ++i) {
-    const auto byte = stem[i] == '%' && i + 2 < stem.size() ? whole_number_in(stem.substr(i + 1, 2), 16) : std::nullopt;
+    const auto byte =
+        stem[i] == '%' && i + 2 < stem.size() ? parse_whole<std::uint64_t>(stem.substr(i + 1, 2), 16) : std::nullopt;
     name += byte ? static_cast<char>(*byte) : stem[i];
     i += byte ? 2 : 0;
   }
@@ -51,7 +46,7 @@ Result<void> read_slot(Slot& slot, const Limits& limits, std::string_view thumbn
   slot.has_thumbnail = std::ranges::count(manifest->attachments, thumbnail, &AttachmentInfo::name) != 0;
   const auto entry = slot.info.metadata.find(slot_number_key);
   if (entry == slot.info.metadata.end()) return {};
-  if (const auto number = whole_number_in(entry->second); number && *number <= highest_slot_number) {
+  if (const auto number = parse_whole<std::uint64_t>(entry->second); number && *number <= highest_slot_number) {
     slot.number = *number;
     slot.numbered = true;
   }

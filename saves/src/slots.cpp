@@ -146,7 +146,7 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
 }  // namespace detail
 
 SaveSlots::SaveSlots(const Snapshotter& snap, const std::filesystem::path& folder, SlotOptions options)
-    : snap_(&state_of(snap)), folder_(detail::absolute_path(folder)), options_(std::move(options)) {}
+    : snap_(&detail::state_of(snap)), folder_(detail::absolute_path(folder)), options_(std::move(options)) {}
 
 Result<SaveResult> SaveSlots::save(const Worlds& worlds, std::string_view name,
                                    const SaveOptions& options) const noexcept {
@@ -204,7 +204,7 @@ Result<std::filesystem::path> SaveSlots::find(std::string_view name) const noexc
 }
 
 Result<LatestResult> SaveSlots::load_latest(const WorldRef& world, const LoadOptions& options) const noexcept {
-  return detail::guarded([&] { return detail::load_newest(*snap_, folder_, options, world.adapter()); });
+  return detail::guarded([&] { return detail::load_newest(*snap_, folder_, options, detail::adapter_of(world)); });
 }
 
 Result<LatestResult> SaveSlots::load_latest(Model& model, const LoadOptions& options) const noexcept {

@@ -62,7 +62,7 @@ Result<void> SnapshotData::replay_blocks(IBlockSink& sink, bool attachments) con
 
 Result<void> charge_snapshot(const SnapshotData& data, Budget& budget) {
   for (const Catalog& catalog : data.catalogs) {
-    ECSNAP_TRY(budget.charge(Cost::entities, catalog.slots));
+    ECSNAP_TRY(budget.charge(Cost::entities, catalog.slot_count));
     ECSNAP_TRY(budget.charge(Cost::pools, catalog.pools.size()));
   }
   return budget.charge(Cost::decoded_bytes, data.lanes.size());

@@ -12,7 +12,7 @@ Result<void> detail::in_world(Result<void> result, std::string_view name, std::s
 
 detail::SnapshotterState::SnapshotterState() {
   register_scene_components(components);
-  table_of(components).more_conflicts = [this](std::vector<Error>& conflicts) {
+  detail::table_of(components).more_conflicts = [this](std::vector<Error>& conflicts) {
     MigrationAccess::add_conflicts(migrations, conflicts);
   };
 }

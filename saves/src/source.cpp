@@ -10,7 +10,7 @@
 
 namespace ecsnap::detail {
 
-Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget, const Threads& threads,
+Result<SnapshotInfo> read_file(const Location& file, IBlockSink& sink, Budget& budget, const Threads& threads,
                                ReadArchive read) {
   if (file.backend() != nullptr) return read(*file.backend(), sink, budget, threads);
   ECSNAP_TRY_VALUE(opened, File::open(file.path()));
@@ -35,7 +35,7 @@ Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& bud
     ECSNAP_TRY(charge_snapshot(data, budget));
     return data.replay(sink);
   }
-  ECSNAP_TRY(read_file(source, sink, budget, threads, read));
+  ECSNAP_TRY(read_file(source.location(), sink, budget, threads, read));
   return {};
 }
 
@@ -61,7 +61,7 @@ Result<std::vector<std::byte>> read_source_attachment(const LoadSource& source, 
   return std::move(stager.result.attachments.begin()->second);
 }
 
-Result<Snapshot> read_snapshot(const SaveTarget& file, Budget budget, const Threads& threads, Task* task) {
+Result<Snapshot> read_snapshot(const Location& file, Budget budget, const Threads& threads, Task* task) {
   auto data = std::make_shared<SnapshotData>();
   SnapshotBuilder builder(*data);
   WatchedSink sink(builder, task);

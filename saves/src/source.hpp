@@ -15,7 +15,7 @@ using ReadArchive = decltype(&read_archive);
 /// Reads to the end, which must be the snapshot's.
 [[nodiscard]] Result<SnapshotInfo> read_opened(File file, IBlockSink& sink, Budget& budget, const Threads& threads,
                                                ReadArchive read = read_archive);
-[[nodiscard]] Result<SnapshotInfo> read_file(const SaveTarget& file, IBlockSink& sink, Budget& budget,
+[[nodiscard]] Result<SnapshotInfo> read_file(const Location& file, IBlockSink& sink, Budget& budget,
                                              const Threads& threads, ReadArchive read = read_archive);
 [[nodiscard]] Result<void> read_source(const LoadSource& source, IBlockSink& sink, Budget& budget,
                                        const Threads& threads, ReadArchive read = read_archive);
@@ -23,6 +23,6 @@ using ReadArchive = decltype(&read_archive);
 [[nodiscard]] Result<std::vector<std::byte>> read_source_attachment(const LoadSource& source, std::string_view name,
                                                                     Budget& budget, const Threads& threads);
 /// `task` may be null.
-[[nodiscard]] Result<Snapshot> read_snapshot(const SaveTarget& file, Budget budget, const Threads& threads, Task* task);
+[[nodiscard]] Result<Snapshot> read_snapshot(const Location& file, Budget budget, const Threads& threads, Task* task);
 
 }  // namespace ecsnap::detail

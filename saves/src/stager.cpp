@@ -77,7 +77,7 @@ Result<void> Stager::begin_world(const Catalog& catalog) {
                                   Surroundings{budget_, &components_, context_});
   ECSNAP_TRY(budget_.charge(Cost::memory_bytes, entity_table_cost(catalog)));
   EntityTable::Parts& parts = now.parts.emplace(state.entities.recycle());
-  parts.generations.reserve(catalog.slots);
+  parts.generations.reserve(catalog.slot_count);
   parts.live.reserve(catalog.live);
   parts.free.reserve(catalog.free);
   parts.unused = catalog.unused;
@@ -168,7 +168,7 @@ Result<void> Stager::put_attachment(Block& block) {
 Result<void> Stager::put_entities(Current& now, Block& block) {
   const std::size_t rows = block.place.rows;
   if (!now.parts) return wrong_lanes();
-  if (block.place.section == section::slots) {
+  if (block.place.section == section::slot_table) {
     const std::size_t bits = (rows + 7) / 8;
     if (block.place.first_row % 8 != 0 || block.fixed().size() != 4 * rows || block.side().size() != bits ||
         block.size() != 4 * rows + bits) {
@@ -192,7 +192,7 @@ Result<void> Stager::settle_entities(Current& now) const {
   if (const auto assigned = table.assign(std::move(parts)); !assigned) {
     return failure(assigned.error().within("the entity table"));
   }
-  if (text_of(std::as_bytes(table.alive_bits())) != text_of(alive_bits_)) {
+  if (text_of(std::as_bytes(alive_bits(table))) != text_of(alive_bits_)) {
     return fail(ErrorCode::corrupt, "the entity table's alive bits do not match its order of entities");
   }
   return {};
@@ -213,7 +213,7 @@ Result<void> Stager::put_rows(Current& now, Block& block) {
   if (!in.begin(block, info.schema.layout().fixed_size)) return failure(in.take_error());
   in.version = info.version;
   pool.reserve(info.rows);
-  pool.expect(info.rows, info.resource ? 1 : entities.slots());
+  pool.expect(info.rows, info.resource ? 1 : entities.slot_count());
   const Result<void> decoded = guarded([&]() -> Result<void> {
     void* const values = pool.at(pool.size());
     const IRowCodec* overwriter = destination.overwriter;
@@ -225,10 +225,10 @@ Result<void> Stager::put_rows(Current& now, Block& block) {
   });
   if (!decoded) {
     const auto index = load<std::uint32_t>(&owners[4 * std::min(in.row, rows - 1)]);
-    if (info.resource || index >= entities.slots()) return failure(decoded.error());
+    if (info.resource || index >= entities.slot_count()) return failure(decoded.error());
     return failure(decoded.error().within("entity " + to_string(entities.at(index))));
   }
-  ECSNAP_TRY(recycled_ ? pool.readopt(owners, info.resource ? 1 : entities.slots())
+  ECSNAP_TRY(recycled_ ? pool.readopt(owners, info.resource ? 1 : entities.slot_count())
                        : pool.adopt(owners, info.resource ? nullptr : &entities));
   if (!in.end()) return failure(in.take_error());
   take_notes(in, info);

@@ -42,7 +42,7 @@ struct SnapshotterState {
   [[nodiscard]] Threads threads_for(const Threads& given) const noexcept;
   /// A `public_call` that first waits for the background work on its file or backend.
   template <class Body>
-  auto call_on(const SaveTarget& target, Body body) const noexcept {
+  auto call_on(const Location& target, Body body) const noexcept {
     return public_call(target.path(), [&] { return tasks.wait_for(target), body(); });
   }
   [[nodiscard]] const LoadedPlugin* plugin(std::string_view id) const noexcept;

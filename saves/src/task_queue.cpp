@@ -170,7 +170,7 @@ class Schedule {
   std::atomic<std::size_t> count_ = 0;
 };
 
-TaskPlace TaskPlace::of(const SaveTarget& target) {
+TaskPlace TaskPlace::of(const Location& target) {
   if (target.backend() != nullptr) return {target.backend(), {}, {}};
   std::filesystem::path file = resolved_path(target.path());
   // The folder of its own name, since a slot may be a link to a file elsewhere.
@@ -224,7 +224,7 @@ void TaskQueue::add(const std::shared_ptr<Task>& task, TaskPlace place, const Th
 
 void TaskQueue::wait_for(const TaskPlace& place) { schedule_->wait_for(place); }
 
-void TaskQueue::wait_for(const SaveTarget& target) {
+void TaskQueue::wait_for(const Location& target) {
   if (!schedule_->idle() && (target.backend() != nullptr || !target.path().empty())) wait_for(TaskPlace::of(target));
 }
 

@@ -16,7 +16,7 @@ namespace ecsnap::detail {
 
 /// What a task works on: a backend, a file, or every file of a folder.
 struct TaskPlace {
-  [[nodiscard]] static TaskPlace of(const SaveTarget& target);
+  [[nodiscard]] static TaskPlace of(const Location& target);
   [[nodiscard]] static TaskPlace of_folder(const std::filesystem::path& folder);
   [[nodiscard]] bool overlaps(const TaskPlace& other) const noexcept;
 
@@ -102,7 +102,7 @@ class TaskQueue {
 
   /// Waits for the tasks that are there now, and whose place overlaps this one.
   void wait_for(const TaskPlace& place);
-  void wait_for(const SaveTarget& target);
+  void wait_for(const Location& target);
   /// Waits for all, and fails if any has failed and was not reported.
   [[nodiscard]] Result<void> finish();
 

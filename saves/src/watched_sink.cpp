@@ -19,7 +19,7 @@ Result<void> WatchedSink::begin(const Manifest& manifest) {
 }
 
 Result<void> WatchedSink::begin_world(const Catalog& catalog) {
-  double rows = 1.0 + catalog.slots + catalog.live + catalog.free;
+  double rows = 1.0 + catalog.slot_count + catalog.live + catalog.free;
   for (const PoolInfo& pool : catalog.pools) rows += pool.rows;
   per_row_ = (catalog.live + 1.0) / rows;
   return next_.begin_world(catalog);

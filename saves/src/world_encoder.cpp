@@ -40,18 +40,19 @@ void WorldEncoder::trim() noexcept {
 
 Result<void> WorldEncoder::encode_entities(IBlockSink& sink, ValueWriter& out) const {
   Block& block = out.block;
-  for (const std::uint32_t part : {section::slots, section::live, section::free}) {
+  for (const std::uint32_t part : {section::slot_table, section::live, section::free}) {
     const std::uint32_t total = catalog_.rows(part);
     for (std::uint32_t first = 0; first < total;) {
       const std::uint32_t rows = std::min(total - first, most_block_rows);
       out.begin({catalog_.world, part, first, rows});
-      if (part == section::slots) {
+      if (part == section::slot_table) {
         block.fixed().lend_numbers(entities_->generations().subspan(first, rows));
-        out.side.append(std::as_bytes(entities_->alive_bits().subspan(first / 8, (rows + 7) / 8)));
+        out.side.append(std::as_bytes(alive_bits(*entities_).subspan(first / 8, (rows + 7) / 8)));
       } else if (part == section::live) {
         block.owners().lend_numbers(entities_->live().subspan(first, rows));
       } else {
-        for (std::uint32_t i = 0; i < rows; ++i) put(block.owners().own(), entities_->free()[total - 1 - first - i]);
+        for (std::uint32_t i = 0; i < rows; ++i)
+          put(block.owners().own(), entities_->free_slots()[total - 1 - first - i]);
       }
       ECSNAP_TRY(sink.put(block));
       first += rows;
@@ -96,7 +97,7 @@ Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink&
         written = check_owners(run.owners.first(*written)).map([&] { return *written; });
       if (!written) return failure(written.error().within(name_of(pool)));
       if (!pool.resource) out.block.owners().lend_numbers(run.owners.first(*written));
-      if (!run.owners_last) out.block.owners().own();
+      if (!run.owners_lasting) out.block.owners().own();
       place.rows += static_cast<std::uint32_t>(*written);
       done += static_cast<std::uint32_t>(*written);
       next += *written;
@@ -124,14 +125,14 @@ Result<std::size_t> WorldEncoder::write_run(const Source& source, const RowSpan&
   });
   if (written) return written;
   const std::uint32_t owner = run.owners[std::min(out.row, run.owners.size() - 1)];
-  if (source.view.resource || owner >= entities_->slots()) return written;
+  if (source.view.resource || owner >= entities_->slot_count()) return written;
   return failure(written.error().within("entity " + to_string(entities_->at(owner))));
 }
 
 // A file with such rows would not load.
 Result<void> WorldEncoder::check_owners(std::span<const std::uint32_t> owners) {
   if (marks_.empty()) {
-    marks_.resize(entities_->slots());
+    marks_.resize(entities_->slot_count());
     for (std::uint32_t index = 0; index < marks_.size(); ++index) marks_[index] = entities_->occupied(index) ? 1 : 0;
     mark_ = 2;
   }

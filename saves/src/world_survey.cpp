@@ -66,12 +66,12 @@ Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& optio
 
 Result<void> WorldEncoder::fill_catalog(Budget& budget) {
   if (!std::ranges::is_sorted(sources_, {}, &Source::order)) std::ranges::sort(sources_, {}, &Source::order);
-  catalog_.slots = entities_->slots();
+  catalog_.slot_count = entities_->slot_count();
   catalog_.live = static_cast<std::uint32_t>(entities_->live().size());
-  catalog_.free = static_cast<std::uint32_t>(entities_->free().size());
+  catalog_.free = static_cast<std::uint32_t>(entities_->free_slots().size());
   catalog_.unused = entities_->unused();
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, entity_table_cost(catalog_)));
-  ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_->memory_for(catalog_.slots, 0, catalog_.slots)));
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_->memory_for({catalog_.slot_count, 0, catalog_.slot_count})));
   resize_pools(catalog_.pools, sources_.size(), spare_pools_);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     const Source& source = sources_[i];
@@ -85,7 +85,7 @@ Result<void> WorldEncoder::fill_catalog(Budget& budget) {
     auto paid = budget.charge(Cost::memory_bytes, pool_cost(catalog_, pool, source.codec->value_cost()));
     if (const auto& type = source.view.type; paid && type && source.view.kept == nullptr && !pool.resource)
       paid = budget.charge(Cost::memory_bytes,
-                           world_->memory_for(pool.rows + pool.holes.size(), type->size(), catalog_.slots));
+                           world_->memory_for({pool.rows + pool.holes.size(), type->size(), catalog_.slot_count}));
     if (!paid) return failure(paid.error().within(name_of(pool)));
   }
   return {};

@@ -28,20 +28,20 @@ Result<WriterSettings> settings_for(const SnapshotterState& state, const SaveOpt
   return settings;
 }
 
-Result<void> check_not_source(const SaveTarget& target, bool allowed, std::string_view partial_source) {
+Result<void> check_not_source(const Location& target, bool allowed, std::string_view partial_source) {
   if (allowed || target.backend() != nullptr || !same_file(target.path(), partial_source)) return {};
   return fail(ErrorCode::invalid_argument,
               "the world was loaded from only a part of this file, and would replace all of ",
               "it; save elsewhere, or set SaveOptions::overwrite_partial_source");
 }
 
-Result<void> check_keeps_source(const SaveTarget& target, const Snapshot& snapshot) {
+Result<void> check_keeps_source(const Location& target, const Snapshot& snapshot) {
   for (const std::string& source : data_of(snapshot).partial_sources)
     ECSNAP_TRY(check_not_source(target, false, source));
   return {};
 }
 
-Result<void> write_whole(const SaveTarget& target, const std::function<Result<void>(ISnapshotBackend&)>& write) {
+Result<void> write_whole(const Location& target, const std::function<Result<void>(ISnapshotBackend&)>& write) {
   std::optional<FileWriter> file;
   if (target.backend() == nullptr) {
     ECSNAP_TRY_VALUE(created, AtomicFile::create(target.path()));
@@ -56,7 +56,7 @@ Result<void> write_whole(const SaveTarget& target, const std::function<Result<vo
   return written;
 }
 
-Result<std::uint64_t> write_file(const SaveTarget& target, const WriterSettings& settings, Budget& budget,
+Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings, Budget& budget,
                                  const std::function<Result<void>(IBlockSink&)>& encode) {
   std::uint64_t size = 0;
   ECSNAP_TRY(write_whole(target, [&](ISnapshotBackend& out) {
@@ -109,11 +109,11 @@ Background<SaveResult> SnapshotSave::start(const SnapshotterState& state, TaskPl
   return state.tasks.start<SaveResult>(std::move(place), threads, std::move(work));
 }
 
-Result<void> SnapshotSave::check_may_replace(const SaveTarget& target) const {
+Result<void> SnapshotSave::check_may_replace(const Location& target) const {
   return overwrite_partial_source ? Result<void>() : check_keeps_source(target, snapshot);
 }
 
-Result<SaveResult> SnapshotSave::write(const SaveTarget& target, Task* task) {
+Result<SaveResult> SnapshotSave::write(const Location& target, Task* task) {
   const SnapshotData& data = data_of(snapshot);
   ECSNAP_TRY(check_may_replace(target));
   Manifest manifest = data.manifest;

@@ -11,10 +11,10 @@ namespace ecsnap::detail {
 [[nodiscard]] Result<WriterSettings> settings_for(const SnapshotterState& state, const SaveOptions& options);
 
 /// Refuses to replace a file with a world that has only a part of it.
-[[nodiscard]] Result<void> check_not_source(const SaveTarget& target, bool allowed, std::string_view partial_source);
+[[nodiscard]] Result<void> check_not_source(const Location& target, bool allowed, std::string_view partial_source);
 
 /// Gives the size of the file. `encode` gives the sink everything.
-[[nodiscard]] Result<std::uint64_t> write_file(const SaveTarget& target, const WriterSettings& settings, Budget& budget,
+[[nodiscard]] Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings, Budget& budget,
                                                const std::function<Result<void>(IBlockSink&)>& encode);
 
 /// A save of a snapshot, once the calling thread has done its part. It needs no registry and runs no user code.
@@ -29,9 +29,9 @@ struct SnapshotSave {
   [[nodiscard]] Background<SaveResult> start(const SnapshotterState& state, TaskPlace place,
                                              std::function<Result<SaveResult>(SnapshotSave&, Task*)> finish) &&;
   /// Fails for a file of which the snapshot holds only a part.
-  [[nodiscard]] Result<void> check_may_replace(const SaveTarget& target) const;
+  [[nodiscard]] Result<void> check_may_replace(const Location& target) const;
   /// `task` may be null.
-  [[nodiscard]] Result<SaveResult> write(const SaveTarget& target, Task* task);
+  [[nodiscard]] Result<SaveResult> write(const Location& target, Task* task);
 
   Snapshot snapshot;
   WriterSettings settings;

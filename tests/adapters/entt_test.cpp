@@ -263,7 +263,7 @@ void destroy_owner(registry& world, entity one) { world.destroy(world.get<Link>(
 
 TEST_CASE("A listener may read an early pool that a group owns, keep a transient, or destroy an entity") {
   Snapshotter snap = bound();
-  snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.early = true});
+  snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.fill = ecsnap::FillOrder::early});
   registry world;
   (void)world.group<Pos, Speed>();
   const entity one = world.create();
@@ -285,7 +285,7 @@ TEST_CASE("A listener may read an early pool that a group owns, keep a transient
 
 TEST_CASE("A group that observes another group's pool keeps its order when its own is late") {
   Snapshotter snap = bound();
-  snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.late = true});
+  snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.fill = ecsnap::FillOrder::late});
   for (unsigned seed = 0; seed < 20; ++seed) {
     registry original;
     registry loaded;
@@ -478,7 +478,7 @@ TEST_CASE("Unknown pools follow a registry's entities, even when versions wrap")
   const ecsnap::Snapshot snapshot = must(with_mod.capture(saved));
 
   registry world;
-  REQUIRE(must(without.load(world, snapshot)).unknown_components == std::vector<std::string>{"link.v1"});
+  REQUIRE(must(without.load(world, snapshot)).unknown_pools == std::vector<std::string>{"link.v1"});
   world.destroy(dies, 0);
   REQUIRE(world.create() == dies);
   REQUIRE_OK(without.merge(world, snapshot));
@@ -540,7 +540,7 @@ TEST_CASE("A plugin's data stays in a registry while the plugin comes and goes")
   REQUIRE(must(snap.reload_plugin(ENTT_MOD, world)).migrations.empty());
   REQUIRE(must(drops({1, 0})) == 7);
 
-  REQUIRE(must(snap.unload_plugin("mod.rain", world)).unknown_components == std::vector<std::string>{"mod.rain.v1"});
+  REQUIRE(must(snap.unload_plugin("mod.rain", world)).unknown_pools == std::vector<std::string>{"mod.rain.v1"});
   world.destroy(dies);
   (void)world.create();
   const ecsnap::Snapshot without_mod = must(snap.capture(world));

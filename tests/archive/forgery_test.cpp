@@ -97,11 +97,11 @@ TEST_CASE_METHOD(Forgery, "A false entity table is refused") {
     require_corrupt("does not exist");
   }
   SECTION("bits that disagree") {
-    block(section::slots).side().own()[0] ^= GENERATE(std::byte{0x04}, std::byte{0x80});
+    block(section::slot_table).side().own()[0] ^= GENERATE(std::byte{0x04}, std::byte{0x80});
     require_corrupt("alive bits");
   }
   SECTION("too few generations") {
-    block(section::slots).fixed().own().resize(12);
+    block(section::slot_table).fixed().own().resize(12);
     require_corrupt("the entity slots", "sizes");
   }
   SECTION("another count in the manifest") {
@@ -109,11 +109,11 @@ TEST_CASE_METHOD(Forgery, "A false entity table is refused") {
     require_corrupt("the manifest's");
   }
   SECTION("more slots than the limit") {
-    catalog.slots = 0xFFFF'FFFF;
+    catalog.slot_count = 0xFFFF'FFFF;
     require_refused(forged(), ErrorCode::limit, "Limits::entities");
   }
   SECTION("more slots than the file holds") {
-    catalog.slots = 1'000'000;
+    catalog.slot_count = 1'000'000;
     require_corrupt("out of place");
   }
 }

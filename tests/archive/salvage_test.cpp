@@ -37,9 +37,10 @@ void require_loss(const SalvageResult& result, const World& world, const std::se
   REQUIRE((lost.contains(5) ? world.count<Label>() == 0 : same_pool<Label>(world, original).passed));
   REQUIRE(report.order_lost == lost.contains(1));
   REQUIRE(report.free_slots_retired == lost.count(2));
-  REQUIRE(world.entities().free().size() == 1 - lost.count(2));
+  REQUIRE(world.entities().free_slots().size() == 1 - lost.count(2));
   REQUIRE(std::ranges::equal(world.entities().generations(), original.entities().generations()));
-  REQUIRE(std::ranges::equal(world.entities().alive_bits(), original.entities().alive_bits()));
+  REQUIRE(std::ranges::equal(ecsnap::detail::alive_bits(world.entities()),
+                             ecsnap::detail::alive_bits(original.entities())));
   REQUIRE(std::ranges::equal(world.entities().live(), original.entities().live()) == !lost.contains(1));
 }
 

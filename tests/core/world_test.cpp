@@ -83,15 +83,15 @@ TEST_CASE("A retired slot, or one whose generation cannot grow, is never used ag
   CHECK(table.destroy({0, 0xFFFF'FFFF}));
   CHECK(table.retire({1, 4}));
   CHECK_FALSE(table.retire({1, 4}));
-  CHECK(table.free().empty());
+  CHECK(table.free_slots().empty());
   CHECK(table.create() == Entity{3, 0});
-  CHECK(hex(std::as_bytes(table.alive_bits())) == "08");
+  CHECK(hex(std::as_bytes(ecsnap::detail::alive_bits(table))) == "08");
 }
 
 TEST_CASE("An entity table is built from its parts, if they agree") {
   EntityTable table;
   REQUIRE_OK(table.assign(parts_of({0, 1, 2, 3, 0, 0, 0, 0, 0, 7}, {9, 0, 3}, {4, 1}, 1)));
-  CHECK(hex(std::as_bytes(table.alive_bits())) == "0902");
+  CHECK(hex(std::as_bytes(ecsnap::detail::alive_bits(table))) == "0902");
   CHECK(table.alive({9, 7}));
   CHECK(table.destroy({9, 7}));
   CHECK(table.live()[0] == 3);
@@ -106,7 +106,7 @@ TEST_CASE("An entity table is built from its parts, if they agree") {
   REQUIRE_ERROR(table.assign(parts_of({0, 0}, {0}, {0})), ErrorCode::corrupt, "slot 0 is listed twice");
   REQUIRE_ERROR(table.assign(parts_of({0, 0}, {2}, {})), ErrorCode::corrupt, "slot 2 does not exist");
   REQUIRE_ERROR(table.assign(parts_of({0, 0}, {}, {1}, 2)), ErrorCode::corrupt, "impossible sizes");
-  CHECK(table.slots() == 0);
+  CHECK(table.slot_count() == 0);
   CHECK(table.create() == Entity{0, 0});
 }
 

@@ -35,10 +35,10 @@ void add_row(Block& block, const Lanes& row) {
 
 void put_world(detail::IBlockSink& sink, const Forge& forge, std::uint32_t world) {
   const std::uint32_t entities = forge.entities;
-  detail::Catalog catalog{.world = world, .slots = entities, .live = entities, .pools = {}};
+  detail::Catalog catalog{.world = world, .slot_count = entities, .live = entities, .pools = {}};
   for (const Forge::Pool& pool : forge.pools) catalog.pools.push_back(pool.info);
   must_write(sink.begin_world(catalog));
-  put_section(sink, {world, section::slots}, entities, {}, [&](Block& block, std::uint32_t slot) {
+  put_section(sink, {world, section::slot_table}, entities, {}, [&](Block& block, std::uint32_t slot) {
     detail::put<std::uint32_t>(block.fixed().own(), 0);
     if (slot % 8 == 0) block.side().own().push_back(static_cast<std::byte>((1U << std::min(entities - slot, 8U)) - 1));
   });
@@ -66,10 +66,12 @@ std::string Forge::bytes() const {
   const auto worlds = static_cast<std::uint32_t>(manifest.worlds.size());
   for (std::uint32_t world = 0; world < worlds; ++world) put_world(*sink, *this, world);
   for (std::uint32_t number = 0; const AttachmentInfo& attachment : manifest.attachments) {
-    put_section(*sink, {worlds, number++}, detail::attachment_rows(attachment.size), {}, [&](Block& block, auto row) {
-      constexpr std::size_t whole = detail::attachment_row_bytes;
-      block.side().own().extend_zeroed(std::min<std::size_t>(whole, attachment.size - row * whole));
-    });
+    put_section(*sink, {worlds, number++}, static_cast<std::size_t>(detail::attachment_rows(attachment.size)), {},
+                [&](Block& block, auto row) {
+                  constexpr std::size_t whole = detail::attachment_row_bytes;
+                  block.side().own().extend_zeroed(
+                      static_cast<std::size_t>(std::min<std::uint64_t>(whole, attachment.size - row * whole)));
+                });
   }
   must_write(sink->finish());
   return std::string(detail::text_of(out.bytes()));

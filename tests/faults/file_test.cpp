@@ -148,7 +148,7 @@ TEST_CASE_METHOD(Saving, "A save reaches the disk before its name does, and so d
 }
 
 TEST_CASE_METHOD(Saving, "A failed save leaves no folder that a later one would take to be durable") {
-  const SaveTarget inside = folder / "a/slot";
+  const Location inside = folder / "a/slot";
   const auto save_inside = [&] { return outcome_of(snap.save(world, inside, options)); };
   const Trial trial{[&] { fs::remove_all(folder / "a"); }, save_inside,
                     [&](const Result<void>& outcome, const Fault& fault) {

@@ -55,7 +55,7 @@ struct Exchanging {
   World live;
   TempFolder folder;
   const fs::path path = folder / "save";
-  const SaveTarget target = path;
+  const Location target = path;
 };
 
 TEST_CASE_METHOD(Exchanging, "Writing JSON survives each failure") {

@@ -94,7 +94,7 @@ TEST_CASE_METHOD(Autosaving, "An autosave that fails at any file call costs no e
 }
 
 TEST_CASE_METHOD(Autosaving, "A background save survives a failure of each allocation, on either thread") {
-  const LastingTarget target(saves / "autosave-2.snap");
+  const LastingLocation target(saves / "autosave-2.snap");
   options.threads = 2;
   const std::string third = save_bytes(snap, world, options);
   sweep_memory({[&] { reset(), snap.release_memory(); },

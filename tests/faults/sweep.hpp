@@ -9,7 +9,7 @@ namespace ecsnap::test {
 struct Trial {
   /// Before each run, with no fault standing.
   std::function<void()> prepare;
-  /// It must make nothing of its own, not even a `SaveTarget`, since the fault stands.
+  /// It must make nothing of its own, not even a `Location`, since the fault stands.
   std::function<Result<void>()> run;
   /// After each run, with no fault standing.
   std::function<void(const Result<void>& outcome, const Fault& fault)> check;

@@ -125,7 +125,7 @@ void require_round_trips(Make make) {
 
       // A program that does not know the type must carry it unchanged.
       const Snapshotter stranger;
-      REQUIRE(must(load_bytes(stranger, loaded, file)).unknown_components == std::vector<std::string>{"value"});
+      REQUIRE(must(load_bytes(stranger, loaded, file)).unknown_pools == std::vector<std::string>{"value"});
       REQUIRE((save_bytes(stranger, loaded, {.codec = codec}) == file));
     }
   }

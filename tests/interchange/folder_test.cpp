@@ -15,7 +15,7 @@ Snapshot model_of(const std::vector<std::string>& names, std::uint64_t seed = 1)
   SaveOptions options{.metadata = {{"seed", std::to_string(seed)}, {"$odd\xFF", "\xFE"}}};
   for (const std::string& name : names) {
     model[name] = random_world(seed++, 12);
-    options.attachments.push_back({name, as_bytes(name)});
+    options.attachments.emplace_back(name, name);
   }
   return must(game_snapshotter().capture(model, options));
 }

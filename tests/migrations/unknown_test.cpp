@@ -61,7 +61,7 @@ struct Kept {
   }
 
   void bring_back(const Snapshotter& from) {
-    CHECK(must(load_bytes(full, world, save_bytes(from, world))).unknown_components.empty());
+    CHECK(must(load_bytes(full, world, save_bytes(from, world))).unknown_pools.empty());
   }
 
   void require_army(Entity leader, Entity runner, const std::string& verb) const {
@@ -89,7 +89,7 @@ const std::vector<std::string> all_keys{"errand.v1", "leash.v1", "leash.v1#spare
 }  // namespace
 
 TEST_CASE_METHOD(Kept, "Unknown pools are kept, skipped or refused") {
-  CHECK(must(load_bytes(bare, world, file)).unknown_components == all_keys);
+  CHECK(must(load_bytes(bare, world, file)).unknown_pools == all_keys);
   CHECK(save_bytes(bare, world) == file);
   REQUIRE_ERROR(load_bytes(bare, world, file, {.unknown = UnknownPools::fail}), ErrorCode::unknown_component,
                 "errand.v1");
@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Kept, "Unknown pools are kept, skipped or refused") {
   require_army(captain, scout, "fetch");
   CHECK(world.resource<Leash>()->holder == scout);
 
-  CHECK(must(load_bytes(bare, world, file, {.unknown = UnknownPools::skip})).unknown_components == all_keys);
+  CHECK(must(load_bytes(bare, world, file, {.unknown = UnknownPools::skip})).unknown_pools == all_keys);
   CHECK(world.unknown_pools().empty());
   CHECK(world.size() == 2);
 }
@@ -170,7 +170,7 @@ TEST_CASE_METHOD(Kept, "A migration joins deleted types by field name, and makes
     for (const std::string& key : all_keys) staged.remove_unknown(key);
     return read;
   });
-  CHECK(must(load_bytes(later, world, file, {.unknown = UnknownPools::fail})).unknown_components.empty());
+  CHECK(must(load_bytes(later, world, file, {.unknown = UnknownPools::fail})).unknown_pools.empty());
   REQUIRE(world.has<Banner>({2, 0}));
   CHECK(world.get<Banner>({2, 0})->motto == "fetch");
   CHECK(world.get<Banner>({2, 0})->bearer == scout);

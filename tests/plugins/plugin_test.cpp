@@ -176,7 +176,7 @@ TEST_CASE_METHOD(Mods, "A library stays mapped until its last user is gone") {
 TEST_CASE_METHOD(Mods, "A mod's data waits for it, and has its new migrations when it returns") {
   start_raining();
   const LoadResult unloaded = must(snap.unload_plugin("com.mod.weather", world));
-  CHECK(unloaded.unknown_components ==
+  CHECK(unloaded.unknown_pools ==
         std::vector<std::string>{"com.mod.forecast.v1", "com.mod.rain.v1", "com.mod.wind.v1"});
   CHECK(!mapped("weather_1"));
   const std::string file = save_bytes(snap, world);

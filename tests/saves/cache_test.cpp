@@ -19,7 +19,7 @@ struct Cached {
 
   TempFolder folder;
   Snapshotter snap = game_snapshotter();
-  SnapshotCache cache{snap, 40'000};
+  SnapshotCache cache{snap, {.capacity_bytes = 40'000}};
 };
 
 TEST_CASE_METHOD(Cached, "A file is decoded once, under any of its names, until it is cleared") {

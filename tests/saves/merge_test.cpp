@@ -144,7 +144,7 @@ TEST_CASE("a merge translates data whose types it does not know") {
   World kept = used_world();
   const MergeResult first = must(tool.merge(kept, snapshot));
   const MergeResult second = must(tool.merge(kept, snapshot));
-  CHECK(first.unknown_components == std::vector<std::string>{"game.deep", "game.quest", "game.rope"});
+  CHECK(first.unknown_pools == std::vector<std::string>{"game.deep", "game.quest", "game.rope"});
   World world;
   REQUIRE_OK(snap.load(world, must(tool.capture(kept))));
   check_copy(world, first.entities[0], first.entities[1]);

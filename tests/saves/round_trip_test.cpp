@@ -11,7 +11,7 @@ enum class Way { memory, string_stream, file_stream, pipe, own_backend, mapping,
 void carry(Way way, const Snapshotter& snap, const World& from, World& to, const SaveOptions& options) {
   const TempFolder folder;
   const auto path = folder / "slot";
-  const auto through = [&](const SaveTarget& out, const LoadSource& in) {
+  const auto through = [&](const Location& out, const LoadSource& in) {
     REQUIRE_OK(snap.save(from, out, options));
     REQUIRE_OK(snap.load(to, in));
   };
@@ -66,7 +66,7 @@ TEST_CASE("A random history comes back through every backend and codec, and goes
         REQUIRE(same_world(next, original));
         copy = std::move(next);
       }
-      for (std::size_t left = original.entities().free().size() + 2; left != 0; --left) {
+      for (std::size_t left = original.entities().free_slots().size() + 2; left != 0; --left) {
         REQUIRE(copy.create() == original.create());
       }
     }
@@ -98,7 +98,7 @@ TEST_CASE("A retired slot stays retired") {
   World world;
   const Entity retired = world.create();
   world.create();
-  state_of(world).entities.retire(retired);
+  detail::state_of(world).entities.retire(retired);
   World loaded;
   REQUIRE_OK(load_bytes(snap, loaded, save_bytes(snap, world)));
   CHECK_FALSE(loaded.alive(retired));

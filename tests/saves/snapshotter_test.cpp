@@ -147,7 +147,7 @@ TEST_CASE_METHOD(Saves, "Inspecting a file tells what it holds") {
   CHECK(info.codec == Codec::lz4);
   CHECK(info.bytes == file.size());
   REQUIRE(info.worlds.size() == 1);
-  CHECK(info.worlds[0].slots == 4);
+  CHECK(info.worlds[0].slot_count == 4);
   CHECK(info.worlds[0].free == 1);
   std::string pools;
   for (const auto& [pool, size] : info.worlds[0].pools) {
@@ -178,14 +178,14 @@ TEST_CASE_METHOD(Saves, "Unknown components stay with their entities through a p
   Snapshotter partial;
   partial.components().add<Position>("game.position");
   World carried;
-  CHECK(must(load_bytes(partial, carried, save_bytes(snap, world))).unknown_components ==
+  CHECK(must(load_bytes(partial, carried, save_bytes(snap, world))).unknown_pools ==
         Names{"game.follows", "game.health", "game.inventory", "game.label", "game.sleeping"});
   for (World* one : {&world, &carried}) {
     one->destroy(dog);
     one->add(one->create(), Position{7, 7, 7});
   }
   World back;
-  CHECK(must(load_bytes(snap, back, save_bytes(partial, carried))).unknown_components.empty());
+  CHECK(must(load_bytes(snap, back, save_bytes(partial, carried))).unknown_pools.empty());
   CHECK(same_world(back, world));
 }
 

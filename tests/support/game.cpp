@@ -107,7 +107,8 @@ Verdict same_entities(const World& a, const World& b) {
   const EntityTable& right = b.entities();
   if (!equal(left.generations(), right.generations())) return {false, "the slots or their generations differ"};
   if (!equal(left.live(), right.live())) return {false, "the live entities or their order differ"};
-  if (!equal(left.free(), right.free()) || left.unused() != right.unused()) return {false, "the free lists differ"};
+  if (!equal(left.free_slots(), right.free_slots()) || left.unused() != right.unused())
+    return {false, "the free lists differ"};
   return {true, "the same"};
 }
 

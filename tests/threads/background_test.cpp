@@ -175,7 +175,7 @@ TEST_CASE_METHOD(Running, "What the calling thread can see fails at once") {
   const Background<SaveResult> none;
   CHECK((none.ready() && !none.cancel()));
   REQUIRE_ERROR(none.wait(), ErrorCode::invalid_argument, "no work");
-  STATIC_REQUIRE(!std::is_convertible_v<MemoryBackend, LastingTarget>);
+  STATIC_REQUIRE(!std::is_convertible_v<MemoryBackend, LastingLocation>);
 }
 
 TEST_CASE_METHOD(Running, "A background save keeps its folder when the working folder changes") {
@@ -257,7 +257,7 @@ TEST_CASE_METHOD(Running, "Autosaves from several threads each get a number of t
 TEST_CASE_METHOD(Running, "Threads that want one cached file share one read") {
   enlarge();
   must(snap.save(world, path));
-  SnapshotCache cache(snap, 1 << 30);
+  SnapshotCache cache(snap);
   std::array<World, 4> worlds;
   std::vector<std::thread> threads;
   threads.reserve(worlds.size());

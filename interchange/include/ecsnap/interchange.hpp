@@ -26,12 +26,12 @@ struct Options {
 /// Reads a path or a backend of any format, which it tells by content: a snapshot, JSON (Brine2D's too), a model folder
 /// or a ZenECS file. Any but a folder may be gzipped. It needs no registered types, and reads a backend to its end.
 /// As with `Snapshotter::read`, the values in a binary snapshot are checked when it is loaded or written as JSON.
-[[nodiscard]] Result<Snapshot> read(const SaveTarget& source, const Options& options = {}) noexcept;
+[[nodiscard]] Result<Snapshot> read(const Location& source, const Options& options = {}) noexcept;
 [[nodiscard]] Result<Snapshot> from_json(std::string_view text, const Options& options = {}) noexcept;
 
 /// The JSON holds all that the snapshot does, and the same snapshot always gives the same text.
 [[nodiscard]] Result<std::string> to_json(const Snapshot& snapshot, const Options& options = {}) noexcept;
-[[nodiscard]] Result<void> write_json(const Snapshot& snapshot, const SaveTarget& target,
+[[nodiscard]] Result<void> write_json(const Snapshot& snapshot, const Location& target,
                                       const Options& options = {}) noexcept;
 /// One JSON file for each world and one file for each attachment. It replaces only a model folder or an empty one,
 /// and keeps the files in it that are not the model's.
@@ -39,13 +39,13 @@ struct Options {
                                         const Options& options = {}) noexcept;
 
 // The same for a game's own worlds, under the `Snapshotter`'s limits. Migrations, hooks and field evolution apply.
-[[nodiscard]] Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const SaveTarget& source,
+[[nodiscard]] Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const Location& source,
                                       const LoadOptions& options = {}) noexcept;
 [[nodiscard]] Result<LoadResult> from_json(const Snapshotter& snap, const WorldRef& world, std::string_view text,
                                            const LoadOptions& options = {}) noexcept;
 [[nodiscard]] Result<std::string> to_json(const Snapshotter& snap, const Worlds& worlds,
                                           const SaveOptions& options = {}) noexcept;
-[[nodiscard]] Result<void> write_json(const Snapshotter& snap, const Worlds& worlds, const SaveTarget& target,
+[[nodiscard]] Result<void> write_json(const Snapshotter& snap, const Worlds& worlds, const Location& target,
                                       const SaveOptions& options = {}) noexcept;
 
 }  // namespace ecsnap::interchange

@@ -5,7 +5,7 @@
 #include "ecsnap/backends/mmap_backend.hpp"
 #include "ecsnap/backends/stream_backend.hpp"
 #include "ecsnap/formatters/binary_formatter.hpp"
-#include "ecsnap/formatters/described_formatter.hpp"
+#include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/formatters/serializer.hpp"
 #include "ecsnap/formatters/standard_types.hpp"
 #include "ecsnap/plugins/plugin.hpp"

@@ -23,7 +23,7 @@ struct SnapshotInfo {
     StoredSize size = {};
   };
   struct WorldContents {
-    std::uint32_t slots = 0;
+    std::uint32_t slot_count = 0;
     std::uint32_t free = 0;
     StoredSize entities = {};
     StoredSize shared_objects = {};

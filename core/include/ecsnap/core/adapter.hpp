@@ -17,7 +17,7 @@ namespace ecsnap {
 struct RowSpan {
   std::span<const std::uint32_t> owners;  ///< The slot of each row; 0 for a resource.
   const void* values = nullptr;           ///< An array of the pool's type, which stays as it is until the save ends.
-  bool owners_last = false;               ///< The owners stay that long too, and not only until the next span.
+  bool owners_lasting = false;            ///< The owners stay that long too, and not only until the next span.
   bool owners_checked = false;            ///< They are alive and each has one row, so ecsnap need not look.
 };
 
@@ -31,17 +31,23 @@ struct PoolView {
   bool resource = false;
   std::span<const std::uint32_t> holes = {};  ///< As in `PoolInfo`.
   std::string_view name = {};                 ///< For the error, where there is no `type`.
-  const detail::KeptData* kept = nullptr;
+  const detail::KeptData* kept = nullptr;     ///< Leave it null.
 };
 
 /// Names one pool.
-struct PoolKey {
+struct PoolRef {
   TypeId type;
   std::string_view instance = {};
   bool resource = false;
 };
 
-/// How a staged world becomes the live one.
+struct PoolSize {
+  std::uint64_t places = 0;  ///< Rows and holes.
+  std::uint64_t value_size = 0;
+  std::uint64_t slot_count = 0;  ///< Every owner is below it.
+};
+
+/// How a staged world becomes the live one. It and what it points to last only for the call.
 struct Commit {
   Operation operation;
   const ComponentRegistry& components;
@@ -71,16 +77,12 @@ class IWorldAdapter {
   /// asked for only if `entities` came before, and not after the next call of either.
   virtual Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) = 0;
   /// One value, or null. The entity is null for a resource.
-  virtual void* find(const ComponentRegistry& components, const PoolKey& pool, Entity entity) = 0;
+  virtual void* find(const ComponentRegistry& components, const PoolRef& pool, Entity entity) = 0;
   /// Whether the ECS has a place for this pool. A load fails, and names it, where it has none.
-  virtual bool holds(const ComponentRegistry& components, const PoolKey& pool) = 0;
-  /// The most memory that the ECS allocates for a pool of `places` rows and holes, whose owners are among `slots`
-  /// slots. The entities count as a pool whose values have no size. A load charges it before `prepare`, and so does a
-  /// save.
-  [[nodiscard]] virtual std::uint64_t memory_for(std::uint64_t /*places*/, std::uint64_t /*value_size*/,
-                                                 std::uint64_t /*slots*/) const {
-    return 0;
-  }
+  virtual bool holds(const ComponentRegistry& components, const PoolRef& pool) = 0;
+  /// The most memory that the ECS allocates for a pool. The entities count as a pool whose values have no size. A load
+  /// charges it before `prepare`, and so does a save.
+  [[nodiscard]] virtual std::uint64_t memory_for(const PoolSize& /*size*/) const { return 0; }
   /// Refuses what the ECS cannot take, such as too many entities. It must change nothing that can be seen.
   virtual Result<void> prepare(World& /*staged*/, const Commit& /*how*/) { return {}; }
   /// Moves the entities and values of `staged` in. All of it is valid. A failure here is reported as `changed`.
@@ -99,8 +101,8 @@ class WorldAdapter final : public IWorldAdapter {
 
   Result<const EntityTable*> entities(EntityTable& /*room*/) override { return &world_->entities(); }
   Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) override;
-  void* find(const ComponentRegistry& components, const PoolKey& key, Entity entity) override;
-  bool holds(const ComponentRegistry& /*components*/, const PoolKey& /*key*/) override { return true; }
+  void* find(const ComponentRegistry& components, const PoolRef& key, Entity entity) override;
+  bool holds(const ComponentRegistry& /*components*/, const PoolRef& /*key*/) override { return true; }
   Result<void> prepare(World& staged, const Commit& how) override;
   /// A merge that fails is undone, and nothing else fails once it is prepared.
   Result<void> commit(World& staged, const Commit& how) override;

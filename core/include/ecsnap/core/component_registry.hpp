@@ -26,8 +26,14 @@ struct ComponentInfo {
   std::string id;     ///< Empty for a transient type.
   std::string owner;  ///< The plugin that registered it, or empty.
   bool transient = false;
-  const IBoxedFormatter* formatter = nullptr;
+  const IBoxedFormatter* formatter = nullptr;  ///< The registry owns it. Null if there is none.
 };
+
+class ComponentRegistry;
+namespace detail {
+inline ComponentTable& table_of(ComponentRegistry& registry) noexcept;
+inline const ComponentTable& table_of(const ComponentRegistry& registry) noexcept;
+}  // namespace detail
 
 /// The types that are saved, with their stable ids and formatters. Components and resources register alike.
 ///
@@ -99,8 +105,8 @@ class ComponentRegistry {
   }
 
  private:
-  friend detail::ComponentTable& table_of(ComponentRegistry& registry) noexcept { return registry.table_; }
-  friend const detail::ComponentTable& table_of(const ComponentRegistry& registry) noexcept { return registry.table_; }
+  friend detail::ComponentTable& detail::table_of(ComponentRegistry& registry) noexcept;
+  friend const detail::ComponentTable& detail::table_of(const ComponentRegistry& registry) noexcept;
 
   detail::Component& add_type(const detail::ValueType& type, std::string_view id, detail::MakeFormatter make_default);
   detail::Component& add_transient(const detail::ValueType& type);
@@ -111,7 +117,14 @@ class ComponentRegistry {
   detail::ComponentTable table_;
 };
 
-/// What a registration returns: more to say about `T`, and the next registration.
+inline detail::ComponentTable& detail::table_of(ComponentRegistry& registry) noexcept { return registry.table_; }
+inline const detail::ComponentTable& detail::table_of(const ComponentRegistry& registry) noexcept {
+  return registry.table_;
+}
+
+/// What a registration returns: more to say about `T`, and the next registration. It borrows the registry, so use it
+/// at once. The functions that it takes are kept, and run on any thread that saves or loads, perhaps on several at
+/// once.
 template <class T>
 class Registration {
  public:
@@ -120,7 +133,7 @@ class Registration {
 
   /// Saves that have this id load as `T`. The next save has today's id.
   Registration formerly(std::string_view id) {
-    table_of(*registry_).add_former_id(*component_, id);
+    detail::table_of(*registry_).add_former_id(*component_, id);
     return *this;
   }
 
@@ -141,8 +154,8 @@ class Registration {
       to.put(owner, std::addressof(*live));
       return {};
     };
-    detail::Component& live = table_of(*registry_).assure(detail::value_type<Live>());
-    table_of(*registry_).set_stand_in(live, *component_, std::move(how));
+    detail::Component& live = detail::table_of(*registry_).assure(detail::value_type<Live>());
+    detail::table_of(*registry_).set_stand_in(live, *component_, std::move(how));
     return {*registry_, live};
   }
 
@@ -161,11 +174,11 @@ class Registration {
 
   /// Names `T` as the game's own parent or name component, in place of the built-in one.
   Registration as_parent(std::string_view entity_field) {
-    table_of(*registry_).set_role(*component_, SceneRole::parent, entity_field);
+    detail::table_of(*registry_).set_role(*component_, SceneRole::parent, entity_field);
     return *this;
   }
   Registration as_name(std::string_view string_field) {
-    table_of(*registry_).set_role(*component_, SceneRole::name, string_field);
+    detail::table_of(*registry_).set_role(*component_, SceneRole::name, string_field);
     return *this;
   }
 
@@ -195,7 +208,7 @@ class Registration {
 
  private:
   detail::Component& changed() noexcept {
-    ++table_of(*registry_).revision;
+    ++detail::table_of(*registry_).revision;
     return *component_;
   }
   template <class Hook>

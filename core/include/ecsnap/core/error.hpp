@@ -32,6 +32,9 @@ enum class ErrorCode {
   cancelled,          ///< Background work was cancelled, and left a path as it was.
 };
 
+/// The enumerator's name, such as "not_found".
+[[nodiscard]] std::string_view to_string(ErrorCode code) noexcept;
+
 /// A failure. Its message names the file, component, entity, field, offset or limit concerned.
 class Error {
  public:

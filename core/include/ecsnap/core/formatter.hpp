@@ -12,6 +12,7 @@
 namespace ecsnap {
 namespace detail {
 
+struct FormatterAccess;
 class ValueReader;
 class ValueWriter;
 
@@ -67,7 +68,9 @@ class IBoxedFormatter {
   /// Empty if `in` fails.
   [[nodiscard]] Box read_boxed(ISnapshotBackend& in) const;
 
-  // The rest is for ecsnap's own formatters to implement, and for ecsnap to call.
+ private:
+  friend struct detail::FormatterAccess;
+
   [[nodiscard]] virtual const detail::ValueType& value_type() const = 0;
   virtual void write_value(const void* value, ISnapshotBackend& out) const = 0;
   /// Constructs a value at `storage`, even when `in` fails.
@@ -79,18 +82,28 @@ class IBoxedFormatter {
 template <class T>
 class IComponentFormatter : public IBoxedFormatter {
  public:
-  using Component = T;
-
   virtual void write(const T& value, ISnapshotBackend& out) const = 0;
   /// To refuse a value, call `in.fail` and return anything.
   virtual T read(ISnapshotBackend& in) const = 0;
 
+ private:
   [[nodiscard]] const detail::ValueType& value_type() const final { return detail::value_type<T>(); }
   void write_value(const void* value, ISnapshotBackend& out) const final { write(*static_cast<const T*>(value), out); }
   void read_value(void* storage, ISnapshotBackend& in) const final { ::new (storage) T(read(in)); }
 };
 
 namespace detail {
+
+struct FormatterAccess {
+  static const ValueType& value_type(const IBoxedFormatter& formatter) { return formatter.value_type(); }
+  static void write(const IBoxedFormatter& formatter, const void* value, ISnapshotBackend& out) {
+    formatter.write_value(value, out);
+  }
+  static void read(const IBoxedFormatter& formatter, void* storage, ISnapshotBackend& in) {
+    formatter.read_value(storage, in);
+  }
+  static Result<std::shared_ptr<const IRowCodec>> codec(const IBoxedFormatter& formatter) { return formatter.codec(); }
+};
 
 /// Defined in formatters/: `make()` gives the formatter of a described, keyed or empty type, and otherwise null.
 template <class T>

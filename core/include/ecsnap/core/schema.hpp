@@ -42,6 +42,27 @@ enum class Kind : std::uint8_t {
 
 [[nodiscard]] std::string_view to_string(Kind kind) noexcept;
 
+namespace detail {
+
+/// A member that needs more than a copy of its bytes, and where it starts in its parent's fixed part.
+struct LayoutPart {
+  std::uint32_t member = 0;
+  std::uint32_t offset = 0;
+};
+
+/// What follows from a node of a schema.
+struct Layout {
+  std::uint32_t fixed_size = 0;  ///< The bytes that every value has.
+  bool variable = false;         ///< Values have more than those bytes.
+  bool plain = true;             ///< Any fixed bytes are a whole, valid value that refers to nothing.
+  std::vector<LayoutPart> parts = {};
+  /// The first node on the way down that is more than a wrapper of one part, which may be this one, and its offset.
+  std::uint32_t inner = 0;
+  std::uint32_t inner_offset = 0;
+};
+
+}  // namespace detail
+
 /// A type as it is stored: a table of nodes, the first of which is the whole value. Immutable and cheap to copy.
 class Schema {
  public:
@@ -64,21 +85,6 @@ class Schema {
     std::uint32_t count = 0;  ///< The length of an array.
     bool operator==(const Node&) const = default;
   };
-  /// A member that needs more than a copy of its bytes, and where it starts in its parent's fixed part.
-  struct Part {
-    std::uint32_t member = 0;
-    std::uint32_t offset = 0;
-  };
-  /// What follows from a node.
-  struct Layout {
-    std::uint32_t fixed_size = 0;  ///< The bytes that every value has.
-    bool variable = false;         ///< Values have more than those bytes.
-    bool plain = true;             ///< Any fixed bytes are a whole, valid value that refers to nothing.
-    std::vector<Part> parts = {};
-    /// The first node on the way down that is more than a wrapper of one part, which may be this one, and its offset.
-    std::uint32_t inner = 0;
-    std::uint32_t inner_offset = 0;
-  };
 
   /// The schema of an empty type.
   Schema();
@@ -87,7 +93,7 @@ class Schema {
 
   [[nodiscard]] std::span<const Node> nodes() const noexcept { return data_->nodes; }
   [[nodiscard]] const Node& node(std::uint32_t index = 0) const noexcept { return data_->nodes[index]; }
-  [[nodiscard]] const Layout& layout(std::uint32_t index = 0) const noexcept { return data_->layouts[index]; }
+  [[nodiscard]] const detail::Layout& layout(std::uint32_t index = 0) const noexcept { return data_->layouts[index]; }
   /// Whether any node is of this kind.
   [[nodiscard]] bool contains(Kind kind) const noexcept;
   /// A node as text, such as "{x: f32, path: list<entity>}". Very large types are cut short.
@@ -100,7 +106,7 @@ class Schema {
  private:
   struct Data {
     std::vector<Node> nodes;
-    std::vector<Layout> layouts;
+    std::vector<detail::Layout> layouts;
   };
   explicit Schema(std::shared_ptr<const Data> data) noexcept : data_(std::move(data)) {}
 

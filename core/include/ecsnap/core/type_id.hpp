@@ -9,6 +9,9 @@
 #include "ecsnap/core/detail/module.hpp"
 
 namespace ecsnap {
+
+class TypeId;
+
 namespace detail {
 
 struct TypeKey {
@@ -43,6 +46,8 @@ consteval std::string_view spelling_of() noexcept {
 [[nodiscard]] TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
                                     const Module& module) noexcept;
 
+inline const TypeKey& key_of(TypeId type) noexcept;
+
 }  // namespace detail
 
 /// Identifies a C++ type without RTTI. A type has the same id in the program and in its plugins: its name, size and
@@ -66,7 +71,7 @@ class TypeId {
   [[nodiscard]] std::size_t alignment() const noexcept { return key_->alignment; }
   [[nodiscard]] std::uint64_t hash() const noexcept { return key_->hash; }
 
-  friend const detail::TypeKey& key_of(TypeId type) noexcept { return *type.key_; }
+  friend const detail::TypeKey& detail::key_of(TypeId type) noexcept;
   friend bool operator==(TypeId left, TypeId right) noexcept {
     const detail::TypeKey& a = *left.key_;
     const detail::TypeKey& b = *right.key_;
@@ -78,6 +83,8 @@ class TypeId {
  private:
   const detail::TypeKey* key_;
 };
+
+inline const detail::TypeKey& detail::key_of(TypeId type) noexcept { return *type.key_; }
 
 /// A borrowed object of any type, which a caller hands to its own formatters and hooks.
 class Context {

@@ -22,7 +22,7 @@ struct Field {
   detail::TypeRef reference;
   std::size_t offset = 0;
   bool read_only = false;  ///< Tools may show it but not set it. It is saved and loaded like any other.
-  std::vector<std::string> former_names = {};
+  std::vector<std::string> formerly = {};
 
   [[nodiscard]] const TypeInfo& type() const { return reference.get(); }
 };

@@ -55,14 +55,15 @@ struct FieldLayout {
   const TypeInfo& type;  ///< From the same registry.
   std::size_t offset = 0;
   bool read_only = false;
-  std::vector<std::string> former_names = {};
+  std::vector<std::string> formerly = {};
 };
 
 template <class T>
 const TypeInfo& type_info();
 
 /// Types by number and by name, and the maker of types that have no C++ description, such as a script's. A type that
-/// it built stays valid while the registry, or any pool or formatter of that type, is left.
+/// it built stays valid while the registry, or any pool or formatter of that type, is left. A type that is refused is
+/// not listed. Const calls are safe from many threads.
 class TypeRegistry {
  public:
   /// Defined in formatters/, which describes the built-in types.
@@ -87,7 +88,8 @@ class TypeRegistry {
   }
 
   [[nodiscard]] const TypeInfo& get(BuiltinType type) const noexcept { return *find(static_cast<std::size_t>(type)); }
-  /// Ids count up from 0 in the order of adding, and are not stored in files. Null if there is no such type.
+  /// Ids count up from 0 in the order of adding, after the built-in types. They are not stored in files, and may differ
+  /// in a later release. Null if there is no such type.
   [[nodiscard]] const TypeInfo* find(std::size_t id) const noexcept;
   [[nodiscard]] const TypeInfo* find(std::string_view name) const noexcept;
   [[nodiscard]] std::optional<std::size_t> id_of(const TypeInfo& type) const noexcept;

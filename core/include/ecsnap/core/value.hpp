@@ -100,10 +100,4 @@ class Value {
   Data data_;
 };
 
-namespace detail {
-
-/// The index that `step` spells in decimal, if it does.
-[[nodiscard]] std::optional<std::size_t> parse_index(std::string_view step) noexcept;
-
-}  // namespace detail
 }  // namespace ecsnap

@@ -10,6 +10,9 @@
 #include "ecsnap/core/manifest.hpp"
 
 namespace ecsnap {
+
+class World;
+
 namespace detail {
 
 class SharedGraph;
@@ -46,13 +49,17 @@ struct WorldState {
   Provenance provenance;
 };
 
+inline WorldState& state_of(World& world) noexcept;
+inline const WorldState& state_of(const World& world) noexcept;
+
 }  // namespace detail
 
 /// A small sparse-set store of entities, components and resources. Order is state: entities and each pool's rows keep
 /// the order in which they were added, and removing one moves the last into its place.
 ///
 /// A type has a default pool, and any number of others named by `instance`. Pointers to values last until their pool
-/// gains or loses a row, or the world is loaded. Const calls are safe from many threads.
+/// gains or loses a row, or the world is loaded. It owns its values, but for bound resources. Const calls are safe from
+/// many threads. Running out of memory throws.
 class World {
  public:
   Entity create() { return state_.entities.create(); }
@@ -61,7 +68,7 @@ class World {
   [[nodiscard]] bool alive(Entity entity) const noexcept { return state_.entities.alive(entity); }
   /// The number of live entities.
   [[nodiscard]] std::size_t size() const noexcept { return state_.entities.live().size(); }
-  /// Makes the world as new: the next entity is the first again.
+  /// Makes the world as new: the next entity is the first again, and no resource is bound.
   void clear() noexcept { state_ = {}; }
   [[nodiscard]] const EntityTable& entities() const noexcept { return state_.entities; }
 
@@ -152,15 +159,15 @@ class World {
   /// save writes them.
   [[nodiscard]] std::vector<PoolInfo> unknown_pools() const;
   /// Gives `visit` each row of one, in order, by field name; the entity is null for a resource. `key` is the id, or
-  /// "id#instance". `visit` has the same freedoms as in `each`.
+  /// "id#instance". `visit` has the same freedoms as in `each`. After a failure, the earlier rows have been visited.
   [[nodiscard]] Result<void> each_unknown(std::string_view key,
                                           const std::function<void(Entity, const Value&)>& visit) const;
   /// Discards one, and gives the number of rows that it had.
   std::size_t remove_unknown(std::string_view key);
 
  private:
-  friend detail::WorldState& state_of(World& world) noexcept { return world.state_; }
-  friend const detail::WorldState& state_of(const World& world) noexcept { return world.state_; }
+  friend detail::WorldState& detail::state_of(World& world) noexcept;
+  friend const detail::WorldState& detail::state_of(const World& world) noexcept;
 
   template <class T>
   [[nodiscard]] detail::Pool* find(std::string_view instance) const noexcept {
@@ -169,19 +176,22 @@ class World {
   void* put(Entity entity, const detail::ValueType& type, std::string_view instance, void* value);
 
   // Removing the present row moves the last one into its place, and that one is next unless it is new.
-  template <class Slots, class Visit>
-  void walk(Slots slots, Visit visit) const {
-    std::size_t end = slots().size();
-    for (std::size_t row = 0; row < end && row < slots().size();) {
-      const std::uint32_t index = slots()[row];
-      const std::uint32_t last = slots()[end - 1 < slots().size() ? end - 1 : row];
+  template <class Owners, class Visit>
+  void walk(Owners owners, Visit visit) const {
+    std::size_t end = owners().size();
+    for (std::size_t row = 0; row < end && row < owners().size();) {
+      const std::uint32_t index = owners()[row];
+      const std::uint32_t last = owners()[end - 1 < owners().size() ? end - 1 : row];
       visit(state_.entities.at(index), row);
-      const bool pulled_in = row < slots().size() && slots()[row] != index && slots()[row] == last;
+      const bool pulled_in = row < owners().size() && owners()[row] != index && owners()[row] == last;
       pulled_in ? --end : ++row;
     }
   }
 
   detail::WorldState state_;
 };
+
+inline detail::WorldState& detail::state_of(World& world) noexcept { return world.state_; }
+inline const detail::WorldState& detail::state_of(const World& world) noexcept { return world.state_; }
 
 }  // namespace ecsnap

@@ -17,6 +17,7 @@ namespace detail {
 template <class T>
 class BinaryComponentFormatter : public IComponentFormatter<T> {
  public:
+ private:
   [[nodiscard]] Result<std::shared_ptr<const detail::IRowCodec>> codec() const final {
     return detail::make_opaque_codec(*this);
   }

@@ -11,16 +11,16 @@
 /// Put it in the type's own namespace, or in namespace `ecsnap` for a type that is not yours. For private members,
 /// write `friend ECSNAP_FIELDS(...)` at the end of the class. For a template, write `template <class T>` before it,
 /// and put a type that has a comma in parentheses.
-#define ECSNAP_FIELDS(Type, ...)                                                                                \
-  ECSNAP_DETAIL_DESCRIBE(Type) {                                                                                \
-    using EcsnapSelf = ECSNAP_PP_BARE(Type);                                                                    \
-    static_assert(                                                                                              \
-        ::ecsnap::detail::lists_every_member<EcsnapSelf ECSNAP_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(),    \
-        "ecsnap: a member or a base is missing from ECSNAP_FIELDS; list it, or leave it out with ECSNAP_SKIP"); \
-    ECSNAP_DETAIL_ALLOW_OFFSETOF                                                                                \
-    ECSNAP_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                              \
-    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                              \
-  }                                                                                                             \
+#define ECSNAP_FIELDS(Type, ...)                                                                                    \
+  ECSNAP_DETAIL_DESCRIBE(Type) {                                                                                    \
+    using EcsnapSelf = ECSNAP_DETAIL_PP_BARE(Type);                                                                 \
+    static_assert(                                                                                                  \
+        ::ecsnap::detail::lists_every_member<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(), \
+        "ecsnap: a member or a base is missing from ECSNAP_FIELDS; list it, or leave it out with ECSNAP_SKIP");     \
+    ECSNAP_DETAIL_ALLOW_OFFSETOF                                                                                    \
+    ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                           \
+    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                                  \
+  }                                                                                                                 \
   static_assert(true)
 
 /// In ECSNAP_FIELDS, a member with options: `ECSNAP_FIELD(hp_, .name = "hp", .read_only = true, .formerly = {"life"})`.
@@ -35,20 +35,20 @@
 #define ECSNAP_SKIP_BASE(...) (SKIPPED_PARENT, __VA_ARGS__)
 
 /// Names the values of an enumeration, so that they load by name: `ECSNAP_ENUM(Mode, idle, walk);`.
-#define ECSNAP_ENUM(Type, ...)                            \
-  ECSNAP_DETAIL_DESCRIBE(Type) {                          \
-    using EcsnapSelf = ECSNAP_PP_BARE(Type);              \
-    ECSNAP_PP_EACH(ECSNAP_DETAIL_ENUMERATOR, __VA_ARGS__) \
-  }                                                       \
+#define ECSNAP_ENUM(Type, ...)                                   \
+  ECSNAP_DETAIL_DESCRIBE(Type) {                                 \
+    using EcsnapSelf = ECSNAP_DETAIL_PP_BARE(Type);              \
+    ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ENUMERATOR, __VA_ARGS__) \
+  }                                                              \
   static_assert(true)
 
 #define ECSNAP_DETAIL_DESCRIBE(Type) \
   inline void ecsnap_describe        \
-      [[maybe_unused]] ([[maybe_unused]] ::ecsnap::detail::Describing<ECSNAP_PP_BARE(Type)> & ecsnap_fields)
+      [[maybe_unused]] ([[maybe_unused]] ::ecsnap::detail::Describing<ECSNAP_DETAIL_PP_BARE(Type)> & ecsnap_fields)
 #define ECSNAP_DETAIL_ENUMERATOR(name) \
   ecsnap_fields.add_enumerator(#name, static_cast<std::uint64_t>(EcsnapSelf::name));
 
-#define ECSNAP_DETAIL_ADD(item) ECSNAP_PP_DISPATCH(ECSNAP_DETAIL_ADD_, item)
+#define ECSNAP_DETAIL_ADD(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_ADD_, item)
 #define ECSNAP_DETAIL_ADD_PLAIN(name) \
   ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::type_info<decltype(EcsnapSelf::name)>);
 #define ECSNAP_DETAIL_ADD_WITH(name, ...) \
@@ -61,7 +61,7 @@
   ecsnap_fields.add_base(::ecsnap::detail::base_offset<EcsnapSelf, __VA_ARGS__>(), ::ecsnap::type_info<__VA_ARGS__>());
 #define ECSNAP_DETAIL_ADD_SKIPPED_PARENT(...) ecsnap_fields.leave_out();
 
-#define ECSNAP_DETAIL_COUNT(item) ECSNAP_PP_DISPATCH(ECSNAP_DETAIL_COUNT_, item)
+#define ECSNAP_DETAIL_COUNT(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_COUNT_, item)
 #define ECSNAP_DETAIL_COUNT_PLAIN(name) , decltype(&EcsnapSelf::name)
 #define ECSNAP_DETAIL_COUNT_WITH(name, ...) ECSNAP_DETAIL_COUNT_PLAIN(name)
 #define ECSNAP_DETAIL_COUNT_HANDLE(name, ...) ECSNAP_DETAIL_COUNT_PLAIN(name)

@@ -7,6 +7,7 @@
 namespace ecsnap {
 
 /// A change to old data. A load runs it on the staging world, before commit, unless the file has had it already.
+/// It runs on the thread that loads, and on several at once if several do.
 class IPostLoadMigration {
  public:
   virtual ~IPostLoadMigration() = default;

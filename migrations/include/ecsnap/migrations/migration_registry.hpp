@@ -39,7 +39,7 @@ using UpgradeRow = std::function<Result<void>(void* from, Pool& to, std::uint32_
 }  // namespace detail
 
 /// The migrations of a game and its plugins. As with components, a conflict is recorded and listed by
-/// `ComponentRegistry::validate`.
+/// `ComponentRegistry::validate`. It owns them; add them before other threads use it.
 class MigrationRegistry {
  public:
   /// Borrows the registry, in which upgrades find their ids.

@@ -22,6 +22,11 @@ struct EcsnapPlugin {
 
 namespace ecsnap {
 
+class PluginHost;
+namespace detail {
+inline const Module*& module_of(PluginHost& host) noexcept;
+}  // namespace detail
+
 /// What a plugin registers into. All of it reaches the `Snapshotter`, or none of it.
 class PluginHost {
  public:
@@ -33,15 +38,17 @@ class PluginHost {
   [[nodiscard]] ComponentRegistry& components() noexcept { return components_; }
   [[nodiscard]] MigrationRegistry& migrations() noexcept { return migrations_; }
   /// Refuses to be loaded, for a plugin that is built without exceptions.
-  void fail(std::string message) { table_of(components_).record_conflict(std::move(message)); }
+  void fail(std::string message) { detail::table_of(components_).record_conflict(std::move(message)); }
 
  private:
-  friend const detail::Module*& module_of(PluginHost& host) noexcept { return host.module_; }
+  friend const detail::Module*& detail::module_of(PluginHost& host) noexcept;
 
   ComponentRegistry components_;
   MigrationRegistry migrations_{components_};
   const detail::Module* module_ = nullptr;
 };
+
+inline const detail::Module*& detail::module_of(PluginHost& host) noexcept { return host.module_; }
 
 namespace detail {
 
@@ -71,8 +78,8 @@ int initialise_plugin(void (*body)(PluginHost&), const Module& module, void* hos
 #endif
 #define ECSNAP_DETAIL_FINGERPRINT "ecsnap " ECSNAP_VERSION ", " ECSNAP_DETAIL_RUNTIME
 
-#if defined(ECSNAP_STATIC_PLUGIN)
-#define ECSNAP_DETAIL_PLUGIN_SYMBOL EcsnapPlugin ECSNAP_DETAIL_JOIN(ecsnap_plugin_, ECSNAP_STATIC_PLUGIN)
+#if defined(ECSNAP_DETAIL_STATIC_PLUGIN)
+#define ECSNAP_DETAIL_PLUGIN_SYMBOL EcsnapPlugin ECSNAP_DETAIL_JOIN(ecsnap_plugin_, ECSNAP_DETAIL_STATIC_PLUGIN)
 #elif defined(_WIN32)
 #define ECSNAP_DETAIL_PLUGIN_SYMBOL __declspec(dllexport) EcsnapPlugin ecsnap_plugin
 #else

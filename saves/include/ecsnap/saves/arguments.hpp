@@ -12,20 +12,20 @@
 
 namespace ecsnap {
 
-/// Where a save goes: a path or a backend.
-class SaveTarget {
+/// Where a file is written or read: a path or a backend.
+class Location {
  public:
   template <class Path>
-  requires std::is_constructible_v<std::filesystem::path, const Path&> SaveTarget(const Path& path) : path_(path) {}
-  SaveTarget(ISnapshotBackend& backend) noexcept : backend_(&backend) {}
-  SaveTarget(ISnapshotBackend&& backend) noexcept : backend_(&backend) {}
+  requires std::is_constructible_v<std::filesystem::path, const Path&> Location(const Path& path) : path_(path) {}
+  Location(ISnapshotBackend& backend) noexcept : backend_(&backend) {}
+  Location(ISnapshotBackend&& backend) noexcept : backend_(&backend) {}
 
   /// Null for a path.
   [[nodiscard]] ISnapshotBackend* backend() const noexcept { return backend_; }
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
 
  protected:
-  SaveTarget() = default;
+  Location() = default;
 
  private:
   std::filesystem::path path_;
@@ -33,30 +33,47 @@ class SaveTarget {
 };
 
 /// A path, or a backend that outlives the background work, and that nothing else uses until then.
-class LastingTarget : public SaveTarget {
+class LastingLocation : public Location {
  public:
-  using SaveTarget::SaveTarget;
-  LastingTarget(ISnapshotBackend&&) = delete;
+  using Location::Location;
+  LastingLocation(ISnapshotBackend&&) = delete;
 };
 
 /// Where a load comes from: a path, a backend or a `Snapshot`.
-class LoadSource : public SaveTarget {
+class LoadSource : private Location {
  public:
-  using SaveTarget::SaveTarget;
+  using Location::Location;
+  LoadSource(const Location& location) : Location(location) {}
   LoadSource(const Snapshot& snapshot) noexcept : snapshot_(&snapshot) {}
 
   /// Null for a path or a backend.
   [[nodiscard]] const Snapshot* snapshot() const noexcept { return snapshot_; }
+  /// For a snapshot, an empty path.
+  [[nodiscard]] const Location& location() const noexcept { return *this; }
+  using Location::backend;
+  using Location::path;
 
  private:
   const Snapshot* snapshot_ = nullptr;
 };
 
+class ConstWorldRef;
+struct NamedWorld;
+class Worlds;
+
 namespace detail {
+
 template <class Store>
 concept Adapted = requires {
   typename AdapterFor<Store>::type;
 };
+
+[[nodiscard]] IWorldAdapter& adapter_of(const ConstWorldRef& world);
+/// What hooks see.
+[[nodiscard]] Context native_of(const ConstWorldRef& world);
+/// Replaces `all` with them, in the order of their names.
+void list_worlds(const Worlds& worlds, std::vector<NamedWorld>& all);
+
 }  // namespace detail
 
 /// A world to read: a `World`, an adapter, or a store that `AdapterFor` knows.
@@ -76,14 +93,10 @@ class ConstWorldRef {
         }),
         const_(std::is_const_v<Store>) {}
 
-  [[nodiscard]] IWorldAdapter& adapter() const {
-    if (adapt_ != nullptr && !made_) made_ = adapt_(store_);
-    return made_ ? *made_ : other_ != nullptr ? *other_ : world_;
-  }
-  /// What hooks see.
-  [[nodiscard]] Context native() const { return const_ ? adapter().native().as_const() : adapter().native(); }
-
  private:
+  friend IWorldAdapter& detail::adapter_of(const ConstWorldRef& world);
+  friend Context detail::native_of(const ConstWorldRef& world);
+
   mutable detail::WorldAdapter world_{nullptr};
   IWorldAdapter* other_ = nullptr;
   const void* store_ = nullptr;
@@ -123,8 +136,7 @@ class Worlds {
   Worlds(const std::vector<NamedWorld>& worlds) noexcept : list_(worlds) {}
 
  private:
-  // Replaces `all` with them, in the order of their names.
-  friend void list_worlds(const Worlds& worlds, std::vector<NamedWorld>& all);
+  friend void detail::list_worlds(const Worlds& worlds, std::vector<NamedWorld>& all);
 
   std::optional<NamedWorld> one_;
   const Model* model_ = nullptr;

@@ -8,6 +8,11 @@
 
 namespace ecsnap {
 
+struct CacheOptions {
+  /// To stay within it, the cache drops the file that was used longest ago. A larger file is read and not kept.
+  std::size_t capacity_bytes = std::size_t{256} << 20;
+};
+
 /// Keeps the snapshots of files, so that one that is loaded many times is checked and decompressed once. It borrows the
 /// `Snapshotter`. All calls are safe from many threads, and those that want the same file wait for one read.
 class SnapshotCache {
@@ -19,8 +24,7 @@ class SnapshotCache {
     std::uint64_t misses = 0;
   };
 
-  /// To stay within `most_bytes`, it drops the file that was used longest ago. A larger file is read and not kept.
-  SnapshotCache(const Snapshotter& snap, std::size_t most_bytes);
+  explicit SnapshotCache(const Snapshotter& snap, const CacheOptions& options = {});
   /// The one moved from may only be assigned to or destroyed.
   SnapshotCache(SnapshotCache&& other) noexcept;
   SnapshotCache& operator=(SnapshotCache&& other) noexcept;

@@ -6,6 +6,9 @@
 #include "ecsnap/core/hook_call.hpp"
 
 namespace ecsnap {
+
+class Hooks;
+
 namespace detail {
 
 using Hook = std::function<Result<void>(const HookCall&)>;
@@ -16,10 +19,13 @@ struct HookLists {
   std::vector<Hook> after_commit;
 };
 
+inline const HookLists& lists_of(const Hooks& hooks) noexcept;
+
 }  // namespace detail
 
 /// Functions of `(const HookCall&)` that return a `Result<void>` or nothing. They run once for each world, in the
-/// order in which they were added.
+/// order in which they were added, on the thread that saves or loads, and on several at once if several do. Add them
+/// before other threads use the `Snapshotter`.
 class Hooks {
  public:
   /// Before a save, a capture or a hash looks at the world. A failure fails that call.
@@ -40,7 +46,7 @@ class Hooks {
   }
 
  private:
-  friend const detail::HookLists& lists_of(const Hooks& hooks) noexcept { return hooks.lists_; }
+  friend const detail::HookLists& detail::lists_of(const Hooks& hooks) noexcept;
 
   template <class Hook>
   Hooks& add(std::vector<detail::Hook>& list, Hook hook) {
@@ -51,5 +57,7 @@ class Hooks {
 
   detail::HookLists lists_;
 };
+
+inline const detail::HookLists& detail::lists_of(const Hooks& hooks) noexcept { return hooks.lists_; }
 
 }  // namespace ecsnap

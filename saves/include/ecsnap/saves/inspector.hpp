@@ -11,7 +11,8 @@
 namespace ecsnap {
 
 /// Reads and sets the described and keyed components of a live world by stable id and field path, with no knowledge
-/// of their C++ types. It borrows the registry and the world.
+/// of their C++ types. It borrows the registry and the world. One thread uses it at a time, although its calls are
+/// const.
 ///
 /// A `key` is a stable id, or "id#instance"; a null entity asks for the resource. A path follows the shape of the
 /// component as a `Value`, as in "items[2].count"; an empty one is the whole component.

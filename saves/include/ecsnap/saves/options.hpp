@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,10 +17,41 @@
 
 namespace ecsnap {
 
-/// Named bytes beside the worlds, such as a thumbnail. They are borrowed for the call.
-struct Attachment {
+namespace detail {
+
+// A string literal is left out, since its last zero would be saved too.
+template <class Range>
+concept ByteRange = std::ranges::contiguous_range<Range> && sizeof(std::ranges::range_value_t<Range>) == 1 &&
+                    !std::is_same_v<std::decay_t<Range>, const char*>;
+
+}  // namespace detail
+
+/// Named bytes beside the worlds, such as a thumbnail.
+class Attachment {
+ public:
+  /// Borrows the bytes, until the last call that is given them returns.
+  Attachment(std::string its_name, std::span<const std::byte> borrowed) : name(std::move(its_name)), bytes(borrowed) {}
+  /// Any array, vector or string of bytes or characters. It owns a temporary one, and borrows any other.
+  template <detail::ByteRange Range>
+  Attachment(std::string its_name, Range&& range) : name(std::move(its_name)) {
+    if constexpr (std::ranges::borrowed_range<Range>) {
+      bytes = std::as_bytes(std::span(std::data(range), std::size(range)));
+    } else {
+      const auto held = std::make_shared<const std::remove_cvref_t<Range>>(std::forward<Range>(range));
+      bytes = std::as_bytes(std::span(std::data(*held), std::size(*held)));
+      held_ = held;
+    }
+  }
+  /// Borrows one of `LoadResult::attachments`.
+  Attachment(const std::pair<const std::string, std::vector<std::byte>>& loaded)
+      : Attachment(loaded.first, loaded.second) {}
+  Attachment(std::pair<const std::string, std::vector<std::byte>>&&) = delete;
+
   std::string name;
   std::span<const std::byte> bytes;
+
+ private:
+  std::shared_ptr<const void> held_;
 };
 
 struct SaveOptions {
@@ -87,7 +119,7 @@ struct LoadResult {
   /// Those that ran, in order.
   std::vector<MigrationInfo> migrations;
   /// The pools that nothing registers, and the plugins of the file that are not loaded.
-  std::vector<std::string> unknown_components;
+  std::vector<std::string> unknown_pools;
   std::vector<PluginInfo> missing_plugins;
   /// Stored fields that today's types do not have.
   std::vector<FieldName> skipped_fields;
@@ -96,6 +128,11 @@ struct LoadResult {
   /// In order: those that a merge added, or those that were loaded if the subset chose among entities.
   std::vector<Entity> entities;
 };
+
+struct MergeResult;
+namespace detail {
+inline std::vector<std::uint32_t>& places_of(MergeResult& result) noexcept;
+}  // namespace detail
 
 struct MergeResult : LoadResult {
   /// The copy of an entity of the source, or null if it was not copied.
@@ -111,9 +148,11 @@ struct MergeResult : LoadResult {
   std::vector<std::string> untranslated;
 
  private:
-  friend std::vector<std::uint32_t>& places_of(MergeResult& result) noexcept { return result.places_; }
+  friend std::vector<std::uint32_t>& detail::places_of(MergeResult& result) noexcept;
 
   std::vector<std::uint32_t> places_;  // For each slot of the source, its place in `sources`.
 };
+
+inline std::vector<std::uint32_t>& detail::places_of(MergeResult& result) noexcept { return result.places_; }
 
 }  // namespace ecsnap

@@ -41,6 +41,7 @@ struct SalvageResult {
     std::vector<Rows> lost = {};
     bool holes_lost = false;
     std::vector<Dangling> dangling = {};
+    bool resource = false;
   };
   struct WorldContents {
     std::string name;

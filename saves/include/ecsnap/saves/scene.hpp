@@ -32,11 +32,13 @@ ECSNAP_FIELDS(SceneTags, names);
 
 /// The hierarchy, names, tags and active flags of a borrowed world. It holds no state of its own but an index of
 /// children, which it builds again when the parent pool has gained or lost rows; keep one `Scene` for many calls.
-/// The setters give `invalid_argument` for an entity that is not alive.
+/// The setters give `invalid_argument` for an entity that is not alive. Because of the index, one thread uses it at a
+/// time. Running out of memory throws.
 class Scene {
  public:
   explicit Scene(World& world) noexcept : world_(world) {}
   /// Uses the game's own parent and name components where the registry names them. Children are then in pool order.
+  /// It borrows the registry.
   Scene(World& world, const ComponentRegistry& components) noexcept;
 
   /// Makes `child` the last child of `parent`, or a root if that is null. A cycle is refused.

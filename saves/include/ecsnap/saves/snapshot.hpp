@@ -7,9 +7,14 @@
 #include "ecsnap/core/manifest.hpp"
 
 namespace ecsnap {
+
+class Snapshot;
+
 namespace detail {
 struct SnapshotData;
-}
+inline const SnapshotData& data_of(const Snapshot& snapshot) noexcept;
+
+}  // namespace detail
 
 /// Saved state in memory, uncompressed. It is immutable, cheap to copy, and safe to share between threads. It needs
 /// neither the world nor the `Snapshotter` that it came from.
@@ -27,10 +32,12 @@ class Snapshot {
   [[nodiscard]] bool complete() const noexcept { return dropped().empty(); }
 
  private:
-  friend const detail::SnapshotData& data_of(const Snapshot& snapshot) noexcept { return snapshot.data(); }
+  friend const detail::SnapshotData& detail::data_of(const Snapshot& snapshot) noexcept;
   [[nodiscard]] const detail::SnapshotData& data() const noexcept;
 
   std::shared_ptr<const detail::SnapshotData> data_;
 };
+
+inline const detail::SnapshotData& detail::data_of(const Snapshot& snapshot) noexcept { return snapshot.data(); }
 
 }  // namespace ecsnap

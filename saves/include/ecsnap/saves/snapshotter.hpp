@@ -13,9 +13,14 @@
 #include "ecsnap/saves/salvage.hpp"
 
 namespace ecsnap {
+
+class Snapshotter;
+
 namespace detail {
 struct SnapshotterState;
-}
+inline const SnapshotterState& state_of(const Snapshotter& snap) noexcept;
+
+}  // namespace detail
 
 /// Saves and loads worlds. It owns its registries and shares nothing with any other. Its const calls are safe from
 /// many threads, on different worlds, and never throw; user code runs on the thread that called.
@@ -42,9 +47,9 @@ class Snapshotter {
   /// To a path: makes missing folders, and replaces the file atomically and durably; any error but `not_durable`
   /// leaves the earlier file whole. To a backend: writes from its position on and flushes it; a failure after the
   /// first byte latches in the backend.
-  [[nodiscard]] Result<SaveResult> save(const Worlds& worlds, const SaveTarget& target,
+  [[nodiscard]] Result<SaveResult> save(const Worlds& worlds, const Location& target,
                                         const SaveOptions& options = {}) const noexcept;
-  [[nodiscard]] Result<SaveResult> save(const Snapshot& snapshot, const SaveTarget& target,
+  [[nodiscard]] Result<SaveResult> save(const Snapshot& snapshot, const Location& target,
                                         const SaveOptions& options = {}) const noexcept;
 
   /// Replaces the world, after migrations, and clears its transient pools. Any error but `changed` leaves the world
@@ -63,12 +68,13 @@ class Snapshotter {
 
   /// Captures the worlds, and does the rest of a `save` on other threads. Work on one path or backend is done in the
   /// order of the calls, and any other call on it waits its turn. With one thread, all is done before this returns.
-  [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Worlds& worlds, const LastingTarget& target,
+  [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Worlds& worlds, const LastingLocation& target,
                                                                   const SaveOptions& options = {}) const noexcept;
-  [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Snapshot& snapshot, const LastingTarget& target,
+  [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Snapshot& snapshot,
+                                                                  const LastingLocation& target,
                                                                   const SaveOptions& options = {}) const noexcept;
   /// A `read` on other threads. No world is touched until the caller gives the snapshot to `load`.
-  [[nodiscard]] Result<Background<Snapshot>> read_in_background(const LastingTarget& source,
+  [[nodiscard]] Result<Background<Snapshot>> read_in_background(const LastingLocation& source,
                                                                 const LoadOptions& options = {}) const noexcept;
   /// Waits for all background work, and fails if a save has failed and no handle's `wait` has said so. Call it before
   /// the game quits.
@@ -97,16 +103,17 @@ class Snapshotter {
   [[nodiscard]] Result<Manifest> read_manifest(const LoadSource& source,
                                                const LoadOptions& options = {}) const noexcept;
   /// Says what a file holds. It checks every checksum, and decodes no values.
-  [[nodiscard]] Result<SnapshotInfo> inspect(const SaveTarget& file, const LoadOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<SnapshotInfo> inspect(const Location& file, const LoadOptions& options = {}) const noexcept;
   /// Like `inspect`, and also checks every entity and value against the file's own schemas. It needs no registration.
-  [[nodiscard]] Result<SnapshotInfo> verify(const SaveTarget& file, const LoadOptions& options = {}) const noexcept;
+  [[nodiscard]] Result<SnapshotInfo> verify(const Location& file, const LoadOptions& options = {}) const noexcept;
   /// Writes all that is whole in a cut or damaged file to a new, valid one, as `save` would, and says what was lost. It
   /// needs no registration, and reads a backend to its end. It fails with `corrupt` if nothing can be recovered, and
   /// refuses an `out` that is its input.
-  [[nodiscard]] Result<SalvageResult> salvage(const SaveTarget& damaged, const SaveTarget& out,
+  [[nodiscard]] Result<SalvageResult> salvage(const Location& damaged, const Location& out,
                                               const SalvageOptions& options = {}) const noexcept;
 
   /// Adds all that a plugin registers, or nothing. Its code is trusted. No file ever causes a library to be loaded.
+  /// No other thread may use the `Snapshotter` during this call, or one below that changes plugins.
   [[nodiscard]] Result<PluginInfo> load_plugin(const std::filesystem::path& library) noexcept;
   /// One that is linked in; see `ECSNAP_IMPORT_PLUGIN`.
   [[nodiscard]] Result<PluginInfo> load_plugin(const EcsnapPlugin& linked) noexcept;
@@ -129,9 +136,11 @@ class Snapshotter {
   [[nodiscard]] Result<std::vector<std::string>> breaking_changes(std::string_view earlier_text) const noexcept;
 
  private:
-  friend const detail::SnapshotterState& state_of(const Snapshotter& snap) noexcept { return *snap.state_; }
+  friend const detail::SnapshotterState& detail::state_of(const Snapshotter& snap) noexcept;
 
   std::unique_ptr<detail::SnapshotterState> state_;
 };
+
+inline const detail::SnapshotterState& detail::state_of(const Snapshotter& snap) noexcept { return *snap.state_; }
 
 }  // namespace ecsnap

@@ -29,6 +29,8 @@ class Candidate {
   Entity entity_;
 };
 
+class Subset;
+
 namespace detail {
 
 struct SubsetRules {
@@ -45,6 +47,8 @@ struct SubsetRules {
   [[nodiscard]] bool whole() const noexcept { return !limits_entities() && !limits_types && resources; }
 };
 
+inline const SubsetRules& rules_of(const Subset& subset) noexcept;
+
 }  // namespace detail
 
 /// A part of a world, to save, load or merge. `Subset{}` is all of it, and each call narrows it, except that lists and
@@ -57,7 +61,8 @@ class Subset {
     all.insert(all.end(), chosen.begin(), chosen.end());
     return *this;
   }
-  /// An entity and all below it, by the scene's parent component.
+  /// An entity and all below it, by the scene's parent component. A null root, which `Scene::find` gives for an unknown
+  /// name, fails the call that is given the subset.
   Subset& subtree(Entity root) {
     rules_.roots.push_back(root);
     return entities({root});
@@ -91,9 +96,11 @@ class Subset {
   }
 
  private:
-  friend const detail::SubsetRules& rules_of(const Subset& subset) noexcept { return subset.rules_; }
+  friend const detail::SubsetRules& detail::rules_of(const Subset& subset) noexcept;
 
   detail::SubsetRules rules_;
 };
+
+inline const detail::SubsetRules& detail::rules_of(const Subset& subset) noexcept { return subset.rules_; }
 
 }  // namespace ecsnap

@@ -9,7 +9,7 @@ namespace ecsnap::detail {
 template <class Registry>
 class EnttAdapter final : public IWorldAdapter {
   using Id = typename Registry::entity_type;
-  using Ids = EnttEntityTraits<Id>;
+  using Ids = EnttIds<Id>;
   using Set = typename Registry::common_type;
   using Binding = EnttBinding<Registry>;
   using Staged = StagedEntities<Id, typename Registry::allocator_type>;
@@ -27,17 +27,16 @@ class EnttAdapter final : public IWorldAdapter {
     [[maybe_unused]] static const ModulePin* const pin = ::new (for_good) ModulePin(this_module());
     if (const Binding* earlier = binding_of(component)) {
       options.names.insert(options.names.end(), earlier->options.names.begin(), earlier->options.names.end());
-      options.early |= earlier->options.early;
-      options.late |= earlier->options.late;
+      if (options.fill == FillOrder::normal) options.fill = earlier->options.fill;
     }
     std::shared_ptr<const Binding> binding = std::make_shared<TypedEnttBinding<Registry, T>>(std::move(options));
     component.bindings.insert(component.bindings.begin(), {TypeId::of<Registry>(), std::move(binding)});
   }
 
   Result<const EntityTable*> entities(EntityTable& room) override {
-    ECSNAP_TRY(read_entities(*reading_.template storage<Id>(), state(), room));
-    slots_ = room.slots();
-    free_slots_ = room.free().size();
+    if (auto done = read_entities(*reading_.template storage<Id>(), state(), room); !done) return failure(done.error());
+    slots_ = room.slot_count();
+    free_slots_ = room.free_slots().size();
     rows_.begin(*reading_.template storage<Id>(), room);
     return &room;
   }
@@ -75,7 +74,7 @@ class EnttAdapter final : public IWorldAdapter {
     return {};
   }
 
-  void* find(const ComponentRegistry& components, const PoolKey& key, Entity entity) override {
+  void* find(const ComponentRegistry& components, const PoolRef& key, Entity entity) override {
     const auto [binding, id] = place_of(components, key);
     if (binding == nullptr) return nullptr;
     if (key.resource) return const_cast<void*>(binding->variable(reading_, id));
@@ -85,26 +84,26 @@ class EnttAdapter final : public IWorldAdapter {
     return const_cast<void*>(binding->page(*pool, pool->index(owner)).first);
   }
 
-  bool holds(const ComponentRegistry& components, const PoolKey& key) override {
+  bool holds(const ComponentRegistry& components, const PoolRef& key) override {
     const auto [binding, id] = place_of(components, key);
     // A release build of EnTT would cast a pool of another type without a word.
     return binding != nullptr && (key.resource || reading_.storage(id) == pool_of(*binding, id));
   }
 
   // One row can ask for a page of the sparse array. Holes are made through ids of their own, which have pages too.
-  std::uint64_t memory_for(std::uint64_t places, std::uint64_t value_size, std::uint64_t slots) const override {
+  std::uint64_t memory_for(const PoolSize& size) const override {
     constexpr std::uint64_t page = entt::entt_traits<Id>::page_size;
-    const std::uint64_t table = std::max(places, slots) / page + 1;
-    const std::uint64_t sparse = table * sizeof(void*) + std::min(places, table) * page * sizeof(Id);
-    return sparse + 2 * places * sizeof(Id) + (places + ENTT_PACKED_PAGE) * value_size;
+    const std::uint64_t table = (std::max)(size.places, size.slot_count) / page + 1;
+    const std::uint64_t sparse = table * sizeof(void*) + (std::min)(size.places, table) * page * sizeof(Id);
+    return sparse + 2 * size.places * sizeof(Id) + (size.places + ENTT_PACKED_PAGE) * size.value_size;
   }
 
   Result<void> prepare(World& staged, const Commit& how) override {
-    ECSNAP_TRY(check_places(staged, how));
-    if (how.unloaded != nullptr) ECSNAP_TRY(check_can_leave(*how.unloaded));
+    if (auto done = check_places(staged, how); !done) return done;
+    if (auto done = how.unloaded == nullptr ? Result<void>() : check_can_leave(*how.unloaded); !done) return done;
     registry_.ctx().template emplace<EnttState>();
     if (how.operation != Operation::merge) return next_.build(staged.entities());
-    const std::size_t fresh = staged.size() - std::min(staged.size(), free_slots_);
+    const std::size_t fresh = staged.size() - (std::min)(staged.size(), free_slots_);
     return Ids::check_slots(std::uint64_t{slots_} + fresh + how.retired);
   }
 
@@ -112,10 +111,10 @@ class EnttAdapter final : public IWorldAdapter {
     if (how.operation == Operation::merge) {
       // Only now, since hooks may have changed the registry.
       EntityTable table;
-      ECSNAP_TRY(entities(table));
+      if (auto done = entities(table); !done) return failure(done.error());
       for (std::size_t i = 0; i < staged.size(); ++i) table.create();
       table.add_retired(how.retired);
-      ECSNAP_TRY(next_.build(table));
+      if (auto done = next_.build(table); !done) return done;
     }
     auto& own = registry_.ctx().template emplace<EnttState>();
     own.loading = true;
@@ -159,7 +158,7 @@ class EnttAdapter final : public IWorldAdapter {
     return &binding;
   }
 
-  static std::pair<const Binding*, entt::id_type> place_of(const ComponentRegistry& components, const PoolKey& key) {
+  static std::pair<const Binding*, entt::id_type> place_of(const ComponentRegistry& components, const PoolRef& key) {
     const Component* component = table_of(components).find(key.type);
     const Binding* binding = component == nullptr ? nullptr : binding_of(*component);
     const auto id = binding == nullptr ? std::nullopt : binding->id_of(key.instance);
@@ -284,7 +283,8 @@ class EnttAdapter final : public IWorldAdapter {
         // its order only if the pools that it owns go last.
         const bool listened_to = binding->has_listeners(registry_, id);
         const int usual = name.empty() && binding->owned(reading_) ? 3 : listened_to ? 1 : 2;
-        const int turn = binding->options.early ? 0 : binding->options.late ? 4 : usual;
+        const FillOrder asked = binding->options.fill;
+        const int turn = asked == FillOrder::early ? 0 : asked == FillOrder::late ? 4 : usual;
         listeners |= listened_to;
         arriving_.push_back({{turn, arriving_.size()}, binding, id, pool});
       }
@@ -293,11 +293,11 @@ class EnttAdapter final : public IWorldAdapter {
     const bool merging = how.operation == Operation::merge;
     Buffer<Id>& owners = next_.ids;
     owners.clear();
-    std::span<const std::uint32_t> slots;
+    std::span<const std::uint32_t> indices;
     for (const Arriving& one : arriving_) {
       // Components that go together often have the same owners.
-      if (!std::ranges::equal(std::exchange(slots, one.pool->owners()), one.pool->owners()))
-        identify(slots, staged.entities(), how, owners);
+      if (!std::ranges::equal(std::exchange(indices, one.pool->owners()), one.pool->owners()))
+        identify(indices, staged.entities(), how, owners);
       Set& pool = *registry_.storage(one.id);
       if (!pool.empty()) pool.remove(owners.begin(), owners.end());
       const bool in_place = pool.policy() == entt::deletion_policy::in_place;
@@ -311,16 +311,16 @@ class EnttAdapter final : public IWorldAdapter {
     }
   }
 
-  static void identify(std::span<const std::uint32_t> slots, const EntityTable& table, const Commit& how,
+  static void identify(std::span<const std::uint32_t> indices, const EntityTable& table, const Commit& how,
                        Buffer<Id>& ids) {
-    ids.resize(slots.size());
+    ids.resize(indices.size());
     if (how.operation == Operation::merge) {
-      std::ranges::transform(slots, ids.begin(), [&](std::uint32_t slot) {
+      std::ranges::transform(indices, ids.begin(), [&](std::uint32_t slot) {
         return Ids::join(how.targets[slot].index, how.targets[slot].generation);
       });
       return;
     }
-    join_all<Id>(slots, table, ids.data());
+    join_all<Id>(indices, table, ids.data());
   }
 
   // Makes every place a hole, chained so that the rows fill theirs in order and leave the saved holes as they were.

@@ -5,14 +5,18 @@
 
 namespace ecsnap {
 
+/// When a load fills the pools of a type.
+enum class FillOrder : std::uint8_t {
+  normal,
+  early,  ///< Before any listener of another type runs, for listeners that read it.
+  late,   ///< After all others, for a type whose group observes a pool that another group owns.
+};
+
 /// The argument of `bind<entt::registry>`. A bound type is saved from its default pool and from `ctx()`.
 struct EnttOptions {
   /// More pools and `ctx()` variables of the type, whose ids are `entt::hashed_string`s of these. EnTT keeps no names.
   std::vector<std::string> names = {};
-  /// Fills its pools before any listener of another type runs, for listeners that read it.
-  bool early = false;
-  /// Fills them after all others, for a type whose group observes a pool that another group owns.
-  bool late = false;
+  FillOrder fill = FillOrder::normal;
 };
 
 namespace detail {
@@ -95,8 +99,8 @@ class TypedEnttBinding final : public EnttBinding<Registry> {
   bool owned(const Registry& registry) const override { return registry.template owned<T>(); }
 
   // Flattened, because EnTT inserts through several small calls that a large source file would not inline.
-  [[gnu::flatten]] void fill(Registry& registry, entt::id_type id, std::span<const Id> owners, void* values,
-                             bool in_holes) const override {
+  ECSNAP_DETAIL_FLATTEN void fill(Registry& registry, entt::id_type id, std::span<const Id> owners, void* values,
+                                  bool in_holes) const override {
     Storage& pool = registry.template storage<T>(id);
     [[maybe_unused]] T* next = static_cast<T*>(values);
     pool.reserve(pool.size() + (in_holes ? 0 : owners.size()));

@@ -3,14 +3,16 @@
 
 #include <entt/entity/registry.hpp>
 
-#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/message.hpp"
+#include "ecsnap/core/detail/rollback.hpp"
 #include "ecsnap/ecsnap.hpp"
 
 namespace ecsnap {
 
-/// For an identifier type of your own: `template <> struct ecsnap::EntityTraits<Id> : ecsnap::EnttEntityTraits<Id> {};`
+namespace detail {
+
 template <class Id>
-struct EnttEntityTraits {
+struct EnttIds {
   using Traits = entt::entt_traits<Id>;
   static_assert(Traits::version_mask != 0 && Traits::version_mask <= UINT32_MAX && Traits::entity_mask <= UINT32_MAX,
                 "ecsnap: an identifier needs a version, and at most 32 bits each for it and for its index");
@@ -34,14 +36,14 @@ struct EnttEntityTraits {
     if (entity.index < index_mask && entity.generation < version_mask) return join(entity.index, entity.generation);
     return too_wide(entity);
   }
-  [[gnu::noinline]] static tl::unexpected<Error> too_wide(Entity entity) {
+  ECSNAP_DETAIL_NOINLINE static tl::unexpected<Error> too_wide(Entity entity) {
     return detail::fail(ErrorCode::incompatible, "entity ", entity.index, " with version ", entity.generation,
                         " does not fit the identifier type, which holds ", index_mask, " entities and versions up to ",
                         version_mask - 1);
   }
-  static Result<void> check_slots(std::uint64_t slots) {
-    if (slots <= index_mask) return {};
-    return detail::fail(ErrorCode::incompatible, "it needs ", slots, " entities, and the identifier type holds ",
+  static Result<void> check_slots(std::uint64_t slot_count) {
+    if (slot_count <= index_mask) return {};
+    return detail::fail(ErrorCode::incompatible, "it needs ", slot_count, " entities, and the identifier type holds ",
                         index_mask);
   }
   /// For parts that are known to fit.
@@ -49,6 +51,15 @@ struct EnttEntityTraits {
     return Traits::construct(static_cast<typename Traits::entity_type>(index),
                              static_cast<typename Traits::version_type>(version));
   }
+};
+
+}  // namespace detail
+
+/// For an identifier type of your own: `template <> struct ecsnap::EntityTraits<Id> : ecsnap::EnttEntityTraits<Id> {};`
+template <class Id>
+struct EnttEntityTraits {
+  static Entity to_entity(Id id) noexcept { return detail::EnttIds<Id>::to_entity(id); }
+  static Result<Id> from_entity(Entity entity) { return detail::EnttIds<Id>::from_entity(entity); }
 };
 
 namespace detail {
@@ -71,7 +82,7 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
   EntityTable::Parts parts = table.recycle();
   std::uint32_t* __restrict const order = parts.live.extend(all.size());
   std::uint32_t* const dense = parts.generations.extend(all.size());
-  std::uint32_t slots = std::max(state.first_fresh, static_cast<std::uint32_t>(all.size()));
+  std::uint32_t slot_count = (std::max)(state.first_fresh, static_cast<std::uint32_t>(all.size()));
   // Nearly always the indices have no gaps, and then this one pass is all.
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i + 64 < all.size()) prefetch(dense + std::min<std::size_t>(Traits::to_entity(all[i + 64]), all.size()));
@@ -79,26 +90,26 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
     if (index < all.size()) [[likely]] {
       dense[index] = Traits::to_version(all[i]);
     } else {
-      slots = std::max(slots, index + 1);
+      slot_count = (std::max)(slot_count, index + 1);
     }
   }
   parts.live.resize(live);
   // Every index below the highest takes a slot, so one far-off id could ask for gigabytes before any limit is charged.
-  if (const std::uint64_t gaps = slots - all.size(); gaps > Limits{}.entities) {
+  if (const std::uint64_t gaps = slot_count - all.size(); gaps > Limits{}.entities) {
     return fail(ErrorCode::limit, "the registry's ids leave ", gaps, " unused indices, and at most ", Limits{}.entities,
                 " can be saved");
   }
 
-  if (slots != all.size()) {
+  if (slot_count != all.size()) {
     parts.generations.clear();
-    parts.generations.extend_zeroed(slots);
+    parts.generations.extend_zeroed(slot_count);
     for (const Entity retired : state.retired)
-      if (retired.index < slots) parts.generations[retired.index] = retired.generation;
+      if (retired.index < slot_count) parts.generations[retired.index] = retired.generation;
     for (const Id id : all) parts.generations[Traits::to_entity(id)] = Traits::to_version(id);
   }
   // Dead slots are reused first, and then the gaps from the lowest up.
-  for (std::uint32_t index = slots; slots != all.size() && index-- > state.first_fresh;) {
-    if (storage.current(EnttEntityTraits<Id>::join(index, 0)) == Traits::version_mask) parts.free.push_back(index);
+  for (std::uint32_t index = slot_count; slot_count != all.size() && index-- > state.first_fresh;) {
+    if (storage.current(EnttIds<Id>::join(index, 0)) == Traits::version_mask) parts.free.push_back(index);
   }
   parts.unused = static_cast<std::uint32_t>(parts.free.size());
   for (std::size_t i = all.size(); i-- > live;)
@@ -109,12 +120,12 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
 
 /// The identifier of each slot, for versions that are known to fit.
 template <class Id>
-void join_all(std::span<const std::uint32_t> slots, const EntityTable& table, Id* ids) {
+void join_all(std::span<const std::uint32_t> indices, const EntityTable& table, Id* ids) {
   constexpr std::size_t ahead = 96;
   const std::uint32_t* const generations = table.generations().data();
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    prefetch(generations + slots[i + ahead < slots.size() ? i + ahead : i]);
-    ids[i] = EnttEntityTraits<Id>::join(slots[i], generations[slots[i]]);
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    prefetch(generations + indices[i + ahead < indices.size() ? i + ahead : i]);
+    ids[i] = EnttIds<Id>::join(indices[i], generations[indices[i]]);
   }
 }
 
@@ -124,23 +135,23 @@ template <class Id, class Allocator>
 struct StagedEntities {
   explicit StagedEntities(const Allocator& allocator) : storage(allocator) {}
 
-  [[gnu::flatten]] Result<void> build(const EntityTable& table) {
-    using Ids = EnttEntityTraits<Id>;
-    ECSNAP_TRY(Ids::check_slots(table.slots()));
+  ECSNAP_DETAIL_FLATTEN Result<void> build(const EntityTable& table) {
+    using Ids = EnttIds<Id>;
+    if (auto done = Ids::check_slots(table.slot_count()); !done) return done;
     storage.clear();
     first_fresh = 0;
     retired.clear();
-    const std::span<const std::uint32_t> free = table.free();
-    if (table.live().size() + free.size() != table.slots()) find_retired(table);
+    const std::span<const std::uint32_t> free = table.free_slots();
+    if (table.live().size() + free.size() != table.slot_count()) find_retired(table);
     storage.reserve(table.live().size() + free.size());
-    std::uint32_t cursor = table.slots();
+    std::uint32_t cursor = table.slot_count();
     const auto add = [&](std::uint32_t index) {
       const Entity entity = table.at(index);
       if (entity.generation < Ids::version_mask) storage.generate(Ids::join(index, entity.generation));
       return entity.generation < Ids::version_mask;
     };
     std::uint32_t newest = 0;
-    for (const std::uint32_t generation : table.generations()) newest = std::max(newest, generation);
+    for (const std::uint32_t generation : table.generations()) newest = (std::max)(newest, generation);
     for (std::size_t i = 0; newest >= Ids::version_mask && i < table.live().size(); ++i)
       if (const Entity entity = table.at(table.live()[i]); entity.generation >= Ids::version_mask)
         return Ids::too_wide(entity);
@@ -150,7 +161,7 @@ struct StagedEntities {
     for (std::size_t i = free.size(); i-- != 0;) {
       // The cursor has to start past every retired slot, so a gap below one becomes a dead slot.
       if (i < table.unused() && free[i] >= first_fresh && table.at(free[i]).generation == 0) {
-        cursor = std::min(cursor, free[i]);
+        cursor = (std::min)(cursor, free[i]);
       } else if (!add(free[i])) {
         return Ids::too_wide(table.at(free[i]));
       }
@@ -167,9 +178,9 @@ struct StagedEntities {
 
  private:
   void find_retired(const EntityTable& table) {
-    is_free_.assign(table.slots(), false);
-    for (const std::uint32_t index : table.free()) is_free_[index] = true;
-    for (std::uint32_t index = 0; index < table.slots(); ++index) {
+    is_free_.assign(table.slot_count(), false);
+    for (const std::uint32_t index : table.free_slots()) is_free_[index] = true;
+    for (std::uint32_t index = 0; index < table.slot_count(); ++index) {
       if (is_free_[index] || table.occupied(index)) continue;
       first_fresh = index + 1;
       if (table.at(index).generation != 0) retired.push_back(table.at(index));

@@ -69,33 +69,35 @@ class EnttRows {
     const std::size_t position = first + static_cast<std::size_t>(next_hole - one.rows_before.begin());
     const auto [values, count] = one.binding->page(*one.pool, position);
     const std::size_t end = next_hole == one.rows_before.end() ? one.pool->size() - one.holes.size() : *next_hole;
-    return span_at(*one.pool, position, std::min(count, end - first), values);
+    return span_at(*one.pool, position, (std::min)(count, end - first), values);
   }
 
   // A live slot's version plus one, or 0 where that does not fit or the slot is dead. A table of these bytes stays in
   // the cache, where one of generations does not.
   static void fill_tags(const std::uint32_t* __restrict versions, std::size_t count, std::uint8_t* __restrict tags) {
-    for (std::size_t i = 0; i < count; ++i) tags[i] = static_cast<std::uint8_t>(std::min(versions[i], 255U) + 1);
+    for (std::size_t i = 0; i < count; ++i) tags[i] = static_cast<std::uint8_t>((std::min)(versions[i], 255U) + 1);
   }
 
   void make_tags() {
-    const std::uint32_t slots = table_->slots();
-    tags_.reserve(slots + tag_slack);
-    vectorised<&fill_tags>(instructions_, table_->generations().data(), std::size_t{slots}, tags_.extend(slots));
-    for (const std::uint32_t slot : table_->free()) tags_[slot] = 0;
-    for (std::uint32_t slot = 0; table_->live().size() + table_->free().size() != slots && slot < slots; ++slot)
+    const std::uint32_t slot_count = table_->slot_count();
+    tags_.reserve(slot_count + tag_slack);
+    vectorised<&fill_tags>(instructions_, table_->generations().data(), std::size_t{slot_count},
+                           tags_.extend(slot_count));
+    for (const std::uint32_t slot : table_->free_slots()) tags_[slot] = 0;
+    for (std::uint32_t slot = 0; table_->live().size() + table_->free_slots().size() != slot_count && slot < slot_count;
+         ++slot)
       if (!table_->occupied(slot)) tags_[slot] = 0;
   }
 
-  static void take_slots(const Id* __restrict ids, std::size_t count, std::uint32_t* __restrict slots) {
-    for (std::size_t i = 0; i < count; ++i) slots[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
+  static void take_slots(const Id* __restrict ids, std::size_t count, std::uint32_t* __restrict indices) {
+    for (std::size_t i = 0; i < count; ++i) indices[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
   }
 
   // Components that go together tend to have the same owners in the same order, and then a comparison checks them.
   RowSpan span_at(const Set& pool, std::size_t position, std::size_t count, const void* values) {
     const std::span<const Id> ids(pool.data() + position, count);
     const auto look_ahead = [&](const Set& set) {
-      for (std::size_t next = position + count; next < std::min(position + 2 * count, set.size());
+      for (std::size_t next = position + count; next < (std::min)(position + 2 * count, set.size());
            next += 64 / sizeof(Id))
         prefetch(set.data() + next);
     };
@@ -119,7 +121,7 @@ class EnttRows {
 
   // A row under an old version of its entity gets no slot at all, which fails the save.
   RowSpan span_of(std::span<const Id> ids, const void* values) {
-    constexpr unsigned index_bits = std::popcount(EnttEntityTraits<Id>::index_mask);
+    constexpr unsigned index_bits = std::popcount(EnttIds<Id>::index_mask);
     owners_.resize(ids.size());
     if constexpr (sizeof(Id) == 4) {
       if (tags_.empty()) make_tags();

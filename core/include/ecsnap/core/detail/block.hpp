@@ -60,7 +60,7 @@ class Lane {
 
 /// What a block is part of, within its world.
 namespace section {
-inline constexpr std::uint32_t slots = 0;
+inline constexpr std::uint32_t slot_table = 0;
 inline constexpr std::uint32_t live = 1;
 inline constexpr std::uint32_t free = 2;
 inline constexpr std::uint32_t shared = 3;
@@ -107,7 +107,7 @@ struct Block {
 /// What a world's blocks hold.
 struct Catalog {
   std::uint32_t world = 0;
-  std::uint32_t slots = 0;
+  std::uint32_t slot_count = 0;
   std::uint32_t live = 0;
   std::uint32_t free = 0;
   std::uint32_t unused = 0;     ///< How many slots at the end of the free list never held an entity.

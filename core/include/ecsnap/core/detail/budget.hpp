@@ -21,7 +21,7 @@ inline constexpr std::uint64_t allocation_cost = 16;
 
 /// `count * each`, or the largest number where that overflows.
 [[nodiscard]] constexpr std::uint64_t saturating_product(std::uint64_t count, std::uint64_t each) noexcept {
-  constexpr std::uint64_t most = std::numeric_limits<std::uint64_t>::max();
+  constexpr std::uint64_t most = (std::numeric_limits<std::uint64_t>::max)();
   if (((count | each) >> 32) == 0) return count * each;
   return each != 0 && count > most / each ? most : count * each;
 }

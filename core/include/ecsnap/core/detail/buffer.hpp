@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "ecsnap/core/detail/attributes.hpp"
+
 namespace ecsnap::detail {
 
 /// Does what `new` does when there is no memory.
@@ -103,7 +105,7 @@ class Buffer {
     clear();
     append(items);
   }
-  [[gnu::always_inline]] void push_back(T item) { *extend(1) = item; }
+  ECSNAP_DETAIL_ALWAYS_INLINE void push_back(T item) { *extend(1) = item; }
   void pop_back() noexcept { --size_; }
   void clear() noexcept { size_ = 0; }
 
@@ -123,7 +125,7 @@ inline void prefetch([[maybe_unused]] const void* address) noexcept {
 }
 
 /// Quicker than `memcpy` for a few dozen bytes whose number cannot be foreseen, since it does not branch on that.
-[[gnu::always_inline]] inline void copy_short(void* to, const void* from, std::size_t size) noexcept {
+ECSNAP_DETAIL_ALWAYS_INLINE inline void copy_short(void* to, const void* from, std::size_t size) noexcept {
   if (size - 8 > 56) return void(size != 0 && std::memcpy(to, from, size));
   const std::size_t last = size - 8;
   for (std::size_t i = 0; i < 64; i += 8) {

@@ -59,7 +59,7 @@ void put(Bytes& out, T value) {
   store(out.extend(sizeof(T)), value);
 }
 
-[[gnu::always_inline]] inline void put_varint(Bytes& out, std::uint64_t value) {
+ECSNAP_DETAIL_ALWAYS_INLINE inline void put_varint(Bytes& out, std::uint64_t value) {
   for (; value >= 0x80; value >>= 7) out.push_back(static_cast<std::byte>((value & 0x7F) | 0x80));
   out.push_back(static_cast<std::byte>(value));
 }
@@ -101,7 +101,7 @@ class Cursor {
     return bytes.empty() ? T{} : load<T>(bytes.data());
   }
 
-  [[gnu::always_inline]] std::uint64_t varint() noexcept {
+  ECSNAP_DETAIL_ALWAYS_INLINE std::uint64_t varint() noexcept {
     if (next_ != end_ && *next_ < std::byte{0x80}) [[likely]]
       return static_cast<std::uint64_t>(*next_++);
     return long_varint();
@@ -121,7 +121,7 @@ class Cursor {
 
  private:
   // Only the shortest form is accepted, so that one value has one encoding and one hash.
-  [[gnu::noinline]] std::uint64_t long_varint() noexcept {
+  ECSNAP_DETAIL_NOINLINE std::uint64_t long_varint() noexcept {
     std::uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && next_ != end_; shift += 7) {
       const auto byte = static_cast<std::uint64_t>(*next_++);

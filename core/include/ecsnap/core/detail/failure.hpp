@@ -1,11 +1,10 @@
-// How ecsnap's own sources make and pass on errors.
+// How ecsnap's own sources pass on errors. No public header includes it, so users do not get its macros.
 #pragma once
 
-#include <concepts>
-#include <string>
 #include <string_view>
 
-#include "ecsnap/core/error.hpp"
+#include "ecsnap/core/detail/message.hpp"
+#include "ecsnap/core/detail/rollback.hpp"
 
 /// Returns the error of a `Result`, if it holds one.
 #define ECSNAP_TRY(...)                                                                                              \
@@ -20,27 +19,6 @@
   auto& name = *name##_result  // NOLINT(bugprone-macro-parentheses): a declarator
 
 namespace ecsnap::detail {
-
-/// Text from a file, made safe for a terminal: control characters and bytes that are not UTF-8 are escaped.
-[[nodiscard]] std::string printable(std::string_view text);
-
-/// Printable, in quotes, and cut short if it is very long.
-[[nodiscard]] std::string quote(std::string_view text);
-
-inline void append_part(std::string& out, std::string_view part) { out += part; }
-void append_part(std::string& out, std::integral auto part) { out += std::to_string(part); }
-
-template <class... Parts>
-[[nodiscard]] std::string concat(const Parts&... parts) {
-  std::string out;
-  (append_part(out, parts), ...);
-  return out;
-}
-
-template <class... Parts>
-[[nodiscard, gnu::cold, gnu::noinline]] tl::unexpected<Error> fail(ErrorCode code, const Parts&... parts) {
-  return failure(code, concat(parts...));
-}
 
 /// For a failure after the point of no return, whose code must say so even if memory has run out.
 [[nodiscard]] tl::unexpected<Error> fail_late(ErrorCode code, std::string_view state, const Error& cause) noexcept;
@@ -61,22 +39,5 @@ auto guarded(Body&& body) noexcept -> decltype(body()) {
   return body();
 #endif
 }
-
-/// Calls `undo` when it leaves scope, unless it was dismissed.
-template <class Undo>
-class Rollback {
- public:
-  explicit Rollback(Undo undo) : undo_(std::move(undo)) {}
-  Rollback(const Rollback&) = delete;
-  Rollback& operator=(const Rollback&) = delete;
-  ~Rollback() {
-    if (armed_) undo_();
-  }
-  void dismiss() noexcept { armed_ = false; }
-
- private:
-  Undo undo_;
-  bool armed_ = true;
-};
 
 }  // namespace ecsnap::detail

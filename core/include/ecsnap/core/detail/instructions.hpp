@@ -8,7 +8,7 @@
 
 // g++ for Windows does not align its stack for these.
 #if defined(__x86_64__) && (defined(__clang__) || (defined(__GNUC__) && !defined(_WIN32)))
-#define ECSNAP_AVX2 __attribute__((target("avx2,popcnt")))
+#define ECSNAP_DETAIL_AVX2 __attribute__((target("avx2,popcnt")))
 #endif
 
 namespace ecsnap::detail {
@@ -18,9 +18,9 @@ enum class Instructions : std::uint8_t { portable, avx2 };
 /// The best that this processor has.
 [[nodiscard]] Instructions best_instructions() noexcept;
 
-#ifdef ECSNAP_AVX2
+#ifdef ECSNAP_DETAIL_AVX2
 template <auto Loop, class... Arguments>
-ECSNAP_AVX2 __attribute__((flatten)) auto with_avx2(Arguments... arguments) {
+ECSNAP_DETAIL_AVX2 __attribute__((flatten)) auto with_avx2(Arguments... arguments) {
   return Loop(arguments...);
 }
 #endif
@@ -28,7 +28,7 @@ ECSNAP_AVX2 __attribute__((flatten)) auto with_avx2(Arguments... arguments) {
 /// Calls a plain loop, as the compiler has vectorised it for these instructions.
 template <auto Loop, class... Arguments>
 auto vectorised([[maybe_unused]] Instructions use, Arguments... arguments) {
-#ifdef ECSNAP_AVX2
+#ifdef ECSNAP_DETAIL_AVX2
   if (use == Instructions::avx2) return with_avx2<Loop>(arguments...);
 #endif
   return Loop(arguments...);

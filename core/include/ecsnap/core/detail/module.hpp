@@ -5,9 +5,9 @@
 #include <vector>
 
 #if defined(_WIN32)
-#define ECSNAP_LOCAL
+#define ECSNAP_DETAIL_LOCAL
 #else
-#define ECSNAP_LOCAL __attribute__((visibility("hidden")))
+#define ECSNAP_DETAIL_LOCAL __attribute__((visibility("hidden")))
 #endif
 
 namespace ecsnap::detail {
@@ -21,7 +21,7 @@ struct Module {
 [[nodiscard]] Module find_module(const void* address) noexcept;
 
 /// The module that the caller is compiled into.
-ECSNAP_LOCAL inline const Module& this_module() noexcept {
+ECSNAP_DETAIL_LOCAL inline const Module& this_module() noexcept {
   static const Module found = find_module(&found);
   return found;
 }

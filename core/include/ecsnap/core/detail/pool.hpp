@@ -93,13 +93,13 @@ class Pool {
   /// How many of the next `count` values exist already. They become the caller's.
   [[nodiscard]] std::size_t take_old_values(std::size_t count) noexcept;
   /// Like `adopt`, for owners that are known to be alive and distinct. It works only on those that have changed.
-  [[nodiscard]] Result<void> readopt(ByteSpan owners, std::uint32_t slots);
+  [[nodiscard]] Result<void> readopt(ByteSpan owners, std::uint32_t slot_count);
   void end_reuse() noexcept;
 
   /// Sizes the look-up table once, for this many rows among this many slots.
-  void expect(std::size_t rows, std::size_t slots);
+  void expect(std::size_t rows, std::size_t slot_count);
   /// An upper bound on the memory of a pool of that size.
-  [[nodiscard]] static std::uint64_t memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slots);
+  [[nodiscard]] static std::uint64_t memory_for(std::uint64_t rows, std::uint64_t value_size, std::uint64_t slot_count);
 
   /// Makes the caller's object the one row. The pool never destroys it.
   void borrow(void* object);
@@ -118,7 +118,7 @@ class Pool {
   std::uint32_t& row_entry(std::uint32_t index) noexcept {
     return rows_[std::size_t{pages_[index / page_size]} * page_size + index % page_size];
   }
-  void cover(std::size_t slots);
+  void cover(std::size_t slot_count);
   void add_page(std::size_t page);
   [[nodiscard]] std::size_t index_in_order(const std::uint32_t* added, std::size_t count,
                                            const EntityTable* entities) noexcept;

@@ -94,7 +94,7 @@ constexpr bool lists_own_members() {
     constexpr std::size_t found_bases = leading<T, AnyBase<T>>();
     constexpr std::size_t named_bases = ((Listed<Items>::values == 0 ? 1 : 0) + ... + 0);
     constexpr std::size_t values =
-        std::max(found_bases, named_bases) +
+        (std::max)(found_bases, named_bases) +
         ((std::is_same_v<typename Listed<Items>::Owner, T> || std::is_void_v<typename Listed<Items>::Owner>
               ? Listed<Items>::values
               : 0) +

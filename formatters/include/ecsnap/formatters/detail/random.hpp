@@ -56,7 +56,7 @@ struct Standard<std::linear_congruential_engine<Word, A, C, M>>
 
   static Words save(const Engine& engine) { return words_of(to_text(engine)); }
   static Result<Engine> load(const Words& words) {
-    if (words.size() != 1 || !all_within(words, Engine::min(), Engine::max())) return bad_random_state();
+    if (words.size() != 1 || !all_within(words, (Engine::min)(), (Engine::max)())) return bad_random_state();
     return from_text<Engine>(text_of_words(words));
   }
 };
@@ -78,7 +78,7 @@ struct TwisterOf : EngineOf<Engine> {
   static Result<Engine> load(Words words) {
     if (words.size() != size + 1 || words.back() >= size) return bad_random_state();
     const std::span<const std::uint64_t> state(words.data(), size);
-    if (!all_within(state, 0, Engine::max()) || all_within(state.subspan(1), 0, 0)) return bad_random_state();
+    if (!all_within(state, 0, (Engine::max)()) || all_within(state.subspan(1), 0, 0)) return bad_random_state();
     const std::uint64_t drawn = std::exchange(words.back(), size);  // Only libstdc++ reads this last number.
     Result<Engine> engine = from_text<Engine>(text_of_words(words));
     if (engine) engine->discard(drawn);
@@ -104,7 +104,7 @@ struct Standard<std::subtract_with_carry_engine<Word, W, S, R>>
     return words;
   }
   static Result<Engine> load(const Words& words) {
-    if (words.size() != R + 1 || words.back() > 1 || !all_within(words, 0, Engine::max())) return bad_random_state();
+    if (words.size() != R + 1 || words.back() > 1 || !all_within(words, 0, (Engine::max)())) return bad_random_state();
     return from_text<Engine>(text_of_words(words) + " 0");
   }
 };
@@ -133,7 +133,7 @@ struct Standard<std::independent_bits_engine<Base, W, Word>>
     : AdaptorOf<std::independent_bits_engine<Base, W, Word>, Base, 0, 0, 0> {};
 template <class Base, std::size_t K>
 struct Standard<std::shuffle_order_engine<Base, K>>
-    : AdaptorOf<std::shuffle_order_engine<Base, K>, Base, K + 1, Base::min(), Base::max()> {};
+    : AdaptorOf<std::shuffle_order_engine<Base, K>, Base, K + 1, (Base::min)(), (Base::max)()> {};
 
 /// Whether the numbers of `text` keep the rules, one letter each: see random.cpp. `next` reads a result of the
 /// distribution.

@@ -56,6 +56,6 @@ class Scanner {
 };
 
 /// Fails unless `count` values of this layout can be in what is left of `in`.
-bool check_count(ValueReader& in, std::uint64_t count, const Schema::Layout& layout);
+bool check_count(ValueReader& in, std::uint64_t count, const Layout& layout);
 
 }  // namespace ecsnap::detail

@@ -127,7 +127,7 @@ class ValueWriter : public ValueStream {
   /// The fixed lane does not count: the caller bounds it by the number of rows.
   [[nodiscard]] bool full() const noexcept { return shape.size() + side.size() >= block_bytes; }
 
-  [[gnu::always_inline]] bool put_string(std::string_view text) {
+  ECSNAP_DETAIL_ALWAYS_INLINE bool put_string(std::string_view text) {
     if (!charge_string(text.size())) return false;
     put_varint(shape, text.size());
     side.append(bytes_of(text));

@@ -24,7 +24,7 @@ struct Origin {
 };
 
 /// Reads any format, to the end of the source. A path is named in the error.
-[[nodiscard]] Result<Document> read_document(const SaveTarget& source, const interchange::Options& options,
+[[nodiscard]] Result<Document> read_document(const Location& source, const interchange::Options& options,
                                              Origin* origin = nullptr) noexcept;
 
 /// Reads `in` to its end. It seeks back only for a file whose schemas come after its entities.

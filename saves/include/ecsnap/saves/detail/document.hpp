@@ -34,7 +34,7 @@ static_assert(std::is_nothrow_move_constructible_v<Document>, "a Result ends the
 /// Records the path that a new snapshot, which has no copies yet, was read from.
 void set_source(Snapshot& snapshot, const std::filesystem::path& path);
 /// Fails if the snapshot holds a part of a file, and `target` is that file.
-[[nodiscard]] Result<void> check_keeps_source(const SaveTarget& target, const Snapshot& snapshot);
+[[nodiscard]] Result<void> check_keeps_source(const Location& target, const Snapshot& snapshot);
 
 /// The built-in components, as every `Snapshotter` stores them.
 enum class BuiltIn : std::uint8_t { parent, name, tags, inactive };

@@ -19,7 +19,7 @@ auto public_call(const std::filesystem::path& path, Body body) noexcept {
 
 /// Runs `write` and flushes. A path is replaced whole or not at all, and a failure after the first byte latches in a
 /// backend, so that half a file is never flushed over a whole one.
-[[nodiscard]] Result<void> write_whole(const SaveTarget& target,
+[[nodiscard]] Result<void> write_whole(const Location& target,
                                        const std::function<Result<void>(ISnapshotBackend&)>& write);
 
 }  // namespace ecsnap::detail
