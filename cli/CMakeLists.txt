@@ -1,9 +1,12 @@
 find_package(CLI11 CONFIG REQUIRED)
 add_subdirectory(page)
 
-# Every source of the folder, so that the list cannot fall behind.
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-add_executable(ecsnap_cli ${sources})
+add_executable(ecsnap_cli
+  src/convert.cpp src/diff.cpp src/diff_printer.cpp src/diff_values.cpp src/diff_worlds.cpp src/dump.cpp
+  src/edit_row.cpp src/edit_value.cpp src/field_path.cpp src/hash.cpp src/input.cpp src/inspect.cpp
+  src/json_wrappers.cpp src/limit_flags.cpp src/lookup.cpp src/main.cpp src/migrate.cpp src/output.cpp
+  src/report.cpp src/report_command.cpp src/report_world.cpp src/rewrite.cpp src/salvage.cpp src/set.cpp
+  src/terminal.cpp src/verify.cpp)
 set_target_properties(ecsnap_cli PROPERTIES OUTPUT_NAME ecsnap CXX_EXTENSIONS OFF UNITY_BUILD ${ECSNAP_UNITY}
   UNITY_BUILD_BATCH_SIZE 12)
 # CLI11 is slow to optimise, and nothing is gained by that.

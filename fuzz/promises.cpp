@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <ecsnap/interchange.hpp>
+#include <set>
 
 #include "ecsnap/saves/detail/document.hpp"
 
@@ -58,6 +59,22 @@ LoadOptions options_for(std::uint8_t choice) {
   return options;
 }
 
+namespace {
+
+bool in_written_order(const Manifest& manifest) {
+  const auto migrations_in_order = [](const WorldInfo& world) {
+    std::set<std::pair<std::string, std::string>> distinct;
+    for (const MigrationInfo& one : world.migrations) distinct.emplace(one.owner, one.id);
+    const auto place = [](const MigrationInfo& one) { return std::tie(one.order, one.id, one.owner); };
+    return distinct.size() == world.migrations.size() && std::ranges::is_sorted(world.migrations, {}, place);
+  };
+  return std::ranges::is_sorted(manifest.worlds, {}, &WorldInfo::name) &&
+         std::ranges::is_sorted(manifest.plugins, {}, &PluginInfo::id) &&
+         std::ranges::all_of(manifest.worlds, migrations_in_order);
+}
+
+}  // namespace
+
 void expect_lossless_json(const Snapshot& snapshot) {
   static const Snapshotter bare;
   Limits limits = small_limits;
@@ -70,17 +87,23 @@ void expect_lossless_json(const Snapshot& snapshot) {
   }
   const Snapshot back = expect(interchange::from_json(*text), "JSON that was written is read");
   const std::string again = expect(interchange::to_json(back), "JSON that was read is written");
-  // Like a load and a save, it numbers shared objects as pointers reach them, and drops those that none does.
+  // Like a load and a save, it sorts the manifest's lists, numbers shared objects as pointers reach them, and drops
+  // those that none does.
   const bool has_objects = std::ranges::any_of(
       expect(bare.inspect(backend_of(saved(snapshot, Codec::none))), "a valid file is inspected").worlds,
       [](const auto& world) { return world.shared_objects.blocks != 0; });
-  if (!has_objects && again != *text) broken("JSON is stable", *text + again);
   Snapshot state = snapshot;
-  if (has_objects) {
+  if (has_objects || !in_written_order(snapshot.manifest())) {
     detail::Document document = expect(detail::open_document(snapshot, Limits{}), "a valid file is opened");
     state = expect(detail::capture_document(document, Limits{}), "a valid file is saved again");
+    if (!has_objects)
+      expect(expect(interchange::to_json(state), "a valid file converts to JSON") == again,
+             "JSON is that of a load and a save");
+  } else if (again != *text) {
+    broken("JSON is stable", *text + again);
   }
-  expect(expect(bare.hash(back), "JSON has a hash") == expect(bare.hash(state), "a valid file has a hash"),
+  expect(expect(bare.hash(back), "JSON has a hash") ==
+             expect(bare.hash(has_objects ? state : snapshot), "a valid file has a hash"),
          "JSON loses nothing");
 }
 

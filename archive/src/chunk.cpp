@@ -36,7 +36,8 @@ Result<void> check_magic(std::string_view start) {
     return fail(ErrorCode::corrupt, "the signature at offset ", std::ranges::mismatch(start, magic).in1 - start.begin(),
                 " is damaged", equal == magic.size() - 1 ? "" : ", as a transfer in text mode would damage it");
   }
-  return fail(ErrorCode::foreign, "it is not an ecsnap snapshot: it starts with ", quote(start));
+  return fail(ErrorCode::foreign, "it is not an ecsnap snapshot: it starts with ", quote(start),
+              start[0] == '{' ? "; ecsnap::interchange reads JSON" : "");
 }
 
 }  // namespace

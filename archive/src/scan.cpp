@@ -18,15 +18,17 @@ class ChunkScanner {
     if (!version && (version.error().code == ErrorCode::newer || file_.size() < header_size)) {
       return failure(version.error());
     }
-    ledger_.add_file_header(header_bytes_at(file_, 0));
-    chained_ = version.has_value();
+    // A damaged header of this version is known all the same, so the footer can still show a blend of two saves.
+    const HeaderBytes header = header_bytes_at(file_, 0);
+    ledger_.add_file_header(version ? header : encode_file_header());
+    chained_ = version || load<std::uint16_t>(&header[10]) == format_minor;
     for (std::uint64_t offset = header_size; !ended_ && offset + header_size <= file_.size();) {
       ECSNAP_TRY_VALUE(next, step(offset));
       offset = next;
     }
     if (version) return std::move(scan_);
     if (scan_.records.empty()) return failure(version.error());
-    if (was_of_later_format(header_bytes_at(file_, 0))) {
+    if (was_of_later_format(header)) {
       return fail(ErrorCode::newer, "it needs a newer ecsnap: what is left of its file header is of a later format");
     }
     return std::move(scan_);

@@ -40,6 +40,9 @@ Result<fs::path> final_target(const fs::path& given) {
 Result<void> make_folders(const fs::path& folder) {
   std::error_code error;
   if (fs::is_directory(folder, error) || !folder.has_relative_path()) return {};
+  // Once the folder was made, the path would name a file that no earlier check of it could see.
+  if (folder.filename() == "..")
+    return fail(ErrorCode::io, "the path goes up from ", display(folder.parent_path()), ", which is no folder");
   ECSNAP_TRY(make_folders(folder.parent_path()));
   const bool made = fs::create_directory(folder, error);
   if (error) return fail(ErrorCode::io, "cannot make the folder ", display(folder), ": ", error.message());

@@ -30,7 +30,8 @@ inline Result<void> checked(std::string_view action, int result) {
 // A sync that failed is not tried again: the second may succeed after the pages were dropped.
 inline int full_sync(int descriptor) {
 #ifdef F_FULLFSYNC
-  if (::fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
+  const int result = uninterrupted([&] { return ::fcntl(descriptor, F_FULLFSYNC); });
+  if (result == 0 || (errno != ENOTSUP && errno != EINVAL && errno != ENOTTY)) return result;
 #endif
   return uninterrupted([&] { return ::fsync(descriptor); });
 }

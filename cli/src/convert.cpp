@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "ecsnap/core/detail/parse.hpp"
 #include "output.hpp"
+#include "rewrite.hpp"
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
@@ -33,13 +34,16 @@ Result<SaveOptions> options_for(const OptionalText& codec, const OptionalText& l
 Result<void> convert(Input file, const std::string& out, const OptionalText& codec, const OptionalText& level) {
   ECSNAP_TRY_VALUE(options, options_for(codec, level));
   ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
+  const Rewrite rewrite(file.name(), out);
   if (!output.binary()) {
     if (codec || level) print_note("--codec and --level apply only to a binary file");
     ECSNAP_TRY_VALUE(document, file.document());
+    ECSNAP_TRY(rewrite.check_unchanged());
     return output.write(document, options);
   }
   if (level && options.codec != Codec::zstd) print_note("--level applies only to zstd");
   ECSNAP_TRY_VALUE(snapshot, file.snapshot());
+  ECSNAP_TRY(rewrite.check_unchanged());
   return output.write(snapshot, options);
 }
 

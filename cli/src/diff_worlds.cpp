@@ -86,7 +86,10 @@ class WorldComparer {
                   .b = Json::string(second)});
     }
     constexpr std::array<std::string_view, 3> roles = {"none", "parent", "name"};
-    const auto role = [&](const PoolInfo& pool) { return Json::string(roles.at(static_cast<std::size_t>(pool.role))); };
+    const auto role = [&](const PoolInfo& pool) {
+      const auto number = static_cast<std::size_t>(pool.role);
+      return number < roles.size() ? Json::string(roles[number]) : Json::number(number);
+    };
     property("version", Json::number(a.version), Json::number(b.version));
     property("owner", Json::string(a.owner), Json::string(b.owner));
     property("role", role(a), role(b));

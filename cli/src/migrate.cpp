@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "rewrite.hpp"
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
@@ -34,6 +35,10 @@ void summarise(const LoadResult& loaded, const Output& output) {
 }  // namespace
 
 Result<void> migrate(Input file, const std::string& out, const std::vector<std::string>& plugins) {
+  // Where OUT is forgotten, the last word after --plugin is taken for it.
+  if (out.ends_with(".so") || out.find(".so.") != std::string::npos || out.ends_with(".dylib") || out.ends_with(".dll"))
+    return detail::fail(ErrorCode::invalid_argument, "OUT would be the library ", detail::quote(out),
+                        "; name a save to write");
   ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
   Snapshotter snap = snapshotter_with(file.limits());
   // Whatever is wrong with a library, it is not a bad save.
@@ -41,11 +46,13 @@ Result<void> migrate(Input file, const std::string& out, const std::vector<std::
     if (const auto plugin = snap.load_plugin(library); !plugin)
       return failure(ErrorCode::plugin, plugin.error().message());
 
+  const Rewrite rewrite(file.name(), out);
   Model model;
   ECSNAP_TRY_VALUE(loaded, load_model(snap, file, model));
   const SaveOptions options{.metadata = loaded.metadata,
                             .attachments = {loaded.attachments.begin(), loaded.attachments.end()}};
   ECSNAP_TRY_VALUE(migrated, snap.capture(model, options));
+  ECSNAP_TRY(rewrite.check_unchanged());
   ECSNAP_TRY(output.write(migrated, {.codec = file.codec()}));
   summarise(loaded, output);
   return {};

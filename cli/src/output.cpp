@@ -49,7 +49,10 @@ Result<void> Output::write(detail::Document& document, const SaveOptions& option
   if (format_ == FileFormat::json) return write_json_to(name_, document, {.limits = limits_});
   if (format_ == FileFormat::model_folder) {
     ProgressBar bar("writing");
-    return detail::write_folder(document, name_, {.limits = limits_, .progress = bar.callback()});
+    Result<void> written = detail::write_folder(document, name_, {.limits = limits_, .progress = bar.callback()});
+    // A fault in what the folder holds must not read as one of the input.
+    if (!written && written.error().code != ErrorCode::limit) written.error().code = ErrorCode::io;
+    return written;
   }
   ECSNAP_TRY_VALUE(snapshot, capture_document(document, limits_));
   return write(snapshot, options);

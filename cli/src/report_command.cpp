@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "ecsnap/backends/detail/file.hpp"
 #include "output.hpp"
 #include "report.hpp"
 
@@ -16,11 +17,21 @@ std::string title_of(const Input& file) {
   return detail::concat(title, " (", file.format_name(), "; sizes are those of its conversion to a snapshot)");
 }
 
+// A page may lie beside a model's index, but not among its files.
+bool would_replace(const Input& file, const std::filesystem::path& page) {
+  std::error_code absent;
+  const std::filesystem::path save = file.name() == "-" ? "/dev/stdin" : file.name();
+  if (!std::filesystem::is_directory(save, absent)) return std::filesystem::equivalent(save, page, absent);
+  const std::filesystem::path place = detail::resolved_path(page);
+  const auto is_save = [&](const std::filesystem::path& one) { return std::filesystem::equivalent(save, one, absent); };
+  return is_save(place.parent_path()) ? place.extension() == ".json"
+                                      : is_save(place.parent_path().parent_path()) && exists(place, absent);
+}
+
 }  // namespace
 
 Result<void> report(Input file, const std::string& out) {
-  std::error_code absent;
-  if (out != "-" && std::filesystem::equivalent(file.name() == "-" ? "/dev/stdin" : file.name(), out, absent))
+  if (out != "-" && would_replace(file, out))
     return detail::fail(ErrorCode::invalid_argument, "the page would replace the save ", detail::quote(out));
   ECSNAP_TRY_VALUE(document, file.document());
   ECSNAP_TRY_VALUE(info, file.info_of(document));

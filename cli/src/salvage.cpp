@@ -34,6 +34,7 @@ Json dangling_json(SalvageResult::Dangling reference) {
 Json salvaged_pool_json(const SalvageResult::Pool& pool) {
   Json object = Json::object();
   object.add("key", Json::string(pool.key));
+  object.add("resource", Json::boolean(pool.resource));
   object.add("kept", Json::number(pool.kept));
   object.add("lost", array_of(pool.lost, rows_json));
   object.add("holesLost", Json::boolean(pool.holes_lost));

@@ -6,6 +6,7 @@
 #include "field_path.hpp"
 #include "lookup.hpp"
 #include "output.hpp"
+#include "rewrite.hpp"
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
@@ -81,11 +82,13 @@ Result<Snapshot> capture_edited(detail::Document& document, const Limits& limits
 Result<void> set(Input file, const SetRequest& request) {
   if (request.entity != resource_word) ECSNAP_TRY(parse_entity_id(request.entity));
   ECSNAP_TRY_VALUE(steps, parse_path(request.field));
+  const Rewrite rewrite(file.name(), request.out.value_or(file.name()));
   ECSNAP_TRY_VALUE(document, file.document());
   ECSNAP_TRY_VALUE(output, request.out ? Output::by_name(*request.out, file.limits()) : in_place(file, document));
   ECSNAP_TRY_VALUE(line, file.named(edit(document, request, steps)));
   ECSNAP_TRY_VALUE(snapshot, file.named(capture_edited(document, file.limits())));
   document = {};
+  ECSNAP_TRY(rewrite.check_unchanged());
   ECSNAP_TRY(output.write(snapshot, {.codec = file.codec()}));
   (output.standard() ? std::cerr : std::cout) << line << '\n';
   return {};

@@ -121,8 +121,13 @@ void ComponentTable::add_derived(DerivedType type, std::string_view id) {
                            name));
   }
   type.id = id;
-  if (find_derived(type.base, type.vtable) == nullptr)
+  const DerivedType* twin = find_derived(type.base, type.vtable);
+  if (twin == nullptr) {
     derived_.push_back(std::make_unique<DerivedType>(std::move(type)));
+  } else if (twin->id != id) {
+    record_conflict(concat("the linker has folded the virtual tables of ", twin->type->id().name(), " and ", name,
+                           ", so their objects cannot be told apart"));
+  }
 }
 
 void ComponentTable::set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter) {

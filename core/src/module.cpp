@@ -7,6 +7,8 @@
 #endif
 #ifdef __GLIBC__
 #include <link.h>
+#elif defined(__APPLE__)
+#include <crt_externs.h>
 #endif
 
 #include <algorithm>
@@ -36,6 +38,8 @@ const char* library_at(const void* address) noexcept {
   link_map* map = nullptr;
   if (::dladdr1(address, &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0 || map == nullptr) return nullptr;
   return map->l_name[0] == '\0' ? nullptr : map->l_name;
+#elif defined(__APPLE__)
+  return ::dladdr(address, &info) == 0 || info.dli_fbase == ::_NSGetMachExecuteHeader() ? nullptr : info.dli_fname;
 #else
   return ::dladdr(address, &info) == 0 ? nullptr : info.dli_fname;
 #endif

@@ -10,9 +10,11 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> respellings[] = {
     {"struct ", ""},
     {"class ", ""},
+    {"union ", ""},
     {"enum ", ""},
     {"__cxx11::", ""},
     {"__1::", ""},
+    {"__ndk1::", ""},
     {"_V2::", ""},
     {"basic_string<char>", "string"},
     {"long long unsigned int", "unsigned long long"},

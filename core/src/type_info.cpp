@@ -10,6 +10,27 @@ namespace {
 
 using detail::TypeData;
 
+// Platforms differ in which of these a 64-bit integer is. Of two with the same start, the longer comes first.
+constexpr std::pair<std::string_view, Kind> long_integers[] = {
+    {"unsigned long long", Kind::u64},
+    {"unsigned __int64", Kind::u64},
+    {"unsigned long", detail::scalar_kind<unsigned long>()},
+    {"long long", Kind::i64},
+    {"__int64", Kind::i64},
+    {"long", detail::scalar_kind<long>()},
+};
+
+std::string with_sized_integers(std::string name) {
+  for (const auto& [spelling, kind] : long_integers) {
+    for (std::size_t at = 1; (at = name.find(spelling, at)) != std::string::npos; ++at) {
+      const bool starts = name[at - 1] == '<' || name[at - 1] == ',' || name[at - 1] == ' ';
+      const bool ends = std::string_view(">,[*").find(name[at + spelling.size()]) != std::string_view::npos;
+      if (starts && ends) name.replace(at, spelling.size(), to_string(kind));
+    }
+  }
+  return name;
+}
+
 class SchemaMaker {
  public:
   // Only named types share a node. Whether two unnamed ones are one C++ type differs between platforms.
@@ -93,7 +114,7 @@ std::string detail::short_name(TypeId type) {
       if (full[i] == '<' || full[i] == ',') word = name.size();
     }
   }
-  return name;
+  return with_sized_integers(std::move(name));
 }
 
 std::span<const std::string> TypeInfo::alternative_names() const {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 #include "ecsnap/formatters/detail/shared.hpp"
@@ -115,7 +116,25 @@ class PackedReader {
     return done;
   }
 
+  // A value with no name keeps its number, unless a name that meant another value has moved there.
+  bool check_unnamed(const Schema::Node& node, const TypeInfo& type, const std::byte* fixed) {
+    std::array<std::byte, 8> wide{};
+    std::copy_n(fixed, scalar_size(schema_.node(node.members[0].node).kind), wide.begin());
+    const auto number = load<std::uint64_t>(wide.data());
+    const auto& today = type.data().enumerators;
+    const auto own = std::ranges::find(today, number, &Schema::Enumerator::value);
+    if (own == today.end() || std::ranges::count(node.enumerators, number, &Schema::Enumerator::value) != 0 ||
+        std::ranges::count(node.enumerators, own->name, &Schema::Enumerator::name) == 0) {
+      return true;
+    }
+    return in_.fail(ErrorCode::incompatible,
+                    concat("it is stored as ", number, ", which had no name, and ", quote(own->name), " of ",
+                           type.name(), " has moved to that number"));
+  }
+
   bool convert(const Step& step, void* value, const std::byte* fixed) {
+    const Schema::Node& node = schema_.node(step.node);
+    if (node.kind == Kind::enumeration && !check_unnamed(node, *step.type, fixed)) return false;
     if (!converter_) converter_ = std::make_unique<Converter>(in_.around());
     auto& [tokens, reader] = *converter_;
     tokens.shape.clear();

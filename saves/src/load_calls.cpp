@@ -7,8 +7,9 @@ namespace ecsnap {
 
 Result<LoadResult> Snapshotter::load(const WorldRef& world, const LoadSource& source,
                                      const LoadOptions& options) const noexcept {
-  return state_->call_on(
-      source, [&] { return replace_world(*state_, detail::adapter_of(world), source, options, Operation::load); });
+  return state_->call_on(source.location(), [&] {
+    return replace_world(*state_, detail::adapter_of(world), source, options, Operation::load);
+  });
 }
 
 Result<LoadResult> Snapshotter::restore(const WorldRef& world, const Snapshot& snapshot,

@@ -183,7 +183,7 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
   manifest.worlds.resize(1);
   SaveResult saved;
   ECSNAP_TRY(encoder.survey(source_adapter, save_options, 0, manifest, saved, save_budget));
-  ECSNAP_TRY(check_dropped(saved.dropped, save_options));
+  ECSNAP_TRY(check_dropped(saved.dropped, state.components, save_options));
   ECSNAP_TRY(translator.begin(manifest));
   ECSNAP_TRY(encoder.encode(translator, save_budget));
   ECSNAP_TRY(translator.finish());

@@ -24,9 +24,17 @@ Result<void> check_whole(const std::filesystem::path& path) {
   FileReader in(std::move(opened));
   std::array<std::byte, 64> header{};
   in.read_bytes(header);
-  if (!in.ok() || !text_of(header).starts_with("\177ELF\2\1")) return {};
-  const auto table = load<std::uint64_t>(&header[40]);
-  const std::uint64_t table_size = std::uint64_t{load<std::uint16_t>(&header[58])} * load<std::uint16_t>(&header[60]);
+  if (!in.ok() || !text_of(header).starts_with("\177ELF")) return {};
+  const bool wide = header[4] == std::byte{2};
+  const bool big_endian = header[5] == std::byte{2};
+  const auto number = [&](std::size_t offset, std::size_t width) {
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < width; ++i)
+      value = value << 8 | std::to_integer<std::uint64_t>(header[offset + (big_endian ? i : width - 1 - i)]);
+    return value;
+  };
+  const std::uint64_t table = wide ? number(40, 8) : number(32, 4);
+  const std::uint64_t table_size = number(wide ? 58 : 46, 2) * number(wide ? 60 : 48, 2);
   const std::uint64_t size = in.length().value_or(UINT64_MAX);
   if (table <= size && table_size <= size - table) return {};
   return fail(ErrorCode::plugin, "it cannot be loaded as a library: it is cut off at offset ", size);

@@ -209,7 +209,7 @@ Result<SalvageResult> Snapshotter::salvage(const Location& damaged, const Locati
       return detail::data_of(recovered).replay(trial);
     };
     const auto write = [&](ISnapshotBackend& backend) -> Result<void> {
-      // A path such as "new/../slot.snap" leads to the input only now that its folders have been made.
+      // Again, since a link may have changed while the input was read.
       ECSNAP_TRY(check_apart(damaged, out));
       const std::uint64_t start = backend.position();
       ECSNAP_TRY(detail::data_of(recovered).replay(*make_archive_writer(backend, settings, loading)));

@@ -41,7 +41,13 @@ void describe_losses(const SalvageResult::WorldContents& world, std::string_view
     line("shared objects: ", dangling_text(world.dangling_in_shared_objects));
   for (const SalvageResult::Pool& pool : world.pools) {
     const std::string key = detail::quote(pool.key);
-    if (!pool.lost.empty()) line(key, ": lost rows ", rows_text(pool.lost), pool.holes_lost ? ", and its holes" : "");
+    std::uint64_t lost = 0;
+    for (const SalvageResult::Rows rows : pool.lost) lost += rows.count;
+    if (lost != 0 && pool.resource) line(key, ": lost the resource");
+    if (lost != 0 && !pool.resource) {
+      line(key, ": lost ", lost, " of ", lost + pool.kept, " rows (", lost == 1 ? "row " : "rows ",
+           rows_text(pool.lost), ")", pool.holes_lost ? ", and its holes" : "");
+    }
     if (!pool.dangling.empty()) line(key, ": ", dangling_text(pool.dangling));
   }
 }

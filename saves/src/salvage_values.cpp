@@ -79,7 +79,8 @@ class ValueSalvage {
 
   Result<void> recover_pool(std::uint32_t section_number) {
     PoolInfo pool = *world_.old.pool(section_number);
-    SalvageResult::Pool& report = world_.report.pools.emplace_back(SalvageResult::Pool{pool.key()});
+    SalvageResult::Pool& report =
+        world_.report.pools.emplace_back(SalvageResult::Pool{.key = pool.key(), .resource = pool.resource});
     LostRows lost(report.lost);
     const PoolInfo& parents = built_in_pool(BuiltIn::parent);
     std::optional<ParentTrees> trees;

@@ -70,7 +70,7 @@ Result<void> Save::survey(const Worlds& given, const SaveOptions& options) {
   }
   ECSNAP_TRY(attachments_.add(options.attachments));
   ECSNAP_TRY(attachments_.list_in(manifest_, budget));
-  return check_dropped(result.dropped, options);
+  return check_dropped(result.dropped, state_.components, options);
 }
 
 Result<void> Save::encode(IBlockSink& sink) {

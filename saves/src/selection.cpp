@@ -5,6 +5,8 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "scene_fields.hpp"
 
+#include "ecsnap/core/detail/failure.hpp"
+
 namespace ecsnap::detail {
 namespace {
 
@@ -34,6 +36,8 @@ void mark_descendants(std::vector<Mark>& marks, const std::vector<std::uint32_t>
 
 Result<EntityTable> select_entities(const SubsetRules& rules, IWorldAdapter& world, const EntityTable& entities,
                                     const ComponentRegistry& components, bool staged) {
+  if (std::ranges::any_of(rules.roots, [](Entity root) { return !root; }))
+    return fail(ErrorCode::invalid_argument, "the root of a subtree is the null entity");
   std::vector<Mark> marks(entities.slot_count(), rules.entities ? Mark::unknown : Mark::inside);
   const auto mark = [&](const std::vector<Entity>& listed) {
     for (const Entity entity : listed)

@@ -63,6 +63,7 @@ class WorldEncoder {
 };
 
 /// Fails, and names them, if types were dropped and the options do not allow it.
-[[nodiscard]] Result<void> check_dropped(std::vector<std::string>& dropped, const SaveOptions& options);
+[[nodiscard]] Result<void> check_dropped(std::vector<std::string>& dropped, const ComponentRegistry& components,
+                                         const SaveOptions& options);
 
 }  // namespace ecsnap::detail

@@ -151,12 +151,19 @@ Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, s
   return {};
 }
 
-Result<void> check_dropped(std::vector<std::string>& dropped, const SaveOptions& options) {
+Result<void> check_dropped(std::vector<std::string>& dropped, const ComponentRegistry& components,
+                           const SaveOptions& options) {
   std::ranges::sort(dropped);
   dropped.erase(std::unique(dropped.begin(), dropped.end()), dropped.end());
   if (dropped.empty() || options.allow_dropped) return {};
   std::string names;
   for (const std::string& name : dropped) names += (names.empty() ? "" : ", ") + printable(name);
+  for (const auto& one : table_of(components).all()) {
+    if (!one->id || one->codec || !std::ranges::binary_search(dropped, one->type->id.name())) continue;
+    return fail(ErrorCode::no_formatter, "nothing can save ", names, ": ", one->type->id.name(), " is registered as ",
+                quote(*one->id), " but has no formatter and no description; ECSNAP_FIELDS goes in the type's own ",
+                "namespace, or in the class after 'friend'");
+  }
   return fail(ErrorCode::no_formatter, "nothing can save ", names,
               ": describe and register it, declare it transient, or set SaveOptions::allow_dropped");
 }

@@ -242,6 +242,30 @@ TEST_CASE_METHOD(Salvaging, "A snapshot inside a damaged chunk is not taken for 
   }
 }
 
+TEST_CASE_METHOD(Salvaging, "A blend of two saves is noticed, even where the file header is damaged too") {
+  World later = tiny_world();
+  later.get<Label>({0, 0})->text = "Eve";
+  const std::string first = save_bytes(snap, tiny_world(), {.codec = Codec::none});
+  const std::string second = save_bytes(snap, later, {.codec = Codec::none});
+  const std::size_t footer = split(first).back().offset;
+  for (const bool blended : {false, true}) {
+    std::string file = (blended ? second : first).substr(0, footer) + first.substr(footer);
+    file[3] ^= 1;
+    recover(file);
+    CHECK(result.mixed == blended);
+  }
+}
+
+TEST_CASE_METHOD(Salvaging, "A lost resource is named as one") {
+  World clock;
+  clock.create();
+  clock.set_resource(Label{"noon"});
+  std::string file = save_bytes(snap, clock, {.codec = Codec::none});
+  file[file.find("noon")] ^= 1;
+  recover(file);
+  CHECK(contains(result.message(), "'game.label': lost the resource"));
+}
+
 TEST_CASE_METHOD(Salvaging, "Salvage never writes over its input") {
   const TempFolder folder;
   const std::string file = save_bytes(snap, tiny_world()).substr(0, 600);
@@ -253,11 +277,11 @@ TEST_CASE_METHOD(Salvaging, "Salvage never writes over its input") {
   std::filesystem::create_symlink(path, folder / "soft");
 #endif
   std::filesystem::create_hard_link(path, folder / "hard");
-  for (const char* name : {"slot.snap", "./slot.snap", "soft", "hard", "new/../slot.snap"}) {
+  for (const char* name : {"slot.snap", "./slot.snap", "soft", "hard"}) {
     REQUIRE_ERROR(bare.salvage(path, folder / name), ErrorCode::invalid_argument, "never writes over its input");
     REQUIRE_ERROR(bare.salvage(folder / name, path), ErrorCode::invalid_argument, "never writes over its input");
   }
-  std::filesystem::remove(folder / "new");  // Windows resolves ".." without it.
+  REQUIRE(!bare.salvage(path, folder / "new/../slot.snap"));
   CHECK(folder.listing() == "hard slot.snap soft");
   REQUIRE_OK(bare.salvage(path, folder / "saved.snap"));
   REQUIRE_OK(bare.verify(folder / "saved.snap"));

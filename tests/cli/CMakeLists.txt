@@ -1,8 +1,11 @@
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-ecsnap_test(cli ${sources})
+set(sources command_test.cpp convert_test.cpp diff_test.cpp report_test.cpp salvage_test.cpp set_test.cpp
+  terminal_test.cpp)
+ecsnap_test(cli ${sources} ${PROJECT_SOURCE_DIR}/cli/src/rewrite.cpp)
 add_dependencies(test_cli ecsnap_cli ecsnap_test_plugins)
 set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS
   "ECSNAP_COMMAND=\"$<TARGET_FILE:ecsnap_cli>\";ECSNAP_PLUGIN_FOLDER=\"$<TARGET_FILE_DIR:trade>\"")
+set_property(SOURCE diff_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  "ECSNAP_GOLDEN_FOLDER=\"${PROJECT_SOURCE_DIR}/tests/golden/files\"")
 set_property(SOURCE report_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   "ECSNAP_REPORT_DRIVER=\"${CMAKE_CURRENT_SOURCE_DIR}/report_driver.js\"")
 ecsnap_slow_test(cli)

@@ -116,6 +116,9 @@ TEST_CASE_METHOD(Command, "migrate leaves its output alone when it fails") {
   output_of("ecsnap migrate slot.snap newer" + with("weather_2"));
   write_file(folder / "new", "earlier");
   require_failure("ecsnap migrate slot.snap new", 2, "--plugin");
+  write_file(folder / "second.so", "a mod");
+  require_failure("ecsnap migrate slot.snap" + with("trade") + " second.so", 2, "OUT would be the library");
+  CHECK(read_file(folder / "second.so") == "a mod");
   require_failure("ecsnap migrate slot.snap new" + with("impostor_version"), 2, "version 99");
   require_failure("ecsnap migrate absent new" + with("trade"), 2, "absent");
   require_failure("ecsnap migrate - new" + with("trade"), 1, "standard input");

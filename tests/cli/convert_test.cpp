@@ -61,4 +61,10 @@ TEST_CASE_METHOD(Command, "dump selects a world, an entity and a component") {
   CHECK(run("ecsnap diff two other").out == "~ world 'earth' entity 0 game.position x: 1 -> 9\n");
 }
 
+TEST_CASE_METHOD(Command, "A damaged model at the output is not blamed on the input") {
+  output_of("ecsnap convert slot.snap model/");
+  write_file(folder / "model" / "ecsnap-model.json", "junk");
+  require_failure("ecsnap convert slot.snap model/", 2, "cannot tell which files are the model's");
+}
+
 }  // namespace ecsnap::test

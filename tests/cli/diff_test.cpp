@@ -80,4 +80,10 @@ TEST_CASE_METHOD(Diff, "diff sees all that is not a component") {
   CHECK(between(file, save_bytes(snap, small_world()), "--ignore-metadata") == "");
 }
 
+TEST_CASE_METHOD(Command, "diff reads every file that a later release may write") {
+  const std::string future = ECSNAP_GOLDEN_FOLDER "/future";
+  CHECK(output_of("ls '" + future + "' | grep -c ignorable-role") == "1\n");
+  output_of("for one in '" + future + "'/ignorable-*.snap; do ecsnap diff \"$one\" \"$one\" || exit; done");
+}
+
 }  // namespace ecsnap::test

@@ -140,6 +140,12 @@ TEST_CASE_METHOD(Report, "report writes to a path or to standard output, and nev
   CHECK((output_of("ecsnap report slot.snap -o -") == page));
   require_failure("ecsnap report slot.snap", 2, "--output");
   require_failure("ecsnap report slot.snap -o ./slot.snap", 2, "would replace");
+  require_failure("ecsnap report slot.snap -o absent/../slot.snap", 2, "which is no folder");
+  CHECK(!std::filesystem::exists(folder / "absent"));
+  output_of("ecsnap convert slot.snap model/ && ecsnap report model -o model/page.html");
+  require_failure("ecsnap report model -o model/ecsnap-model.json", 2, "would replace");
+  require_failure("ecsnap report model -o model/worlds/*.json", 2, "would replace");
+  output_of("ecsnap diff slot.snap model");
   CHECK((read_file(folder / "slot.snap") == file));
   require_failure("head -c 300 slot.snap | ecsnap report - -o page.html", 1, "cut off");
   CHECK((read_file(folder / "page.html") == page));

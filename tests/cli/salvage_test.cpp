@@ -6,7 +6,7 @@ TEST_CASE_METHOD(Command, "salvage writes what is left, and prints what is not")
   file[file.find("Ada")] ^= 1;
   write_file(folder / "bad.snap", file);
   require_failure("ecsnap verify bad.snap", 1, "ecsnap salvage");
-  const std::string losses = "'game.label': lost rows 0\nkept 6 of 7 components\n";
+  const std::string losses = "'game.label': lost 1 of 1 rows (row 0)\nkept 6 of 7 components\n";
   CHECK(output_of("ecsnap salvage bad.snap good.snap") == losses);
   World world;
   REQUIRE_OK(snap.load(world, folder / "good.snap"));
@@ -18,7 +18,7 @@ TEST_CASE_METHOD(Command, "salvage writes what is left, and prints what is not")
 
   const std::string json = output_of("ecsnap salvage bad.snap good.json --json");
   CHECK(contains(json, R"("componentsKept": 6, "componentsLost": 1)"));
-  CHECK(contains(json, R"("key": "game.label", "kept": 0, "lost": [{"first": 0, "count": 1}])"));
+  CHECK(contains(json, R"("key": "game.label", "resource": false, "kept": 0, "lost": [{"first": 0, "count": 1}])"));
   CHECK(output_of("ecsnap hash good.json") == output_of("ecsnap hash good.snap"));
 }
 

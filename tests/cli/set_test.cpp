@@ -1,4 +1,6 @@
+#include "../../cli/src/rewrite.hpp"
 #include "cli/command.hpp"
+#include "ecsnap/core/detail/message.hpp"
 
 namespace ecsnap::test {
 namespace {
@@ -89,6 +91,31 @@ TEST_CASE_METHOD(Set, "set keeps the input's format, or asks where to write") {
   const Outcome piped = run("ecsnap set - 1 k n 2 <plain");
   CHECK(contains(piped.out, R"("k": {"n": 2})"));
   CHECK(piped.err == "entity 1 k n: 1 -> 2\n");
+}
+
+TEST_CASE_METHOD(Command, "Commands that rewrite one save at once lose none of each other's changes") {
+  std::string entities;
+  std::string line;
+  for (int id = 0; id < 6; ++id) {
+    entities += detail::concat(id == 0 ? "" : ",", R"({"id": )", id, R"(, "components": {"c": {"n": 0}}})");
+    line += detail::concat("ecsnap set many ", id, " c n 771 & ");
+  }
+  write_file(folder / "many.json", R"({"entities": [)" + entities + "]}");
+  output_of(GENERATE("ecsnap convert many.json many", "ecsnap convert many.json many/"));
+  output_of(line + "wait");
+  CHECK(output_of("ecsnap dump many | grep -o 771 | wc -l") == "6\n");
+}
+
+TEST_CASE_METHOD(Command, "A rewrite notices a save that the game wrote meanwhile") {
+  output_of("ecsnap convert slot.snap model/");
+  const std::string name = GENERATE("slot.snap", "model/");
+  const std::string path = (folder / name).string();
+  const cli::Rewrite elsewhere(path, (folder / "other").string());
+  const cli::Rewrite rewrite(path, (folder / "." / name).string());
+  REQUIRE_OK(rewrite.check_unchanged());
+  output_of("ecsnap convert slot.snap copy && ecsnap convert copy " + name);
+  REQUIRE_ERROR(rewrite.check_unchanged(), ErrorCode::io, "another program wrote it");
+  REQUIRE_OK(elsewhere.check_unchanged());
 }
 
 }  // namespace ecsnap::test

@@ -62,6 +62,7 @@ cross_one() (
   local platform=$1 triple system emulator compilers
   local prefix=$cross/$platform/prefix
   choose_platform "$platform"
+  get_cross_sources
   local target=("-DCMAKE_SYSTEM_NAME=$system" "${compilers[@]}" -DCMAKE_BUILD_TYPE=Debug --no-warn-unused-cli
     -DCMAKE_C_FLAGS_DEBUG=-O1 -DCMAKE_CXX_FLAGS_DEBUG=-O1)
   cmake -S "$root/tests/cross/dependencies" -B "$prefix/build" -G Ninja --log-level=WARNING "${target[@]}" \
@@ -74,12 +75,20 @@ cross_one() (
   run_tests --label-exclude slow
 )
 
+# Debian's default clang is too old for libc++'s ranges. Each source is compiled alone, so a missing include shows.
+cross_libcxx() {
+  need clang-19 libc++-19-dev libc++abi-19-dev
+  configure_everything cross/libc++ -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS=-stdlib=libc++ \
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DECSNAP_UNITY=OFF
+  compile
+  run_tests --label-exclude slow
+}
+
 command_cross() {
   local platform
   need "${library_packages[@]}" catch2
-  get_cross_sources
-  for platform in ${*:-s390x aarch64 i686 windows}; do
-    cross_one "$platform"
+  for platform in ${*:-libc++ s390x aarch64 i686 windows}; do
+    if [[ $platform == libc++ ]]; then cross_libcxx; else cross_one "$platform"; fi
     say "$platform: passed"
   done
 }

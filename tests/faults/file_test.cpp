@@ -48,7 +48,8 @@ struct Saving {
   const World world = tiny_world(1);
   TempFolder folder;
   const fs::path path = folder / "slot";
-  const LoadSource target = path;
+  const Location target = path;
+  const LoadSource source = path;
   SaveOptions options{.threads = 1};
   std::string filler;
   std::string before = "the earlier save";
@@ -176,7 +177,7 @@ struct Loading : Saving {
     return {
         [this] { live = tiny_world(7); },
         [this, mapped] {
-          if (!mapped) return outcome_of(snap.load(live, target, {.threads = options.threads}));
+          if (!mapped) return outcome_of(snap.load(live, source, {.threads = options.threads}));
           auto in = MmapBackend::open(path);
           return in ? outcome_of(snap.load(live, *in, {.threads = options.threads})) : outcome_of(std::move(in));
         },

@@ -178,5 +178,34 @@ TEST_CASE("groups, arrays by index and nested types come back, and serialize may
   CHECK((back.prepared == 321 && back.rebuilt == 2));
 }
 
+TEST_CASE("Each primitive keeps its extremes when it is passed to the serializer itself") {
+  struct Primitives {
+    bool flag = false;
+    std::int32_t i32 = 0;
+    std::uint32_t u32 = 0;
+    std::int64_t i64 = 0;
+    std::uint64_t u64 = 0;
+    float f32 = 0;
+    double f64 = 0;
+    std::string text;
+    void serialize(Serializer& s) {
+      s("flag", flag), s("i32", i32), s("u32", u32), s("i64", i64), s("u64", u64), s("f32", f32), s("f64", f64),
+          s("text", text);
+    }
+    bool operator==(const Primitives&) const = default;
+  };
+  const Primitives rows[] = {{true, INT32_MIN, UINT32_MAX, INT64_MIN, UINT64_MAX, -0x1.fffffep127F, 0x1p-1074, "a"},
+                             {false, INT32_MAX, 0, INT64_MAX, 0, 0x1p-149F, 0x1.fffffffffffffp1023, ""},
+                             {true, -1, 1, -1, 1, 0.1F, 0.1, std::string(1, '\0')}};
+  Snapshotter snap;
+  snap.components().add<Primitives>("primitives");
+  World world;
+  for (const Primitives& row : rows) world.add(world.create(), row);
+  World loaded;
+  REQUIRE_OK(load_bytes(snap, loaded, save_bytes(snap, world)));
+  REQUIRE(loaded.count<Primitives>() == 3);
+  loaded.each<Primitives>([&](Entity entity, const Primitives& row) { CHECK((row == rows[entity.index])); });
+}
+
 }  // namespace
 }  // namespace ecsnap::test

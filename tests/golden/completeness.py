@@ -40,7 +40,7 @@ def _features(snapshot: reader.Snapshot) -> dict[str, object]:
         "several worlds": len(catalogs) > 1,
         "free slots": any(catalog.free for catalog in catalogs),
         "unused slots": any(catalog.unused for catalog in catalogs),
-        "retired slots": any(catalog.live + catalog.free < catalog.slot_count for catalog in catalogs),
+        "retired slots": any(catalog.live + catalog.free < catalog.slots for catalog in catalogs),
         "shared objects": any(world.sections[SHARED].rows for world in snapshot.worlds.values()),
         "named pools": any(pool.instance for pool in pools),
         "resources": any(pool.resource for pool in pools),

@@ -1,4 +1,4 @@
-# Compiles every C++ block of the README and the manual.
+# Compiles every C++ block of the README and the manual, and the public headers among foreign macros.
 find_package(EnTT 3.16 CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
 find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
@@ -13,5 +13,21 @@ target_link_libraries(ecsnap_manual_headers INTERFACE ecsnap::interchange ecsnap
 set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_manual_headers,INTERFACE_INCLUDE_DIRECTORIES>>")
 add_test(NAME manual COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Werror=unused-result
   -Wno-return-type -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${folders},;-I>" ${source})
+
+# A standard library need not survive the macros itself, so the headers that ecsnap uses come before them.
+set(patterns core formatters archive backends migrations plugins saves adapters interchange)
+list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/include/*.hpp")
+file(GLOB_RECURSE headers ${patterns})
+set(standard_includes "")
+foreach(header ${headers})
+  file(STRINGS ${header} lines REGEX "^#include <[a-z_]+>")
+  list(APPEND standard_includes ${lines})
+endforeach()
+list(REMOVE_DUPLICATES standard_includes)
+list(JOIN standard_includes "\n" standard_includes)
+file(CONFIGURE OUTPUT standard_headers.hpp CONTENT "${standard_includes}\n")
+add_test(NAME macros COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${CMAKE_CURRENT_BINARY_DIR}
+  "-I$<JOIN:${folders},;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp)
+set_tests_properties(macros PROPERTIES LABELS slow)
 set_tests_properties(manual_extract PROPERTIES FIXTURES_SETUP manual_source LABELS slow)
 set_tests_properties(manual PROPERTIES FIXTURES_REQUIRED manual_source LABELS slow)

@@ -36,6 +36,11 @@ ECSNAP_ENUM(OldMode, idle, walk, fly);
 enum class NewMode : std::int32_t { walk = -4, swim, idle };
 ECSNAP_ENUM(NewMode, walk, swim, idle);
 
+enum class Listed : std::uint8_t { a, b, forgotten, unused };
+ECSNAP_ENUM(Listed, a, b);
+enum class Inserted : std::uint8_t { a, fresh, b };
+ECSNAP_ENUM(Inserted, a, fresh, b);
+
 struct OldUnit {
   std::string nickname;
   std::vector<OldPoint> path;
@@ -231,6 +236,19 @@ TEST_CASE("Any other change is an error that names it") {
   unit = veteran();
   unit.order = true;
   REQUIRE_ERROR(load_as<NewUnit>(file_of(unit)), ErrorCode::incompatible, "order", "'bool'");
+}
+
+TEST_CASE("A value with no name keeps its number, unless another's name has moved there") {
+  const auto loaded = [](Listed value) { return load_as<One<Inserted>>(file_of(One<Listed>{value})); };
+  CHECK(must(loaded(Listed::b)).value == Inserted::b);
+  CHECK(must(loaded(Listed::unused)).value == Inserted{3});
+  REQUIRE_ERROR(loaded(Listed::forgotten), ErrorCode::incompatible, "stored as 2, which had no name", "'b'");
+}
+
+TEST_CASE("A variant names an alternative's integer arguments alike on every platform") {
+  using Choice = std::variant<One<std::int64_t>, One<std::uint64_t>, One<unsigned long long>, One<One<long long>>>;
+  CHECK(std::ranges::equal(type_info<Choice>().alternative_names(),
+                           std::array{"One<i64>", "One<u64>", "One<u64>#2", "One<One<i64>>"}));
 }
 
 TEST_CASE("A formatter sees the stored version, and refuses a newer one") {

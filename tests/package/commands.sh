@@ -58,7 +58,8 @@ command_consumers() {
     case $way in
       subdirectory)
         git clone -q "$root" "$scratch/ecsnap"
-        consume subdirectory "-DECSNAP_FOLDER=$scratch/ecsnap" "${without_extras[@]}"
+        # An engine that gives these flags to all of its tree gives them to ecsnap too.
+        consume subdirectory "-DECSNAP_FOLDER=$scratch/ecsnap" "${without_extras[@]}" "-DCMAKE_CXX_FLAGS=-fno-exceptions -fno-rtti"
         ;;
       fetch) consume fetch "-DECSNAP_URL=file://$root" "-DECSNAP_TAG=$(git -C "$root" rev-parse HEAD)" "${without_extras[@]}" ;;
       shared | archives) "consume_$way" ;;

@@ -22,7 +22,8 @@ foreach(fault ${faults})
   add_dependencies(ecsnap_test_plugins ${name})
 endforeach()
 
-if(CMAKE_CROSSCOMPILING)
+string(REGEX MATCH "-stdlib=[^ ]+" standard_library "${CMAKE_CXX_FLAGS}")
+if(CMAKE_CROSSCOMPILING OR standard_library)
   set(ECSNAP_OTHER_COMPILER ${CMAKE_CXX_COMPILER})
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   find_program(ECSNAP_OTHER_COMPILER clang++)
@@ -42,7 +43,7 @@ set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_other_sources,INCLUDE_
 foreach(name trade writer)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(OUTPUT ${object}
-    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${other_compiler} -std=c++20 -O0 -fPIC -fvisibility=hidden
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${other_compiler} ${standard_library} -std=c++20 -O0 -fPIC -fvisibility=hidden
       "-I$<JOIN:${folders},;-I>" -MD -MT ${object} -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp -o ${object}
     DEPENDS ${name}.cpp DEPFILE ${object}.d COMMAND_EXPAND_LISTS VERBATIM)
 endforeach()

@@ -198,6 +198,38 @@ TEST_CASE("attachments travel with a file and a snapshot") {
   REQUIRE_ERROR(snap.capture(world, {.attachments = {{"a", {}}, {"a", {}}}}), ErrorCode::invalid_argument, "'a'");
 }
 
+TEST_CASE("An attachment owns a temporary, borrows the rest, and can be one that was loaded") {
+  const Snapshotter snap;
+  const std::vector<unsigned char> pixels(100, 'p');
+  const SaveOptions options{.attachments = {{"made", std::string(100, 'm')}, {"lent", pixels}}};
+  const std::string in_its_place(100, 'x');
+  CHECK(options.attachments[1].bytes.data() == std::as_bytes(std::span(pixels)).data());
+  World world;
+  const LoadResult loaded = must(snap.load(world, must(snap.capture(world, options))));
+  const Snapshot again =
+      must(snap.capture(world, {.attachments = {loaded.attachments.begin(), loaded.attachments.end()}}));
+  CHECK(as_string(must(snap.read_attachment(again, "made"))) == std::string(100, 'm'));
+  CHECK(as_string(must(snap.read_attachment(again, "lent"))) == std::string(100, 'p'));
+}
+
+TEST_CASE("A newcomer's mistakes are named") {
+  struct Purse {
+    explicit Purse(int its_gold = 0) : gold(its_gold) {}
+    int gold;
+  };
+  Snapshotter snap;
+  snap.components().add<Purse>("purse.v1");
+  World world;
+  REQUIRE_ERROR(snap.capture(world, {.subset = Subset().subtree(Scene(world).find("Typo"))}),
+                ErrorCode::invalid_argument, "the null entity");
+  REQUIRE_ERROR(load_bytes(snap, world, R"({"ecsnap": 1, "entities": []})"), ErrorCode::foreign,
+                "interchange reads JSON");
+  world.add(world.create(), Purse());
+  REQUIRE_ERROR(snap.capture(world), ErrorCode::no_formatter, "is registered as 'purse.v1' but has no formatter");
+  CHECK(to_string(ErrorCode::no_formatter) == "no_formatter");
+  static_assert(!std::is_convertible_v<LoadSource, Location>, "a snapshot would be taken for an empty path");
+}
+
 TEST_CASE_METHOD(Family, "hooks run around the commit, and every awake before any start") {
   Snapshotter snap;
   std::string log;

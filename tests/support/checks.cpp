@@ -5,7 +5,7 @@
 namespace ecsnap {
 
 std::ostream& operator<<(std::ostream& out, Entity entity) { return out << to_string(entity); }
-std::ostream& operator<<(std::ostream& out, ErrorCode code) { return out << "code " << static_cast<int>(code); }
+std::ostream& operator<<(std::ostream& out, ErrorCode code) { return out << to_string(code); }
 std::ostream& operator<<(std::ostream& out, Codec codec) { return out << to_string(codec); }
 
 namespace test {
@@ -13,7 +13,7 @@ namespace {
 
 std::string text_of(const Error* error) {
   if (error == nullptr) return "no error";
-  return "code " + std::to_string(static_cast<int>(error->code)) + ": " + error->message();
+  return std::string(to_string(error->code)) + ": " + error->message();
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ def _check(pool: Pool, live: int) -> None:
 
 def read_catalog(data: Cursor) -> Catalog:
     catalog = Catalog(data.varint32(), data.varint32(), data.varint32(), data.varint32(), data.frames(_pool))
-    require(catalog.live + catalog.free <= catalog.slot_count, "the live and the free fit the slots")
+    require(catalog.live + catalog.free <= catalog.slots, "the live and the free fit the slots")
     require(catalog.unused <= catalog.free, "the unused are among the free")
     for pool in catalog.pools:
         _check(pool, catalog.live)

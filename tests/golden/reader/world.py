@@ -98,12 +98,12 @@ class World:
 
     def finish(self) -> None:
         catalog = self.catalog
-        rows = [catalog.slot_count, catalog.live, catalog.free, self.sections[SHARED].rows]
+        rows = [catalog.slots, catalog.live, catalog.free, self.sections[SHARED].rows]
         rows += [pool.rows for pool in catalog.pools]
         require([section.rows for section in self.sections] == rows, "a section's blocks add up to its rows")
         self._check_shared()
         live, free = self.sections[LIVE].owners, self.sections[FREE].owners
-        require(all(slot < catalog.slot_count for slot in live + free), "a listed slot exists")
+        require(all(slot < catalog.slots for slot in live + free), "a listed slot exists")
         require(len(set(live + free)) == len(live + free), "a slot is listed once")
         require(set(live) == self._alive, "the live order has the slots that are alive")
         for _, section in self.pools():

@@ -43,7 +43,6 @@ class LastingLocation : public Location {
 class LoadSource : private Location {
  public:
   using Location::Location;
-  LoadSource(const Location& location) : Location(location) {}
   LoadSource(const Snapshot& snapshot) noexcept : snapshot_(&snapshot) {}
 
   /// Null for a path or a backend.
