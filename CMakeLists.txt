@@ -4,8 +4,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(ecsnap VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Saves and restores the worlds of entity-component games and simulations")
 
-include(CMakeDependentOption)
-cmake_dependent_option(ECSNAP_BUILD_CLI "Build the ecsnap command" ${PROJECT_IS_TOP_LEVEL} "NOT WIN32" OFF)
+option(ECSNAP_BUILD_CLI "Build the ecsnap command" ${PROJECT_IS_TOP_LEVEL})
 option(ECSNAP_BUILD_INTERCHANGE "Build ecsnap::interchange (needs nlohmann-json and zlib)" ${PROJECT_IS_TOP_LEVEL})
 option(ECSNAP_BUILD_TESTS "Build the tests" OFF)
 option(ECSNAP_BUILD_EXAMPLES "Build the examples" OFF)

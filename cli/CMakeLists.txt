@@ -7,6 +7,12 @@ add_executable(ecsnap_cli
   src/json_wrappers.cpp src/limit_flags.cpp src/lookup.cpp src/main.cpp src/migrate.cpp src/output.cpp
   src/report.cpp src/report_command.cpp src/report_world.cpp src/rewrite.cpp src/salvage.cpp src/set.cpp
   src/terminal.cpp src/verify.cpp)
+if(WIN32)
+  target_sources(ecsnap_cli PRIVATE src/process_windows.cpp)
+  set_source_files_properties(src/process_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  target_sources(ecsnap_cli PRIVATE src/process_posix.cpp)
+endif()
 set_target_properties(ecsnap_cli PROPERTIES OUTPUT_NAME ecsnap CXX_EXTENSIONS OFF UNITY_BUILD ${ECSNAP_UNITY}
   UNITY_BUILD_BATCH_SIZE 12)
 # CLI11 is slow to optimise, and nothing is gained by that.

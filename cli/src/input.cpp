@@ -47,6 +47,8 @@ Result<SnapshotInfo> Input::info_of(detail::Document& document) const {
   return named(snap.inspect(MemoryBackend(converted.bytes())));
 }
 
+std::filesystem::path Input::path() const { return name_ == "-" ? path_of(Stream::in) : std::filesystem::path(name_); }
+
 std::string Input::format_name() const {
   const std::string_view packed = origin_.gzipped ? "gzipped " : "";
   switch (origin_.format) {

@@ -30,6 +30,8 @@ class Input {
   [[nodiscard]] Codec codec() const noexcept { return origin_.info ? origin_.info->codec : SaveOptions().codec; }
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  /// For standard input, one that leads to its file, if it is one.
+  [[nodiscard]] std::filesystem::path path() const;
   [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
   /// The name, for a message.
   [[nodiscard]] std::string label() const { return name_ == "-" ? "standard input" : detail::printable(name_); }

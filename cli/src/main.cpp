@@ -2,7 +2,6 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <csignal>
 #include <iostream>
 
 #include "commands.hpp"
@@ -216,11 +215,8 @@ class CommandLine {
 int main(int argc, char** argv) {
   using namespace ecsnap::cli;
   std::ios::sync_with_stdio(false);
-  // A closed pipe and a file size limit then fail a write, and temporary files are removed.
-  (void)std::signal(SIGPIPE, SIG_IGN);
-  (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const ExitCode code = CommandLine().run(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
+    const ExitCode code = CommandLine().run(start_process(argc, argv));
     if (std::cout.flush()) return code;
     print_error("cannot write to standard output: it is closed or full");
   } catch (...) {

@@ -14,7 +14,8 @@ using detail::FileFormat;
 FileFormat format_for(std::string name) {
   for (char& letter : name)
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  if (name.ends_with('/')) return FileFormat::model_folder;
+  if (name.ends_with('/') || name.ends_with(static_cast<char>(std::filesystem::path::preferred_separator)))
+    return FileFormat::model_folder;
   return name.ends_with(".json") ? FileFormat::json : FileFormat::snapshot;
 }
 

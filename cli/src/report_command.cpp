@@ -20,7 +20,7 @@ std::string title_of(const Input& file) {
 // A page may lie beside a model's index, but not among its files.
 bool would_replace(const Input& file, const std::filesystem::path& page) {
   std::error_code absent;
-  const std::filesystem::path save = file.name() == "-" ? "/dev/stdin" : file.name();
+  const std::filesystem::path save = file.path();
   if (!std::filesystem::is_directory(save, absent)) return std::filesystem::equivalent(save, page, absent);
   const std::filesystem::path place = detail::resolved_path(page);
   const auto is_save = [&](const std::filesystem::path& one) { return std::filesystem::equivalent(save, one, absent); };

@@ -4,6 +4,7 @@
 #include "ecsnap/backends/detail/file.hpp"
 #include "ecsnap/interchange/detail/json.hpp"
 #include "output.hpp"
+#include "process.hpp"
 
 namespace ecsnap::cli {
 namespace {
@@ -71,9 +72,10 @@ Json salvage_json(const SalvageResult& result) {
 
 // The library sees only paths, and a standard stream may be a file, or the input may lie in the folder to write.
 Result<void> check_not_input(const Input& file, const Output& output) {
-  const std::filesystem::path in = file.name() == "-" ? "/dev/stdin" : file.name();
+  const std::filesystem::path in = file.path();
   std::error_code unknown;
-  const auto out = std::filesystem::weakly_canonical(output.standard() ? "/dev/stdout" : output.name(), unknown);
+  const auto out = std::filesystem::weakly_canonical(
+      output.standard() ? path_of(Stream::out) : std::filesystem::path(output.name()), unknown);
   if (!std::filesystem::is_regular_file(in, unknown)) return {};
   for (auto place = std::filesystem::canonical(in, unknown); place.has_relative_path(); place = place.parent_path()) {
     if (!detail::same_file(out, detail::lasting_name(place))) continue;

@@ -1,7 +1,5 @@
 #include "terminal.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
@@ -20,13 +18,11 @@ std::string_view variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-bool takes_escapes(Stream stream) { return is_terminal(stream) && variable("TERM") != "dumb"; }
+bool takes_escapes(Stream stream) { return is_escaping_terminal(stream) && variable("TERM") != "dumb"; }
 
 bool takes_colour(Stream stream) { return takes_escapes(stream) && variable("NO_COLOR").empty(); }
 
 }  // namespace
-
-bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) != 0; }
 
 std::string paint(Stream stream, Colour colour, std::string_view text) {
   // Asked once, since a diff may have millions of lines.

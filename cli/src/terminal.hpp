@@ -7,12 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "process.hpp"
+
 namespace ecsnap::cli {
 
-enum class Stream : std::uint8_t { out = 1, err = 2 };
 enum class Colour : std::uint8_t { red = 31, green = 32, yellow = 33 };
 
-[[nodiscard]] bool is_terminal(Stream stream);
 /// The text as it is, unless the stream is a terminal and the user has not turned colour off.
 [[nodiscard]] std::string paint(Stream stream, Colour colour, std::string_view text);
 

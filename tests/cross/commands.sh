@@ -45,7 +45,7 @@ choose_platform() {
 link_headers() {
   local prefix=$1 name
   mkdir -p "$prefix"/{include,share/cmake}
-  for name in boost tl catch2 nlohmann; do ln -sfn "/usr/include/$name" "$prefix/include/$name"; done
+  for name in boost tl catch2 nlohmann CLI; do ln -sfn "/usr/include/$name" "$prefix/include/$name"; done
   config() {
     mkdir -p "$prefix/share/cmake/$1"
     printf 'if(NOT TARGET %s)\n  add_library(%s INTERFACE IMPORTED)\n  target_include_directories(%s INTERFACE "%s")\nendif()\n' \
@@ -54,6 +54,7 @@ link_headers() {
   }
   config Boost Boost::headers
   config tl-expected tl::expected
+  config CLI11 CLI11::CLI11
   config Catch2 Catch2::Catch2
   config nlohmann_json nlohmann_json::nlohmann_json
 }
@@ -70,7 +71,7 @@ cross_one() (
   cmake --build "$prefix/build" --parallel "$jobs" --target install >/dev/null
   link_headers "$prefix"
   configure "cross/$platform/ecsnap" "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CROSSCOMPILING_EMULATOR=$emulator" \
-    -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=OFF -DECSNAP_WERROR=ON
+    -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_WERROR=ON
   compile
   run_tests --label-exclude slow
 )

@@ -8,7 +8,12 @@ if(TARGET ecsnap_interchange)
   target_link_libraries(ecsnap_golden_generator PRIVATE ecsnap::interchange)
 endif()
 
-if(ECSNAP_BUILD_CLI)
+if(ECSNAP_BUILD_CLI AND (CMAKE_CROSSCOMPILING OR NOT WIN32))
+  add_test(NAME same_bytes
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/same_bytes.sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:ecsnap_cli>)
+endif()
+
+if(ECSNAP_BUILD_CLI AND NOT CMAKE_CROSSCOMPILING)
   # The system's own comes first, since it is the one that sees the system's packages.
   find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
   add_test(NAME second_reader

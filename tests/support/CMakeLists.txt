@@ -2,8 +2,8 @@ add_library(ecsnap_test_support STATIC checks.cpp files.cpp game.cpp)
 ecsnap_test_settings(ecsnap_test_support)
 target_precompile_headers(ecsnap_test_support PRIVATE test.hpp)
 
-if(TARGET Catch2::Catch2WithMain)
-  # Version 3 comes with a compiled runner, and so do some packages of version 2.
+if(TARGET Catch2::Catch2WithMain AND NOT (Catch2_VERSION VERSION_LESS 3 AND CMAKE_CXX_FLAGS MATCHES "-stdlib="))
+  # Version 3 comes with a compiled runner, and so do some packages of version 2, for the system's standard library.
   add_library(ecsnap_test_main INTERFACE)
   target_link_libraries(ecsnap_test_main INTERFACE Catch2::Catch2WithMain)
 else()

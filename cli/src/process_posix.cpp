@@ -1,0 +1,25 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "process.hpp"
+
+namespace ecsnap::cli {
+
+std::vector<std::string> start_process(int argc, char** argv) {
+  // A closed pipe and a file size limit then fail a write, and temporary files are removed.
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  return {argv + std::min(argc, 1), argv + argc};
+}
+
+bool is_terminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0; }
+
+bool is_escaping_terminal(Stream stream) { return is_terminal(stream); }
+
+std::filesystem::path path_of(Stream stream) {
+  return stream == Stream::in ? "/dev/stdin" : stream == Stream::out ? "/dev/stdout" : "/dev/stderr";
+}
+
+}  // namespace ecsnap::cli

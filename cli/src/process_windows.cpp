@@ -1,0 +1,68 @@
+#include "ecsnap/core/detail/windows.hpp"
+// These need windows.h before them.
+#include <fcntl.h>
+#include <io.h>
+#include <shellapi.h>
+
+#include <clocale>
+#include <memory>
+
+#include "process.hpp"
+
+namespace ecsnap::cli {
+namespace {
+
+HANDLE handle_of(Stream stream) { return reinterpret_cast<HANDLE>(::_get_osfhandle(static_cast<int>(stream))); }
+
+// The console outlives the program, so it gets its own code page back.
+struct Utf8Console {
+  Utf8Console() { ::SetConsoleOutputCP(CP_UTF8); }
+  Utf8Console(const Utf8Console&) = delete;
+  Utf8Console& operator=(const Utf8Console&) = delete;
+  ~Utf8Console() { ::SetConsoleOutputCP(earlier); }
+
+  UINT earlier = ::GetConsoleOutputCP();
+};
+
+}  // namespace
+
+std::vector<std::string> start_process(int /*argc*/, char** /*argv*/) {
+  static const Utf8Console console;
+#ifdef _MSC_VER
+  std::setlocale(LC_CTYPE, ".UTF8");  // Its std::filesystem then takes narrow strings as UTF-8, as MinGW's does.
+#endif
+  for (const Stream stream : {Stream::in, Stream::out})
+    if (!is_terminal(stream)) ::_setmode(static_cast<int>(stream), _O_BINARY);
+
+  int count = 0;
+  const std::unique_ptr<LPWSTR[], decltype(&::LocalFree)> wide(::CommandLineToArgvW(::GetCommandLineW(), &count),
+                                                               &::LocalFree);
+  std::vector<std::string> words;
+  for (int i = 1; wide && i < count; ++i) {
+    const std::u8string word = std::filesystem::path(wide[static_cast<std::size_t>(i)]).u8string();
+    words.emplace_back(word.begin(), word.end());
+  }
+  return words;
+}
+
+bool is_terminal(Stream stream) {
+  DWORD mode = 0;
+  return ::GetConsoleMode(handle_of(stream), &mode) != 0;
+}
+
+bool is_escaping_terminal(Stream stream) {
+  DWORD mode = 0;
+  return ::GetConsoleMode(handle_of(stream), &mode) != 0 &&
+         ::SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+}
+
+std::filesystem::path path_of(Stream stream) {
+  if (::GetFileType(handle_of(stream)) != FILE_TYPE_DISK) return {};
+  std::wstring name(32768, L'\0');
+  name.resize(::GetFinalPathNameByHandleW(handle_of(stream), name.data(), static_cast<DWORD>(name.size()), 0));
+  // MinGW's std::filesystem does not understand the prefix of a long path.
+  if (name.starts_with(LR"(\\?\UNC\)")) return L"\\" + name.substr(7);
+  return name.starts_with(LR"(\\?\)") ? name.substr(4) : name;
+}
+
+}  // namespace ecsnap::cli
