@@ -39,7 +39,7 @@ bool same_file(const fs::path& path, std::string_view lasting) {
   std::error_code error;
   // Windows does not find a folder by a name that ends with a separator.
   const auto bare = [](const fs::path& name) { return name.has_filename() ? name : name.parent_path(); };
-  return !lasting.empty() && fs::equivalent(bare(path), bare(std::u8string(lasting.begin(), lasting.end())), error);
+  return !lasting.empty() && fs::equivalent(bare(path), bare(utf8_path(lasting)), error);
 }
 
 Result<FileIdentity> identify_file(const fs::path& path) {

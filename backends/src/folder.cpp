@@ -46,7 +46,7 @@ Result<std::vector<FileEntry>> list_files(const std::filesystem::path& folder) {
   ECSNAP_TRY_VALUE(names, opened->names());
   std::vector<FileEntry> files;
   for (std::string& name : names) {
-    std::filesystem::path path = folder / std::u8string(name.begin(), name.end());
+    std::filesystem::path path = folder / utf8_path(name);
     // What cannot be looked at is listed all the same, so that opening it gives the reason.
     const std::filesystem::file_type type = std::filesystem::status(path, error).type();
     if (type != std::filesystem::file_type::regular && type != std::filesystem::file_type::none) continue;

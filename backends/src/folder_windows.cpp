@@ -30,7 +30,7 @@ Result<std::wstring> path_of(std::intptr_t folder, const std::string& name) {
   if (!names_one_entry(name))
     return fail(ErrorCode::invalid_argument, quote(name), " is not the name of a file in a folder");
   ECSNAP_TRY_VALUE(path, path_of(folder));
-  return path + std::filesystem::path(std::u8string(name.begin(), name.end())).native();
+  return path + utf8_path(name).native();
 }
 
 // A file that a cloud drive manages has a reparse point too, and is an ordinary file.

@@ -16,7 +16,7 @@ template <class Read>
 auto Input::read_with(Read read) {
   ProgressBar bar("reading");
   const interchange::Options options{.limits = limits_, .progress = bar.callback()};
-  return name_ == "-" ? named(read(StreamBackend(std::cin), options)) : read(name_, options);
+  return name_ == "-" ? named(read(StreamBackend(std::cin), options)) : read(path(), options);
 }
 
 Result<detail::Document> Input::document() {
@@ -29,8 +29,8 @@ Result<Snapshot> Input::snapshot() { return read_with(&interchange::read); }
 
 Result<SnapshotInfo> Input::info() {
   // Only a regular file can be read again if it turns out to be of another format.
-  if (std::error_code unknown; name_ != "-" && std::filesystem::is_regular_file(name_, unknown)) {
-    Result<SnapshotInfo> own = snapshotter_with(limits_).inspect(name_);
+  if (std::error_code unknown; name_ != "-" && std::filesystem::is_regular_file(path(), unknown)) {
+    Result<SnapshotInfo> own = snapshotter_with(limits_).inspect(path());
     if (own) origin_.info = *own;
     if (own || own.error().code != ErrorCode::foreign) return own;
   }
@@ -47,7 +47,7 @@ Result<SnapshotInfo> Input::info_of(detail::Document& document) const {
   return named(snap.inspect(MemoryBackend(converted.bytes())));
 }
 
-std::filesystem::path Input::path() const { return name_ == "-" ? path_of(Stream::in) : std::filesystem::path(name_); }
+std::filesystem::path Input::path() const { return name_ == "-" ? path_of(Stream::in) : detail::utf8_path(name_); }
 
 std::string Input::format_name() const {
   const std::string_view packed = origin_.gzipped ? "gzipped " : "";

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "ecsnap/backends/detail/file.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/interchange/detail/formats.hpp"
 

@@ -43,7 +43,7 @@ Result<void> migrate(Input file, const std::string& out, const std::vector<std::
   Snapshotter snap = snapshotter_with(file.limits());
   // Whatever is wrong with a library, it is not a bad save.
   for (const std::string& library : plugins)
-    if (const auto plugin = snap.load_plugin(library); !plugin)
+    if (const auto plugin = snap.load_plugin(detail::utf8_path(library)); !plugin)
       return failure(ErrorCode::plugin, plugin.error().message());
 
   const Rewrite rewrite(file.name(), out);

@@ -10,6 +10,7 @@ namespace ecsnap::cli {
 namespace {
 
 using detail::FileFormat;
+using detail::utf8_path;
 
 FileFormat format_for(std::string name) {
   for (char& letter : name)
@@ -41,7 +42,8 @@ Result<void> Output::write(const Snapshot& snapshot, const SaveOptions& options)
   }
   // Through memory for standard output, so that a failure writes nothing.
   MemoryBackend memory;
-  ECSNAP_TRY(snapshotter_with(limits_).save(snapshot, standard() ? Location(memory) : Location(name_), options));
+  ECSNAP_TRY(
+      snapshotter_with(limits_).save(snapshot, standard() ? Location(memory) : Location(utf8_path(name_)), options));
   std::cout << detail::text_of(memory.bytes());
   return {};
 }
@@ -50,7 +52,8 @@ Result<void> Output::write(detail::Document& document, const SaveOptions& option
   if (format_ == FileFormat::json) return write_json_to(name_, document, {.limits = limits_});
   if (format_ == FileFormat::model_folder) {
     ProgressBar bar("writing");
-    Result<void> written = detail::write_folder(document, name_, {.limits = limits_, .progress = bar.callback()});
+    Result<void> written =
+        detail::write_folder(document, utf8_path(name_), {.limits = limits_, .progress = bar.callback()});
     // A fault in what the folder holds must not read as one of the input.
     if (!written && written.error().code != ErrorCode::limit) written.error().code = ErrorCode::io;
     return written;
@@ -61,7 +64,8 @@ Result<void> Output::write(detail::Document& document, const SaveOptions& option
 
 Result<void> write_to(const std::string& name, const std::function<Result<void>(ISnapshotBackend&)>& write) {
   if (name == "-") return detail::write_whole(StreamBackend(std::cout), write);
-  return detail::public_call(name, [&] { return detail::write_whole(name, write); });
+  const std::filesystem::path path = utf8_path(name);
+  return detail::public_call(path, [&] { return detail::write_whole(path, write); });
 }
 
 Result<void> write_json_to(const std::string& name, const detail::Document& document,

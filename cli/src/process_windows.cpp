@@ -4,7 +4,6 @@
 #include <io.h>
 #include <shellapi.h>
 
-#include <clocale>
 #include <memory>
 
 #include "process.hpp"
@@ -28,9 +27,6 @@ struct Utf8Console {
 
 std::vector<std::string> start_process(int /*argc*/, char** /*argv*/) {
   static const Utf8Console console;
-#ifdef _MSC_VER
-  std::setlocale(LC_CTYPE, ".UTF8");  // Its std::filesystem then takes narrow strings as UTF-8, as MinGW's does.
-#endif
   for (const Stream stream : {Stream::in, Stream::out})
     if (!is_terminal(stream)) ::_setmode(static_cast<int>(stream), _O_BINARY);
 

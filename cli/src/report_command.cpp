@@ -10,9 +10,9 @@ namespace {
 
 // Only the last part of the path, since a page is passed around.
 std::string title_of(const Input& file) {
-  std::filesystem::path path = std::filesystem::path(file.name()).lexically_normal();
+  std::filesystem::path path = file.path().lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
-  std::string title = file.name() == "-" ? file.label() : path.filename().string();
+  std::string title = file.name() == "-" ? file.label() : detail::display(path.filename());
   if (file.origin().info) return title;
   return detail::concat(title, " (", file.format_name(), "; sizes are those of its conversion to a snapshot)");
 }
@@ -31,7 +31,7 @@ bool would_replace(const Input& file, const std::filesystem::path& page) {
 }  // namespace
 
 Result<void> report(Input file, const std::string& out) {
-  if (out != "-" && would_replace(file, out))
+  if (out != "-" && would_replace(file, detail::utf8_path(out)))
     return detail::fail(ErrorCode::invalid_argument, "the page would replace the save ", detail::quote(out));
   ECSNAP_TRY_VALUE(document, file.document());
   ECSNAP_TRY_VALUE(info, file.info_of(document));

@@ -6,8 +6,8 @@ namespace ecsnap::cli {
 namespace {
 
 std::filesystem::path rewritten(const std::string& in, const std::string& out) {
-  const bool same = in != "-" && out != "-" && detail::same_file(in, detail::lasting_name(out));
-  return same ? detail::resolved_path(in) : std::filesystem::path();
+  const bool same = in != "-" && out != "-" && detail::same_file(detail::utf8_path(in), out);
+  return same ? detail::resolved_path(detail::utf8_path(in)) : std::filesystem::path();
 }
 
 // Every write of a model folder replaces its index, which is one of the files at its top.

@@ -75,7 +75,7 @@ Result<void> check_not_input(const Input& file, const Output& output) {
   const std::filesystem::path in = file.path();
   std::error_code unknown;
   const auto out = std::filesystem::weakly_canonical(
-      output.standard() ? path_of(Stream::out) : std::filesystem::path(output.name()), unknown);
+      output.standard() ? path_of(Stream::out) : detail::utf8_path(output.name()), unknown);
   if (!std::filesystem::is_regular_file(in, unknown)) return {};
   for (auto place = std::filesystem::canonical(in, unknown); place.has_relative_path(); place = place.parent_path()) {
     if (!detail::same_file(out, detail::lasting_name(place))) continue;
@@ -93,7 +93,7 @@ Result<void> salvage(const Input& file, const std::string& out, bool as_json) {
   const Snapshotter snap = snapshotter_with(file.limits());
   MemoryBackend valid;
   ECSNAP_TRY_VALUE(result, file.name() == "-" ? file.named(snap.salvage(StreamBackend(std::cin), valid))
-                                              : snap.salvage(file.name(), valid));
+                                              : snap.salvage(file.path(), valid));
   if (output.binary()) {
     ECSNAP_TRY(write_to(out, [&](ISnapshotBackend& to) -> Result<void> {
       to.write_bytes(valid.bytes());

@@ -89,7 +89,7 @@ class ModelWriter {
     const auto put = [&](const std::string& name, const std::string& path, const auto& fill) {
       const Result<void> written = [&]() -> Result<void> {
         ECSNAP_TRY_VALUE(file, staging.create_file(name));
-        if (is_file(path)) ECSNAP_TRY(file.copy_permissions(path_ / std::u8string(path.begin(), path.end())));
+        if (is_file(path)) ECSNAP_TRY(file.copy_permissions(path_ / utf8_path(path)));
         NewFileWriter out(std::move(file));
         ECSNAP_TRY(fill(out));
         return out.flush();

@@ -14,7 +14,8 @@ struct Disk final : ISnapshotBackend {
   explicit Disk(std::string content, bool can_seek = true) : bytes(std::move(content)), seeks(can_seek) {}
 
   Result<std::size_t> read_some(std::span<std::byte> to) override {
-    const std::size_t size = bytes.copy(reinterpret_cast<char*>(to.data()), to.size(), position());
+    const std::size_t size =
+        bytes.copy(reinterpret_cast<char*>(to.data()), to.size(), static_cast<std::size_t>(position()));
     read += size;
     return size;
   }

@@ -22,7 +22,7 @@ struct Values {
       case 2: return put(shape, tag::packed), put_varint(shape, count), put(shape, scalar), scalars(scalar, count);
       case 3:
         return put(shape, Kind::string), put_varint(shape, count * 40),
-               side.append(bytes_of(std::string(count * 40, 'a')));
+               side.append(bytes_of(std::string(static_cast<std::size_t>(count * 40), 'a')));
       case 4:
         put(shape, tag::decimal);
         put_varint(side, random.one_in(20) ? UINT64_MAX - count : digits += count * 2);

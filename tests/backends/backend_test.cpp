@@ -111,7 +111,7 @@ struct UnflushableBuffer final : std::stringbuf {
 TEST_CASE("Every primitive has its exact bytes in a backend that seeks") {
   with_each_seekable([](ISnapshotBackend& backend) {
     write_every_primitive(backend);
-    std::vector<std::byte> all(*backend.length());
+    std::vector<std::byte> all(static_cast<std::size_t>(*backend.length()));
     REQUIRE(backend.rewind());
     backend.read_bytes(all);
     CHECK(hex(all) == std::string(every_primitive));

@@ -38,7 +38,7 @@ struct Case {
 
 // clang-format off
 const Case cases[] = {
-    {"empty-items", std::size_t{1} << 60, {"cannot become string", ErrorCode::incompatible}, elements},
+    {"empty-items", SIZE_MAX / 16 + 1, {"cannot become string", ErrorCode::incompatible}, elements},
     {"empty-arrays", 1, elements},
     {"deques", 9000, memory},
     {"deques", 1000, ok},

@@ -177,7 +177,7 @@ std::vector<Recipe> value_recipes() {
   const Nodes hollow = {{Kind::structure, {{"w", 3}}}, holding(Kind::array, 4, 0xFFFF'FFFF), {}};
   // clang-format off
   return {
-      {"empty-items", N{1} << 60, [](N n) { return packed_list("strings", {{}}, n, {}); }},
+      {"empty-items", SIZE_MAX / 16 + 1, [](N n) { return packed_list("strings", {{}}, n, {}); }},
       {"empty-arrays", 1, [=](N n) { return packed_list("converted", hollow, n, {}); }},
       {"deques", 1'000'000, [=](N n) { return packed_list("deques", queue, n, {.shape = zeros(n)}); }},
       {"optional-deques", 1'000'000,

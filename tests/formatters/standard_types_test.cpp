@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "formatters/carry.hpp"
 
 namespace ecsnap::test {
@@ -248,7 +250,9 @@ TEST_CASE("no text of a distribution trips the standard library's assertions") {
   REQUIRE(std::count(refused.begin(), refused.end() - 2, 0) == 0);
   REQUIRE_ERROR(flat, ErrorCode::incompatible, "distribution");
 #else
-  REQUIRE(refused.back() == 0);
+  // libc++ reads no subnormal number, in either place.
+  float tiny = 0;
+  REQUIRE(refused.back() == (std::istringstream("1e-45") >> tiny ? 0 : 2));
   REQUIRE(must(flat).mean() == 5);
 #endif
 }

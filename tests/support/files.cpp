@@ -31,7 +31,7 @@ std::string TempFolder::listing() const {
 }
 
 std::string read_file(const fs::path& path) {
-  std::string bytes(fs::file_size(path), '\0');
+  std::string bytes(static_cast<std::size_t>(fs::file_size(path)), '\0');
   std::ifstream in(path, std::ios::binary);
   if (!in.read(bytes.data(), static_cast<std::streamsize>(bytes.size()))) FAIL("cannot read " << path);
   return bytes;

@@ -12,6 +12,11 @@
 
 namespace ecsnap::detail {
 
+/// On Windows, a path that is made from a narrow string takes it in some code page.
+[[nodiscard]] inline std::filesystem::path utf8_path(std::string_view text) {
+  return std::u8string(text.begin(), text.end());
+}
+
 /// A path as UTF-8 that is safe to print.
 [[nodiscard]] std::string display(const std::filesystem::path& path);
 

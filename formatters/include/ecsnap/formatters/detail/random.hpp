@@ -122,7 +122,10 @@ struct AdaptorOf : EngineOf<Engine> {
     if (words.size() < Own || !all_within(std::span(words).last(Own), Low, High)) return bad_random_state();
     const Result<Base> base = Standard<Base>::load(Words(words.begin(), words.end() - Own));
     if (!base) return bad_random_state();
-    return from_text<Engine>(to_text(*base) + " " + text_of_words(std::span(words).last(Own)));
+    Result<Engine> engine = from_text<Engine>(to_text(*base) + " " + text_of_words(std::span(words).last(Own)));
+    // libc++'s text leaves out a twister's position, without which the next save would have other bytes.
+    if (engine) const_cast<Base&>(engine->base()) = *base;
+    return engine;
   }
 };
 template <class Base, std::size_t P, std::size_t R>
