@@ -15,17 +15,21 @@ constexpr std::array<std::string_view, 5> cost_names = {"decoded_bytes", "memory
 constexpr std::uint64_t free_steps = 1 << 18;
 
 // No size that passes the budget can then overflow a size_t or a pointer difference.
+constexpr std::uint64_t highest_allowance = std::numeric_limits<std::ptrdiff_t>::max() / 2;
+
 std::array<std::uint64_t, 6> allowances(const Limits& limits) {
   std::array<std::uint64_t, 6> all = {limits.decoded_bytes, limits.memory_bytes, limits.entities, limits.pools,
                                       limits.elements};
-  for (auto& one : all) one = std::min<std::uint64_t>(one, std::numeric_limits<std::ptrdiff_t>::max() / 2);
+  for (auto& one : all) one = std::min(one, highest_allowance);
   all.back() = free_steps + std::min(saturating_product(limits.elements, steps_per_element), UINT64_MAX / 2);
   return all;
 }
 
 Error over_limit(std::string_view name, std::uint64_t needed, std::uint64_t limit) {
-  return {ErrorCode::limit, concat("the limit on ", name, " is ", limit, " and this needs at least ", needed,
-                                   "; raise Limits::", name, " to allow it")};
+  return {ErrorCode::limit,
+          concat("the limit on ", name, " is ", limit, " and this needs at least ", needed,
+                 limit == highest_allowance ? concat("; Limits::", name, " can be no higher on this platform")
+                                            : concat("; raise Limits::", name, " to allow it"))};
 }
 
 }  // namespace

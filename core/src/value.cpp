@@ -30,6 +30,13 @@ auto with_number_type(Kind kind, Visit visit) {
   }
 }
 
+// 32-bit x86 keeps more precision than a type has, until a value is stored.
+template <class To, class From>
+To rounded_to(From from) noexcept {
+  const volatile auto stored = static_cast<To>(from);
+  return stored;
+}
+
 template <class To, class From>
 Fit convert(From from, To& to) noexcept {
   if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
@@ -40,9 +47,9 @@ Fit convert(From from, To& to) noexcept {
     if (!(from >= (std::is_signed_v<To> ? -end : 0) && from < end) || std::trunc(from) != from) return Fit::no;
   } else if constexpr (std::is_integral_v<From>) {
     From back{};
-    if (convert(static_cast<To>(from), back) == Fit::no || back != from) return Fit::no;
+    if (convert(rounded_to<To>(from), back) == Fit::no || back != from) return Fit::no;
   } else if (std::isfinite(from)) {
-    to = static_cast<To>(from);
+    to = rounded_to<To>(from);
     if (std::isinf(to) || (to == 0 && from != 0)) return Fit::no;
     return to == from ? Fit::exactly : Fit::rounded;
   }

@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Forgery, "A false entity table is refused") {
     require_corrupt("the manifest's");
   }
   SECTION("more slots than the limit") {
-    catalog.slot_count = 0xFFFF'FFFF;
+    catalog.slot_count = sizeof(void*) == 8 ? 0xFFFF'FFFF : 0x3FFF'FFFF;
     require_refused(forged(), ErrorCode::limit, "Limits::entities");
   }
   SECTION("more slots than the file holds") {
@@ -144,7 +144,7 @@ TEST_CASE_METHOD(Forgery, "False rows are refused") {
     require_corrupt("component 'game.label'", "field 'text'");
   }
   SECTION("a list longer than its block") {
-    set_varints(block(inventory).shape(), {400'000'000});
+    set_varints(block(inventory).shape(), {100'000'000});
     require_corrupt("component 'game.inventory'", "field 'items'");
   }
   SECTION("a list whose size overflows") {

@@ -29,7 +29,8 @@ choose_platform() {
   esac
   if [[ $system == Linux ]]; then
     need "g++-$triple" qemu-user
-    emulator+=";-L;/usr/$triple"
+    # With the host's own 32-bit C library, which its cache may list, this loader hangs at the first thread.
+    emulator+=";-L;/usr/$triple;-E;LD_LIBRARY_PATH=/usr/$triple/lib"
     compilers=("-DCMAKE_C_COMPILER=$triple-gcc" "-DCMAKE_CXX_COMPILER=$triple-g++")
   else
     need g++-mingw-w64-x86-64-posix wine wine64
@@ -73,7 +74,7 @@ cross_one() (
   configure "cross/$platform/ecsnap" "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CROSSCOMPILING_EMULATOR=$emulator" \
     -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_WERROR=ON
   compile
-  run_tests --label-exclude slow
+  run_tests --label-exclude slow --timeout 240
 )
 
 # Debian's default clang is too old for libc++'s ranges. Each source is compiled alone, so a missing include shows.
