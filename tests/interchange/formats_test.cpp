@@ -124,6 +124,30 @@ TEST_CASE("gzip is checked to its last byte") {
   REQUIRE_ERROR(read_any(bomb, {{.decoded_bytes = 100'000}}), ErrorCode::limit, "gzip", "Limits::decoded_bytes");
 }
 
+TEST_CASE("a save goes through a stream that compresses, cannot seek, and holds its bytes until it is flushed") {
+  struct Gzipping final : std::streambuf {
+    std::streamsize xsputn(const char* bytes, std::streamsize count) override {
+      held.append(bytes, static_cast<std::size_t>(count));
+      return count;
+    }
+    int sync() override {
+      packed += gzip(std::exchange(held, {}));
+      return 0;
+    }
+    std::string held;
+    std::string packed;
+  } buffer;
+  std::ostream stream(&buffer);
+  StreamBackend out{stream};
+  const Snapshotter snap = game_snapshotter();
+  const World saved = small_world();
+  REQUIRE_OK(snap.save(saved, out, {.codec = Codec::none}));
+
+  World loaded;
+  REQUIRE_OK(snap.load(loaded, must(read_any(buffer.packed))));
+  CHECK(must(snap.hash(loaded)) == must(snap.hash(saved)));
+}
+
 TEST_CASE("schemas may follow the entities where the source can be read twice") {
   const std::string schemas = R"("schemas": {"a": {"type": "u8"}})";
   const std::string entities = R"("entities": [{"id": 1, "components": {"a": 7}}])";
