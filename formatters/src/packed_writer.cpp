@@ -72,6 +72,7 @@ class PackedWriter {
   }
 
   static void copies(const Plan& plan, const std::byte* values, std::size_t count, std::byte* to) noexcept {
+    if (count == 0) return;  // An empty vector's items may be at null, which takes no offset.
     if (plan.raw) return copy_numbers(to, values, count * plan.size, 1);
     for (const Copy& copy : plan.copies) {
       copy_strided(to + copy.packed, plan.layout->fixed_size, values + copy.memory, plan.size, count, copy);
