@@ -49,6 +49,14 @@ Result<SnapshotInfo> Input::info_of(detail::Document& document) const {
 
 std::filesystem::path Input::path() const { return name_ == "-" ? path_of(Stream::in) : detail::utf8_path(name_); }
 
+Result<void> Input::check_can_tell_from(const std::filesystem::path& out) const {
+  std::error_code unknown;
+  if (name_ != "-" || !is_file(Stream::in) || exists(path(), unknown) || !exists(out, unknown)) return {};
+  return detail::fail(ErrorCode::invalid_argument,
+                      "the system does not say which file standard input is, so it may be ",
+                      detail::quote(detail::display(out)), "; give its path, or another place to write");
+}
+
 std::string Input::format_name() const {
   const std::string_view packed = origin_.gzipped ? "gzipped " : "";
   switch (origin_.format) {

@@ -33,6 +33,8 @@ class Input {
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   /// For standard input, one that leads to its file, if it is one.
   [[nodiscard]] std::filesystem::path path() const;
+  /// Fails if standard input is a file that `path` does not lead to, and `out` exists and so might be that file.
+  [[nodiscard]] Result<void> check_can_tell_from(const std::filesystem::path& out) const;
   [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
   /// The name, for a message.
   [[nodiscard]] std::string label() const { return name_ == "-" ? "standard input" : detail::printable(name_); }

@@ -16,7 +16,8 @@ enum class Stream : std::uint8_t { in = 0, out = 1, err = 2 };
 [[nodiscard]] bool is_terminal(Stream stream);
 /// Whether it is a terminal that understands escape sequences.
 [[nodiscard]] bool is_escaping_terminal(Stream stream);
-/// A path that leads to the stream's file, if it is one.
+[[nodiscard]] bool is_file(Stream stream);
+/// A path that leads to the stream's file, if it is one and the system can name it.
 [[nodiscard]] std::filesystem::path path_of(Stream stream);
 
 }  // namespace ecsnap::cli

@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,6 +18,11 @@ std::vector<std::string> start_process(int argc, char** argv) {
 bool is_terminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0; }
 
 bool is_escaping_terminal(Stream stream) { return is_terminal(stream); }
+
+bool is_file(Stream stream) {
+  struct stat status {};
+  return ::fstat(static_cast<int>(stream), &status) == 0 && S_ISREG(status.st_mode);
+}
 
 std::filesystem::path path_of(Stream stream) {
   return stream == Stream::in ? "/dev/stdin" : stream == Stream::out ? "/dev/stdout" : "/dev/stderr";

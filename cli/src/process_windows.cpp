@@ -52,8 +52,10 @@ bool is_escaping_terminal(Stream stream) {
          ::SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
+bool is_file(Stream stream) { return ::GetFileType(handle_of(stream)) == FILE_TYPE_DISK; }
+
 std::filesystem::path path_of(Stream stream) {
-  if (::GetFileType(handle_of(stream)) != FILE_TYPE_DISK) return {};
+  if (!is_file(stream)) return {};
   std::wstring name(32768, L'\0');
   name.resize(::GetFinalPathNameByHandleW(handle_of(stream), name.data(), static_cast<DWORD>(name.size()), 0));
   // MinGW's std::filesystem does not understand the prefix of a long path.

@@ -31,6 +31,7 @@ bool would_replace(const Input& file, const std::filesystem::path& page) {
 }  // namespace
 
 Result<void> report(Input file, const std::string& out) {
+  if (out != "-") ECSNAP_TRY(file.check_can_tell_from(detail::utf8_path(out)));
   if (out != "-" && would_replace(file, detail::utf8_path(out)))
     return detail::fail(ErrorCode::invalid_argument, "the page would replace the save ", detail::quote(out));
   ECSNAP_TRY_VALUE(document, file.document());

@@ -76,6 +76,7 @@ Result<void> check_not_input(const Input& file, const Output& output) {
   std::error_code unknown;
   const auto out = std::filesystem::weakly_canonical(
       output.standard() ? path_of(Stream::out) : detail::utf8_path(output.name()), unknown);
+  if (!output.standard()) ECSNAP_TRY(file.check_can_tell_from(out));
   if (!std::filesystem::is_regular_file(in, unknown)) return {};
   for (auto place = std::filesystem::canonical(in, unknown); place.has_relative_path(); place = place.parent_path()) {
     if (!detail::same_file(out, detail::lasting_name(place))) continue;

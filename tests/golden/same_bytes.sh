@@ -36,5 +36,11 @@ status=0
 # shellcheck disable=SC2094
 ecsnap salvage - cut.snap <cut.snap 2>/dev/null || status=$?
 ((status == 2))
+status=0
+# shellcheck disable=SC2094
+ecsnap report - -o village.snap <village.snap 2>/dev/null || status=$?
+((status == 2))
+cmp cut.snap <(head -c 3000 village.snap)
+ecsnap salvage - mended.snap <cut.snap >/dev/null
 ecsnap salvage cut.snap mended.snap >/dev/null
 ecsnap verify mended.snap >/dev/null
