@@ -5,7 +5,7 @@
 
 #include "diff_values.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/formatters/detail/shared.hpp"
+#include "ecsnap/formatters/detail/shared_store.hpp"
 #include "ecsnap/saves/detail/document.hpp"
 
 namespace ecsnap::cli {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/formatters/detail/shared.hpp"
+#include "ecsnap/formatters/detail/shared_store.hpp"
 #include "ecsnap/interchange/detail/json_rows.hpp"
 
 namespace ecsnap::cli {

@@ -41,7 +41,9 @@ bool has_right_members(const Node& node, std::span<const Node> nodes) {
 }
 
 Result<void> check_node(const Node& node, std::span<const Node> nodes) {
+  if (node.hint.size() > detail::longest_key) return fail(ErrorCode::corrupt, "a hint is too long");
   for (const Schema::Member& member : node.members) {
+    if (member.hint.size() > detail::longest_key) return fail(ErrorCode::corrupt, "a hint is too long");
     if (member.node >= nodes.size()) return fail(ErrorCode::corrupt, "a member has no type");
     if (nodes[member.node].kind == Kind::opaque) return fail(ErrorCode::corrupt, "a member is opaque");
   }
@@ -158,6 +160,15 @@ Schema detail::keyed_schema() { return *Schema::make({{.kind = Kind::keyed}}); }
 
 bool Schema::contains(Kind kind) const noexcept {
   return std::ranges::any_of(nodes(), [&](const Node& one) { return one.kind == kind; });
+}
+
+Schema Schema::without_hints() const {
+  Data plain = *data_;
+  for (Node& node : plain.nodes) {
+    node.hint.clear();
+    for (Member& member : node.members) member.hint.clear();
+  }
+  return Schema(std::make_shared<const Data>(std::move(plain)));
 }
 
 std::string Schema::text(std::uint32_t index) const {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/hints.hpp"
 
 namespace ecsnap {
 namespace {
@@ -42,12 +43,14 @@ class SchemaMaker {
     nodes.emplace_back();
     open_[&type] = index;
 
-    Schema::Node node{.kind = data.kind, .enumerators = data.enumerators};
+    Schema::Node node{.kind = data.kind, .enumerators = data.enumerators, .hint = data.hint};
     node.count = static_cast<std::uint32_t>(std::min<std::size_t>(data.count, UINT32_MAX));
     for (std::size_t i = 0; i < data.fields.size(); ++i) {
       const Field& field = data.fields[i];
-      node.members.push_back(
-          {data.kind == Kind::variant ? type.alternative_names()[i] : field.name, add(field.type()), field.read_only});
+      node.members.push_back({field.name, add(field.type()), field.read_only});
+      if (data.kind != Kind::variant) continue;
+      node.members.back().name = type.alternative_names()[i];
+      node.members.back().hint = type.alternative_hints()[i];
     }
     if (data.item && data.pointer.get == nullptr) node.members.push_back({{}, add(data.item.get())});
     nodes[index] = std::move(node);
@@ -117,18 +120,52 @@ std::string detail::short_name(TypeId type) {
   return with_sized_integers(std::move(name));
 }
 
-std::span<const std::string> TypeInfo::alternative_names() const {
+std::string detail::full_name(const TypeInfo& type) {
+  const TypeData& data = type.data();
+  if (!data.name.empty()) return with_sized_integers(type.id().name());
+  if (data.proxy.save != nullptr || data.kind == Kind::duration || (!data.item && data.fields.empty()))
+    return type.name();
+  // Compilers differ in which defaulted arguments they spell out, so only the template's name is theirs.
+  std::string name = type.id().name();
+  name.resize(std::min(name.find_first_of("<["), name.size()));
+  name += '<';
+  if (data.item) name += full_name(data.item.get());
+  for (const Field& part : data.fields) name += concat(name.ends_with('<') ? "" : ",", full_name(part.type()));
+  if (data.kind == Kind::array) name += concat(",", data.count);
+  return name + '>';
+}
+
+void TypeInfo::name_alternatives() const {
   std::call_once(named_, [&] {
-    std::vector<std::string> names;
     std::map<std::string, int> uses;
+    std::map<std::string, int> full_uses;
+    const auto numbered = [](std::map<std::string, int>& counts, const std::string& own) {
+      const int use = ++counts[own];
+      return use == 1 ? own : detail::concat(own, "#", use);
+    };
+    std::vector<std::string> names;
+    for (const Field& alternative : fields()) names.push_back(numbered(uses, alternative.type().name()));
+    std::vector<std::string> hints;
     for (const Field& alternative : fields()) {
-      const std::string own = alternative.type().name();
-      const int use = ++uses[own];
-      names.push_back(use == 1 ? own : detail::concat(own, "#", use));
+      const std::string full = numbered(full_uses, detail::full_name(alternative.type()));
+      const bool shares_name = uses[alternative.type().name()] > 1;
+      std::string hint = detail::concat(shares_name ? detail::hint::exactly : detail::hint::type, full);
+      if (full == names[hints.size()] || hint.size() > detail::longest_key) hint.clear();
+      hints.push_back(std::move(hint));
     }
     alternative_names_ = std::move(names);
+    alternative_hints_ = std::move(hints);
   });
+}
+
+std::span<const std::string> TypeInfo::alternative_names() const {
+  name_alternatives();
   return alternative_names_;
+}
+
+std::span<const std::string> TypeInfo::alternative_hints() const {
+  name_alternatives();
+  return alternative_hints_;
 }
 
 }  // namespace ecsnap

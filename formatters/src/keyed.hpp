@@ -24,6 +24,12 @@ inline bool put_key(ValueWriter& out, std::string_view key, std::uint32_t* numbe
   if (number != nullptr) *number = interned;
   return true;
 }
+/// Comes before the tag of the value that the hint is about. Writes nothing for an empty hint.
+inline bool put_hint(ValueWriter& out, std::string_view hint) {
+  if (hint.empty() || !out.hints) return true;
+  put_tag(out, tag::hint);
+  return put_key(out, hint);
+}
 /// Writes an object whose members `body` writes.
 template <class Body>
 bool put_object(ValueWriter& out, Body body) {
@@ -56,18 +62,37 @@ inline void copy_scalar(void* to, const void* from, Kind kind) noexcept {
     default: return copy_numbers(target, source, 8, number_width(kind));
   }
 }
+/// Copies scalars from memory to the side lane.
+inline void put_scalars(ValueWriter& out, Kind kind, const void* values, std::size_t count) {
+  const std::size_t size = count * scalar_size(kind);
+  std::byte* const stored = out.side.extend(size);
+  copy_numbers(stored, static_cast<const std::byte*>(values), size, number_width(kind));
+  for (std::size_t i = 0; kind == Kind::boolean && i < count; ++i) stored[i] = stored_bool(stored[i]);
+}
 inline void put_scalar(ValueWriter& out, Kind kind, const void* value) {
   put_tag(out, kind);
-  copy_scalar(out.side.extend(scalar_size(kind)), value, kind);
+  std::byte* const stored = out.side.extend(scalar_size(kind));
+  copy_scalar(stored, value, kind);
+  if (kind == Kind::boolean) *stored = stored_bool(*stored);
 }
 /// Writes the name of the enumerator that has these stored bytes, or else the number.
 bool put_enumerator(ValueWriter& out, std::span<const Schema::Enumerator> names, Kind integer, const std::byte* stored);
 
-[[nodiscard]] inline Kind take_tag(ValueReader& in) { return static_cast<Kind>(in.shape.varint(0x7F)); }
 /// The next member's key, or nothing at the end of the object and after an error.
 [[nodiscard]] inline std::optional<std::string_view> take_key(ValueReader& in) {
   const auto number = static_cast<std::size_t>(in.shape.varint(in.keys.size()));
   return number == 0 ? std::nullopt : std::optional(in.keys[number - 1]);
+}
+/// Leaves the value's hint in `in.hint`.
+[[nodiscard]] inline Kind take_tag(ValueReader& in) {
+  in.hint = {};
+  const auto first = static_cast<Kind>(in.shape.varint(0x7F));
+  if (first != tag::hint) [[likely]]
+    return first;
+  const auto hint = take_key(in);
+  if (!hint) in.shape.fail();
+  in.hint = hint.value_or("");
+  return static_cast<Kind>(in.shape.varint(0x7F));
 }
 /// The start of a list whose tag has been read.
 struct ListHead {

@@ -12,11 +12,6 @@ Kind packed_kind(const TypeInfo& item) {
   return item.data().proxy.save == nullptr && item.data().kind <= Kind::entity ? item.data().kind : tag::null;
 }
 
-void put_scalars(ValueWriter& out, Kind kind, const void* values, std::size_t count) {
-  const std::size_t size = count * scalar_size(kind);
-  copy_numbers(out.side.extend(size), static_cast<const std::byte*>(values), size, number_width(kind));
-}
-
 bool write_array(const TypeInfo& item, const std::byte* items, std::size_t count, ValueWriter& out) {
   const Kind packed = packed_kind(item);
   return put_list(out, count, packed, [&] {

@@ -93,6 +93,8 @@ void ValueReader::begin(const ValueWriter& tokens) noexcept {
 bool ValueReader::take_over(ValueReader& helper, bool done) {
   if (skipped.size() < most_notes) skipped.merge(helper.skipped);
   if (rounded.size() < most_notes) rounded.merge(helper.rounded);
+  if (unknown_classes.size() < most_notes) unknown_classes.merge(helper.unknown_classes);
+  helper.unknown_classes.clear();
   helper.skipped.clear();
   helper.rounded.clear();
   return done || take_error_of(helper);

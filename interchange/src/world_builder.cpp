@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "brine2d.hpp"
-#include "ecsnap/formatters/detail/shared.hpp"
+#include "ecsnap/formatters/detail/shared_store.hpp"
 #include "json_ids.hpp"
 #include "json_numbers.hpp"
 #include "json_schema.hpp"

@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "ecsnap/formatters/detail/shared.hpp"
+#include "ecsnap/formatters/detail/shared_reader.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
 #include "state.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ecsnap/formatters/detail/shared.hpp"
+#include "ecsnap/formatters/detail/shared_writer.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
 #include "provenance.hpp"
 

@@ -50,7 +50,8 @@ class ISnapshotBackend {
   void write_i64(std::int64_t value) { write_number(value); }
   void write_f32(float value) { write_number(value); }
   void write_f64(double value) { write_number(value); }
-  void write_bool(bool value) { write_u8(value ? 1 : 0); }
+  /// Writes 1 for a bool that holds any byte but 0, as one that was never initialised may.
+  void write_bool(const bool& value) { write_number(detail::stored_bool(*reinterpret_cast<const std::byte*>(&value))); }
   void write_string(std::string_view text);
   /// Adds no length.
   void write_bytes(std::span<const std::byte> bytes);

@@ -71,6 +71,7 @@ class Schema {
     std::string name;
     std::uint32_t node = 0;
     bool read_only = false;
+    std::string hint = {};  ///< For an alternative, a name that tells it from any other.
     bool operator==(const Member&) const = default;
   };
   struct Enumerator {
@@ -83,6 +84,7 @@ class Schema {
     std::vector<Member> members = {};
     std::vector<Enumerator> enumerators = {};
     std::uint32_t count = 0;  ///< The length of an array.
+    std::string hint = {};    ///< What the kind does not say, such as "text", "set" or "map" for a list.
     bool operator==(const Node&) const = default;
   };
 
@@ -96,6 +98,8 @@ class Schema {
   [[nodiscard]] const detail::Layout& layout(std::uint32_t index = 0) const noexcept { return data_->layouts[index]; }
   /// Whether any node is of this kind.
   [[nodiscard]] bool contains(Kind kind) const noexcept;
+  /// The same type as format 1.0 stores it. Its values have the same bytes.
+  [[nodiscard]] Schema without_hints() const;
   /// A node as text, such as "{x: f32, path: list<entity>}". Very large types are cut short.
   [[nodiscard]] std::string text(std::uint32_t index = 0) const;
 

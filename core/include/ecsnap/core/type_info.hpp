@@ -36,6 +36,7 @@ struct TypeData {
   ValueType value;                ///< It can move only a type that was built at run time.
   Kind kind = Kind::structure;    ///< Unused where there is a `proxy`.
   std::string name = {};          ///< Empty where it follows from the parts.
+  std::string hint = {};          ///< See hints.hpp.
   bool trivial = false;           ///< Any copy of its bytes is a value.
   bool all_listed = false;        ///< An aggregate that has no base, and no member but its `fields`.
   Construct construct = nullptr;  ///< Null where the type has no default and no factory.
@@ -76,6 +77,8 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
 
   /// The names under which a variant stores its alternatives: those of their types, with "#2" after a repeat.
   [[nodiscard]] std::span<const std::string> alternative_names() const;
+  /// For each alternative, the hint that has its full name. It is empty where the name says all.
+  [[nodiscard]] std::span<const std::string> alternative_hints() const;
 
   /// A default value, or an empty box if the type has neither a default constructor nor a factory.
   [[nodiscard]] Box make() const;
@@ -90,9 +93,12 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
  private:
   [[nodiscard]] const TypeInfo& stored() const { return data_.proxy.save ? data_.item.get().stored() : *this; }
 
+  void name_alternatives() const;
+
   // Made on first use, since an alternative may not be described yet when its variant is.
   mutable std::once_flag named_;
   mutable std::vector<std::string> alternative_names_;
+  mutable std::vector<std::string> alternative_hints_;
 };
 
 namespace detail {
@@ -134,6 +140,8 @@ void construct_defaults(const TypeInfo& type, void* first, std::size_t count) {
 
 /// The C++ name of a type, without namespaces.
 [[nodiscard]] std::string short_name(TypeId type);
+/// Like `TypeInfo::name`, with namespaces, and with each container's own name: "std::set<walk::State>".
+[[nodiscard]] std::string full_name(const TypeInfo& type);
 
 }  // namespace detail
 }  // namespace ecsnap

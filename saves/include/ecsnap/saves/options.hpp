@@ -105,6 +105,9 @@ struct LoadOptions {
   Threads threads = {};
   /// For formatters and hooks.
   Context context = {};
+  /// What happens to an object behind a pointer whose class nothing registers, such as an absent mod's. `keep` holds
+  /// the whole row out of play until the class returns, and `skip` leaves a null pointer.
+  UnknownPools unknown_classes = UnknownPools::fail;
 };
 
 struct FieldName {

@@ -40,6 +40,11 @@ inline void copy_numbers(std::byte* to, const std::byte* from, std::size_t size,
   }
 }
 
+/// A bool that was never initialised may hold any byte, and a file only 0 or 1.
+[[nodiscard]] constexpr std::byte stored_bool(std::byte in_memory) noexcept {
+  return static_cast<std::byte>(in_memory != std::byte{0});
+}
+
 [[nodiscard]] inline ByteSpan bytes_of(std::string_view text) noexcept {
   return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
 }

@@ -14,6 +14,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/describe.hpp"
 
 namespace ecsnap::detail {
@@ -107,6 +108,12 @@ struct ListOf {
   static void describe(TypeData& data) {
     data.kind = Kind::list;
     data.item = {&made_type_info<Item>};
+    if constexpr (requires(List & list) { list.c_str(); }) {
+      data.hint = hint::text;
+    } else if constexpr (requires { typename List::insert_return_type; }) {  // Only where keys are unique.
+      data.hint = requires { typename List::mapped_type; }
+      ? hint::map : hint::set;
+    }
     ListOps& ops = data.list;
     ops.size = [](const void* list) -> std::size_t { return of(list).size(); };
     if constexpr (requires(List & list) { requires std::is_same_v<decltype(list.data()), Item*>; } &&

@@ -32,6 +32,7 @@ struct Surroundings {
   ISharedReader* shared_in = nullptr;
   ModulePins* pins = nullptr;             ///< Those of the world that is being built.
   const EntityTable* entities = nullptr;  ///< Likewise.
+  bool skips_unknown_classes = false;     ///< A pointer to a class that is not registered loads as null.
 };
 
 class ValueStream {
@@ -137,6 +138,7 @@ class ValueWriter : public ValueStream {
   Block block;
   Bytes& shape = block.shape().own();
   Bytes& side = block.side().own();
+  bool hints = true;  ///< False leaves them out of keyed values.
   KeyTable own_keys;
   KeyTable* keys = &own_keys;
   Buffer<std::uint64_t> references;  ///< Room for those of one hand-written record.
@@ -184,9 +186,11 @@ class ValueReader : public ValueStream {
   Cursor fixed;
   Cursor side;
   std::span<const std::string_view> keys;
+  std::string_view hint;                ///< That of the tag that was taken last.
   std::vector<std::string_view> trail;  ///< The way to the value that is being read, for notes.
   Notes skipped;                        ///< Stored fields that today's type does not have.
   Notes rounded;                        ///< Fields that lost precision.
+  Notes unknown_classes;                ///< The ids of the classes that were met and are not registered.
 
  private:
   std::vector<std::string_view> own_keys_;

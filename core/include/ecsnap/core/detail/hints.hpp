@@ -1,0 +1,21 @@
+// Hints say what a stored value means beyond its kind. They are no part of its state, so the hash leaves them out, and
+// format 1.0 has none. A reader ignores a hint that it does not know. docs/format.md lists them.
+#pragma once
+
+#include <string_view>
+
+namespace ecsnap::detail::hint {
+
+// Of a list.
+inline constexpr std::string_view text = "text";  ///< UTF-8, UTF-16 or UTF-32, by the width of its items.
+inline constexpr std::string_view set = "set";    ///< No two items are equal.
+inline constexpr std::string_view map = "map";    ///< Its items are pairs, and no two have the same first.
+
+// Of an alternative. Its full name follows.
+inline constexpr std::string_view type = "type ";
+inline constexpr std::string_view exactly = "exactly ";  ///< Another alternative had the same short name.
+
+// Of the words of a bitset, in a schema. The number of bits follows.
+inline constexpr std::string_view bits = "bits ";
+
+}  // namespace ecsnap::detail::hint

@@ -1,0 +1,79 @@
+#include "ecsnap/formatters/detail/shared_writer.hpp"
+
+#include "ecsnap/formatters/detail/kept_rows.hpp"
+#include "keyed.hpp"
+
+namespace ecsnap::detail {
+
+SharedWriter::SharedWriter(Surroundings around, const SharedStore* kept, std::uint32_t world, IBlockSink& sink)
+    : rows_((around.shared_out = this, around)), kept_(kept), sink_(sink) {
+  rows_.begin({world, section::shared, 0, 0});
+}
+
+bool SharedWriter::number(const TypeInfo& type, const void* pointer, ValueWriter& out, std::uint32_t& result) {
+  const std::shared_ptr<void> owner = type.data().pointer.lock(pointer);
+  if (!owner) return true;  // A weak pointer that has just expired.
+  Pointee pointee;
+  return find_pointee(type.data(), owner.get(), out, pointee) && add(owner, pointee, out, result);
+}
+
+bool SharedWriter::add(const std::shared_ptr<void>& owner, const Pointee& pointee, ValueWriter& out,
+                       std::uint32_t& result) {
+  const auto [entry, added] = known_.try_emplace(owner, Known{pointee, count_ + 1});
+  const Known& known = entry->second;
+  result = known.number;
+  if (known.pointee.object != pointee.object || known.pointee.type->id() != pointee.type->id()) {
+    return out.fail(ErrorCode::formatter,
+                    concat("pointers that share an owner point to both a ", known.pointee.type->name(), " and a ",
+                           pointee.type->name(), "; aliasing pointers cannot be saved"));
+  }
+  if (!added) return true;
+  ++count_;
+  waiting_.push_back({pointee});
+  return drain(out);
+}
+
+bool SharedWriter::renumber(std::uint32_t& number, ValueWriter& out) {
+  if (kept_ == nullptr || number > kept_->objects.size())
+    return out.fail(ErrorCode::corrupt, "a shared object is missing");
+  const SharedStore::Object& object = kept_->objects[number - 1];
+  if (const std::shared_ptr<void> made = object.made.lock())
+    return add(made, {object.type, made.get(), object.id}, out, number);
+  const auto [entry, added] = renumbered_.try_emplace(number, count_ + 1);
+  number = entry->second;
+  if (!added) return true;
+  ++count_;
+  waiting_.push_back({{}, &object.record});
+  return drain(out);
+}
+
+// Objects that objects point to wait their turn, so a chain of any length takes no stack.
+bool SharedWriter::drain(ValueWriter& out) {
+  if (std::exchange(draining_, true)) return true;
+  for (std::size_t i = 0; i < waiting_.size(); ++i) {
+    if (!write(Waiting(waiting_[i]))) return out.fail(rows_.take_error().within("a shared object"));
+    if (++rows_.block.place.rows < most_block_rows && !rows_.full()) continue;
+    if (const auto flushed = flush(); !flushed) return out.fail(flushed.error());
+  }
+  waiting_.clear();
+  draining_ = false;
+  return true;
+}
+
+bool SharedWriter::write(const Waiting& next) {
+  if (!rows_.charge(Cost::memory_bytes, object_cost) || !rows_.charge(Cost::work, object_work)) return false;
+  if (next.record != nullptr) return write_record(*next.record, kept_->rows, rows_);
+  const std::size_t before = rows_.shape.size() + rows_.side.size();
+  return rows_.charge(Cost::work, record_work) && write_pointee(next.pointee, rows_) &&
+         rows_.charge(Cost::memory_bytes, record_cost(rows_.shape.size() + rows_.side.size() - before));
+}
+
+Result<void> SharedWriter::flush() {
+  const BlockPlace place = rows_.block.place;
+  if (place.rows == 0) return {};
+  ECSNAP_TRY(sink_.put(rows_.end()));
+  rows_.begin({place.world, section::shared, place.first_row + place.rows, 0});
+  return {};
+}
+
+}  // namespace ecsnap::detail
