@@ -51,11 +51,11 @@ bool sealed(ByteSpan bytes, std::uint64_t offset) noexcept {
   return load<std::uint64_t>(&bytes[checked_size]) == checksum(bytes.first(checked_size), offset);
 }
 
-HeaderBytes encode_file_header() {
+HeaderBytes encode_file_header(Format format) {
   HeaderBytes bytes{};
   std::ranges::copy(bytes_of(magic), bytes.begin());
   store(&bytes[8], format_major);
-  store(&bytes[10], format_minor);
+  store<std::uint16_t>(&bytes[10], format == Format::v1_0 ? 0 : format_minor);
   seal(bytes, 0);
   return bytes;
 }
@@ -77,10 +77,22 @@ Result<std::uint16_t> decode_file_header(ByteSpan bytes) {
   return minor;
 }
 
+// The two differ in their minor version and their checksum, so most of those bytes have to be lost to hide which it
+// was.
+Format likeliest_format(const HeaderBytes& bytes) {
+  const auto likeness = [&](Format format) {
+    const HeaderBytes whole = encode_file_header(format);
+    std::size_t equal = 0;
+    for (std::size_t i = 0; i < header_size; ++i) equal += bytes[i] == whole[i] ? 1 : 0;
+    return equal;
+  };
+  return likeness(Format::v1_0) > likeness(Format::v1_1) ? Format::v1_0 : Format::v1_1;
+}
+
 // The checksum of this format's header shows that the version is what was damaged, and so do bytes after the version
 // that are no longer zeros.
 bool was_of_later_format(const HeaderBytes& bytes) {
-  const HeaderBytes own = encode_file_header();
+  const HeaderBytes own = encode_file_header(likeliest_format(bytes));
   const auto major = load<std::uint16_t>(&bytes[8]);
   const bool later = major > format_major || load<std::uint16_t>(&bytes[12]) != 0;
   const auto changed =
@@ -112,7 +124,8 @@ Result<ChunkHeader> decode_chunk_header(const HeaderBytes& bytes, std::uint64_t 
   const auto newer = [&](std::string_view what, unsigned value) {
     return fail(ErrorCode::newer, "it needs a newer ecsnap: the chunk at offset ", offset, " has ", what, " ", value);
   };
-  if ((header.flags & chunk_flag::reserved) != 0) return newer("the flags", header.flags);
+  const unsigned understood = header.type == ChunkType::block ? chunk_flag::hinted : 0;
+  if ((header.flags & chunk_flag::reserved & ~understood) != 0) return newer("the flags", header.flags);
   if (header.known() && header.codec > Codec::zstd) return newer("codec", static_cast<unsigned>(header.codec));
   if (!header.known() && (header.flags & chunk_flag::required) != 0) {
     return newer("the required type", static_cast<unsigned>(header.type));

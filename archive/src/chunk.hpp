@@ -10,11 +10,16 @@
 #include "ecsnap/core/detail/buffer.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/error.hpp"
+#include "ecsnap/core/manifest.hpp"
 
 namespace ecsnap::detail {
 
 inline constexpr std::uint16_t format_major = 1;
-inline constexpr std::uint16_t format_minor = 0;
+inline constexpr std::uint16_t format_minor = 1;
+
+[[nodiscard]] constexpr Format format_of(std::uint16_t minor) noexcept {
+  return minor == 0 ? Format::v1_0 : Format::v1_1;
+}
 
 /// Of the file and of each chunk.
 inline constexpr std::size_t header_size = 32;
@@ -40,7 +45,8 @@ namespace chunk_flag {
 inline constexpr std::uint16_t continued = 0x0100;
 inline constexpr std::uint16_t spare = 0x0200;
 inline constexpr std::uint16_t required = 0x0400;
-inline constexpr std::uint16_t reserved = 0xF800;  ///< A reader must refuse these.
+inline constexpr std::uint16_t hinted = 0x1000;
+inline constexpr std::uint16_t reserved = 0xF800;  ///< A reader must refuse these, but for `hinted` on a block.
 }  // namespace chunk_flag
 
 struct ChunkHeader {
@@ -56,6 +62,7 @@ struct ChunkHeader {
   [[nodiscard]] bool has_rows() const noexcept { return type == ChunkType::block || type == ChunkType::attachment; }
   [[nodiscard]] bool continued() const noexcept { return (flags & chunk_flag::continued) != 0; }
   [[nodiscard]] bool spare() const noexcept { return (flags & chunk_flag::spare) != 0; }
+  [[nodiscard]] bool hinted() const noexcept { return (flags & chunk_flag::hinted) != 0; }
   /// Whether a spare copy follows later in the file.
   [[nodiscard]] bool stored_twice() const noexcept;
   bool operator==(const ChunkHeader&) const = default;
@@ -64,9 +71,11 @@ struct ChunkHeader {
 /// Whether a header's checksum is right for this offset.
 [[nodiscard]] bool sealed(ByteSpan bytes, std::uint64_t offset) noexcept;
 
-[[nodiscard]] HeaderBytes encode_file_header();
+[[nodiscard]] HeaderBytes encode_file_header(Format format = default_format);
 /// Gives the minor version. `bytes` is as much of the header as there is.
 [[nodiscard]] Result<std::uint16_t> decode_file_header(ByteSpan bytes);
+/// For a file header that is damaged: the format whose header it most likely was.
+[[nodiscard]] Format likeliest_format(const HeaderBytes& bytes);
 /// For a file header that is damaged: whether what is left of it is that of a format that this build cannot read.
 [[nodiscard]] bool was_of_later_format(const HeaderBytes& bytes);
 

@@ -25,7 +25,11 @@ std::size_t digits_of(std::size_t context, std::uint64_t zigzag_exponent) {
 /// Takes one value from one form to the other. After an error `Mover` gives zeros, which end every loop.
 template <class Mover>
 bool move_value(Mover& mover, std::size_t context, std::size_t depth) {
-  const std::uint64_t number = mover.number();
+  std::uint64_t number = mover.number();
+  if (number == static_cast<std::uint64_t>(tag::hint)) {
+    if (mover.key() == 0) return false;
+    number = mover.number();
+  }
   if (!mover.ok() || number > 0xFF || depth > deepest_split) return false;
   const auto kind = static_cast<Kind>(number);
   if (scalar_size(kind) != 0) return mover.scalars(context, kind, 1);

@@ -91,6 +91,7 @@ Result<void> Sequence::accept_table(const ChunkHeader& header, ByteSpan table) {
     ECSNAP_TRY_VALUE(manifest, decode_manifest(table, budget_));
     if (manifest.worlds.empty()) return fail(ErrorCode::corrupt, "it lists no world");
     info_.manifest = std::move(manifest);
+    info_.manifest.format = format_of(info_.format_minor);
     info_.attachments.resize(info_.manifest.attachments.size());
     stage_ = Stage::contents;
     return sink_.begin(info_.manifest);
@@ -144,7 +145,9 @@ Result<void> Sequence::accept_rows(Chunk& chunk, bool first) {
   size.stored_bytes += header_size + padded(header.stored_size);
   size.decoded_bytes += header.decoded_size;
   if (!chunk.wanted) return {};
+  chunk.block.hinted = header.hinted();
   if (first && !header.continued()) return sink_.put(chunk.block);
+  joined_block_.hinted |= header.hinted();
   for (std::size_t i = 0; i < Block::lane_count; ++i) joined_block_.lanes[i].own().append(chunk.block.lanes[i].view());
   return header.continued() ? Result<void>() : sink_.put(joined_block_);
 }

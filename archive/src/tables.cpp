@@ -157,22 +157,59 @@ void transfer(Io& io, Manifest& manifest) {
   manifest.metadata = {std::make_move_iterator(entries.begin()), std::make_move_iterator(entries.end())};
 }
 
+struct Flag {
+  std::uint64_t mask;
+  bool* value;
+};
+
 // The low byte of a set of flags must be understood; the rest may be ignored.
 template <class Io>
-void transfer_flags(Io& io, std::initializer_list<bool*> flags) {
+void transfer_flags(Io& io, std::initializer_list<Flag> flags) {
   std::uint64_t bits = 0;
-  unsigned bit = 0;
-  for (const bool* flag : flags) bits |= std::uint64_t{*flag} << bit++;
+  for (const Flag& flag : flags) bits |= *flag.value ? flag.mask : 0;
   io.number(bits);
-  for (bool* flag : flags) *flag = (std::exchange(bits, bits >> 1) & 1) != 0;
-  if ((bits & (0xFFU >> bit)) != 0)
-    io.refuse({ErrorCode::newer, "it needs a newer ecsnap: a required flag is unknown"});
+  for (const Flag& flag : flags) {
+    *flag.value = (bits & flag.mask) != 0;
+    bits &= ~flag.mask;
+  }
+  if ((bits & 0xFF) != 0) io.refuse({ErrorCode::newer, "it needs a newer ecsnap: a required flag is unknown"});
+}
+
+struct SchemaHint {
+  std::uint32_t node = 0;
+  std::uint32_t part = 0;  ///< 0 for the node itself, or else 1 + the number of a member.
+  std::string text;
+};
+
+std::vector<SchemaHint> hints_of(const Schema& schema) {
+  std::vector<SchemaHint> hints;
+  for (std::uint32_t i = 0; i < schema.nodes().size(); ++i) {
+    const Schema::Node& node = schema.node(i);
+    for (std::uint32_t part = 0; part <= node.members.size(); ++part) {
+      const std::string& text = part == 0 ? node.hint : node.members[part - 1].hint;
+      if (!text.empty()) hints.push_back({i, part, text});
+    }
+  }
+  return hints;
+}
+
+Result<Schema> make_schema(std::vector<Schema::Node> nodes, std::span<const SchemaHint> hints) {
+  const SchemaHint* before = nullptr;
+  for (const SchemaHint& hint : hints) {
+    if (hint.node >= nodes.size() || hint.part > nodes[hint.node].members.size())
+      return fail(ErrorCode::corrupt, "a hint is about no part of its schema");
+    if (before != nullptr && std::tie(before->node, before->part) >= std::tie(hint.node, hint.part))
+      return fail(ErrorCode::corrupt, "a hint is repeated or out of order");
+    Schema::Node& node = nodes[hint.node];
+    std::string& text = hint.part == 0 ? node.hint : node.members[hint.part - 1].hint;
+    text = hint.text;
+    before = &hint;
+  }
+  return Schema::make(std::move(nodes));
 }
 
 template <class Io>
-void transfer(Io& io, Schema& schema) {
-  std::vector<Schema::Node> nodes;
-  if constexpr (!Io::reading) nodes.assign(schema.nodes().begin(), schema.nodes().end());
+void transfer(Io& io, std::vector<Schema::Node>& nodes) {
   io.list(nodes, [&](Schema::Node& node) {
     io.number(node.kind);
     if (node.kind > Kind::opaque) {
@@ -182,7 +219,7 @@ void transfer(Io& io, Schema& schema) {
     io.list(node.members, [&](Schema::Member& member) {
       io.text(member.name);
       io.number(member.node);
-      transfer_flags(io, {&member.read_only});
+      transfer_flags(io, {{0x1, &member.read_only}});
     });
     if (node.kind == Kind::array) io.number(node.count);
     if (node.kind != Kind::enumeration) return;
@@ -191,11 +228,6 @@ void transfer(Io& io, Schema& schema) {
       io.number(enumerator.value);
     });
   });
-  if constexpr (Io::reading) {
-    if (io.error || !io.in.ok()) return;
-    auto made = Schema::make(std::move(nodes));
-    made ? void(schema = std::move(*made)) : io.refuse(made.error());
-  }
 }
 
 template <class Io>
@@ -207,14 +239,31 @@ void transfer(Io& io, PoolInfo& pool) {
   key.resize(2);
   pool.id = std::move(key[0]);
   pool.instance = std::move(key[1]);
-  transfer_flags(io, {&pool.resource, &pool.references_unknown});
+  std::vector<SchemaHint> hints = hints_of(pool.schema);
+  bool has_hints = !hints.empty();
+  transfer_flags(io, {{0x1, &pool.resource}, {0x2, &pool.references_unknown}, {0x200, &has_hints}});
   io.text(pool.owner);
   io.number(pool.version);
   io.number(pool.rows);
   io.list(pool.holes, [&](std::uint32_t& hole) { io.number(hole); });
   io.number(pool.role);
   io.text(pool.role_field);
-  transfer(io, pool.schema);
+  std::vector<Schema::Node> nodes;
+  if constexpr (!Io::reading) nodes.assign(pool.schema.nodes().begin(), pool.schema.nodes().end());
+  transfer(io, nodes);
+  if (has_hints) {
+    io.list(hints, [&](SchemaHint& hint) {
+      io.number(hint.node);
+      io.number(hint.part);
+      io.text(hint.text);
+    });
+  }
+  if constexpr (Io::reading) {
+    if (io.error || !io.in.ok()) return;
+    Result<Schema> schema = make_schema(std::move(nodes), hints);
+    if (!schema) return io.refuse(schema.error());
+    pool.schema = std::move(*schema);
+  }
 }
 
 template <class Io>

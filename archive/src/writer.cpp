@@ -105,7 +105,7 @@ class ArchiveWriter final : public IBlockSink {
   Result<void> begin(const Manifest& manifest) override {
     worlds_ = manifest.worlds.size();
     ECSNAP_TRY_VALUE(table, encode_manifest(manifest, budget_));
-    const HeaderBytes header = encode_file_header();
+    const HeaderBytes header = encode_file_header(manifest.format);
     ledger_.add_file_header(header);
     out_.write_bytes(header);
     return put_table({.type = ChunkType::manifest}, table);
@@ -132,6 +132,7 @@ class ArchiveWriter final : public IBlockSink {
     const LanePlan& plan = attachment ? no_plan_ : plans_[block.place.section];
     const ChunkHeader header{.type = attachment ? ChunkType::attachment : ChunkType::block,
                              .codec = settings_.codec,
+                             .flags = block.hinted ? chunk_flag::hinted : std::uint16_t{0},
                              .section = block.place.section};
     if (block.size() > chunk_bytes) return put_in_parts(header, block, plan);
     return submit(header, block.size(), false, [&](WriteJob& job) {
@@ -185,7 +186,7 @@ class ArchiveWriter final : public IBlockSink {
   Result<void> submit(ChunkHeader header, std::size_t size, bool continued, Fill fill) {
     ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, size + chunk_cost));
     header.decoded_size = static_cast<std::uint32_t>(size);
-    header.flags = continued ? chunk_flag::continued : 0;
+    if (continued) header.flags |= chunk_flag::continued;
     ECSNAP_TRY_VALUE(turn, claim_place(size));
     WriteJob& job = jobs_[pipeline_.next_slot()];
     job.turn = turn;

@@ -38,6 +38,7 @@ std::size_t Block::size() const noexcept {
 
 void Block::reset(const BlockPlace& new_place) noexcept {
   place = new_place;
+  hinted = false;
   for (Lane& lane : lanes) lane.clear();
 }
 

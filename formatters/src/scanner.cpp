@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/core/detail/tags.hpp"
+#include "keyed.hpp"
 
 namespace ecsnap::detail {
 
@@ -38,7 +38,7 @@ bool Scanner::copy_row(ValueWriter& out) {
 bool Scanner::copy_keyed(ValueWriter& out) {
   const std::byte* side_start = in_.side.next();
   out_ = &out;
-  const bool scanned = keyed(shape_tag());
+  const bool scanned = keyed(value_tag());
   out_ = nullptr;
   references_.clear();
   if (scanned) out.side.append({side_start, in_.side.next()});
@@ -49,6 +49,25 @@ std::uint64_t Scanner::shape_number() {
   const std::uint64_t number = in_.shape.varint();
   if (out_ != nullptr) put_varint(out_->shape, number);
   return number;
+}
+
+Kind Scanner::value_tag() {
+  std::uint64_t number = in_.shape.varint();
+  if (number == static_cast<std::uint64_t>(tag::hint)) [[unlikely]] {
+    if (!hint()) in_.shape.fail();
+    number = in_.shape.varint();
+  }
+  if (out_ != nullptr) put_varint(out_->shape, number);
+  return static_cast<Kind>(std::min<std::uint64_t>(number, 0xFF));
+}
+
+bool Scanner::hint() {
+  const auto text = take_key(in_);
+  if (!text) return false;
+  if (out_ == nullptr || !out_->hints) return true;
+  if (!put_hint(*out_, *text)) return in_.fail(out_->take_error());
+  out_->block.hinted = true;
+  return text->size() < 64 || in_.charge(Cost::work, text->size() / 32);
 }
 
 bool Scanner::scalar(Kind kind, const std::byte* at) {
@@ -77,7 +96,7 @@ bool Scanner::value(std::uint32_t index, const std::byte* fixed) {
       const Schema::Member& member = node.members[static_cast<std::size_t>(chosen)];
       return in_.nested([&] { return item(member.node); }) || in_.within(member.name);
     }
-    case Kind::keyed: return keyed(shape_tag());
+    case Kind::keyed: return keyed(value_tag());
     case Kind::opaque: {
       const ByteSpan record = in_.side.take(shape_number());
       return in_.intact() && opaque_references(record.size(), record.data());
@@ -179,7 +198,7 @@ bool Scanner::copy_key(std::string_view key, std::size_t number) {
 bool Scanner::keyed_object() {
   while (const std::uint64_t number = in_.shape.varint(in_.keys.size())) {
     const std::string_view key = in_.keys[static_cast<std::size_t>(number - 1)];
-    if ((out_ != nullptr && !copy_key(key, static_cast<std::size_t>(number))) || !keyed(shape_tag()))
+    if ((out_ != nullptr && !copy_key(key, static_cast<std::size_t>(number))) || !keyed(value_tag()))
       return in_.within(key);
   }
   if (out_ != nullptr) put_varint(out_->shape, 0);
@@ -188,7 +207,7 @@ bool Scanner::keyed_object() {
 
 bool Scanner::keyed_list(bool packed) {
   const std::uint64_t count = shape_number();
-  const Kind kind = packed ? shape_tag() : tag::null;
+  const Kind kind = packed ? static_cast<Kind>(std::min<std::uint64_t>(shape_number(), 0xFF)) : tag::null;
   if (packed && scalar_size(kind) == 0) return in_.malformed();
   // Every item takes at least a byte, so they need no count of their own.
   if (is_number(kind)) {
@@ -196,7 +215,7 @@ bool Scanner::keyed_list(bool packed) {
     return in_.intact();
   }
   for (std::size_t i = 0; i < count; ++i)
-    if (!keyed(packed ? kind : shape_tag())) return in_.within(i);
+    if (!keyed(packed ? kind : value_tag())) return in_.within(i);
   return in_.intact();
 }
 

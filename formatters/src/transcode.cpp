@@ -24,12 +24,13 @@ class Transcoder {
       case Kind::duration: return put_object(out_, [&] { return members(node, fixed); });
       case Kind::tuple: return put_list(out_, node.members.size(), tag::null, [&] { return members(node, fixed); });
       case Kind::array: return array(node, fixed);
-      case Kind::list: return list(node.members[0].node);
+      case Kind::list: return hint(node.hint) && list(node.members[0].node);
       case Kind::optional: return optional(node.members[0].node);
       case Kind::variant: {
         const Schema::Member& chosen =
             node.members[static_cast<std::size_t>(in_.shape.varint(node.members.size() - 1))];
-        return charge_name(chosen.name) && put_single(out_, chosen.name, [&] { return item(chosen.node); });
+        return hint(chosen.hint) && charge_name(chosen.name) &&
+               put_single(out_, chosen.name, [&] { return item(chosen.node); });
       }
       default:
         put_tag(out_, node.kind);
@@ -43,6 +44,8 @@ class Transcoder {
   bool charge_name(std::string_view name) {
     return in_.charge(Cost::work, name.size() / 4 + (out_.keys->keys().size() > 64 ? 64 : 0));
   }
+
+  bool hint(std::string_view text) { return text.empty() || (charge_name(text) && put_hint(out_, text)); }
 
   bool item(std::uint32_t node) {
     const ByteSpan fixed = in_.side.take(schema_.layout(node).fixed_size);

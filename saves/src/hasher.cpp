@@ -46,7 +46,7 @@ Result<void> Hasher::put(Block& block) {
   into.rows += block.place.rows;
   const Lane* shape = &block.shape();
   if (block.keys().size() != 0) {
-    // Keys are numbered within a block, and the hash numbers them within the section.
+    // Keys are numbered within a block, and the hash numbers them within the section, with no hints.
     const PoolInfo* pool = catalog_->pool(block.place.section);
     const Schema schema = pool != nullptr ? pool->schema : keyed_schema();
     row_.begin({});

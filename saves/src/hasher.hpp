@@ -12,7 +12,9 @@ class Hasher final : public IBlockSink {
  public:
   /// `only` names the one world to hash.
   explicit Hasher(Budget& budget, std::optional<std::string> only = {})
-      : only_(std::move(only)), in_({budget}), row_({budget}) {}
+      : only_(std::move(only)), in_({budget}), row_({budget}) {
+    row_.hints = false;
+  }
 
   Result<void> begin(const Manifest& manifest) override;
   Result<void> begin_world(const Catalog& catalog) override;

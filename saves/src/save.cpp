@@ -57,6 +57,7 @@ Result<void> Save::survey(const Worlds& given, const SaveOptions& options) {
     ECSNAP_TRY(run_hooks(lists_of(state_.hooks).before_save, call, "a before_save hook"));
   }
   manifest_.metadata = options.metadata;
+  manifest_.format = options.format.value_or(default_format);
   manifest_.worlds.resize(worlds_.size());
   while (encoders_.size() > worlds_.size()) encoders_.pop_back();
   while (encoders_.size() < worlds_.size()) encoders_.emplace_back(state_);

@@ -51,6 +51,7 @@ Result<void> SnapshotData::replay_blocks(IBlockSink& sink, bool attachments) con
     if (catalog != nullptr) ECSNAP_TRY(sink.begin_world(*catalog));
     for (; next != blocks.end() && next->place.world == world; ++next) {
       block.reset(next->place);
+      block.hinted = next->hinted;
       for (std::size_t i = 0; i < Block::lane_count; ++i) block.lanes[i].lend(bytes.take(next->sizes[i]));
       if (!sink.wants(world, next->place.section)) continue;
       const Result<void> taken = sink.put(block);
@@ -97,7 +98,7 @@ Result<void> SnapshotBuilder::begin_world(const Catalog& catalog) {
 }
 
 Result<void> SnapshotBuilder::put(Block& block) {
-  SnapshotData::Entry& entry = data_.blocks.emplace_back(SnapshotData::Entry{block.place, {}});
+  SnapshotData::Entry& entry = data_.blocks.emplace_back(SnapshotData::Entry{block.place, {}, block.hinted});
   // Pages that are new have just been cleared, and so are in the cache already.
   const bool streams = data_.lanes.size() > cacheable_bytes && data_.lanes.size() < warm_bytes_;
   for (std::size_t i = 0; i < Block::lane_count; ++i) {

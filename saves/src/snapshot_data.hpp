@@ -12,6 +12,7 @@ struct SnapshotData {
   struct Entry {
     BlockPlace place;
     std::array<std::size_t, Block::lane_count> sizes;
+    bool hinted = false;
   };
 
   Manifest manifest;

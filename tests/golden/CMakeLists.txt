@@ -1,4 +1,4 @@
-ecsnap_test(golden golden_test.cpp worlds.cpp)
+ecsnap_test(golden formats_test.cpp golden_test.cpp worlds.cpp)
 set_source_files_properties(golden_test.cpp generate.cpp PROPERTIES COMPILE_DEFINITIONS
   "ECSNAP_GOLDEN_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 

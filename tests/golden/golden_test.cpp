@@ -126,7 +126,8 @@ TEST_CASE("the golden crowd loads into its types") {
 }
 
 TEST_CASE("this build writes the golden village's uncompressed bytes") {
-  const std::string written = save_bytes(golden::snapshotter(), golden::village(), {.codec = Codec::none});
+  const std::string written =
+      save_bytes(golden::snapshotter(), golden::village(), {.codec = Codec::none, .format = Format::v1_0});
   CHECK(hex(as_bytes(written)) == hex(as_bytes(read_file(golden_file("saved/village-none")))));
 }
 

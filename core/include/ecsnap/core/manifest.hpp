@@ -11,6 +11,13 @@ namespace ecsnap {
 
 using Metadata = std::map<std::string, std::string, std::less<>>;
 
+/// A version of the file format. A save has one hash in all of them.
+enum class Format : std::uint8_t {
+  v1_0,  ///< For programs that are still on release 1.0. It has no hints, such as that a list is text.
+  v1_1,
+};
+inline constexpr Format default_format = Format::v1_1;
+
 struct PluginInfo {
   std::string id;
   std::string version;
@@ -41,6 +48,7 @@ struct Manifest {
   std::vector<PluginInfo> plugins;
   std::vector<WorldInfo> worlds;
   std::vector<AttachmentInfo> attachments;
+  Format format = default_format;  ///< That of the file, and so that in which a `Snapshot` of it is saved again.
 };
 
 /// The part that a component plays in a scene, if any. The numbers are those of the file.

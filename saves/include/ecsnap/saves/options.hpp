@@ -70,6 +70,9 @@ struct SaveOptions {
   bool overwrite_partial_source = false;
   /// For formatters and hooks.
   Context context = {};
+  /// `Format::v1_0` gives a file that release 1.0 loads. Unset, a world gets the newest, and a `Snapshot` keeps its
+  /// own.
+  std::optional<Format> format = {};
 };
 
 struct SaveResult {

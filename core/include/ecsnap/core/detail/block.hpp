@@ -92,6 +92,7 @@ struct Block {
 
   BlockPlace place;
   std::array<Lane, lane_count> lanes;
+  bool hinted = false;  ///< Some keyed value has a hint, so format 1.0 cannot hold it as it is.
 
   Lane& owners() noexcept { return lanes[0]; }
   Lane& keys() noexcept { return lanes[1]; }

@@ -26,7 +26,7 @@ class Scanner {
   /// Passes over the places of the entities in an opaque record of `size` bytes.
   bool opaque_references(std::uint64_t size, const std::byte* record);
 
-  /// Appends the next row to `out`, with its keys numbered as `out` numbers them.
+  /// Appends the next row to `out`, with its keys numbered as `out` numbers them, and its hints if `out` takes any.
   bool copy_row(ValueWriter& out);
   /// Appends the next keyed value, with its tag.
   bool copy_keyed(ValueWriter& out);
@@ -46,7 +46,9 @@ class Scanner {
   bool keyed_object();
   bool keyed_list(bool packed);
   std::uint64_t shape_number();
-  Kind shape_tag() { return static_cast<Kind>(std::min<std::uint64_t>(shape_number(), 0xFF)); }
+  /// Passes over the hint before it, if there is one.
+  Kind value_tag();
+  bool hint();
 
   const Schema& schema_;
   ValueReader& in_;

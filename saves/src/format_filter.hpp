@@ -1,0 +1,40 @@
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "ecsnap/formatters/detail/value_io.hpp"
+
+namespace ecsnap::detail {
+
+/// Gives another sink the same state in one format. For format 1.0 it drops the hints, which takes no C++ types.
+class FormatFilter final : public IBlockSink {
+ public:
+  /// With no `format`, it is the manifest's. The limits bound the walk over values that nothing has checked yet.
+  FormatFilter(IBlockSink& next, std::optional<Format> format, const Limits& limits)
+      : next_(next), format_(format), budget_(limits) {
+    plain_.hints = false;
+  }
+
+  Result<void> begin(const Manifest& manifest) override;
+  Result<void> begin_world(const Catalog& catalog) override;
+  [[nodiscard]] bool wants(std::uint32_t world, std::uint32_t section_number) const override {
+    return next_.wants(world, section_number);
+  }
+  [[nodiscard]] bool takes_pieces() const override { return next_.takes_pieces(); }
+  Result<void> put(Block& block) override;
+  Result<void> finish() override { return next_.finish(); }
+
+ private:
+  Result<void> drop_hints(Block& block);
+
+  IBlockSink& next_;
+  std::optional<Format> format_;
+  Manifest manifest_;
+  const Catalog* catalog_ = nullptr;
+  std::list<Catalog> plain_catalogs_;
+  Budget budget_;
+  ValueWriter plain_{Surroundings{budget_}};
+};
+
+}  // namespace ecsnap::detail
