@@ -100,8 +100,14 @@ bool ValueReader::take_over(ValueReader& helper, bool done) {
   return done || take_error_of(helper);
 }
 
-bool ValueReader::check_bool(std::byte stored) {
-  return stored <= std::byte{1} || fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(stored)));
+bool ValueReader::check_bool(const std::byte& stored) {
+  if (stored <= std::byte{1}) return true;
+  if (bools_mended != nullptr) {
+    const_cast<std::byte&>(stored) = std::byte{1};
+    ++*bools_mended;
+    return true;
+  }
+  return fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(stored)));
 }
 
 bool ValueReader::note(Notes& notes, std::string_view key) {

@@ -161,7 +161,10 @@ class ValueReader : public ValueStream {
   bool intact() { return (shape.ok() && side.ok()) || malformed(); }
   bool malformed();
 
-  bool check_bool(std::byte stored);
+  /// Fails unless the byte, which lies in a lane of the block, is 0 or 1.
+  bool check_bool(const std::byte& stored);
+  /// Where this is set, `check_bool` makes any other byte 1 and counts it here. The block must own its lanes.
+  std::uint64_t* bools_mended = nullptr;
 
   /// Runs `body` with `key` on the trail, and names it if that fails.
   template <class Body>
