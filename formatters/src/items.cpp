@@ -40,6 +40,7 @@ bool sort_by_bytes(std::span<Sorted> items, const TypeInfo& type, std::size_t of
   Budget budget = out.around().budget;
   UnnumberedPointers pointers;
   ValueWriter bytes({budget, out.around().components, out.around().context, &pointers});
+  bytes.hints = false;
   for (Sorted& one : items) {
     bytes.begin({});
     if (!write_keyed(type, static_cast<std::byte*>(one.item) + offset, bytes)) return out.fail(bytes.take_error());
