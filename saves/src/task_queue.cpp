@@ -23,10 +23,14 @@ class Schedule {
     task->threads_ = threads;
     task->offered_ = threads.count == 1;
     Lock lock(self->mutex_);
-    self->failed_.remove_if([](const TaskPointer& one) { return one->reported.load(); });
+    self->thin_failures();
     self->tasks_.push_back(task);
     ++self->count_;
-    threads.count == 1 ? self->complete(*task, lock) : self->offer_next(lock);
+    if (threads.count == 1) {
+      self->complete(*task, lock);
+    } else {
+      self->offer_next(lock);
+    }
   }
 
   void wait(Task& task) noexcept {
@@ -78,15 +82,18 @@ class Schedule {
 
   Result<void> take_failures() {
     std::list<TaskPointer> failed;
+    std::uint64_t count = 0;
     {
       const Lock lock(mutex_);
       failed.swap(failed_);
+      count = std::exchange(further_failures_, 0);
     }
     failed.remove_if([](const TaskPointer& one) { return one->reported.exchange(true); });
     if (failed.empty()) return {};
     const Error& first = *failed.front()->error();
-    return failure(
-        first.within(failed.size() == 1 ? "a background save failed" : "several background saves failed; the first"));
+    count += failed.size();
+    if (count == 1) return failure(first.within("a background save failed"));
+    return failure(first.within(concat(count, " background saves failed; the first")));
   }
 
   [[nodiscard]] bool idle() const noexcept { return count_ == 0; }
@@ -96,7 +103,18 @@ class Schedule {
     std::thread thread;
     std::atomic<bool> ended = false;
   };
-  static constexpr std::size_t most_failures = 16;
+
+  // A failure that no handle can report any more need only be counted, once an earlier such one is kept.
+  void thin_failures() noexcept {
+    bool kept_one = false;
+    failed_.remove_if([&](const TaskPointer& one) {
+      const bool has_handle = one.use_count() > 1;
+      if (one->reported) return true;
+      if (has_handle || !std::exchange(kept_one, true)) return false;
+      ++further_failures_;
+      return true;
+    });
+  }
 
   [[nodiscard]] Task* blocker_of(const Task& task) const noexcept {
     for (auto one = tasks_.begin(); one->get() != &task; ++one)
@@ -108,7 +126,11 @@ class Schedule {
     while (!task.done_ || task.offering_) {
       Task* next = &task;
       while (Task* blocker = next->claimed_ ? nullptr : blocker_of(*next)) next = blocker;
-      next->claimed_ ? changed_.wait(lock) : run(*next, lock);
+      if (next->claimed_) {
+        changed_.wait(lock);
+      } else {
+        run(*next, lock);
+      }
     }
   }
 
@@ -122,7 +144,7 @@ class Schedule {
     task.done_ = true;
     const Error* error = task.error();
     std::list<TaskPointer> ended;
-    const bool keep = error != nullptr && error->code != ErrorCode::cancelled && failed_.size() < most_failures;
+    const bool keep = error != nullptr && error->code != ErrorCode::cancelled;
     std::list<TaskPointer>& to = keep && !task.reported ? failed_ : ended;
     to.splice(to.end(), tasks_, std::ranges::find(tasks_, &task, &TaskPointer::get));
     --count_;
@@ -165,6 +187,7 @@ class Schedule {
   std::condition_variable changed_;
   std::list<TaskPointer> tasks_;  // Those that have not ended, oldest first.
   std::list<TaskPointer> failed_;
+  std::uint64_t further_failures_ = 0;  // Unreported, and no longer in `failed_`.
   std::list<Runner> runners_;
   std::size_t offers_ = 0;
   std::atomic<std::size_t> count_ = 0;

@@ -211,6 +211,18 @@ TEST_CASE_METHOD(Running, "A background read follows the save, and changes no wo
   REQUIRE_ERROR(must(snap.read_in_background(path)).wait(), ErrorCode::corrupt, "slot.snap", "checksum");
 }
 
+TEST_CASE_METHOD(Running, "Every failure that no handle has reported is counted, however many there are") {
+  const Snapshot snapshot = must(snap.capture(small_world()));
+  const auto doomed = [&] { return must(snap.save_in_background(snapshot, folder.path(), {.threads = 1})); };
+  std::vector<Background<SaveResult>> held(20);
+  std::ranges::generate(held, doomed);
+  for (int i = 0; i < 30; ++i) doomed();
+  held.pop_back();
+  for (const auto& handle : held) REQUIRE_ERROR(handle.wait(), ErrorCode::io, "it is a folder");
+  REQUIRE_ERROR(snap.finish_background(), ErrorCode::io, "31 background saves failed; the first", "it is a folder");
+  REQUIRE_OK(snap.finish_background());
+}
+
 TEST_CASE_METHOD(Running, "Any job system gives the same bytes, and one thread uses none") {
   enlarge();
   const Codec codec = GENERATE(Codec::none, Codec::lz4);
