@@ -15,11 +15,11 @@ struct HeldTarget {
   std::filesystem::path name;
 };
 
-template <class Source>
-Result<Background<SaveResult>> start_save(const SnapshotterState& state, const Source& source, const Location& target,
-                                          const SaveOptions& options) noexcept {
+template <class Prepare>
+Result<Background<SaveResult>> start_save(const SnapshotterState& state, const Location& target,
+                                          Prepare prepare) noexcept {
   return public_call(target.path(), [&]() -> Result<Background<SaveResult>> {
-    ECSNAP_TRY_VALUE(prepared, SnapshotSave::of(state, source, options));
+    ECSNAP_TRY_VALUE(prepared, prepare());
     return std::move(prepared).start(state, TaskPlace::of(target),
                                      [held = HeldTarget(target)](SnapshotSave& save, Task* task) {
                                        return public_call(held.name, [&] { return save.write(held.target, task); });
@@ -66,12 +66,13 @@ template class Background<Snapshot>;
 
 Result<Background<SaveResult>> Snapshotter::save_in_background(const Worlds& worlds, const LastingLocation& target,
                                                                const SaveOptions& options) const noexcept {
-  return detail::start_save(*state_, worlds, target, options);
+  return detail::start_save(*state_, target, [&] { return detail::SnapshotSave::of(*state_, worlds, options); });
 }
 
 Result<Background<SaveResult>> Snapshotter::save_in_background(const Snapshot& snapshot, const LastingLocation& target,
                                                                const SaveOptions& options) const noexcept {
-  return detail::start_save(*state_, snapshot, target, options);
+  return detail::start_save(*state_, target,
+                            [&] { return detail::SnapshotSave::without_trial(*state_, snapshot, options); });
 }
 
 Result<Background<Snapshot>> Snapshotter::read_in_background(const LastingLocation& source,

@@ -9,15 +9,11 @@
 namespace ecsnap::detail {
 namespace {
 
-// What loading the snapshot's values takes of these limits. Only a limit fails it: a snapshot that this program cannot
-// load for another reason may still be converted for one that can.
-Result<Budget> cost_of_values(const SnapshotData& data, const SnapshotterState& state, const SaveOptions& options) {
-  if (data.spent && data.spent->limits() == state.limits) return *data.spent;
-  Budget budget(state.limits);
-  Stager trial(state.components, options.context, budget);
-  const Result<void> staged = data.replay(trial);
-  if (!staged && staged.error().code == ErrorCode::limit) return failure(staged.error());
-  return budget;
+// Only a limit fails a save: a snapshot that this program cannot load for another reason may still be converted for one
+// that can.
+Result<void> check_within_limits(const Result<void>& counted) {
+  if (!counted && counted.error().code == ErrorCode::limit) return counted;
+  return {};
 }
 
 }  // namespace
@@ -70,6 +66,17 @@ Result<std::uint64_t> write_file(const Location& target, const WriterSettings& s
 
 Result<SnapshotSave> SnapshotSave::of(const SnapshotterState& state, const Snapshot& snapshot,
                                       const SaveOptions& options) {
+  ECSNAP_TRY_VALUE(save, without_trial(state, snapshot, options));
+  if (!save.uncounted || save.uncounted->exact()) return std::move(save);
+  // Only a load shows all that registered types charge.
+  save.uncounted.reset();
+  Stager trial(state.components, options.context, save.budget);
+  ECSNAP_TRY(check_within_limits(data_of(snapshot).replay(trial)));
+  return std::move(save);
+}
+
+Result<SnapshotSave> SnapshotSave::without_trial(const SnapshotterState& state, const Snapshot& snapshot,
+                                                 const SaveOptions& options) {
   const SnapshotData& data = data_of(snapshot);
   ECSNAP_TRY(state.check());
   if (data.catalogs.empty()) return fail(ErrorCode::invalid_argument, "the snapshot holds no world");
@@ -77,9 +84,18 @@ Result<SnapshotSave> SnapshotSave::of(const SnapshotterState& state, const Snaps
     return fail(ErrorCode::invalid_argument, "a snapshot is saved whole; give the subset to capture or to load");
   }
   ECSNAP_TRY_VALUE(settings, settings_for(state, options));
-  ECSNAP_TRY_VALUE(budget, cost_of_values(data, state, options));
-  return SnapshotSave{snapshot,         settings,           budget, options.overwrite_partial_source,
-                      options.metadata, options.attachments};
+  SnapshotSave save{.snapshot = snapshot,
+                    .settings = settings,
+                    .budget = Budget(state.limits),
+                    .overwrite_partial_source = options.overwrite_partial_source,
+                    .metadata = options.metadata,
+                    .attachments = options.attachments};
+  if (data.spent && data.spent->limits() == state.limits) {
+    save.budget = *data.spent;
+  } else {
+    save.uncounted.emplace(data, table_of(state.components));
+  }
+  return save;
 }
 
 Result<SnapshotSave> SnapshotSave::of(const SnapshotterState& state, const Worlds& worlds, const SaveOptions& options) {
@@ -116,6 +132,7 @@ Result<void> SnapshotSave::check_may_replace(const Location& target) const {
 Result<SaveResult> SnapshotSave::write(const Location& target, Task* task) {
   const SnapshotData& data = data_of(snapshot);
   ECSNAP_TRY(check_may_replace(target));
+  if (uncounted) ECSNAP_TRY(check_within_limits(uncounted->charge(data, budget)));
   Manifest manifest = data.manifest;
   for (const auto& [key, value] : metadata) manifest.metadata[key] = value;
   Attachments all;

@@ -3,6 +3,7 @@
 
 #include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
+#include "load_estimate.hpp"
 #include "snapshot_data.hpp"
 #include "state.hpp"
 
@@ -19,8 +20,12 @@ namespace ecsnap::detail {
 
 /// A save of a snapshot, once the calling thread has done its part. It needs no registry and runs no user code.
 struct SnapshotSave {
+  /// Where pools have registered types whose cost no capture has counted, it loads them on trial.
   [[nodiscard]] static Result<SnapshotSave> of(const SnapshotterState& state, const Snapshot& snapshot,
                                                const SaveOptions& options);
+  /// Touches no value, and leaves an estimate of their cost to `write`.
+  [[nodiscard]] static Result<SnapshotSave> without_trial(const SnapshotterState& state, const Snapshot& snapshot,
+                                                          const SaveOptions& options);
   /// Captures the worlds, into the memory of the capture before if that is free.
   [[nodiscard]] static Result<SnapshotSave> of(const SnapshotterState& state, const Worlds& worlds,
                                                const SaveOptions& options);
@@ -42,6 +47,8 @@ struct SnapshotSave {
   std::vector<Attachment> attachments = {};
   std::vector<std::vector<std::byte>> owned = {};
   std::vector<Entity> entities = {};  ///< As in `SaveResult`.
+  /// Set while `budget` lacks the cost of the values.
+  std::optional<LoadEstimate> uncounted = {};
 };
 
 }  // namespace ecsnap::detail

@@ -70,14 +70,16 @@ class Snapshotter {
   /// order of the calls, and any other call on it waits its turn. With one thread, all is done before this returns.
   [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Worlds& worlds, const LastingLocation& target,
                                                                   const SaveOptions& options = {}) const noexcept;
+  /// Copies nothing and runs no formatter. The work counts the snapshot against the limits, by its schemas and the
+  /// sizes of the registered types where no capture has counted it.
   [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Snapshot& snapshot,
                                                                   const LastingLocation& target,
                                                                   const SaveOptions& options = {}) const noexcept;
   /// A `read` on other threads. No world is touched until the caller gives the snapshot to `load`.
   [[nodiscard]] Result<Background<Snapshot>> read_in_background(const LastingLocation& source,
                                                                 const LoadOptions& options = {}) const noexcept;
-  /// Waits for all background work, and fails if a save has failed and no handle's `wait` has said so. Call it before
-  /// the game quits.
+  /// Waits for all background work, and fails if a save has failed and no handle's `wait` has said so. The error counts
+  /// such saves, and is that of the first. Call it before the game quits.
   [[nodiscard]] Result<void> finish_background() const noexcept;
   /// Frees what is kept warm for the next save: the capture of the last background save, a few megabytes, and for
   /// another ECS its table of entities.
@@ -85,7 +87,8 @@ class Snapshotter {
 
   /// A save to memory, with no compression and no checksums. The codec, level and threads are not used.
   [[nodiscard]] Result<Snapshot> capture(const Worlds& worlds, const SaveOptions& options = {}) const noexcept;
-  /// Checks and decompresses a file. Its values are checked when it is loaded.
+  /// Checks and decompresses a whole file; its values are checked when it is loaded. Of the options it uses `limits`
+  /// and `threads`, and leaves the choice of a world, a subset or attachments to `load`.
   [[nodiscard]] Result<Snapshot> read(const LoadSource& source, const LoadOptions& options = {}) const noexcept;
   /// Like `load`, but entities that are alive on both sides keep their transient components.
   [[nodiscard]] Result<LoadResult> restore(const WorldRef& world, const Snapshot& snapshot,
