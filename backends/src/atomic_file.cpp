@@ -1,6 +1,7 @@
 #include <chrono>
 #include <system_error>
 
+#include "any_length.hpp"
 #include "ecsnap/backends/detail/file.hpp"
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/core/detail/failure.hpp"
@@ -22,16 +23,21 @@ Result<fs::path> final_target(const fs::path& given) {
   std::error_code error;
   fs::path path = given.is_absolute() ? given : fs::current_path(error) / given;
   for (int hops = 0; hops < 40 && !error; ++hops) {
-    const fs::file_status status = fs::symlink_status(path, error);
+    const fs::file_status status = any_length::symlink_status(path, error);
     if (status.type() == fs::file_type::not_found || fs::is_regular_file(status)) return path;
     if (error) break;
     // Renaming over a device or a pipe would destroy it.
     if (!fs::is_symlink(status)) {
       return fail(ErrorCode::io, fs::is_directory(status) ? "it is a folder, not a file" : "it is not a regular file");
     }
-    path = path.parent_path() / fs::read_symlink(path, error);
+    path = path.parent_path() / any_length::read_symlink(path, error);
   }
   return fail(ErrorCode::io, "cannot reach it: ", error ? error.message() : "too many symbolic links");
+}
+
+bool has_gone(const fs::path& path) {
+  std::error_code error;
+  return any_length::status(path, error).type() == fs::file_type::not_found;
 }
 
 }  // namespace
@@ -39,12 +45,12 @@ Result<fs::path> final_target(const fs::path& given) {
 // A new folder is durable only once its own parent is synced. Failing that it goes, or the next save would trust it.
 Result<void> make_folders(const fs::path& folder) {
   std::error_code error;
-  if (fs::is_directory(folder, error) || !folder.has_relative_path()) return {};
+  if (fs::is_directory(any_length::status(folder, error)) || !folder.has_relative_path()) return {};
   // Once the folder was made, the path would name a file that no earlier check of it could see.
   if (folder.filename() == "..")
     return fail(ErrorCode::io, "the path goes up from ", display(folder.parent_path()), ", which is no folder");
   ECSNAP_TRY(make_folders(folder.parent_path()));
-  const bool made = fs::create_directory(folder, error);
+  const bool made = any_length::create_directory(folder, error);
   if (error) return fail(ErrorCode::io, "cannot make the folder ", display(folder), ": ", error.message());
   Result<void> synced = guarded([&] { return sync_folder(folder.parent_path()); });
   if (!synced && made) Folder::remove_if_empty(folder);
@@ -84,19 +90,24 @@ Result<AtomicFile> AtomicFile::create(const fs::path& path) {
   made.folder_ = target.parent_path();
   made.target_ = std::move(target);
   ECSNAP_TRY(make_folders(made.folder_));
-  // The name does not contain the target's, which may already be as long as a name can be.
-  for (auto number = std::chrono::steady_clock::now().time_since_epoch().count(); made.temporary_.empty(); ++number) {
-    fs::path temporary = made.folder_ / concat(temporary_prefix, number, temporary_suffix);
-    ECSNAP_TRY_VALUE(file, File::create_new(temporary));
+  constexpr int most_attempts = 100;
+  const auto first_number = std::chrono::steady_clock::now().time_since_epoch().count();
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    // The name does not contain the target's, which may already be as long as a name can be.
+    fs::path temporary = made.folder_ / concat(temporary_prefix, first_number + attempt, temporary_suffix);
+    ECSNAP_TRY_VALUE(file, File::create_new(temporary, made.target_));
     if (!file) continue;
-    // Until it is claimed it looks like a leftover, so another process may be removing it.
-    std::error_code error;
-    if (file->claim(made.claim_) == File::Claim::refused || (!fs::exists(temporary, error) && !error)) continue;
     made.file_ = std::move(*file);
     made.temporary_ = std::move(temporary);
+    // Until it is claimed it looks like a leftover, so another process may be removing it.
+    if (made.file_.claim(made.claim_) != File::Claim::refused && !has_gone(made.temporary_)) {
+      ECSNAP_TRY(made.file_.copy_permissions(made.target_));
+      return made;
+    }
+    made.discard();
   }
-  ECSNAP_TRY(made.file_.copy_permissions(made.target_));
-  return made;
+  return fail(ErrorCode::io, "cannot create a file beside it: ", most_attempts,
+              " names in a row were taken, or their files vanished at once");
 }
 
 AtomicFile& AtomicFile::operator=(AtomicFile&& other) noexcept {
@@ -108,9 +119,13 @@ AtomicFile& AtomicFile::operator=(AtomicFile&& other) noexcept {
   return *this;
 }
 
-AtomicFile::~AtomicFile() {
+AtomicFile::~AtomicFile() { discard(); }
+
+void AtomicFile::discard() noexcept {
   file_ = File();
   if (!temporary_.empty()) remove_file(temporary_);
+  temporary_.clear();
+  claim_ = File();
 }
 
 Result<void> AtomicFile::commit() {

@@ -2,6 +2,7 @@
 #include <chrono>
 #include <system_error>
 
+#include "any_length.hpp"
 #include "ecsnap/backends/detail/file.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
@@ -18,8 +19,8 @@ fs::path absolute_path(const fs::path& path) {
 fs::path resolved_path(const fs::path& path) {
   std::error_code error;
   fs::path followed = absolute_path(path);
-  for (int hops = 0; hops < 40 && fs::is_symlink(followed, error); ++hops)
-    followed = followed.parent_path() / fs::read_symlink(followed, error);
+  for (int hops = 0; hops < 40 && fs::is_symlink(any_length::symlink_status(followed, error)); ++hops)
+    followed = followed.parent_path() / any_length::read_symlink(followed, error);
   fs::path resolved = fs::weakly_canonical(followed, error);
   if (error) resolved = followed.lexically_normal();
   return resolved.has_filename() ? resolved : resolved.parent_path();
@@ -39,7 +40,7 @@ bool same_file(const fs::path& path, std::string_view lasting) {
   std::error_code error;
   // Windows does not find a folder by a name that ends with a separator.
   const auto bare = [](const fs::path& name) { return name.has_filename() ? name : name.parent_path(); };
-  return !lasting.empty() && fs::equivalent(bare(path), bare(utf8_path(lasting)), error);
+  return !lasting.empty() && any_length::equivalent(bare(path), bare(utf8_path(lasting)), error);
 }
 
 Result<FileIdentity> identify_file(const fs::path& path) {
@@ -57,7 +58,7 @@ Result<TemporaryCopy> TemporaryCopy::of(const fs::path& original) {
     TemporaryCopy copy;
     fs::path path = folder / name;
     // It refuses a name that exists, so nobody else's file can be taken for the copy.
-    const bool copied = fs::copy_file(original, path, error);
+    const bool copied = any_length::copy_file(original, path, error);
     if (error != std::errc::file_exists) copy.path_ = std::move(path);
     if (copied) return copy;
   }

@@ -45,8 +45,9 @@ Result<File> File::open(const std::filesystem::path& path) {
   return file;
 }
 
-Result<std::optional<File>> File::create_new(const std::filesystem::path& path) {
-  File file(uninterrupted([&] { return ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }));
+Result<std::optional<File>> File::create_new(const std::filesystem::path& path, const std::filesystem::path& model) {
+  const mode_t mode = creation_mode(model);
+  File file(uninterrupted([&] { return ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode); }));
   if (file.handle_ != -1) return std::optional(std::move(file));
   if (errno == EEXIST) return std::nullopt;
   return system_failure("create a file beside it");
@@ -114,16 +115,6 @@ Result<Mapping> File::map(std::size_t length, bool writable) {
   return Mapping(static_cast<std::byte*>(data), length);
 }
 
-Result<void> File::copy_permissions(const std::filesystem::path& model) {
-  struct stat status {};
-  if (::stat(model.c_str(), &status) != 0)
-    return errno == ENOENT ? Result<void>() : system_failure("read its permissions");
-  [[maybe_unused]] const int only_if_allowed = ::fchown(descriptor(), status.st_uid, status.st_gid);
-  // File systems without permissions, such as FAT, refuse; that must not cost a save.
-  if (::fchmod(descriptor(), status.st_mode & 0777) == 0 || errno == EPERM || errno == ENOTSUP) return {};
-  return system_failure("set permissions");
-}
-
 Result<void> File::sync() { return checked("sync", full_sync(descriptor())); }
 
 // An interrupted one has closed it all the same, and the bytes were synced before.
@@ -144,10 +135,11 @@ Result<void> replace_file(const std::filesystem::path& from, const std::filesyst
 
 Result<void> sync_folder(const std::filesystem::path& folder) {
   const int descriptor = uninterrupted([&] { return ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); });
+  if (descriptor == -1 && errno == EACCES) return {};  // A folder that may only be written cannot be synced.
   if (descriptor == -1) return system_failure("open its folder");
   const int error = full_sync(descriptor) == 0 ? 0 : errno;
   ::close(descriptor);
-  if (error == 0 || error == EINVAL) return {};  // Some file systems cannot sync a folder, and need not.
+  if (error == 0 || has_no_folder_sync(error)) return {};
   return system_failure("sync its folder", error);
 }
 

@@ -49,16 +49,6 @@ bool rename_over_open_file(const std::wstring& from, const std::wstring& to) {
 
 }  // namespace
 
-std::wstring long_name(const std::filesystem::path& path) {
-  if (path.native().starts_with(LR"(\\?\)")) return path.native();
-  std::wstring name(::GetFullPathNameW(path.c_str(), 0, nullptr, nullptr), L'\0');
-  const DWORD size = ::GetFullPathNameW(path.c_str(), static_cast<DWORD>(name.size()), name.data(), nullptr);
-  if (size == 0 || size >= name.size()) return path.native();
-  name.resize(size);
-  if (name.size() < 240 || name.starts_with(LR"(\\?\)") || name.starts_with(LR"(\\.\)")) return name;
-  return name.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + name.substr(1) : LR"(\\?\)" + name;
-}
-
 std::intptr_t open_handle(const std::wstring& name, DWORD access, DWORD disposition, DWORD flags) noexcept {
   constexpr DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
   return reinterpret_cast<std::intptr_t>(
@@ -91,7 +81,8 @@ Result<File> File::open(const std::filesystem::path& path) {
   return file;
 }
 
-Result<std::optional<File>> File::create_new(const std::filesystem::path& path) {
+Result<std::optional<File>> File::create_new(const std::filesystem::path& path,
+                                             const std::filesystem::path& /*model*/) {
   const std::wstring name = long_name(path);
   File file(open_handle(name, GENERIC_READ | GENERIC_WRITE, CREATE_NEW, FILE_ATTRIBUTE_NORMAL));
   if (file.handle_ != -1) return std::optional(std::move(file));

@@ -1,6 +1,7 @@
 // What is the same on every system.
 #include <system_error>
 
+#include "any_length.hpp"
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
@@ -13,7 +14,7 @@ Result<Folder> Folder::create(const std::filesystem::path& path) {
   std::filesystem::path absolute = std::filesystem::absolute(path, error);
   if (error) return fail(ErrorCode::io, "cannot reach it: ", error.message());
   if (!absolute.has_filename()) absolute = absolute.parent_path();
-  if (std::filesystem::exists(absolute, error) && !std::filesystem::is_directory(absolute, error))
+  if (const auto status = any_length::status(absolute, error); exists(status) && !is_directory(status))
     return fail(ErrorCode::io, "it is a file, not a folder");
   ECSNAP_TRY(make_folders(absolute));
   ECSNAP_TRY_VALUE(made, open(absolute));
@@ -40,7 +41,7 @@ Result<std::vector<FileEntry>> list_files(const std::filesystem::path& folder) {
   ECSNAP_TRY_VALUE(opened, Folder::open(folder));
   std::error_code error;
   if (!opened) {
-    if (std::filesystem::status(folder, error).type() == std::filesystem::file_type::not_found) return {};
+    if (any_length::status(folder, error).type() == std::filesystem::file_type::not_found) return {};
     return fail(ErrorCode::io, error ? "cannot reach it: " + error.message() : "it is a file, not a folder");
   }
   ECSNAP_TRY_VALUE(names, opened->names());
@@ -48,11 +49,11 @@ Result<std::vector<FileEntry>> list_files(const std::filesystem::path& folder) {
   for (std::string& name : names) {
     std::filesystem::path path = folder / utf8_path(name);
     // What cannot be looked at is listed all the same, so that opening it gives the reason.
-    const std::filesystem::file_type type = std::filesystem::status(path, error).type();
+    const std::filesystem::file_type type = any_length::status(path, error).type();
     if (type != std::filesystem::file_type::regular && type != std::filesystem::file_type::none) continue;
-    const std::uint64_t size = std::filesystem::file_size(path, error);
+    const std::uint64_t size = any_length::file_size(path, error);
     FileEntry& file = files.emplace_back(FileEntry{std::move(name), std::move(path), error ? 0 : size});
-    file.written = std::filesystem::last_write_time(file.path, error);
+    file.written = any_length::last_write_time(file.path, error);
   }
   return files;
 }

@@ -106,10 +106,11 @@ Result<void> Folder::make_folder(const std::string& name) const {
   return {};
 }
 
-Result<File> Folder::create_file(const std::string& name) const {
+Result<File> Folder::create_file(const std::string& name, const std::filesystem::path& model) const {
   ECSNAP_TRY(check_entry_name(name));
+  const mode_t mode = creation_mode(model);
   constexpr int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-  File file(uninterrupted([&] { return ::openat(handle_.descriptor(), name.c_str(), flags, 0666); }));
+  File file(uninterrupted([&] { return ::openat(handle_.descriptor(), name.c_str(), flags, mode); }));
   if (file.handle_ == -1) return system_failure("create it");
   return file;
 }
@@ -129,8 +130,7 @@ Result<void> Folder::remove(const std::string& name) const {
 }
 
 Result<void> Folder::sync() const {
-  // Some file systems cannot sync a folder, and need not.
-  if (full_sync(handle_.descriptor()) == 0 || errno == EINVAL) return {};
+  if (full_sync(handle_.descriptor()) == 0 || has_no_folder_sync(errno)) return {};
   return system_failure("sync the folder");
 }
 

@@ -134,7 +134,7 @@ Result<void> Folder::make_folder(const std::string& name) const {
   return checked(action, ::CreateDirectoryW(path.c_str(), nullptr) || ::GetLastError() == ERROR_ALREADY_EXISTS);
 }
 
-Result<File> Folder::create_file(const std::string& name) const {
+Result<File> Folder::create_file(const std::string& name, const std::filesystem::path& /*model*/) const {
   ECSNAP_TRY_VALUE(path, path_of(handle_.handle_, name));
   File file(open_handle(path, GENERIC_WRITE, CREATE_NEW, FILE_ATTRIBUTE_NORMAL));
   if (file.handle_ == -1) return system_failure("create it");

@@ -26,9 +26,6 @@ inline bool is_missing(DWORD number) noexcept {
 // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a handle before
 inline HANDLE as_handle(std::intptr_t handle) noexcept { return reinterpret_cast<HANDLE>(handle); }
 
-/// Absolute, and in the form that has no limit of 260 letters.
-[[nodiscard]] std::wstring long_name(const std::filesystem::path& path);
-
 /// -1 on failure. Others may read, write, rename and remove the file meanwhile, as on other systems.
 [[nodiscard]] std::intptr_t open_handle(const std::wstring& name, DWORD access, DWORD disposition,
                                         DWORD flags) noexcept;

@@ -17,7 +17,7 @@ namespace {
 
 #if defined(_WIN32)
 Result<void*> open_library(const std::filesystem::path& path) {
-  const std::filesystem::path name = path.lexically_normal().make_preferred();
+  const std::wstring name = long_name(path);
   // A bad file would otherwise bring up a dialog. The plugin's own folder is searched for what it needs.
   DWORD mode = 0;
   ::SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);

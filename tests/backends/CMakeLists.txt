@@ -1,1 +1,5 @@
-ecsnap_test(backends backend_test.cpp file_test.cpp)
+ecsnap_test(backends backend_test.cpp file_test.cpp long_path_test.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+  ecsnap_test(access access_test.cpp)
+  set_tests_properties(access PROPERTIES SKIP_RETURN_CODE 77)
+endif()

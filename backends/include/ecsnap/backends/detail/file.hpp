@@ -60,8 +60,10 @@ class File {
   ~File();
 
   [[nodiscard]] static Result<File> open(const std::filesystem::path& path);
-  /// For reading and writing. Empty if the path exists.
-  [[nodiscard]] static Result<std::optional<File>> create_new(const std::filesystem::path& path);
+  /// For reading and writing. Empty if the path exists. Where there are modes, it starts with one that lets in nobody
+  /// whom `model` keeps out; call `copy_permissions` next.
+  [[nodiscard]] static Result<std::optional<File>> create_new(const std::filesystem::path& path,
+                                                              const std::filesystem::path& model);
 
   [[nodiscard]] Result<std::size_t> read(std::span<std::byte> bytes);
   [[nodiscard]] Result<std::size_t> write(std::span<const std::byte> bytes);
@@ -74,7 +76,8 @@ class File {
   [[nodiscard]] Result<void> reserve(std::uint64_t size);
   [[nodiscard]] Result<void> truncate(std::uint64_t size);
   [[nodiscard]] Result<Mapping> map(std::size_t length, bool writable);
-  /// Gives this file the permissions of `model`, and its owner where that is allowed. Nothing, if there is no model.
+  /// Gives everyone the access to this file that they have to `model`: by its owner, group, mode and access list, as
+  /// far as the file system and the process's rights allow. Nothing, if there is no model.
   [[nodiscard]] Result<void> copy_permissions(const std::filesystem::path& model);
   [[nodiscard]] Result<void> sync();
   [[nodiscard]] Result<void> close();
@@ -153,6 +156,7 @@ class AtomicFile {
 
  private:
   AtomicFile() = default;
+  void discard() noexcept;
 
   File file_;
   File claim_;  // Tells `remove_leftovers` that the temporary file is in use.

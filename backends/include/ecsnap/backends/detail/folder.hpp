@@ -53,8 +53,8 @@ class Folder {
 
   /// Opens it, or makes it first.
   [[nodiscard]] Result<Folder> assure_folder(const std::string& name) const;
-  /// Fails if the name is taken.
-  [[nodiscard]] Result<File> create_file(const std::string& name) const;
+  /// Fails if the name is taken. `model` is as in `File::create_new`.
+  [[nodiscard]] Result<File> create_file(const std::string& name, const std::filesystem::path& model = {}) const;
   /// Replaces a file of the new name.
   [[nodiscard]] Result<void> move(const std::string& name, const Folder& to, const std::string& new_name) const;
   /// A file, a link or an empty folder, if it is there.
