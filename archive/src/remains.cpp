@@ -75,6 +75,16 @@ Result<bool> usable(const Result<void>& outcome) {
   return failure(outcome.error());
 }
 
+std::string describe_snapshots_at(std::span<const std::uint64_t> offsets) {
+  constexpr std::size_t most = 8;
+  std::string text =
+      offsets.size() == 1 ? "another snapshot at offset " : concat(offsets.size(), " more snapshots at offsets ");
+  const std::size_t listed = std::min(offsets.size() - 1, most - 1);
+  for (const std::uint64_t offset : offsets.first(listed)) text += concat(offset, ", ");
+  return concat(text, listed + 1 < offsets.size() ? "..., " : "", offsets.back(),
+                "; to recover one, salvage the bytes from its offset on");
+}
+
 Remains::Remains(ByteSpan file, Budget& budget)
     : file_(file), budget_(budget), unpacker_(std::make_unique<Unpacker>()) {}
 
@@ -83,7 +93,9 @@ Remains::~Remains() = default;
 Result<void> Remains::find() {
   ECSNAP_TRY_VALUE(scan, scan_records(file_, budget_));
   std::vector<ScannedRecord>& records = scan.records;
-  if (records.empty()) return fail(ErrorCode::corrupt, "nothing can be recovered: no chunk is whole");
+  trailing_bytes = scan.trailing_bytes;
+  trailing_snapshots = std::move(scan.trailing_snapshots);
+  if (records.empty()) return nothing_left("no chunk is whole");
 
   Witnesses witnesses(records);
   witnesses.hear_spares();
@@ -113,6 +125,12 @@ Result<void> Remains::find() {
     }
   }
   return {};
+}
+
+tl::unexpected<Error> Remains::nothing_left(std::string_view reason) const {
+  if (trailing_snapshots.empty()) return fail(ErrorCode::corrupt, "nothing can be recovered: ", reason);
+  return fail(ErrorCode::corrupt, "nothing can be recovered of the first snapshot: ", reason, "; the file has ",
+              describe_snapshots_at(trailing_snapshots));
 }
 
 Result<void> Remains::read_table(std::uint64_t offset, bool is_manifest, std::uint32_t world) {

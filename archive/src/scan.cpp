@@ -9,6 +9,19 @@
 namespace ecsnap::detail {
 namespace {
 
+// Follows a snapshot's chunks for as long as each leads to another, so that a snapshot which it holds as data is not
+// taken for one that follows it. The last may be torn, and have the next snapshot inside it.
+std::size_t last_payload_in(ByteSpan snapshot) {
+  std::size_t payload = header_size;
+  for (std::uint64_t offset = header_size; offset + header_size <= snapshot.size();) {
+    const Result<ChunkHeader> header = decode_chunk_header(header_bytes_at(snapshot, offset), offset);
+    if (!header) break;
+    payload = static_cast<std::size_t>(offset) + header_size;
+    offset += header_size + padded(header->stored_size);
+  }
+  return payload;
+}
+
 class ChunkScanner {
  public:
   ChunkScanner(ByteSpan file, Budget& budget) : file_(file), budget_(budget) {}
@@ -26,6 +39,7 @@ class ChunkScanner {
       ECSNAP_TRY_VALUE(next, step(offset));
       offset = next;
     }
+    ECSNAP_TRY(find_trailing());
     if (version) return std::move(scan_);
     if (scan_.records.empty()) return failure(version.error());
     if (was_of_later_format(header)) {
@@ -35,6 +49,28 @@ class ChunkScanner {
   }
 
  private:
+  Result<void> find_trailing() {
+    const HeaderBytes own = encode_file_header();
+    const std::string_view signature = text_of(own).substr(0, 8);
+    const std::string_view text = text_of(file_);
+    for (std::size_t at = text.find(signature, static_cast<std::size_t>(whole_end_));
+         at != std::string_view::npos && at + header_size <= text.size(); at = text.find(signature, at)) {
+      if (!sealed(file_.subspan(at), 0)) {
+        at += signature.size();
+        continue;
+      }
+      ECSNAP_TRY(budget_.charge(Cost::memory_bytes, 2 * sizeof(std::uint64_t)));
+      scan_.trailing_snapshots.push_back(at);
+      at += last_payload_in(file_.subspan(at));
+    }
+    if (ended_) {
+      scan_.trailing_bytes = file_.size() - whole_end_;
+    } else if (!scan_.trailing_snapshots.empty()) {
+      scan_.trailing_bytes = file_.size() - scan_.trailing_snapshots.front();
+    }
+    return {};
+  }
+
   bool has_header(std::uint64_t offset) const {
     return offset + header_size <= file_.size() && sealed(header_bytes_at(file_, offset), offset);
   }
@@ -58,6 +94,7 @@ class ChunkScanner {
     if (header->type != ChunkType::footer) ledger_.add_chunk(*header, bytes, 0);
     previous_ = *header;
     previous_end_ = end;
+    if (whole || has_header(end)) whole_end_ = end;
     if (whole || has_header(end)) return end;
 
     // The chunks of another save may start inside a torn one. Looking inside only once keeps the time linear.
@@ -97,6 +134,7 @@ class ChunkScanner {
   std::optional<ScannedRecord> open_;  // Empty while the chunks are those of a broken record.
   ChunkHeader previous_;
   std::uint64_t previous_end_ = header_size;
+  std::uint64_t whole_end_ = header_size;  // Of the last chunk that is not cut short.
   std::uint64_t searched_ = 0;
   std::size_t run_ = 0;
   bool chained_ = true;

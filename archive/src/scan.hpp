@@ -23,9 +23,12 @@ struct ScannedRecord {
 struct Scan {
   std::vector<ScannedRecord> records;  ///< Of known types but the footer, in the order of the file.
   bool footer_disagrees = false;       ///< Every header is there, and they are not those that the footer was made for.
+  /// Those after the footer or, where that is lost, from the start of the next snapshot on.
+  std::uint64_t trailing_bytes = 0;
+  std::vector<std::uint64_t> trailing_snapshots;  ///< Their offsets.
 };
 
-/// Reads up to the first footer. It hashes no byte of a payload more than twice.
+/// Reads up to the first footer, and looks for snapshots after it. It hashes no byte of a payload more than twice.
 [[nodiscard]] Result<Scan> scan_records(ByteSpan file, Budget& budget);
 
 /// `offset` leaves room for a header.

@@ -40,6 +40,7 @@ Json salvaged_pool_json(const SalvageResult::Pool& pool) {
   object.add("lost", array_of(pool.lost, rows_json));
   object.add("holesLost", Json::boolean(pool.holes_lost));
   object.add("dangling", array_of(pool.dangling, dangling_json));
+  object.add("boolsMended", Json::number(pool.bools_mended));
   return object;
 }
 
@@ -54,6 +55,7 @@ Json salvaged_world_json(const SalvageResult::WorldContents& world) {
   object.add("freeSlotsRetired", Json::number(world.free_slots_retired));
   object.add("lostSharedObjects", array_of(world.lost_shared_objects, rows_json));
   object.add("danglingInSharedObjects", array_of(world.dangling_in_shared_objects, dangling_json));
+  object.add("boolsMendedInSharedObjects", Json::number(world.bools_mended_in_shared_objects));
   object.add("pools", array_of(world.pools, salvaged_pool_json));
   return object;
 }
@@ -66,6 +68,10 @@ Json salvage_json(const SalvageResult& result) {
   object.add("componentsKept", Json::number(result.components_kept));
   object.add("componentsLost", Json::number(result.components_lost));
   object.add("lostAttachments", array_of(result.lost_attachments, &Json::string));
+  object.add("boolsMended", Json::number(result.bools_mended));
+  object.add("trailingBytes", Json::number(result.trailing_bytes));
+  object.add("trailingSnapshots",
+             array_of(result.trailing_snapshots, [](std::uint64_t at) { return Json::number(at); }));
   object.add("worlds", array_of(result.worlds, salvaged_world_json));
   return object;
 }
@@ -77,11 +83,15 @@ Result<void> check_not_input(const Input& file, const Output& output) {
   const auto out = std::filesystem::weakly_canonical(
       output.standard() ? path_of(Stream::out) : detail::utf8_path(output.name()), unknown);
   if (!output.standard()) ECSNAP_TRY(file.check_can_tell_from(out));
-  if (!std::filesystem::is_regular_file(in, unknown)) return {};
-  for (auto place = std::filesystem::canonical(in, unknown); place.has_relative_path(); place = place.parent_path()) {
-    if (!detail::same_file(out, detail::lasting_name(place))) continue;
+  const auto refusal = [&] {
     return detail::fail(ErrorCode::invalid_argument, file.label(),
                         ": salvage never writes over its input; give it another place to write");
+  };
+  // On Windows, the standard library does not find a file by a long path.
+  if (!output.standard() && detail::same_file(in, output.name())) return refusal();
+  if (!std::filesystem::is_regular_file(in, unknown)) return {};
+  for (auto place = std::filesystem::canonical(in, unknown); place.has_relative_path(); place = place.parent_path()) {
+    if (detail::same_file(out, detail::lasting_name(place))) return refusal();
   }
   return {};
 }

@@ -33,8 +33,11 @@ class FileSalvage {
       ECSNAP_TRY(recover_without_manifest());
     }
     result_.mixed = remains_.mixed;
-    if (found_data_ || result_.complete()) return {};
-    return fail(ErrorCode::corrupt, "nothing can be recovered: no entity, resource or attachment is left");
+    const bool whole = result_.complete();  // An empty world is no failure, whatever follows it.
+    result_.trailing_bytes = remains_.trailing_bytes;
+    result_.trailing_snapshots = remains_.trailing_snapshots;
+    if (found_data_ || whole) return {};
+    return remains_.nothing_left("no entity, resource or attachment is left");
   }
 
  private:
@@ -78,7 +81,9 @@ class FileSalvage {
     for (std::size_t i = 0; i < old.pools.size(); ++i) {
       result_.components_kept += report.pools[i].kept;
       result_.components_lost += old.pools[i].rows - report.pools[i].kept;
+      result_.bools_mended += report.pools[i].bools_mended;
     }
+    result_.bools_mended += report.bools_mended_in_shared_objects;
     found_data_ |= catalog.live != 0 || result_.components_kept != 0;
     info.entities = catalog.live;
     data_.manifest.worlds.push_back(std::move(info));

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ecsnap/archive/detail/remains.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/saves/salvage.hpp"
 
@@ -29,6 +30,19 @@ std::string dangling_text(const std::vector<SalvageResult::Dangling>& all) {
          });
 }
 
+std::string mended_text(std::uint64_t count) {
+  return concat("mended ", count, count == 1 ? " bool" : " bools", " that held neither 0 nor 1, and ",
+                count == 1 ? "is" : "are", " now true");
+}
+
+std::string trailing_text(const SalvageResult& result) {
+  const std::string left_out =
+      concat("left out ", result.trailing_bytes, result.trailing_bytes == 1 ? " byte" : " bytes",
+             " after the end of the snapshot");
+  if (result.trailing_snapshots.empty()) return left_out + "\n";
+  return concat("WARNING: ", left_out, ", with ", detail::describe_snapshots_at(result.trailing_snapshots), "\n");
+}
+
 void describe_losses(const SalvageResult::WorldContents& world, std::string_view prefix, std::string& out) {
   const auto line = [&](const auto&... parts) { out += concat(prefix, parts..., "\n"); };
   if (world.lost) line("lost the whole world, since its catalog of pools is gone");
@@ -39,6 +53,8 @@ void describe_losses(const SalvageResult::WorldContents& world, std::string_view
   if (!world.lost_shared_objects.empty()) line("lost shared objects ", rows_text(world.lost_shared_objects));
   if (!world.dangling_in_shared_objects.empty())
     line("shared objects: ", dangling_text(world.dangling_in_shared_objects));
+  if (world.bools_mended_in_shared_objects != 0)
+    line("shared objects: ", mended_text(world.bools_mended_in_shared_objects));
   for (const SalvageResult::Pool& pool : world.pools) {
     const std::string key = detail::quote(pool.key);
     std::uint64_t lost = 0;
@@ -49,13 +65,14 @@ void describe_losses(const SalvageResult::WorldContents& world, std::string_view
            rows_text(pool.lost), ")", pool.holes_lost ? ", and its holes" : "");
     }
     if (!pool.dangling.empty()) line(key, ": ", dangling_text(pool.dangling));
+    if (pool.bools_mended != 0) line(key, ": ", mended_text(pool.bools_mended));
   }
 }
 
 }  // namespace
 
 bool SalvageResult::complete() const noexcept {
-  return !migrations_lost && !mixed && components_lost == 0 && lost_attachments.empty() &&
+  return !migrations_lost && !mixed && components_lost == 0 && lost_attachments.empty() && trailing_bytes == 0 &&
          std::ranges::all_of(worlds, [](const WorldContents& world) {
            return !world.lost && world.lost_slots.empty() && !world.order_lost && world.free_slots_retired == 0 &&
                   world.lost_shared_objects.empty();
@@ -70,6 +87,7 @@ std::string SalvageResult::message() const {
         "lost the metadata, the list of plugins, and the names of worlds and attachments\n";
   }
   if (mixed) out += "WARNING: its chunks are not all of one save, so some values may be those of another\n";
+  if (trailing_bytes != 0) out += trailing_text(*this);
   for (const WorldContents& world : worlds)
     describe_losses(world, worlds.size() == 1 ? "" : concat("world ", detail::quote(world.name), ": "), out);
   for (const std::string& name : lost_attachments) out += concat("lost attachment ", detail::quote(name), "\n");

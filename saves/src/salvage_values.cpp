@@ -60,7 +60,8 @@ class ValueSalvage {
     std::deque<Block> kept;
     std::uint32_t rows = 0;
     const auto take = [&](Block& block) -> Result<void> {
-      ECSNAP_TRY(check(block, schema, false));
+      ECSNAP_TRY_VALUE(mended, check_and_mend(block, schema, false));
+      world_.report.bools_mended_in_shared_objects += mended;
       lost.keep(block.place.first_row, block.place.rows);
       objects_ = block.place.first_row + block.place.rows;
       moved_.push_back({block.place, std::exchange(rows, rows + block.place.rows)});
@@ -88,8 +89,9 @@ class ValueSalvage {
 
     const auto new_section = static_cast<std::uint32_t>(section::first_pool + world_.catalog.pools.size());
     const auto take = [&](Block& block) -> Result<void> {
-      ECSNAP_TRY(check(block, pool.schema, !pool.resource));
+      ECSNAP_TRY_VALUE(mended, check_and_mend(block, pool.schema, !pool.resource));
       if (!pool.resource) ECSNAP_TRY(slots_.claim_owners(block, SlotState::alive));
+      report.bools_mended += mended;
       out_.begin({world_.catalog.world, new_section, report.kept, 0});
       return copy(block, pool.schema, report.dangling, [&](std::uint32_t row) {
         if (!pool.resource && !slots_.is(owner_in(block, row), SlotState::alive)) return false;
@@ -117,15 +119,20 @@ class ValueSalvage {
     return !alive || trees.join(owner_in(block, row), parent.index);
   }
 
-  Result<void> check(Block& block, const Schema& schema, bool owned) const {
+  // Gives the number of bools that it made true.
+  Result<std::uint64_t> check_and_mend(Block& block, const Schema& schema, bool owned) const {
+    block.fixed().own();
+    block.side().own();
     ValueReader in({world_.budget});
+    std::uint64_t mended = 0;
+    in.bools_mended = &mended;
     Scanner scanner(schema, in);
     const std::size_t fixed_size = schema.layout().fixed_size;
     bool whole = (owned || block.owners().size() == 0 || in.malformed()) && in.begin(block, fixed_size);
     for (std::uint32_t row = 0; whole && row < block.place.rows; ++row)
       whole = block.place.section == section::shared ? skip_shared_object(scanner, in)
                                                      : scanner.skip(0, in.fixed.take(fixed_size).data());
-    if (whole && in.end()) return {};
+    if (whole && in.end()) return mended;
     return failure(in.take_error());
   }
 

@@ -56,6 +56,32 @@ struct Holder {
 };
 ECSNAP_FIELDS(Holder, label);
 
+struct Latch {
+  bool open = true;
+};
+ECSNAP_FIELDS(Latch, open);
+
+struct KeyedLatches {
+  bool open = true;
+  std::array<bool, 2> pins{true, true};
+  std::vector<Latch> spares{{}};
+  void serialize(Serializer& s) {
+    s("open", open);
+    s("pins", pins);
+    s("spares", spares);
+  }
+};
+
+/// It stores no byte but its ten true bools, and the number of the shared object.
+struct Gate {
+  bool open = true;
+  std::array<Latch, 2> latches{};
+  std::optional<std::variant<int, std::vector<Latch>>> deep = std::vector<Latch>(2);
+  KeyedLatches keyed;
+  std::shared_ptr<Latch> shared = std::make_shared<Latch>();
+};
+ECSNAP_FIELDS(Gate, open, latches, deep, keyed, shared);
+
 // The sections of `small_world()`.
 constexpr std::uint32_t inventory = 6;
 constexpr std::uint32_t position = 8;
@@ -71,7 +97,7 @@ TEST_CASE_METHOD(Salvaging, "A block with right checksums and wrong contents is 
     CHECK((pool("game.position").lost == Rows{{0, 2}} && result.components_lost == 2));
     CHECK(same_pool<Sleeping>(world, original));
   }
-  recover(rewritten(file, inventory, [](Block& block) { block.side().own()[6] = std::byte{2}; }));
+  recover(rewritten(file, inventory, [](Block& block) { block.side().own().pop_back(); }));
   CHECK((pool("game.inventory").lost == Rows{{0, 1}} && result.components_lost == 1));
   recover(rewritten(file, position, [](Block& block) { block.fixed().own().pop_back(); }));
   CHECK(result.components_lost == 2);
@@ -79,6 +105,26 @@ TEST_CASE_METHOD(Salvaging, "A block with right checksums and wrong contents is 
   CHECK((result.worlds[0].order_lost && world.size() == 3 && result.components_lost == 0));
   recover(rewritten(file, 2, first_owner(0)));
   CHECK((result.worlds[0].free_slots_retired == 1 && world.create().index == 4));
+}
+
+TEST_CASE_METHOD(Salvaging, "A bool that holds neither 0 nor 1 becomes true, at any depth, and nothing is lost") {
+  snap.components().add<Gate>("gate");
+  World original;
+  original.add(original.create(), Gate{});
+  const std::string whole = save_bytes(snap, original, {.codec = Codec::none});
+  const auto spoil = [](Block& block) {
+    std::ranges::fill(block.side().own(), std::byte{0xCD});
+    if (block.fixed().size() != 0) std::fill_n(block.fixed().own().data(), 3, std::byte{2});
+  };
+  const std::string file = rewritten(rewritten(whole, 3, spoil), 4, spoil);
+  REQUIRE_ERROR(load_bytes(snap, world, file), ErrorCode::corrupt, "a bool holds 205");
+  recover(file);
+  CHECK((out == whole));
+  CHECK((result.complete() && result.bools_mended == 10 && pool("gate").bools_mended == 9));
+  CHECK(result.message() ==
+        "shared objects: mended 1 bool that held neither 0 nor 1, and is now true\n"
+        "'gate': mended 9 bools that held neither 0 nor 1, and are now true\n"
+        "kept 1 of 1 components; nothing was lost");
 }
 
 TEST_CASE_METHOD(Salvaging, "A shared object that is not an object of one member is left out") {

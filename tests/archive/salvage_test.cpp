@@ -64,8 +64,47 @@ TEST_CASE_METHOD(Salvaging, "An undamaged file loses nothing, and is written aga
   CHECK(must(snap.hash(MemoryBackend(as_bytes(out)))) == must(snap.hash(original)));
 
   QueueBackend pipe;
-  pipe.bytes = file + "and more";
+  pipe.bytes = file;
   CHECK(must(bare.salvage(pipe, MemoryBackend())).complete());
+}
+
+TEST_CASE_METHOD(Salvaging, "Bytes after the footer are reported as left out") {
+  for (const World& original : {tiny_world(), World()}) {
+    const std::string file = save_bytes(snap, original, {.codec = Codec::none});
+    recover(file + "and more");
+    CHECK((!result.complete() && result.trailing_bytes == 8 && result.trailing_snapshots.empty()));
+    CHECK(result.message().starts_with("left out 8 bytes after the end of the snapshot\nkept "));
+    CHECK((out == file));
+  }
+}
+
+TEST_CASE_METHOD(Salvaging, "Appended snapshots are listed, and each can be recovered from its offset") {
+  const std::string third = save_bytes(snap, random_world(1, 50));
+  // The snapshot inside the second is none of the file's own.
+  const std::string second =
+      save_bytes(snap, small_world(), {.codec = Codec::none, .attachments = {{"held", as_bytes(third)}}});
+  std::string first = save_bytes(snap, tiny_world());
+  SECTION("the first is whole") {}
+  SECTION("its footer is damaged") { first[first.size() - 60] ^= 1; }
+  SECTION("it is cut off") { first.resize(first.size() - GENERATE(1U, 80U, 131U)); }
+  const std::string file = first + second + third;
+  recover(file);
+  CHECK(same_world(world, tiny_world()));
+  CHECK((!result.complete() && result.trailing_bytes == second.size() + third.size()));
+  const std::vector<std::uint64_t> offsets{first.size(), first.size() + second.size()};
+  REQUIRE(result.trailing_snapshots == offsets);
+  CHECK(contains(result.message(), "2 more snapshots at offsets " + std::to_string(offsets[0]) + ", " +
+                                       std::to_string(offsets[1]) + "; to recover one, salvage the bytes from"));
+  recover(file.substr(first.size()));
+  CHECK((same_world(world, small_world()) && result.trailing_snapshots.size() == 1));
+  recover(file.substr(first.size() + second.size()));
+  CHECK((same_world(world, random_world(1, 50)) && result.complete()));
+}
+
+TEST_CASE_METHOD(Salvaging, "Where nothing is left of the first snapshot, the error names the next") {
+  const std::string file = save_bytes(snap, tiny_world());
+  REQUIRE_ERROR(salvage(file.substr(0, 70) + file), ErrorCode::corrupt, "nothing can be recovered of the first",
+                "another snapshot at offset 70");
 }
 
 TEST_CASE_METHOD(Salvaging, "A damaged byte costs at most the block that it is in") {

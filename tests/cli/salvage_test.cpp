@@ -22,6 +22,16 @@ TEST_CASE_METHOD(Command, "salvage writes what is left, and prints what is not")
   CHECK(output_of("ecsnap hash good.json") == output_of("ecsnap hash good.snap"));
 }
 
+TEST_CASE_METHOD(Command, "salvage says where appended snapshots start") {
+  const std::string offset = std::to_string(file.size());
+  const std::string text = output_of("cat slot.snap slot.snap >two.snap; ecsnap salvage two.snap first.snap");
+  CHECK((contains(text, "another snapshot at offset " + offset) && !contains(text, "nothing was lost")));
+  const std::string json = output_of("ecsnap salvage two.snap first.snap --json");
+  CHECK((contains(json, R"("complete": false)") && contains(json, R"("trailingSnapshots": [)" + offset + "]")));
+  CHECK(contains(output_of("tail -c +$((" + offset + " + 1)) two.snap | ecsnap salvage - second.snap"),
+                 "nothing was lost"));
+}
+
 TEST_CASE_METHOD(Command, "salvage tells a hopeless file from other trouble, and spares its input") {
   require_failure("head -c 100 slot.snap | ecsnap salvage - new.snap", 1, "standard input: nothing can be recovered");
   require_failure("ecsnap salvage missing.snap new.snap", 2, "missing.snap");

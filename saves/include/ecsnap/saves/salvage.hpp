@@ -42,6 +42,7 @@ struct SalvageResult {
     bool holes_lost = false;
     std::vector<Dangling> dangling = {};
     bool resource = false;
+    std::uint64_t bools_mended = 0;
   };
   struct WorldContents {
     std::string name;
@@ -55,6 +56,7 @@ struct SalvageResult {
     std::vector<Rows> lost_shared_objects = {};
     std::vector<Dangling> dangling_in_shared_objects = {};
     std::vector<Pool> pools = {};  ///< Resources too.
+    std::uint64_t bools_mended_in_shared_objects = 0;
   };
 
   std::uint64_t bytes = 0;  ///< Of the new file.
@@ -69,10 +71,16 @@ struct SalvageResult {
   bool migrations_lost = false;
   /// Chunks with right checksums contradict each other, so values of another save may be among those kept.
   bool mixed = false;
+  /// Bools that held neither 0 nor 1, as release 1.0 saved an uninitialised one. They are now true, which is no loss.
+  std::uint64_t bools_mended = 0;
+  /// How many bytes follow the end of the snapshot. None of them is in the new file.
+  std::uint64_t trailing_bytes = 0;
+  /// The offsets in the input at which further snapshots start among those bytes.
+  std::vector<std::uint64_t> trailing_snapshots = {};
 
   /// Whether the new file holds all that was saved, and nothing else.
   [[nodiscard]] bool complete() const noexcept;
-  /// A line for each loss, the gravest first, and then the counts. Long lists are cut short.
+  /// A line for each loss and repair, the gravest first, and then the counts. Long lists are cut short.
   [[nodiscard]] std::string message() const;
 };
 

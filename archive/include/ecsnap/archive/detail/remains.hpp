@@ -15,6 +15,9 @@ namespace ecsnap::detail {
 /// leaving that data out would lose what another call can read.
 [[nodiscard]] Result<bool> usable(const Result<void>& outcome);
 
+/// For a message: how many further snapshots a file holds, where, and how to get at them.
+[[nodiscard]] std::string describe_snapshots_at(std::span<const std::uint64_t> offsets);
+
 class Unpacker;
 
 /// The records of a file whose checksums are all right. Nothing says yet that they fit together.
@@ -36,12 +39,17 @@ class Remains {
   /// Those of one section by first row. Where several have the same, the one to trust most comes first.
   [[nodiscard]] std::span<const Record> blocks_of(std::uint32_t world, std::uint32_t section_number) const;
   [[nodiscard]] Result<void> read(const Record& record, Block& block);
+  /// The error for a snapshot of which nothing can be recovered. It names any that follow.
+  [[nodiscard]] tl::unexpected<Error> nothing_left(std::string_view reason) const;
 
   std::optional<Manifest> manifest;
   std::map<std::uint32_t, Catalog> catalogs;
   std::vector<Record> blocks;       ///< By world, section and first row.
   std::vector<Record> attachments;  ///< By section and first row.
   bool mixed = false;               ///< Whole chunks contradict each other, so they are not all of one save.
+  /// As in `SalvageResult`.
+  std::uint64_t trailing_bytes = 0;
+  std::vector<std::uint64_t> trailing_snapshots;
 
  private:
   /// A table is the side lane.
