@@ -72,7 +72,9 @@ bool run_schema_only(std::string_view input) {
   for (const AttachmentInfo& one : verified->manifest.attachments)
     expect(expect(bare.read_attachment(backend_of(script.file), one.name), "an attachment is read").size() == one.size,
            "it has its size");
-  if (!snapshot->manifest().worlds.empty()) expect_lossless_json(*snapshot);
+  if (snapshot->manifest().worlds.empty()) return loaded;
+  expect_same_in_format_1_0(*snapshot);
+  expect_lossless_json(*snapshot);
   return loaded;
 }
 

@@ -75,6 +75,15 @@ bool in_written_order(const Manifest& manifest) {
 
 }  // namespace
 
+void expect_same_in_format_1_0(const Snapshot& snapshot) {
+  static const Snapshotter bare;
+  MemoryBackend out;
+  expect(bare.save(snapshot, out, {.codec = Codec::none, .threads = 1, .format = Format::v1_0}), "hints are dropped");
+  expect(expect(bare.hash(MemoryBackend(out.bytes())), "format 1.0 has a hash") ==
+             expect(bare.hash(snapshot), "a valid file has a hash"),
+         "hints do not count in the hash");
+}
+
 void expect_lossless_json(const Snapshot& snapshot) {
   static const Snapshotter bare;
   Limits limits = small_limits;
@@ -85,7 +94,10 @@ void expect_lossless_json(const Snapshot& snapshot) {
     const bool excused = text.error().code == ErrorCode::limit || text.error().message().ends_with("is repeated");
     return excused ? void() : broken("a valid file converts to JSON", text.error().message());
   }
-  const Snapshot back = expect(interchange::from_json(*text), "JSON that was written is read");
+  Result<Snapshot> imported = interchange::from_json(*text);
+  // A file can give a hint that its values belie.
+  if (!imported && imported.error().message().ends_with("holds each key once")) return;
+  const Snapshot back = expect(std::move(imported), "JSON that was written is read");
   const std::string again = expect(interchange::to_json(back), "JSON that was read is written");
   // Like a load and a save, it sorts the manifest's lists, numbers shared objects as pointers reach them, and drops
   // those that none does.

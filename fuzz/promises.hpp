@@ -76,6 +76,8 @@ class Victim {
   std::optional<Store> world_;
 };
 
+/// Checks that a snapshot whose values are valid keeps its hash when its hints are dropped.
+void expect_same_in_format_1_0(const Snapshot& snapshot);
 /// Checks that a snapshot whose values are valid goes through JSON with its hash unchanged.
 void expect_lossless_json(const Snapshot& snapshot);
 

@@ -36,6 +36,14 @@ constexpr std::string_view by_hand = R"({"entities": [{"id": 1, "components": {
   "place.v1": {"x": 1.25e1, "y": "-Infinity"}, "stats": {"foe": 7, "wait": {"1/60 s": 3}, "mood": 1},
   "quest": {"steps": {"$f32": [1]}, "more": {"$decimal": [10, 0]}, "stage": 1}}}]})";
 
+// Each form that a hint has, in a schema and in a keyed value.
+constexpr std::string_view with_hints = R"({"ecsnap": 11, "schemas": {
+  "a": {"type": {"variant": [["S", {"list": "u16", "hint": "text"}, "exactly a::S"], ["n", {"type": "u64", "hint": "bits 3"}]]}},
+  "b": {"type": {"list": {"tuple": [["0", "u8"], ["1", {"list": "string", "hint": "set"}]]}, "hint": "map"}},
+  "c": {"type": "keyed", "kinds": {"t": {"$text": "utf32"}, "s": {"$list": "set", "$kinds": ["u8"]}, "v": {"S": {"$alternative": "type b::S"}}}}},
+  "entities": [{"id": 0, "components": {"a": {"S": "\ud83d\ude00"}, "b": [[1, ["x", "y"]], [2, []]],
+    "c": {"t": "ab", "s": [1, 2], "v": {"S": {"$utf8": [255]}}, "m": {"$hint:map": [["k", 1], ["l", 2]]}}}}]})";
+
 std::string decimals() {
   std::string text = R"({"entities": [{"id": 0, "components": {"path": [)";
   for (int i = 0; i < 45; ++i)
@@ -57,7 +65,8 @@ std::vector<std::string> typed_seeds() {
 
 std::vector<std::string> stored_seeds() {
   std::vector<std::string> seeds = typed_seeds();
-  std::vector<Snapshot> long_ones = {expect(interchange::from_json(decimals()), "decimals are read")};
+  std::vector<Snapshot> long_ones = {expect(interchange::from_json(decimals()), "decimals are read"),
+                                     expect(interchange::from_json(with_hints), "hints are read")};
   for (const World& world : long_worlds())
     long_ones.push_back(expect(first_release().capture(world), "a long world is captured"));
   for (const Snapshot& snapshot : long_ones) {
@@ -69,7 +78,7 @@ std::vector<std::string> stored_seeds() {
 }
 
 std::vector<std::string> keyed_seeds() {
-  std::vector<std::string> texts = {std::string(by_hand)};
+  std::vector<std::string> texts = {std::string(by_hand), std::string(with_hints)};
   const std::vector<Snapshot> samples = sample_snapshots();
   std::ranges::transform(samples, std::back_inserter(texts), without_schemas);
   std::vector<std::string> seeds = {script_of(saved(samples[2]), 0, false), script_of(saved(samples[7]), 0, false)};
@@ -88,7 +97,8 @@ std::vector<std::string> salvage_seeds() {
 
 std::vector<std::string> json_seeds() {
   std::vector<std::string> seeds = {
-      std::string(by_hand), "\xEF\xBB\xBF// a\r\n{\"Entities\": [{\"id\": 1.0, /* b */ \"name\": \"\\u00e9\",},],}",
+      std::string(by_hand), std::string(with_hints),
+      "\xEF\xBB\xBF// a\r\n{\"Entities\": [{\"id\": 1.0, /* b */ \"name\": \"\\u00e9\",},],}",
       R"({"entities": [{"id": 0, "components": {"a": 1}}], "schemas": {"a": {"type": "f32"}}})"};
   std::string& wide = seeds.emplace_back("\xFF\xFE");
   for (const char letter : std::string_view(R"({"entities": [{"id": 1, "name": "ab"}]})")) wide.append({letter, 0});

@@ -86,7 +86,7 @@ Format likeliest_format(const HeaderBytes& bytes) {
     for (std::size_t i = 0; i < header_size; ++i) equal += bytes[i] == whole[i] ? 1 : 0;
     return equal;
   };
-  return likeness(Format::v1_0) > likeness(Format::v1_1) ? Format::v1_0 : Format::v1_1;
+  return likeness(Format::v1_0) >= likeness(Format::v1_1) ? Format::v1_0 : Format::v1_1;
 }
 
 // The checksum of this format's header shows that the version is what was damaged, and so do bytes after the version

@@ -93,6 +93,7 @@ Remains::~Remains() = default;
 Result<void> Remains::find() {
   ECSNAP_TRY_VALUE(scan, scan_records(file_, budget_));
   std::vector<ScannedRecord>& records = scan.records;
+  format = scan.format;
   trailing_bytes = scan.trailing_bytes;
   trailing_snapshots = std::move(scan.trailing_snapshots);
   if (records.empty()) return nothing_left("no chunk is whole");

@@ -1,6 +1,7 @@
 #include "scan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "ecsnap/archive/detail/checksum.hpp"
@@ -31,10 +32,16 @@ class ChunkScanner {
     if (!version && (version.error().code == ErrorCode::newer || file_.size() < header_size)) {
       return failure(version.error());
     }
-    // A damaged header of this version is known all the same, so the footer can still show a blend of two saves.
     const HeaderBytes header = header_bytes_at(file_, 0);
-    ledger_.add_file_header(version ? header : encode_file_header());
-    chained_ = version || load<std::uint16_t>(&header[10]) == format_minor;
+    scan_.format = version ? format_of(*version) : likeliest_format(header);
+    if (version) {
+      ledgers_[scan_.format].add_file_header(header);
+    } else {
+      // The header of each format is known, so the footer can still show which it was, or a blend of two saves.
+      for (const Format format : {Format::v1_0, Format::v1_1})
+        ledgers_[format].add_file_header(encode_file_header(format));
+    }
+    chained_ = version || load<std::uint16_t>(&header[10]) <= format_minor;
     for (std::uint64_t offset = header_size; !ended_ && offset + header_size <= file_.size();) {
       ECSNAP_TRY_VALUE(next, step(offset));
       offset = next;
@@ -91,7 +98,9 @@ class ChunkScanner {
         inside ? file_.subspan(static_cast<std::size_t>(start), padded(header->stored_size)) : ByteSpan();
     const bool whole = inside && checksum(payload) == header->payload_checksum;
     add(*header, offset, whole ? std::optional(payload.first(header->stored_size)) : std::nullopt);
-    if (header->type != ChunkType::footer) ledger_.add_chunk(*header, bytes, 0);
+    if (header->type != ChunkType::footer) {
+      for (auto& entry : ledgers_) entry.second.add_chunk(*header, bytes, 0);
+    }
     previous_ = *header;
     previous_end_ = end;
     if (whole || has_header(end)) whole_end_ = end;
@@ -121,16 +130,23 @@ class ChunkScanner {
     open_->digest = checksum(std::as_bytes(std::span(&header.payload_checksum, 1)), open_->digest);
     if (header.type == ChunkType::footer) {
       ended_ = index_offset_in(*payload, offset).has_value();
-      if (ended_) scan_.footer_disagrees = chained_ && !std::ranges::equal(*payload, ledger_.footer());
+      if (ended_) check_footer(*payload);
     } else if (!header.continued()) {
       scan_.records.push_back(*open_);
     }
   }
 
+  void check_footer(ByteSpan payload) {
+    const auto agrees = [&](const auto& entry) { return std::ranges::equal(payload, entry.second.footer()); };
+    const auto found = std::ranges::find_if(ledgers_, agrees);
+    if (found != ledgers_.end()) scan_.format = found->first;
+    scan_.footer_disagrees = chained_ && found == ledgers_.end();
+  }
+
   ByteSpan file_;
   Budget& budget_;
   Scan scan_;
-  Ledger ledger_;
+  std::map<Format, Ledger> ledgers_;
   std::optional<ScannedRecord> open_;  // Empty while the chunks are those of a broken record.
   ChunkHeader previous_;
   std::uint64_t previous_end_ = header_size;

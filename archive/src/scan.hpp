@@ -21,6 +21,7 @@ struct ScannedRecord {
 };
 
 struct Scan {
+  Format format = default_format;      ///< A guess, where both the file header and the footer are damaged.
   std::vector<ScannedRecord> records;  ///< Of known types but the footer, in the order of the file.
   bool footer_disagrees = false;       ///< Every header is there, and they are not those that the footer was made for.
   /// Those after the footer or, where that is lost, from the start of the next snapshot on.

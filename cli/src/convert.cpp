@@ -34,6 +34,7 @@ Result<SaveOptions> options_for(const OptionalText& codec, const OptionalText& l
 Result<void> convert(Input file, const std::string& out, const OptionalText& codec, const OptionalText& level) {
   ECSNAP_TRY_VALUE(options, options_for(codec, level));
   ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
+  options.format = file.output_format();
   const Rewrite rewrite(file.name(), out);
   if (!output.binary()) {
     if (codec || level) print_note("--codec and --level apply only to a binary file");

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 
+#include "diff_hints.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "field_path.hpp"
 #include "json_wrappers.hpp"
@@ -70,7 +71,7 @@ RowComparer::RowComparer(Side a, Side b, DiffPrinter& out)
     : a_(a),
       b_(b),
       out_(out),
-      same_schema_(a.kept != nullptr && b.kept != nullptr && a.kept->info.schema == b.kept->info.schema),
+      same_schema_(a.kept != nullptr && b.kept != nullptr && same_type(a.kept->info.schema, b.kept->info.schema)),
       same_encoding_(same_schema_ && keys_agree(*a.kept, *b.kept)) {}
 
 Result<void> RowComparer::compare(const Difference& place, const detail::Record* a, const detail::Record* b) {
@@ -86,7 +87,7 @@ Result<void> RowComparer::compare(const Difference& place, const detail::Record*
   if (same_schema_) {
     ECSNAP_TRY_VALUE(first, json_of(*a_.kept, *a, JsonStyle::exact));
     ECSNAP_TRY_VALUE(second, json_of(*b_.kept, *b, JsonStyle::exact));
-    if (first.same(second)) return {};
+    if (same_stored(first, second)) return {};
     exact_a = std::move(first);
     exact_b = std::move(second);
   }
@@ -111,7 +112,7 @@ void RowComparer::note_storage(const Json& a, const Json& b) {
   const Json* right = &b;
   while (left->type == right->type && wrapped(*left) == nullptr && !left->items.empty() &&
          std::ranges::equal(left->items, right->items, {}, &Json::key, &Json::key)) {
-    const auto ends = std::ranges::mismatch(left->items, right->items, &Json::same);
+    const auto ends = std::ranges::mismatch(left->items, right->items, same_stored);
     first.field = left->type == Type::object
                       ? path_to_member(first.field, detail::unescape_key(ends.in1->key))
                       : path_to_item(first.field, static_cast<std::size_t>(ends.in1 - left->items.begin()));
@@ -143,9 +144,11 @@ void RowComparer::values(const std::string& path, const Json* a, const Json* b) 
     const bool both = wrapped(*a) != nullptr && wrapped(*b) != nullptr;
     if (both ? !a->same(*b) : !as_dumped(*a, a_.world).same(as_dumped(*b, b_.world))) report(path, a, b);
   } else if (a->type == b->type && a->type >= Type::array) {
-    a->type == Type::object ? members(path, *a, *b) : items(path, *a, *b);
-  } else if (a->type != b->type ||
-             (a->text != b->text && (a->type != Type::number || canonical(a->text) != canonical(b->text)))) {
+    if (a->type == Type::object) return members(path, *a, *b);
+    items(path, *a, *b);
+  } else if (a->type != b->type) {
+    if (!same_text(*a, *b)) report(path, a, b);
+  } else if (a->text != b->text && (a->type != Type::number || canonical(a->text) != canonical(b->text))) {
     report(path, a, b);
   }
 }
@@ -166,10 +169,10 @@ void RowComparer::members(const std::string& path, const Json& a, const Json& b)
 void RowComparer::items(const std::string& path, const Json& a, const Json& b) {
   // Without the common start and end, one item more is one difference, and does not shift all that follow it.
   const auto start =
-      static_cast<std::size_t>(std::ranges::mismatch(a.items, b.items, &Json::same).in1 - a.items.begin());
+      static_cast<std::size_t>(std::ranges::mismatch(a.items, b.items, same_stored).in1 - a.items.begin());
   std::size_t end_a = a.items.size();
   std::size_t end_b = b.items.size();
-  for (; end_a > start && end_b > start && a.items[end_a - 1].same(b.items[end_b - 1]); --end_b) --end_a;
+  for (; end_a > start && end_b > start && same_stored(a.items[end_a - 1], b.items[end_b - 1]); --end_b) --end_a;
   for (std::size_t i = start; i < std::max(end_a, end_b); ++i)
     values(path_to_item(path, i), i < end_a ? &a.items[i] : nullptr, i < end_b ? &b.items[i] : nullptr);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "diff_hints.hpp"
 #include "diff_values.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/shared_store.hpp"
@@ -75,10 +76,10 @@ class WorldComparer {
     const auto property = [&](const char* name, Json first, Json second) {
       out_.compare({.kind = "schema", .component = a.key(), .field = name}, std::move(first), std::move(second));
     };
-    if (a.schema != b.schema) {
+    if (!same_type(a.schema, b.schema)) {
       const std::string first = a.schema.text();
       const std::string second = b.schema.text();
-      // The text leaves out enumerators, read-only marks and the end of a very large type.
+      // The text leaves out enumerators, read-only marks, hints and the end of a very large type.
       out_.print({.kind = "schema",
                   .component = a.key(),
                   .field = first == second ? "details" : "type",

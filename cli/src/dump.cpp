@@ -36,6 +36,7 @@ Result<detail::JsonSelection> select(const detail::Document& document, const Dum
 Result<void> dump(Input file, const DumpRequest& request) {
   if (request.entity) ECSNAP_TRY(parse_entity_id(*request.entity));
   ECSNAP_TRY_VALUE(document, file.document());
+  ECSNAP_TRY(file.named(change_format(document, file.output_format(), file.limits())));
   ECSNAP_TRY_VALUE(selection, file.named(select(document, request)));
   selection.limits = file.limits();
   return file.named(write_json_to("-", document, selection));

@@ -5,6 +5,7 @@
 #include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/detail/parse.hpp"
+#include "ecsnap/interchange/detail/json_hints.hpp"
 #include "edit_value.hpp"
 #include "field_path.hpp"
 #include "json_wrappers.hpp"
@@ -51,6 +52,7 @@ class Place {
   [[nodiscard]] std::string name() const { return path.empty() ? "it" : "'" + path + "'"; }
 
   [[nodiscard]] Json unwrapped(const Json& part) const {
+    if (is_hinted(part)) return unwrapped(under_hint(part));
     const Json* inner = wrapped(part);
     if (&part == value && is_reference() && inner == nullptr) {
       Json reference = Json::object();
@@ -70,6 +72,7 @@ class Place {
       if (inner == nullptr) return refuse(name(), " is null; set it as a whole");
       if (inner != value) value = value->items.data();
     }
+    value = &under_hint(*value);
     if (const Json* inner = wrapped(*value); inner != nullptr) {
       if (inner->type != Type::array || inner->key == "$decimal") return no_parts(step);
       packed = inner->key;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/interchange/detail/json_hints.hpp"
 #include "field_path.hpp"
 #include "json_wrappers.hpp"
 
@@ -12,24 +13,41 @@ namespace {
 using detail::Json;
 using Type = Json::Type;
 
+bool is_text(const Json& inner) { return detail::is_code_unit(detail::text_unit(inner.key)); }
+
 /// The type that a keyed value has to a person, whichever way it is written.
-Type sort_of(const Json& value) {
+Type sort_of(const Json& whole) {
+  const Json& value = under_hint(whole);
   const Json* inner = wrapped(value);
   if (inner == nullptr) return value.type;
-  if (inner->key == "$hex") return Type::string;
+  if (inner->key == "$hex" || is_text(*inner)) return Type::string;
   if (inner->key != "$decimal" && inner->type == Type::array) return Type::array;
   return Type::number;
 }
 
+Result<void> keep_kinds(const Json& old, Json& given);
+
+// The hint of a variant is about the alternative that it held, and says nothing of another.
+Result<void> keep_hint(const Json& old, Json& given) {
+  const Json& plain = under_hint(old);
+  ECSNAP_TRY(keep_kinds(plain, under_hint(given)));
+  const Json* inner = wrapped(given);
+  if (is_hinted(given) || (inner != nullptr && is_text(*inner))) return {};
+  if (sort_of(plain) != Type::object || std::ranges::equal(plain.items, given.items, {}, &Json::key, &Json::key))
+    put_in_wrapper(given, old.items[0].key);
+  return {};
+}
+
 Result<void> keep_kinds(const Json& old, Json& given) {
+  if (is_hinted(old) || is_hinted(given)) return keep_hint(old, given);
   const Json* inner = wrapped(old);
   const bool has_kind = inner != nullptr && inner->key != "$hex" && inner->key != "$decimal";
   const bool list = sort_of(old) == Type::array;
   if (old.type == Type::null) return {};
-  if (has_kind && wrapped(given) == nullptr && list == (given.type == Type::array)) {
-    Json wrapper{Type::object, {}, {}, given.key};
-    wrapper.add(inner->key, std::move(given));
-    given = std::move(wrapper);
+  const bool takes_its_kind = has_kind && is_text(*inner) ? given.type == Type::string || given.type == Type::array
+                                                          : has_kind && list == (given.type == Type::array);
+  if (takes_its_kind && wrapped(given) == nullptr) {
+    put_in_wrapper(given, inner->key);
     return {};
   }
   if (sort_of(old) != sort_of(given)) {
@@ -93,6 +111,14 @@ std::optional<std::string> find_change(const Schema& schema, std::uint32_t node,
   return found;
 }
 
+// People write ".5" and "-.5", which JSON does not take.
+std::string with_leading_zero(std::string_view typed) {
+  const std::size_t point = typed.starts_with('-') ? 1 : 0;
+  std::string number(typed);
+  if (typed.substr(point).starts_with('.')) number.insert(point, "0");
+  return number;
+}
+
 Result<Json> read_word(const Schema& schema, std::uint32_t node, const Json& old, std::string_view typed,
                        const Limits& limits) {
   const bool optional = schema.node(node).kind == Kind::optional;
@@ -101,8 +127,9 @@ Result<Json> read_word(const Schema& schema, std::uint32_t node, const Json& old
   const Schema::Node& type = schema.node(node);
   if (std::ranges::count(type.enumerators, typed, &Schema::Enumerator::name) != 0) return Json::string(typed);
 
-  const bool text = type.kind == Kind::string || (type.kind == Kind::keyed && sort_of(old) == Type::string);
-  Result<Json> given = detail::parse_json(typed, limits);
+  const bool text = type.kind == Kind::string || detail::is_text_list(schema, node) ||
+                    (type.kind == Kind::keyed && sort_of(old) == Type::string);
+  Result<Json> given = detail::parse_json(text ? std::string(typed) : with_leading_zero(typed), limits);
   if (given) {
     const bool bare = given->type < Type::string && !(optional && given->type == Type::null);
     return text && bare ? Json::string(typed) : given;

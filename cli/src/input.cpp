@@ -14,18 +14,32 @@ Snapshotter snapshotter_with(const Limits& limits) {
 
 template <class Read>
 auto Input::read_with(Read read) {
-  ProgressBar bar("reading");
-  const interchange::Options options{.limits = limits_, .progress = bar.callback()};
-  return name_ == "-" ? named(read(StreamBackend(std::cin), options)) : read(path(), options);
+  // They wait, so that they are not written over the bar.
+  std::vector<std::string> warnings;
+  auto result = [&] {
+    ProgressBar bar("reading");
+    const interchange::Options options{.limits = limits_,
+                                       .progress = bar.callback(),
+                                       .warn = [&](std::string_view warning) { warnings.emplace_back(warning); }};
+    return name_ == "-" ? named(read(StreamBackend(std::cin), options)) : read(path(), options);
+  }();
+  for (const std::string& warning : warnings) print_note(detail::concat(label(), ": ", warning));
+  return result;
 }
 
 Result<detail::Document> Input::document() {
-  return read_with([&](const Location& source, const interchange::Options& options) {
+  Result<detail::Document> read = read_with([&](const Location& source, const interchange::Options& options) {
     return detail::read_document(source, options, &origin_);
   });
+  if (read) own_format_ = read->format;
+  return read;
 }
 
-Result<Snapshot> Input::snapshot() { return read_with(&interchange::read); }
+Result<Snapshot> Input::snapshot() {
+  Result<Snapshot> read = read_with(&interchange::read);
+  if (read) own_format_ = read->manifest().format;
+  return read;
+}
 
 Result<SnapshotInfo> Input::info() {
   // Only a regular file can be read again if it turns out to be of another format.

@@ -12,7 +12,9 @@ namespace ecsnap::cli {
 /// Errors name it.
 class Input {
  public:
-  Input(std::string name, const Limits& limits) : name_(std::move(name)), limits_(limits) {}
+  /// `asked` is the format that the user wants the command's output in.
+  Input(std::string name, const Limits& limits, std::optional<Format> asked = {})
+      : name_(std::move(name)), limits_(limits), asked_format_(asked) {}
 
   /// Decodes and checks every value.
   [[nodiscard]] Result<detail::Document> document();
@@ -29,6 +31,10 @@ class Input {
   [[nodiscard]] std::string format_name() const;
   /// That of a snapshot, or else the default.
   [[nodiscard]] Codec codec() const noexcept { return origin_.info ? origin_.info->codec : SaveOptions().codec; }
+  /// The format to write it in: the one that was asked for, or else, once it is read, its own if it has one.
+  [[nodiscard]] std::optional<Format> output_format() const noexcept {
+    return asked_format_ ? asked_format_ : own_format_;
+  }
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   /// For standard input, one that leads to its file, if it is one.
@@ -51,6 +57,8 @@ class Input {
 
   std::string name_;
   Limits limits_;
+  std::optional<Format> asked_format_;
+  std::optional<Format> own_format_;
   detail::Origin origin_;
 };
 

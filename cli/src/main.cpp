@@ -37,15 +37,38 @@ ExitCode exit_code(const Result<bool>& differ) {
   return trouble;
 }
 
+// For verify of several files. It goes on after a bad one, and gives the worst outcome.
+ExitCode verify_each(const std::vector<std::string>& names, const Limits& limits) {
+  ExitCode worst = success;
+  for (const std::string& name : names) worst = std::max(worst, exit_code(verify(Input(name, limits))));
+  return worst;
+}
+
+// CLI11 takes "-.5" for flags and "[a,b]" for a list of two words, so such a word passes through it behind a mark.
+constexpr char literal_mark = '\x01';
+
+void mark_literals(std::vector<std::string>& words) {
+  constexpr std::string_view plugin_flag = "--plugin=";
+  const bool setting = words[0] == "set";
+  for (std::string& word : words) {
+    const std::size_t start = word.starts_with(plugin_flag) ? plugin_flag.size() : 0;
+    const bool negative = word == "-Infinity" || (word.starts_with("-.") && word.find_first_of("0123456789") == 2);
+    if ((setting && negative) || word[start] == '[' || word[start] == literal_mark) word.insert(start, 1, literal_mark);
+  }
+}
+
+std::string unmarked(std::string word) { return word.starts_with(literal_mark) ? word.substr(1) : std::move(word); }
+
 void add_text(CLI::App& command, const char* flag, const char* name, OptionalText& value, const std::string& purpose) {
   command
       .add_option_function<std::string>(
           flag, [&value](const std::string& text) { value = text; }, purpose)
-      ->type_name(name);
+      ->type_name(name)
+      ->transform(unmarked);
 }
 
 void add_word(CLI::App& command, const char* name, std::string& value, const char* purpose) {
-  command.add_option(name, value, purpose)->type_name("")->required();
+  command.add_option(name, value, purpose)->type_name("")->transform(unmarked)->required();
 }
 
 class CommandLine {
@@ -69,8 +92,7 @@ class CommandLine {
   ExitCode run(std::vector<std::string> words) {
     try {
       check_command(words);
-      // The one negative number that would be taken for flags.
-      if (words[0] == "set") std::ranges::replace(words, std::string("-Infinity"), std::string("\"-Infinity\""));
+      mark_literals(words);
       std::vector<std::string> reversed(words.rbegin(), words.rend());
       app_.parse(reversed);
       if (!action_) throw CLI::RequiredError("A command");
@@ -79,13 +101,15 @@ class CommandLine {
       return success;
     } catch (const CLI::ParseError& error) {
       const auto chosen = app_.get_subcommands();
-      print_error(detail::printable(error.what()));
+      std::string message = error.what();
+      std::erase(message, literal_mark);
+      print_error(detail::printable(message));
       std::cerr << "Try 'ecsnap " << (chosen.empty() ? "" : chosen[0]->get_name() + " ") << "--help'.\n";
       return trouble;
     }
     const Result<Limits> limits = apply_limits(tight_ ? Limits::tight() : Limits{}, typed_limits_);
     if (!limits) return complain(limits.error());
-    return action_(Input(file_, *limits));
+    return action_(Input(file_, *limits, format_));
   }
 
  private:
@@ -99,19 +123,18 @@ class CommandLine {
   template <class Action>
   CLI::App& add(const char* name, const char* input_name, const char* purpose,
                 std::initializer_list<std::string_view> examples, Action action) {
-    CLI::App& command = declare(name, input_name, purpose, examples);
+    CLI::App& command = declare(name, purpose, examples);
+    add_word(command, input_name, file_, "A save of any format, or - for standard input");
     command.callback(
         [this, action] { action_ = [action](Input&& file) { return exit_code(action(std::move(file))); }; });
     return command;
   }
 
-  CLI::App& declare(const char* name, const char* input_name, const char* purpose,
-                    std::initializer_list<std::string_view> examples) {
+  CLI::App& declare(const char* name, const char* purpose, std::initializer_list<std::string_view> examples) {
     std::string footer = "Examples:";
     for (const std::string_view example : examples) footer += detail::concat("\n  ecsnap ", name, " ", example);
     CLI::App& command = *app_.add_subcommand(name, purpose)->footer(footer)->group("Commands");
     names_.emplace_back(name);
-    add_word(command, input_name, file_, "A save of any format, or - for standard input");
     command.add_flag("--tight", tight_, "Start from the limits for downloads: 128 MB of memory")->group("Limits");
     for (std::size_t i = 0; i < limit_flags.size(); ++i) {
       const LimitFlag& limit = limit_flags[i];
@@ -122,13 +145,28 @@ class CommandLine {
     return command;
   }
 
+  void add_format(CLI::App& command) {
+    const auto choose = [this](const std::string& text) {
+      if (text != "1.0" && text != "1.1")
+        throw CLI::ValidationError("--format is " + detail::quote(text) + "; it must be 1.0 or 1.1");
+      format_ = text == "1.0" ? Format::v1_0 : Format::v1_1;
+    };
+    command.add_option_function<std::string>("--format", choose, "The version to write (the input's own, or else 1.1)")
+        ->type_name("1.0|1.1");
+  }
+
   void add_readers() {
     add("inspect", "FILE", "Show what a save holds and where its bytes go", {"slot1.snap", "slot1.snap --json"},
         [this](Input file) { return inspect(std::move(file), as_json_); })
         .add_flag("--json", as_json_, "Print JSON");
 
-    add("verify", "FILE", "Check every checksum, entity and value", {"slot1.snap", "upload.snap --max-memory 512M"},
-        &verify);
+    CLI::App& verifying = declare("verify", "Check every checksum, entity and value",
+                                  {"slot1.snap", "saves/*.snap", "upload.snap --max-memory 512M"});
+    verifying.add_option("FILE", several_, "Saves of any format, or - for standard input")
+        ->transform(unmarked)
+        ->type_name("")
+        ->required();
+    verifying.callback([this] { action_ = [this](const Input& any) { return verify_each(several_, any.limits()); }; });
 
     CLI::App& dumping =
         add("dump", "FILE", "Print a save, or a part of it, as JSON",
@@ -137,6 +175,7 @@ class CommandLine {
     add_text(dumping, "--entity", "ID", dump_.entity, "Only this entity");
     add_text(dumping, "--component", "STABLE_ID", dump_.component, "Only this component or resource");
     add_text(dumping, "--world", "NAME", dump_.world, "Only this world of several");
+    add_format(dumping);
 
     CLI::App& comparing = add("diff", "A", "Show how two saves differ, by entity, component and field",
                               {"client.snap server.snap", "old.snap new.json --json --ignore-metadata"},
@@ -154,7 +193,8 @@ class CommandLine {
   void add_writers() {
     const char* const out = "NAME.json, FOLDER/, a binary file, or - for standard output; it may be IN";
     CLI::App& converting = add("convert", "IN", "Write a save in another format or codec",
-                               {"slot1.snap slot1.json", "slot1.snap model/", "world.zensnap.gz world.snap --level 19"},
+                               {"slot1.snap slot1.json", "slot1.snap model/", "slot1.snap old.snap --format 1.0",
+                                "world.zensnap.gz world.snap --level 19"},
                                [this](Input file) { return convert(std::move(file), second_, codec_, level_); });
     add_word(converting, "OUT", second_, out);
     add_text(converting, "--codec", "none|lz4|zstd", codec_, "How a binary file is compressed (zstd)");
@@ -174,20 +214,28 @@ class CommandLine {
 
     CLI::App& migrating = add("migrate", "IN", "Run the migrations of plugins on a save",
                               {"old.snap new.snap --plugin mods/libweather.so"},
-                              [this](Input file) { return migrate(std::move(file), second_, plugins_); });
+                              [this](Input file) { return migrate(std::move(file), second_, several_); });
     add_word(migrating, "OUT", second_, out);
-    migrating.add_option("--plugin", plugins_, "The libraries to load")->type_name("LIB")->required();
+    migrating.add_option("--plugin", several_, "The libraries to load")
+        ->transform(unmarked)
+        ->type_name("LIB")
+        ->required();
 
     CLI::App& reporting =
         add("report", "FILE", "Write one HTML page in which to browse a save", {"slot1.snap -o slot1.html"},
             [this](Input file) { return report(std::move(file), second_); });
-    reporting.add_option("-o,--output", second_, "The page, or - for standard output")->type_name("PAGE")->required();
+    reporting.add_option("-o,--output", second_, "The page, or - for standard output")
+        ->type_name("PAGE")
+        ->transform(unmarked)
+        ->required();
 
     CLI::App& salvaging = add("salvage", "IN", "Recover what is whole in a cut or damaged binary save",
                               {"broken.snap recovered.snap", "broken.snap recovered.snap --json"},
                               [this](const Input& file) { return salvage(file, second_, as_json_); });
     add_word(salvaging, "OUT", second_, "NAME.json, FOLDER/, a binary file, or - for standard output; never IN");
     salvaging.add_flag("--json", as_json_, "Print the losses as JSON");
+
+    for (CLI::App* command : {&converting, &setting, &migrating, &salvaging}) add_format(*command);
   }
 
   CLI::App app_{"Opens ecsnap saves without the game.", "ecsnap"};
@@ -203,7 +251,8 @@ class CommandLine {
   OptionalText world_;
   OptionalText codec_;
   OptionalText level_;
-  std::vector<std::string> plugins_;
+  std::optional<Format> format_;
+  std::vector<std::string> several_;
   DumpRequest dump_;
   DiffRequest diff_;
   SetRequest set_;
@@ -218,7 +267,7 @@ int main(int argc, char** argv) {
   try {
     const ExitCode code = CommandLine().run(start_process(argc, argv));
     if (std::cout.flush()) return code;
-    print_error("cannot write to standard output: it is closed or full");
+    if (!is_broken_pipe(Stream::out)) print_error("cannot write to standard output: it is closed or full");
   } catch (...) {
     print_error(ecsnap::detail::printable(ecsnap::detail::current_exception_error().message()));
   }

@@ -53,7 +53,7 @@ Result<void> migrate(Input file, const std::string& out, const std::vector<std::
                             .attachments = {loaded.attachments.begin(), loaded.attachments.end()}};
   ECSNAP_TRY_VALUE(migrated, snap.capture(model, options));
   ECSNAP_TRY(rewrite.check_unchanged());
-  ECSNAP_TRY(output.write(migrated, {.codec = file.codec()}));
+  ECSNAP_TRY(output.write(migrated, {.codec = file.codec(), .format = file.output_format()}));
   summarise(loaded, output);
   return {};
 }

@@ -37,7 +37,7 @@ Result<Output> Output::in_format(const std::string& name, FileFormat format, con
 
 Result<void> Output::write(const Snapshot& snapshot, const SaveOptions& options) const {
   if (!binary()) {
-    ECSNAP_TRY_VALUE(document, detail::open_document(snapshot, limits_));
+    ECSNAP_TRY_VALUE(document, detail::open_document(snapshot, limits_, nullptr, options.format));
     return write(document, options);
   }
   // Through memory for standard output, so that a failure writes nothing.
@@ -49,6 +49,7 @@ Result<void> Output::write(const Snapshot& snapshot, const SaveOptions& options)
 }
 
 Result<void> Output::write(detail::Document& document, const SaveOptions& options) const {
+  if (!binary()) ECSNAP_TRY(change_format(document, options.format, limits_));
   if (format_ == FileFormat::json) return write_json_to(name_, document, {.limits = limits_});
   if (format_ == FileFormat::model_folder) {
     ProgressBar bar("writing");
@@ -60,6 +61,17 @@ Result<void> Output::write(detail::Document& document, const SaveOptions& option
   }
   ECSNAP_TRY_VALUE(snapshot, capture_document(document, limits_));
   return write(snapshot, options);
+}
+
+Result<void> change_format(detail::Document& document, std::optional<Format> format, const Limits& limits) {
+  if (format == Format::v1_0 && document.format != format) {
+    ECSNAP_TRY_VALUE(snapshot, capture_document(document, limits));
+    document = {};
+    ECSNAP_TRY_VALUE(plain, detail::open_document(snapshot, limits, nullptr, format));
+    document = std::move(plain);
+  }
+  if (format) document.format = format;
+  return {};
 }
 
 Result<void> write_to(const std::string& name, const std::function<Result<void>(ISnapshotBackend&)>& write) {

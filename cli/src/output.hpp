@@ -14,7 +14,7 @@ class Output {
   [[nodiscard]] static Result<Output> in_format(const std::string& name, detail::FileFormat format,
                                                 const Limits& limits);
 
-  /// The options count only for a binary file.
+  /// Of the options, only the format counts for JSON and model folders.
   [[nodiscard]] Result<void> write(const Snapshot& snapshot, const SaveOptions& options) const;
   [[nodiscard]] Result<void> write(detail::Document& document, const SaveOptions& options) const;
 
@@ -30,6 +30,10 @@ class Output {
   detail::FileFormat format_;
   Limits limits_;
 };
+
+/// Gives the document this format, if there is one. For format 1.0 that drops its hints.
+[[nodiscard]] Result<void> change_format(detail::Document& document, std::optional<Format> format,
+                                         const Limits& limits);
 
 /// Runs `write` on a path, which is replaced whole or not at all and is named in the error, or on standard output.
 [[nodiscard]] Result<void> write_to(const std::string& name,

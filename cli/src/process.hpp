@@ -17,6 +17,8 @@ enum class Stream : std::uint8_t { in = 0, out = 1, err = 2 };
 /// Whether it is a terminal that understands escape sequences.
 [[nodiscard]] bool is_escaping_terminal(Stream stream);
 [[nodiscard]] bool is_file(Stream stream);
+/// Whether it is a pipe whose reader has gone, as `head` goes once it has enough.
+[[nodiscard]] bool is_broken_pipe(Stream stream);
 /// A path that leads to the stream's file, if it is one and the system can name it.
 [[nodiscard]] std::filesystem::path path_of(Stream stream);
 

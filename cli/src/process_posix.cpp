@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,6 +23,11 @@ bool is_escaping_terminal(Stream stream) { return is_terminal(stream); }
 bool is_file(Stream stream) {
   struct stat status {};
   return ::fstat(static_cast<int>(stream), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool is_broken_pipe(Stream stream) {
+  pollfd pipe{.fd = static_cast<int>(stream), .events = POLLOUT, .revents = 0};
+  return ::poll(&pipe, 1, 0) == 1 && (pipe.revents & (POLLERR | POLLHUP)) != 0;
 }
 
 std::filesystem::path path_of(Stream stream) {

@@ -54,6 +54,12 @@ bool is_escaping_terminal(Stream stream) {
 
 bool is_file(Stream stream) { return ::GetFileType(handle_of(stream)) == FILE_TYPE_DISK; }
 
+bool is_broken_pipe(Stream stream) {
+  DWORD written = 0;
+  return ::GetFileType(handle_of(stream)) == FILE_TYPE_PIPE &&
+         ::WriteFile(handle_of(stream), "", 0, &written, nullptr) == 0;
+}
+
 std::filesystem::path path_of(Stream stream) {
   if (!is_file(stream)) return {};
   std::wstring name(32768, L'\0');

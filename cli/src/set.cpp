@@ -89,7 +89,7 @@ Result<void> set(Input file, const SetRequest& request) {
   ECSNAP_TRY_VALUE(snapshot, file.named(capture_edited(document, file.limits())));
   document = {};
   ECSNAP_TRY(rewrite.check_unchanged());
-  ECSNAP_TRY(output.write(snapshot, {.codec = file.codec()}));
+  ECSNAP_TRY(output.write(snapshot, {.codec = file.codec(), .format = file.output_format()}));
   (output.standard() ? std::cerr : std::cout) << line << '\n';
   return {};
 }

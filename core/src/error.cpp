@@ -61,8 +61,10 @@ std::size_t printable_length(std::string_view text) {
   }
   constexpr unsigned lowest[] = {0, 0, 0xA0, 0x800, 0x10000};  // Below 0xA0 are the C1 controls.
   const bool surrogate = point >= 0xD800 && point <= 0xDFFF;
-  const bool reorders_text = (point >= 0x202A && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
-  return point < lowest[length] || point > 0x10FFFF || surrogate || reorders_text ? 0 : length;
+  const bool breaks_line = point == 0x2028 || point == 0x2029;
+  const bool reorders_text = point == 0x61C || point == 0x200E || point == 0x200F ||
+                             (point >= 0x202A && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
+  return point < lowest[length] || point > 0x10FFFF || surrogate || breaks_line || reorders_text ? 0 : length;
 }
 
 // Short enough to need no allocation.

@@ -1,7 +1,10 @@
 #include "ecsnap/interchange.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/interchange/detail/formats.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
+#include "near_misses.hpp"
 #include "read_document.hpp"
 
 namespace ecsnap::interchange {
@@ -13,22 +16,59 @@ Options options_of(const Snapshotter& snap, const LoadOptions& options) {
 
 Result<detail::Document> document_for(const Location& target, const Snapshot& snapshot, const Options& options) {
   if (!options.overwrite_partial_source) ECSNAP_TRY(detail::check_keeps_source(target, snapshot));
-  return detail::open_document(snapshot, options.limits);
+  return detail::open_document(snapshot, options.limits, nullptr, options.format);
+}
+
+Result<LoadResult> load_import(const Snapshotter& snap, const WorldRef& world, detail::Import& imported,
+                               const LoadOptions& options) {
+  struct NearMiss {
+    std::string_view id;
+    std::string question;
+    std::string warning;
+  };
+  // Made first, since nothing may fail once the world is loaded.
+  std::vector<std::string_view> registered;
+  for (const auto& component : detail::table_of(snap.components()).all())
+    if (component->id) registered.emplace_back(*component->id);
+  std::vector<NearMiss> misses;
+  for (const std::string& id : imported.ids) {
+    const std::string_view meant = detail::nearly_known(id, registered);
+    if (meant.empty()) continue;
+    const std::string question = detail::concat("; did you mean ", detail::quote(meant), "?");
+    misses.push_back({id, question, detail::concat(detail::quote(id), " is not registered", question)});
+  }
+  imported.warnings.reserve(imported.warnings.size() + misses.size());
+
+  Result<LoadResult> loaded = snap.load(world, imported.snapshot, options);
+  if (!loaded && loaded.error().code == ErrorCode::unknown_component) {
+    for (const NearMiss& miss : misses) {
+      const std::string& message = loaded.error().message();
+      if (message.find(detail::quote(miss.id) + " is not registered") != std::string::npos)
+        return failure(ErrorCode::unknown_component, message + miss.question);
+    }
+  }
+  if (!loaded) return loaded;
+  // A former id, or one that a migration used up, was no mistake.
+  for (NearMiss& miss : misses) {
+    const auto is_its_pool = [&](std::string_view key) { return key.substr(0, key.find('#')) == miss.id; };
+    if (std::ranges::any_of(loaded->unknown_pools, is_its_pool)) imported.warnings.push_back(std::move(miss.warning));
+  }
+  return loaded;
+}
+
+Result<Snapshot> snapshot_of(Result<detail::Import> imported) {
+  if (!imported) return failure(imported.error());
+  return std::move(imported->snapshot);
 }
 
 }  // namespace
 
 Result<Snapshot> read(const Location& source, const Options& options) noexcept {
-  return detail::public_call(source.path(), [&] { return detail::read_snapshot(source, options); });
+  return detail::public_call(source.path(), [&] { return snapshot_of(detail::import_source(source, options)); });
 }
 
 Result<Snapshot> from_json(std::string_view text, const Options& options) noexcept {
-  return detail::guarded([&]() -> Result<Snapshot> {
-    MemoryBackend in(detail::bytes_of(text));
-    detail::Budget budget(options.limits);
-    ECSNAP_TRY_VALUE(document, read_json(in, budget, options.progress));
-    return capture_document(document, options.limits);
-  });
+  return detail::guarded([&] { return snapshot_of(detail::import_json(text, options)); });
 }
 
 Result<void> write_json(const Snapshot& snapshot, const Location& target, const Options& options) noexcept {
@@ -56,14 +96,18 @@ Result<std::string> to_json(const Snapshot& snapshot, const Options& options) no
 
 Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const Location& source,
                         const LoadOptions& options) noexcept {
-  ECSNAP_TRY_VALUE(snapshot, read(source, options_of(snap, options)));
-  return detail::public_call(source.path(), [&] { return snap.load(world, snapshot, options); });
+  return detail::public_call(source.path(), [&]() -> Result<LoadResult> {
+    ECSNAP_TRY_VALUE(imported, detail::import_source(source, options_of(snap, options)));
+    return load_import(snap, world, imported, options);
+  });
 }
 
 Result<LoadResult> from_json(const Snapshotter& snap, const WorldRef& world, std::string_view text,
                              const LoadOptions& options) noexcept {
-  ECSNAP_TRY_VALUE(snapshot, from_json(text, options_of(snap, options)));
-  return snap.load(world, snapshot, options);
+  return detail::guarded([&]() -> Result<LoadResult> {
+    ECSNAP_TRY_VALUE(imported, detail::import_json(text, options_of(snap, options)));
+    return load_import(snap, world, imported, options);
+  });
 }
 
 Result<std::string> to_json(const Snapshotter& snap, const Worlds& worlds, const SaveOptions& options) noexcept {

@@ -15,14 +15,17 @@ namespace {
 
 tl::unexpected<Error> no_world(std::string_view why) { return fail(ErrorCode::foreign, "the JSON is no world: ", why); }
 
-Result<void> check_version(const Json& root) {
+// Gives none for JSON that does not say.
+Result<std::optional<Format>> stated_format(const Json& root) {
   if (root.type != Json::Type::object)
     return no_world(concat("it is ", sketch(root), ", and not an object with 'entities'"));
   const Json* given = member(root, "ecsnap");
+  if (given == nullptr) return std::nullopt;
   ECSNAP_TRY_VALUE(version, count_in(given, UINT32_MAX));
-  if (version > 1) return fail(ErrorCode::newer, "it needs a newer ecsnap: its JSON is of version ", version);
-  if (given != nullptr && version == 0) return must_be(*given, "1");
-  return {};
+  for (const Format format : {Format::v1_0, Format::v1_1})
+    if (version == json_version(format)) return format;
+  if (version == 0) return must_be(*given, "1 for format 1.0, or 11 for format 1.1");
+  return fail(ErrorCode::newer, "it needs a newer ecsnap: its JSON is of version ", version);
 }
 
 Result<void> check_has_entities(const Json& world) {
@@ -94,14 +97,14 @@ class JsonReader {
     // The root may have any number of members, so it is not searched for each entity or world.
     const Json* const known = earlier_ == nullptr ? nullptr : member(*earlier_, "worlds");
     const auto take = [&](const Json& so_far, const Json& holder, std::size_t world, Json& entity) -> Result<void> {
-      if (builders_.empty()) ECSNAP_TRY(check_version(so_far));
+      if (builders_.empty()) ECSNAP_TRY(stated_format(so_far));
       const bool listed = known != nullptr && world < known->items.size();
       ECSNAP_TRY(start(world, listed ? known->items[world] : earlier_ != nullptr && world == 0 ? *earlier_ : holder));
       return builders_[world]->add_entity(entity);
     };
     ECSNAP_TRY_VALUE(parsed, parse_json(in, budget_, progress, take));
     root = std::move(parsed);
-    ECSNAP_TRY(check_version(root));
+    ECSNAP_TRY(stated_format(root));
     const Json* worlds = member(root, "worlds");
     if (worlds == nullptr) return check_has_entities(root);
     if (worlds->type != Json::Type::array || worlds->items.empty()) return no_world("'worlds' is not a list of worlds");
@@ -128,15 +131,26 @@ class JsonReader {
                    : check_members(root, {ECSNAP_FILE_MEMBERS, ECSNAP_WORLD_MEMBERS, "worlds"}));
     ECSNAP_TRY(take_plugins(root, document.plugins));
     ECSNAP_TRY(take_attachments(root, document, budget_));
+    ECSNAP_TRY_VALUE(stated, stated_format(root));
+    bool has_schemas = false;
+    bool lacks_schemas = false;
+    bool has_hints = false;
     std::set<std::string> names;
     for (std::size_t i = 0; i < worlds().size(); ++i) {
       Json& world = worlds()[i];
       ECSNAP_TRY(start(i, world));
-      ECSNAP_TRY_VALUE(part, builders_[i]->finish(world, foreign()));
+      WorldBuilder& builder = *builders_[i];
+      ECSNAP_TRY_VALUE(part, builder.finish(world, foreign()));
+      has_schemas |= builder.has_schemas || member(world, "resourceSchemas") != nullptr;
+      lacks_schemas |= builder.lacks_schemas;
+      has_hints |= builder.has_hints;
+      std::ranges::move(builder.warnings, std::back_inserter(document.warnings));
       builders_[i].reset();
       if (!names.insert(part.name).second) return refuse(world, "two worlds are named ", quote(part.name));
       document.worlds.push_back(std::move(part));
     }
+    if (has_schemas || !lacks_schemas) document.format = stated;
+    if (has_hints) document.format = Format::v1_1;
     return document;
   }
 

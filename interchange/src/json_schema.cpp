@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ecsnap/core/detail/tags.hpp"
+#include "ecsnap/interchange/detail/json_hints.hpp"
 #include "json_fields.hpp"
 #include "json_numbers.hpp"
 #include "json_parser.hpp"
@@ -28,7 +29,7 @@ class TypePrinter {
 
   Json print(std::uint32_t index, std::uint64_t depth) {
     const Schema::Node& node = schema_.node(index);
-    if (!has_members(node.kind)) return Json::string(name_in_json(node.kind));
+    if (!has_members(node.kind)) return print_leaf(node);
     if (labels_[index] != 0) return Json::string(concat("@", labels_[index]));
     if ((too_deep |= depth > deepest_)) return {};
     Json type = Json::object();
@@ -43,11 +44,13 @@ class TypePrinter {
       Json& pair = members.add(Json::array());
       pair.add(Json::string(one.name));
       pair.add(print(one.node, depth + 3));
+      if (!one.hint.empty()) pair.add(Json::string(one.hint));
     }
     const bool several = names_members(node.kind);
     type.add(std::string(name_in_json(node.kind)), std::move(several ? members : members.items[0].items[1]));
     if (several && !read_only.items.empty()) type.add("readOnly", std::move(read_only));
     if (node.kind == Kind::array) type.add("count", Json::number(node.count));
+    if (!node.hint.empty()) type.add("hint", Json::string(node.hint));
     if (node.kind != Kind::enumeration) return type;
     Json& values = type.add("values", Json::object());
     for (const Schema::Enumerator& one : node.enumerators) {
@@ -61,6 +64,14 @@ class TypePrinter {
   bool too_deep = false;
 
  private:
+  static Json print_leaf(const Schema::Node& node) {
+    Json type = Json::string(name_in_json(node.kind));
+    if (node.hint.empty()) return type;
+    put_in_wrapper(type, "type");
+    type.add("hint", Json::string(node.hint));
+    return type;
+  }
+
   const Schema& schema_;
   std::uint64_t deepest_;
   std::vector<std::uint32_t> uses_;
@@ -80,8 +91,16 @@ class TypeParser {
       nodes.push_back({.kind = kind});
       return index;
     }
+    ECSNAP_TRY_VALUE(hint, text_in(member(type, "hint")));
+    if (const Json* leaf = member(type, "type")) {
+      ECSNAP_TRY(check_members(type, {"type", "hint"}));
+      const Kind kind = kind_named(leaf->text);
+      if (kind == tag::null || has_members(kind)) return must_be(*leaf, "the name of a type, such as 'u64'");
+      nodes.push_back({.kind = kind, .hint = std::move(hint)});
+      return index;
+    }
     ECSNAP_TRY(check_members(type, {"enumeration", "structure", "tuple", "duration", "array", "list", "optional",
-                                    "variant", "label", "readOnly", "count", "values"}));
+                                    "variant", "label", "readOnly", "count", "values", "hint"}));
     const auto is_kind = [](const Json& one) { return has_members(kind_named(one.key)); };
     if (std::ranges::count_if(type.items, is_kind) != 1) return refuse(type, "a type must be of exactly one kind");
     const Json& body = *std::ranges::find_if(type.items, is_kind);
@@ -89,7 +108,7 @@ class TypeParser {
     if (const Json* label = member(type, "label"); label != nullptr && !labels_.emplace(label->text, index).second)
       return refuse(*label, "the label ", quote(label->text), " is repeated");
 
-    Schema::Node node{.kind = nodes[index].kind};
+    Schema::Node node{.kind = nodes[index].kind, .hint = std::move(hint)};
     ECSNAP_TRY(add_members(type, body, node));
     ECSNAP_TRY_VALUE(count, count_in(node.kind == Kind::array ? member(type, "count") : nullptr, UINT32_MAX));
     node.count = static_cast<std::uint32_t>(count);
@@ -123,10 +142,13 @@ class TypeParser {
     for (const Json& one : read_only) locked.insert(bytes_in(one).value_or(one.text));
     for (std::size_t i = 0; i < members.size(); ++i) {
       const Json& one = members[i];
-      if (pairs && (one.type != Json::Type::array || one.items.size() != 2)) return must_be(one, "[name, type]");
+      const bool hinted = pairs && one.items.size() == 3;
+      if (pairs && (one.type != Json::Type::array || (one.items.size() != 2 && !hinted)))
+        return must_be(one, "[name, type] or [name, type, hint]");
+      ECSNAP_TRY_VALUE(hint, text_in(hinted ? &one.items[2] : nullptr));
       ECSNAP_TRY_VALUE(name, pairs ? text_in(one.items.data()) : unescape_key(one.key));
       ECSNAP_TRY_VALUE(item, parse(pairs ? one.items[1] : one));
-      node.members.push_back({name, item, locked.contains(tuple ? std::to_string(i) : name)});
+      node.members.push_back({name, item, locked.contains(tuple ? std::to_string(i) : name), hint});
     }
     return {};
   }

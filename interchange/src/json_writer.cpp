@@ -3,10 +3,13 @@
 namespace ecsnap::detail {
 namespace {
 
-void print_manifest(const Document& document, JsonOutput& out) {
+void print_metadata(const Document& document, JsonOutput& out) {
   Json metadata = Json::object();
   for (const auto& [key, value] : document.metadata) metadata.add(escape_key(key), Json::string(value));
   out.spread("metadata", metadata);
+}
+
+void print_plugins(const Document& document, JsonOutput& out) {
   Json plugins = Json::object();
   for (const PluginInfo& plugin : document.plugins) plugins.add(escape_key(plugin.id), Json::string(plugin.version));
   out.spread("plugins", plugins);
@@ -42,8 +45,9 @@ Result<void> write_json(const Document& document, ISnapshotBackend& out, const P
 
   JsonOutput json(out);
   json.open('{');
-  json.put("ecsnap", Json::number(1));
-  if (whole) print_manifest(document, json);
+  json.put("ecsnap", Json::number(json_version(document.format.value_or(default_format))));
+  if (whole) print_metadata(document, json);
+  if (selection.plugins) print_plugins(document, json);
   if (count > 1) json.open("worlds", '[');
   for (std::size_t i = first; i < first + count; ++i) {
     if (count > 1) json.open({}, '{');

@@ -20,7 +20,7 @@ class ModelReader {
     document_.metadata = std::move(index.metadata);
     document_.plugins = std::move(index.plugins);
     for (const ModelFile& file : index.worlds)
-      ECSNAP_TRY(with_file(file, [&](ISnapshotBackend& in, std::uint64_t size) { return add_world(in, size); }));
+      ECSNAP_TRY(with_file(file, [&](ISnapshotBackend& in, std::uint64_t size) { return add_world(file, in, size); }));
     for (const auto& entry : index.attachments) {
       ECSNAP_TRY(with_file(entry.second, [&](ISnapshotBackend& in, std::uint64_t size) {
         return add_attachment(entry.first, in, size);
@@ -60,7 +60,7 @@ class ModelReader {
     if (progress_) progress_(std::min(done_ + more, total_), total_);
   }
 
-  Result<void> add_world(ISnapshotBackend& in, std::uint64_t size) {
+  Result<void> add_world(const ModelFile& file, ISnapshotBackend& in, std::uint64_t size) {
     ECSNAP_TRY_VALUE(one, read_json(in, budget_, [this](std::uint64_t done, std::uint64_t) { report(done); }));
     done_ += size;
     if (one.worlds.size() != 1 || !one.attachments.empty() || !one.plugins.empty())
@@ -69,6 +69,9 @@ class ModelReader {
     if (!names_.insert(one.worlds[0].name).second)
       return fail(ErrorCode::corrupt, "two worlds are named ", quote(one.worlds[0].name));
     document_.metadata.merge(one.metadata);
+    document_.format = std::max(document_.format, one.format);
+    for (const std::string& warning : one.warnings)
+      document_.warnings.push_back(concat(quote(file.path()), ": ", warning));
     document_.worlds.push_back(std::move(one.worlds[0]));
     return {};
   }

@@ -88,8 +88,9 @@ class ModelWriter {
     ECSNAP_TRY_VALUE(staging, root_.assure_folder(model::staging));
     const auto put = [&](const std::string& name, const std::string& path, const auto& fill) {
       const Result<void> written = [&]() -> Result<void> {
-        ECSNAP_TRY_VALUE(file, staging.create_file(name));
-        if (is_file(path)) ECSNAP_TRY(file.copy_permissions(path_ / utf8_path(path)));
+        const std::filesystem::path replaced = is_file(path) ? path_ / utf8_path(path) : std::filesystem::path();
+        ECSNAP_TRY_VALUE(file, staging.create_file(name, replaced));
+        if (!replaced.empty()) ECSNAP_TRY(file.copy_permissions(replaced));
         NewFileWriter out(std::move(file));
         ECSNAP_TRY(fill(out));
         return out.flush();
@@ -105,7 +106,7 @@ class ModelWriter {
     };
     for (std::size_t i = 0; i < index.worlds.size(); ++i) {
       ECSNAP_TRY(put(index.worlds[i].staged(), index.worlds[i].path(), [&](ISnapshotBackend& out) {
-        return write_json(document, out, progress, {.world = i, .limits = options_.limits});
+        return write_json(document, out, progress, {.world = i, .limits = options_.limits, .plugins = false});
       }));
       before += document.worlds[i].world.size();
     }

@@ -118,6 +118,20 @@ class AnyReader {
   bool keep_blocks_;
 };
 
+void give_warnings(const Document& document, const interchange::Options& options) {
+  if (!options.warn) return;
+  for (const std::string& warning : document.warnings) options.warn(warning);
+}
+
+Result<Import> import_document(Document& document, const interchange::Options& options) {
+  ECSNAP_TRY_VALUE(snapshot, capture_document(document, options.limits));
+  give_warnings(document, options);
+  std::set<std::string> ids;
+  for (const Document::Part& part : document.worlds)
+    for (const Pool* pool : kept_pools(part.world)) ids.insert(pool->kept->info.id);
+  return Import{std::move(snapshot), {ids.begin(), ids.end()}, std::move(document.warnings)};
+}
+
 }  // namespace
 
 Result<Document> read_document(const Location& source, const interchange::Options& options, Origin* origin) noexcept {
@@ -125,17 +139,24 @@ Result<Document> read_document(const Location& source, const interchange::Option
     AnyReader reader(options, false);
     Result<Document> document = reader.read(source);
     if (origin != nullptr) *origin = std::move(reader.origin);
+    if (document) give_warnings(*document, options);
     return document;
   });
 }
 
-Result<Snapshot> read_snapshot(const Location& source, const interchange::Options& options) {
+Result<Import> import_source(const Location& source, const interchange::Options& options) {
   AnyReader reader(options, true);
   ECSNAP_TRY_VALUE(document, reader.read(source));
-  Result<Snapshot> snapshot =
-      reader.snapshot ? std::move(*reader.snapshot) : capture_document(document, options.limits);
-  if (snapshot && source.backend() == nullptr) set_source(*snapshot, source.path());
-  return snapshot;
+  Result<Import> imported = reader.snapshot ? Import{std::move(*reader.snapshot)} : import_document(document, options);
+  if (imported && source.backend() == nullptr) set_source(imported->snapshot, source.path());
+  return imported;
+}
+
+Result<Import> import_json(std::string_view text, const interchange::Options& options) {
+  MemoryBackend in(bytes_of(text));
+  Budget budget(options.limits);
+  ECSNAP_TRY_VALUE(document, read_json(in, budget, options.progress));
+  return import_document(document, options);
 }
 
 }  // namespace ecsnap::detail

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 
-#include "ecsnap/core/detail/tags.hpp"
+#include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
+#include "ecsnap/interchange/detail/json_hints.hpp"
 #include "json_fields.hpp"
 #include "json_numbers.hpp"
 #include "json_schema.hpp"
 
 namespace ecsnap::detail {
 namespace {
+
+// No entity reaches it, so an id whose generation is still to come is not the same key as any handle.
+constexpr std::uint32_t unknown_generation = Entity::any_generation - 2;
 
 template <class Named>
 std::string suggestion_among(std::string_view typed, const std::vector<Named>& all) {
@@ -27,6 +31,7 @@ Result<Record> RowParser::parse(KeptData& kept, const Json& row, bool literal) {
   line_ = row.line;
   bare_places_.clear();
   bare_ids_.clear();
+  may_hold_ids_ = false;
   out_.begin({});
   out_.keys = &kept.keys;
   Bytes& fixed = out_.block.fixed().own();
@@ -58,15 +63,6 @@ bool RowParser::extend_side(std::size_t size, Place& place) {
   return true;
 }
 
-template <class Item>
-bool RowParser::list(const Json& given, Item write_item) {
-  return out_.charge(Cost::elements, given.items.size()) && out_.nested([&] {
-    for (std::size_t i = 0; i < given.items.size(); ++i)
-      if (!write_item(given.items[i])) return out_.within(i);
-    return true;
-  });
-}
-
 bool RowParser::value(std::uint32_t index, const Json& given, Place place) {
   const Schema::Node& node = schema_->node(index);
   switch (node.kind) {
@@ -83,10 +79,7 @@ bool RowParser::value(std::uint32_t index, const Json& given, Place place) {
       const bool fits = given.type == Json::Type::array && given.items.size() == count;
       return fits ? positions(node, given, place) : unfit(given, schema_->text(index));
     }
-    case Kind::list:
-      if (given.type != Json::Type::array) return unfit(given, schema_->text(index));
-      put_varint(out_.shape, given.items.size());
-      return list(given, [&](const Json& one) { return item(node.members[0].node, one); });
+    case Kind::list: return items(index, given);
     case Kind::optional: {
       put_varint(out_.shape, given.type == Json::Type::null ? 0 : 1);
       const bool listed =
@@ -104,6 +97,57 @@ bool RowParser::value(std::uint32_t index, const Json& given, Place place) {
 bool RowParser::item(std::uint32_t node, const Json& given) {
   Place place{};
   return extend_side(schema_->layout(node).fixed_size, place) && value(node, given, place);
+}
+
+bool RowParser::items(std::uint32_t index, const Json& given) {
+  const Schema::Node& node = schema_->node(index);
+  const std::uint32_t part = node.members[0].node;
+  if (given.type == Json::Type::string && is_text_list(*schema_, index))
+    return code_units(schema_->node(part).kind, given);
+  if (given.type != Json::Type::array) return unfit(given, schema_->text(index));
+  put_varint(out_.shape, given.items.size());
+  Keys keys;
+  return list(given, [&](const Json& one) {
+    if (node.hint == hint::map) return map_item(part, one, keys);
+    const KeyStart start = key_start();
+    return item(part, one) && (node.hint != hint::set || add_key(one, start, {}, keys));
+  });
+}
+
+bool RowParser::map_item(std::uint32_t index, const Json& given, Keys& keys) {
+  const Schema::Node& pair = schema_->node(index);
+  if (pair.kind != Kind::tuple || pair.members.size() != 2 || !is_pair(given)) return item(index, given);
+  Place place{};
+  if (!extend_side(schema_->layout(index).fixed_size, place)) return false;
+  const std::size_t key_size = schema_->layout(pair.members[0].node).fixed_size;
+  const KeyStart start = key_start();
+  if (!value(pair.members[0].node, given.items[0], place)) return out_.within(std::size_t{0});
+  if (!add_key(given.items[0], start, {place.at(), key_size}, keys)) return false;
+  place.offset += key_size;
+  return value(pair.members[1].node, given.items[1], place) || out_.within(std::size_t{1});
+}
+
+// Keys are compared as they are stored, so that 1 and 1.0 are one key, and so are an enumerator and its number.
+bool RowParser::add_key(const Json& given, const KeyStart& start, ByteSpan fixed, Keys& keys) {
+  // A NaN equals nothing, so a hashed container can hold any number of them.
+  if (nans_ != start.nans) return true;
+  const std::string_view shape = text_of(out_.shape).substr(start.shape);
+  std::string stored = concat(text_of(fixed), shape.size(), " ", shape, text_of(out_.side).substr(start.side));
+  if (!out_.charge(Cost::work, 32 + stored.size() / 4)) return false;
+  if (keys.insert(std::move(stored)).second) return true;
+  constexpr std::size_t longest = 200;
+  const bool wrapped = given.items.size() == 1 && given.items[0].key.starts_with('$');
+  const std::string key = json_text(wrapped ? given.items[0] : given);
+  return wrong(given, concat("the key ", printable(key.substr(0, longest)), key.size() > longest ? "..." : "",
+                             " is repeated; a map or a set holds each key once"));
+}
+
+bool RowParser::code_units(Kind unit, const Json& given) {
+  if (!out_.charge(Cost::memory_bytes, saturating_product(given.text.size(), scalar_size(unit)))) return false;
+  const Bytes stored = units_of_text(unit, given.text);
+  put_varint(out_.shape, stored.size() / scalar_size(unit));
+  out_.side.append(stored);
+  return true;
 }
 
 bool RowParser::fields(const Schema::Node& node, const Json& given, Place place) {
@@ -175,6 +219,7 @@ bool RowParser::scalar(Kind kind, const Json& given, Place place) {
   if (given.items.size() == 1 && wrapped_kind(given.items[0].key) == kind) return scalar(kind, given.items[0], place);
   if (kind == Kind::entity) return entity(given, place);
   if (kind == Kind::boolean) *place.at() = std::byte{given.text == "true"};
+  if (given.text.starts_with("NaN")) ++nans_;
   const bool fits = kind == Kind::boolean
                         ? given.type == Json::Type::boolean
                         : number_from_json(given, kind == Kind::shared ? Kind::u32 : kind, place.at());
@@ -185,7 +230,8 @@ bool RowParser::entity(const Json& given, Place place) {
   std::optional<Entity> found = given.type == Json::Type::null ? Entity{} : parse_entity(given.text);
   if (!found && number_from_json(given, Kind::u32, place.at()) &&
       load<std::uint32_t>(place.at()) != Entity::null_index) {
-    found = Entity{load<std::uint32_t>(place.at()), 0};
+    const auto id = load<std::uint32_t>(place.at());
+    found = entities_ != nullptr && entities_->occupied(id) ? entities_->at(id) : Entity{id, unknown_generation};
     bare_places_.push_back(place);
   }
   if (!found) return unfit(given, "an entity, which is an id such as 7, text such as \"7v2\", or null");
@@ -222,95 +268,13 @@ bool RowParser::opaque(const Json& given) {
   return true;
 }
 
-bool RowParser::keyed(const Json& given) {
-  switch (given.type) {
-    case Json::Type::null: put(out_.shape, tag::null); return true;
-    case Json::Type::boolean: return keyed_scalar(Kind::boolean, given);
-    case Json::Type::number: return keyed_number(given);
-    case Json::Type::string: put(out_.shape, Kind::string); return text(given);
-    case Json::Type::array:
-      put(out_.shape, tag::list);
-      put_varint(out_.shape, given.items.size());
-      return list(given, [&](const Json& one) { return keyed(one); });
-    case Json::Type::object: break;
-  }
-  if (!literal_ && given.items.size() == 1) {
-    const Json& inner = given.items[0];
-    if (const Kind kind = wrapped_kind(inner.key); kind != tag::null) return keyed_wrapper(kind, inner);
-    if (same_letters(inner.key, "$decimal")) return raw_decimal(inner);
-    if (same_letters(inner.key, "$hex")) return put(out_.shape, Kind::string), text(given);
-  }
-  put(out_.shape, tag::object);
-  return out_.nested([&] { return keyed_object(given); });
-}
-
-bool RowParser::keyed_scalar(Kind kind, const Json& given) {
-  put(out_.shape, kind);
-  Place place{};
-  return extend_side(scalar_size(kind), place) && scalar(kind, given, place);
-}
-
-bool RowParser::keyed_number(const Json& given) {
-  Decimal decimal;
-  const Kind kind = natural_kind(given.text, decimal);
-  if (kind == tag::null) return unfit(given, "64 bits");
-  if (kind != tag::decimal) return keyed_scalar(kind, given);
-  put(out_.shape, kind);
-  put_varint(out_.side, zigzag(decimal.digits));
-  put_varint(out_.side, zigzag(decimal.exponent));
-  return out_.charge(Cost::memory_bytes, 8);
-}
-
-bool RowParser::raw_decimal(const Json& given) {
-  std::array<std::byte, 10> stored{};
-  if (given.type != Json::Type::array || given.items.size() != 2 ||
-      !number_from_json(given.items[0], Kind::i64, stored.data()) ||
-      !number_from_json(given.items[1], Kind::i16, &stored[8])) {
-    return unfit(given, "a decimal, which is [digits, exponent]");
-  }
-  put(out_.shape, tag::decimal);
-  put_varint(out_.side, zigzag(load<std::int64_t>(stored.data())));
-  put_varint(out_.side, zigzag(load<std::int16_t>(&stored[8])));
-  return out_.charge(Cost::memory_bytes, 8);
-}
-
-bool RowParser::keyed_wrapper(Kind kind, const Json& inner) {
-  if (inner.type != Json::Type::array) return keyed_scalar(kind, inner);
-  put(out_.shape, tag::packed);
-  put_varint(out_.shape, inner.items.size());
-  put(out_.shape, kind);
-  Place place{};
-  return list(inner,
-              [&](const Json& one) { return extend_side(scalar_size(kind), place) && scalar(kind, one, place); });
-}
-
-bool RowParser::keyed_object(const Json& given) {
-  std::set<std::string> marked;  // Two spellings can mean one key only where one of them starts with "$".
-  for (const Json& one : given.items) {
-    const std::string key = literal_ ? one.key : unescape_key(one.key);
-    if (key.size() > longest_key)
-      return wrong(one, concat("the key ", quote(key), " is longer than ", longest_key, " bytes"));
-    if (key != one.key && (!search_cost(given.items.size()) || !marked.insert(key).second ||
-                           (unescape_key(key) == key && given.find(key) != nullptr)))
-      return wrong(one, concat("the key ", quote(key), " is repeated"));
-    const std::size_t known = out_.keys->keys().size();
-    put_varint(out_.shape, out_.keys->intern(key) + 1ULL);
-    if (out_.keys->keys().size() != known && !out_.charge(Cost::memory_bytes, key.size() + 128)) return false;
-    if (!keyed(one)) return out_.within(key);
-  }
-  put_varint(out_.shape, 0);
-  return true;
-}
-
 Result<Record> row_from_json(const World& world, KeptData& kept, const Json& value) {
   Budget budget(kept.limits);
-  RowParser parser(budget);
+  RowParser parser(budget, &world.entities());
   ECSNAP_TRY_VALUE(record, parser.parse(kept, value));
   for (const std::size_t offset : parser.bare_ids()) {
-    std::byte* const stored = reinterpret_cast<std::byte*>(record.bytes.data()) + offset;
-    const auto id = load<std::uint32_t>(stored);
+    const auto id = load<std::uint32_t>(&bytes_of(record.bytes)[offset]);
     if (!world.entities().occupied(id)) return fail(ErrorCode::invalid_argument, "there is no entity ", id);
-    store(stored + 4, world.entities().at(id).generation);
   }
   return std::move(record);
 }

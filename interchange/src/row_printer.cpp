@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/core/detail/tags.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
+#include "ecsnap/interchange/detail/json_hints.hpp"
 #include "json_fields.hpp"
 #include "json_numbers.hpp"
 #include "json_parser.hpp"
@@ -32,7 +34,12 @@ class RowPrinter {
       case Kind::array:
         return nested(out, node.kind == Kind::tuple || node.kind == Kind::array,
                       [&] { return members(node, fixed, out); });
-      case Kind::list: return each(in_.shape.varint(), out, [&](Json& one) { return item(node.members[0].node, one); });
+      case Kind::list: {
+        const std::uint64_t count = in_.shape.varint();
+        const std::uint32_t item_node = node.members[0].node;
+        if (is_text_list(schema_, index)) return code_units(schema_.node(item_node).kind, count, out);
+        return each(count, out, [&](Json& one) { return item(item_node, one); });
+      }
       case Kind::optional: {
         if (in_.shape.varint(1) == 0) return in_.intact();
         if (!deeper([&] { return item(node.members[0].node, out); })) return false;
@@ -116,6 +123,19 @@ class RowPrinter {
     return true;
   }
 
+  // A string, or a list of numbers for what no string of JSON would give back.
+  bool code_units(Kind unit, std::uint64_t count, Json& out) {
+    Cursor rest = in_.side;
+    const ByteSpan stored = rest.take(saturating_product(count, scalar_size(unit)));
+    if (!rest.ok()) return in_.malformed();
+    std::optional<std::string> unicode = text_of_units(unit, stored);
+    if (!unicode || unicode->size() > total_.limits().string_bytes)
+      return each(count, out, [&](Json& one) { return keyed_scalar(unit, false, one); });
+    in_.side = rest;
+    assign(out, {Json::Type::string, std::move(*unicode)});
+    return in_.charge(Cost::memory_bytes, out.text.size());
+  }
+
   bool enumerator(const Schema::Node& node, const std::byte* fixed, Json& out) {
     const Kind integer = schema_.node(node.members[0].node).kind;
     std::array<std::byte, 8> bits{};
@@ -168,8 +188,34 @@ class RowPrinter {
     return true;
   }
 
+  Kind take_kind() { return static_cast<Kind>(in_.shape.varint(0x7F)); }
+
   bool keyed(Json& out) {
-    const auto kind = static_cast<Kind>(in_.shape.varint(0x7F));
+    const Kind kind = take_kind();
+    return kind == tag::hint ? hinted(out) : keyed(kind, out);
+  }
+
+  bool hinted(Json& out) {
+    const auto number = static_cast<std::size_t>(in_.shape.varint(in_.keys.size()));
+    if (number == 0) return in_.malformed();
+    const std::string_view name = in_.keys[number - 1];
+    const Kind kind = take_kind();
+    const auto in_wrapper = [&](std::string key, auto fill) {
+      if (plain_) return fill(out);
+      return in_.charge(Cost::memory_bytes, 2 * (sizeof(Json) + key.size())) &&
+             nested(out, false, [&] { return fill(out.add(std::move(key), {})); });
+    };
+    if (name == hint::text && kind == tag::packed) {
+      const Cursor head = in_.shape;
+      const std::uint64_t count = in_.shape.varint();
+      if (const Kind unit = take_kind(); is_code_unit(unit))
+        return in_wrapper(text_key(unit), [&](Json& inner) { return code_units(unit, count, inner); });
+      in_.shape = head;
+    }
+    return in_wrapper(hint_key(name), [&](Json& inner) { return keyed(kind, inner); });
+  }
+
+  bool keyed(Kind kind, Json& out) {
     if (kind == tag::null) return in_.intact();
     if (kind == Kind::string) return text(out);
     if (kind == tag::object) return nested(out, false, [&] { return keyed_members(out); });

@@ -7,6 +7,7 @@
 #include "json_ids.hpp"
 #include "json_numbers.hpp"
 #include "json_schema.hpp"
+#include "near_misses.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -53,6 +54,7 @@ Result<void> WorldBuilder::add_schemas(const Json* schemas, bool resources) {
   for (const Json& entry : entries) {
     PoolInfo info{.id = unescape_key(entry.key), .resource = resources};
     ECSNAP_TRY(pool_from_json(entry, info));
+    has_hints |= info.schema != info.schema.without_hints();
     ECSNAP_TRY_VALUE(rows, add_pool(entry, std::move(info)));
     if (const Json* kinds = member(entry, "kinds")) ECSNAP_TRY(rows->kinds.read(*kinds));
   }
@@ -71,22 +73,29 @@ Result<WorldBuilder::Rows*> WorldBuilder::add_pool(const Json& named, PoolInfo i
   ECSNAP_TRY(budget_.charge(Cost::pools, 1));
   ECSNAP_TRY(budget_.charge(Cost::memory_bytes, 4096 + 4 * entry->first.size() + 256 * info.schema.nodes().size()));
   entry->second.pool = &assure_kept_pool(world_, info, budget_.limits());
+  entry->second.line = named.line;
   return &entry->second;
 }
 
 // A pool with no schema takes its form from its first value.
+Result<WorldBuilder::Rows*> WorldBuilder::add_pool_by_shape(const Json& value, PoolInfo info, bool literal) {
+  const bool opaque = !literal && member(value, "$hex") != nullptr;
+  ECSNAP_TRY_VALUE(schema, Schema::make({{.kind = opaque ? Kind::opaque : Kind::keyed}}));
+  info.schema = std::move(schema);
+  info.references_unknown = opaque && member(value, "$entities") == nullptr;
+  ECSNAP_TRY_VALUE(rows, add_pool(value, std::move(info)));
+  rows->by_shape = true;
+  lacks_schemas = true;
+  return rows;
+}
+
 Result<WorldBuilder::Rows*> WorldBuilder::rows_for(const Json& value, bool resource, bool literal) {
   Pools& pools = resource ? resources_ : components_;
   const std::string key = literal ? value.key : unescape_key(value.key);
   if (const auto known = pools.find(key); known != pools.end()) return &known->second;
   for (const BuiltIn which : {BuiltIn::parent, BuiltIn::name, BuiltIn::tags, BuiltIn::inactive})
     if (!resource && built_in_pool(which).id == key) return add_pool(value, built_in_pool(which));
-  if (literal || member(value, "$hex") == nullptr)
-    return add_pool(value, {.id = key, .resource = resource, .schema = keyed_schema()});
-  ECSNAP_TRY_VALUE(opaque, Schema::make({{.kind = Kind::opaque}}));
-  return add_pool(
-      value,
-      {.id = key, .resource = resource, .schema = opaque, .references_unknown = member(value, "$entities") == nullptr});
+  return add_pool_by_shape(value, {.id = key, .resource = resource}, literal);
 }
 
 Result<void> WorldBuilder::parse_into(Record& record, KeptData& kept, const Json& value, bool literal) {
@@ -103,7 +112,13 @@ Result<void> WorldBuilder::add_row(Json& value, std::uint32_t owner, bool resour
     return refuse(value, name_of(rows->pool->kept->info), " is given twice");
   rows->kinds.wrap(value);
   rows->owners.push_back(owner);
-  return parse_into(rows->records.emplace_back(), *rows->pool->kept, value, literal);
+  ECSNAP_TRY(parse_into(rows->records.emplace_back(), *rows->pool->kept, value, literal));
+  // Only a type can tell an id from any other number, so a merge must not claim to have translated this pool.
+  if (rows->by_shape && parser_.may_hold_ids()) {
+    rows->pool->references_unknown = true;
+    rows->pool->kept->info.references_unknown = true;
+  }
+  return {};
 }
 
 Result<void> WorldBuilder::add_entity(Json& entity) {
@@ -111,9 +126,10 @@ Result<void> WorldBuilder::add_entity(Json& entity) {
       entity, {"id", "generation", "parentId", "siblingOrder", "name", "isActive", "active", "tags", "components"}));
   if (member(entity, "id") == nullptr) return refuse(entity, "an entity has no 'id'");
   ECSNAP_TRY_VALUE(index, count_in(member(entity, "id"), Entity::null_index - 1));
-  ECSNAP_TRY_VALUE(generation, count_in(member(entity, "generation"), UINT32_MAX));
+  const Json* stated = member(entity, "generation");
+  ECSNAP_TRY_VALUE(generation, count_in(stated, UINT32_MAX));
   const auto id = static_cast<std::uint32_t>(index);
-  if (const auto added = slots_.add_live({id, static_cast<std::uint32_t>(generation)}); !added)
+  if (const auto added = slots_.add_live({id, static_cast<std::uint32_t>(generation)}, stated != nullptr); !added)
     return failure(added.error().within(concat("line ", entity.line)));
   const Result<void> added = add_members(entity, id);
   return added ? added : failure(added.error().within(concat("entity ", id)));
@@ -187,6 +203,16 @@ Result<void> WorldBuilder::check_links(bool foreign) {
   return {};
 }
 
+void WorldBuilder::find_near_misses() {
+  if (!lacks_schemas) return;
+  std::vector<IdUse> uses;
+  for (const Pools* pools : {&components_, &resources_}) {
+    for (const auto& [key, rows] : *pools)
+      uses.push_back({rows.pool->kept->info.id, !rows.by_shape, rows.owners.size(), rows.line});
+  }
+  warnings = near_misses(std::move(uses));
+}
+
 // Rows that the order does not list follow those that it does. Holes that no longer fit are dropped.
 Result<void> WorldBuilder::fill_pool(Rows& rows, const Json* order, const Json* holes) {
   Pool& pool = *rows.pool;
@@ -227,7 +253,10 @@ Result<Document::Part> WorldBuilder::finish(Json& world, bool foreign) {
   ECSNAP_TRY(items_in(member(world, "resources"), Json::Type::object));
   for (Json& resource : parts_of(world, "resources")) ECSNAP_TRY(add_row(resource, 0, true));
   ECSNAP_TRY(add_shared(world));
+  has_hints |= parser_.met_hints();
+  find_near_misses();
 
+  ECSNAP_TRY(slots_.read_dead(world));
   ECSNAP_TRY(check_links(foreign));
   for (const BareId& bare : bare_ids_) {
     std::byte* const stored = reinterpret_cast<std::byte*>(bare.record->bytes.data()) + bare.offset;

@@ -23,11 +23,17 @@ class WorldBuilder {
 
   /// Whether `begin` saw any schemas.
   bool has_schemas = false;
+  /// After `finish`: whether some pool was imported by its shape, whether anything had a hint, and what looks wrong.
+  bool lacks_schemas = false;
+  bool has_hints = false;
+  std::vector<std::string> warnings;
 
  private:
   /// A pool's rows, in the order of the file.
   struct Rows {
     Pool* pool = nullptr;
+    bool by_shape = false;
+    std::uint64_t line = 0;  ///< Where it first comes.
     UsualKinds kinds;
     std::vector<std::uint32_t> owners;
     std::deque<Record> records;
@@ -46,12 +52,14 @@ class WorldBuilder {
 
   Result<void> add_schemas(const Json* schemas, bool resources);
   Result<Rows*> add_pool(const Json& named, PoolInfo info);
+  Result<Rows*> add_pool_by_shape(const Json& value, PoolInfo info, bool literal);
   Result<Rows*> rows_for(const Json& value, bool resource, bool literal);
   Result<void> add_row(Json& value, std::uint32_t owner, bool resource, bool literal = false);
   Result<void> parse_into(Record& record, KeptData& kept, const Json& value, bool literal);
   Result<void> add_members(Json& entity, std::uint32_t id);
   Result<void> add_shared(Json& world);
   Result<void> check_links(bool foreign);
+  void find_near_misses();
   Result<void> fill_pool(Rows& rows, const Json* order, const Json* holes);
 
   Budget& budget_;

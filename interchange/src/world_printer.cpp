@@ -238,7 +238,7 @@ Result<void> print_world(const Document::Part& part, const JsonSelection& select
     entry.add("order", Json::number(one.order));
     if (!one.owner.empty()) entry.add("owner", Json::string(one.owner));
   }
-  if (!selection.entity && !selection.component) out.spread("migrations", migrations);
+  out.spread("migrations", migrations);
   return WorldPrinter(part.world, selection, out).print(step);
 }
 

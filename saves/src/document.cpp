@@ -4,6 +4,7 @@
 
 #include "ecsnap/formatters/detail/values.hpp"
 #include "ecsnap/saves/scene.hpp"
+#include "format_filter.hpp"
 #include "scene_fields.hpp"
 #include "snapshot_data.hpp"
 #include "source.hpp"
@@ -11,21 +12,24 @@
 
 namespace ecsnap::detail {
 
-Result<Document> open_document(const LoadSource& source, const Limits& limits, SnapshotInfo* info) noexcept {
+Result<Document> open_document(const LoadSource& source, const Limits& limits, SnapshotInfo* info,
+                               std::optional<Format> format) noexcept {
   return public_call(source.path(), [&]() -> Result<Document> {
     Budget budget(limits);
     const ComponentRegistry none;
     Stager stager(none, {}, budget);
+    FormatFilter filter(stager, format, limits);
     if (info == nullptr || source.snapshot() != nullptr) {
-      ECSNAP_TRY(read_source(source, stager, budget, {}));
+      ECSNAP_TRY(read_source(source, filter, budget, {}));
     } else {
-      ECSNAP_TRY_VALUE(found, read_file(source.location(), stager, budget, {}));
+      ECSNAP_TRY_VALUE(found, read_file(source.location(), filter, budget, {}));
       *info = std::move(found);
     }
     Document document{std::move(stager.manifest.metadata),
                       std::move(stager.manifest.plugins),
                       {},
-                      std::move(stager.result.attachments)};
+                      std::move(stager.result.attachments),
+                      stager.manifest.format};
     for (Stager::Staged& staged : stager.worlds) {
       WorldInfo& world = stager.manifest.worlds[staged.number];
       document.worlds.push_back({std::move(world.name), std::move(staged.world), std::move(world.migrations)});
@@ -43,7 +47,8 @@ Result<Snapshot> capture_document(Document& document, const Limits& limits) noex
       worlds.push_back({part.name, part.world});
     }
     const SaveOptions options{.metadata = document.metadata,
-                              .attachments = {document.attachments.begin(), document.attachments.end()}};
+                              .attachments = {document.attachments.begin(), document.attachments.end()},
+                              .format = document.format};
     Snapshotter bare;
     bare.limits() = limits;
     return bare.capture(worlds, options);

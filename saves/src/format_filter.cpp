@@ -6,11 +6,11 @@
 #include "ecsnap/formatters/detail/scanner.hpp"
 
 namespace ecsnap::detail {
-namespace {
 
-bool has_hints(const PoolInfo& pool) { return pool.schema != pool.schema.without_hints(); }
-
-}  // namespace
+bool has_hints(const Catalog& catalog) {
+  return std::ranges::any_of(catalog.pools,
+                             [](const PoolInfo& pool) { return pool.schema != pool.schema.without_hints(); });
+}
 
 Result<void> FormatFilter::begin(const Manifest& manifest) {
   format_ = format_.value_or(manifest.format);
@@ -23,7 +23,7 @@ Result<void> FormatFilter::begin(const Manifest& manifest) {
 
 Result<void> FormatFilter::begin_world(const Catalog& catalog) {
   catalog_ = &catalog;
-  if (format_ != Format::v1_0 || std::ranges::none_of(catalog.pools, has_hints)) return next_.begin_world(catalog);
+  if (format_ != Format::v1_0 || !has_hints(catalog)) return next_.begin_world(catalog);
   Catalog& copy = plain_catalogs_.emplace_back(catalog);
   for (PoolInfo& pool : copy.pools) pool.schema = pool.schema.without_hints();
   return next_.begin_world(copy);

@@ -7,6 +7,9 @@
 
 namespace ecsnap::detail {
 
+/// Whether any of its schemas has one.
+[[nodiscard]] bool has_hints(const Catalog& catalog);
+
 /// Gives another sink the same state in one format. For format 1.0 it drops the hints, which takes no C++ types.
 class FormatFilter final : public IBlockSink {
  public:

@@ -5,6 +5,7 @@
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "ecsnap/saves/detail/document.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
+#include "format_filter.hpp"
 #include "salvage_world.hpp"
 #include "snapshot_data.hpp"
 #include "stager.hpp"
@@ -32,6 +33,10 @@ class FileSalvage {
     } else {
       ECSNAP_TRY(recover_without_manifest());
     }
+    // A wrong guess at the format must not cost the hints.
+    const bool hinted = std::ranges::any_of(data_.catalogs, has_hints) ||
+                        std::ranges::any_of(data_.blocks, &SnapshotData::Entry::hinted);
+    data_.manifest.format = hinted ? Format::v1_1 : remains_.format;
     result_.mixed = remains_.mixed;
     const bool whole = result_.complete();  // An empty world is no failure, whatever follows it.
     result_.trailing_bytes = remains_.trailing_bytes;
@@ -217,7 +222,9 @@ Result<SalvageResult> Snapshotter::salvage(const Location& damaged, const Locati
       // Again, since a link may have changed while the input was read.
       ECSNAP_TRY(check_apart(damaged, out));
       const std::uint64_t start = backend.position();
-      ECSNAP_TRY(detail::data_of(recovered).replay(*make_archive_writer(backend, settings, loading)));
+      const std::unique_ptr<IBlockSink> writer = make_archive_writer(backend, settings, loading);
+      FormatFilter filter(*writer, options.format, allowed);
+      ECSNAP_TRY(detail::data_of(recovered).replay(filter));
       result.bytes = backend.position() - start;
       return {};
     };

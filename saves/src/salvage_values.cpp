@@ -31,8 +31,9 @@ class ParentTrees {
 
 // It is an object of one member.
 bool skip_shared_object(Scanner& scanner, ValueReader& in) {
-  if (in.shape.varint() != static_cast<std::uint64_t>(tag::object) || in.shape.varint(in.keys.size()) == 0)
-    return in.malformed();
+  std::uint64_t first = in.shape.varint();
+  if (first == static_cast<std::uint64_t>(tag::hint) && in.shape.varint(in.keys.size()) != 0) first = in.shape.varint();
+  if (first != static_cast<std::uint64_t>(tag::object) || in.shape.varint(in.keys.size()) == 0) return in.malformed();
   return in.nested([&] { return scanner.skip(0, nullptr); }) && (in.shape.varint() == 0 || in.malformed());
 }
 

@@ -1,5 +1,4 @@
 // The calls of Snapshotter that write, capture or hash.
-#include "format_filter.hpp"
 #include "hasher.hpp"
 #include "save.hpp"
 #include "source.hpp"
@@ -15,11 +14,8 @@ Result<SaveResult> Snapshotter::save(const Worlds& worlds, const Location& targe
     for (const std::string_view source : save->partial_sources)
       ECSNAP_TRY(detail::check_not_source(target, options.overwrite_partial_source, source));
     ECSNAP_TRY_VALUE(settings, detail::settings_for(*state_, options));
-    const auto encode = [&](detail::IBlockSink& sink) {
-      detail::FormatFilter filter(sink, options.format, state_->limits);
-      return save->encode(filter);
-    };
-    ECSNAP_TRY_VALUE(size, detail::write_file(target, settings, save->budget, encode));
+    const auto encode = [&](detail::IBlockSink& sink) { return save->encode(sink); };
+    ECSNAP_TRY_VALUE(size, detail::write_file(target, settings, options.format, save->budget, encode));
     save->result.bytes = size;
     return std::move(save->result);
   });

@@ -2,6 +2,7 @@
 
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "ecsnap/saves/detail/document.hpp"
+#include "format_filter.hpp"
 #include "save.hpp"
 #include "stager.hpp"
 #include "watched_sink.hpp"
@@ -52,12 +53,14 @@ Result<void> write_whole(const Location& target, const std::function<Result<void
   return written;
 }
 
-Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings, Budget& budget,
-                                 const std::function<Result<void>(IBlockSink&)>& encode) {
+Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings, std::optional<Format> format,
+                                 Budget& budget, const std::function<Result<void>(IBlockSink&)>& encode) {
   std::uint64_t size = 0;
   ECSNAP_TRY(write_whole(target, [&](ISnapshotBackend& out) {
     const std::uint64_t start = out.position();
-    Result<void> written = encode(*make_archive_writer(out, settings, budget));
+    const std::unique_ptr<IBlockSink> writer = make_archive_writer(out, settings, budget);
+    FormatFilter filter(*writer, format, budget.limits());
+    Result<void> written = encode(filter);
     size = out.position() - start;
     return written;
   }));
@@ -86,6 +89,7 @@ Result<SnapshotSave> SnapshotSave::without_trial(const SnapshotterState& state, 
   ECSNAP_TRY_VALUE(settings, settings_for(state, options));
   SnapshotSave save{.snapshot = snapshot,
                     .settings = settings,
+                    .format = options.format,
                     .budget = Budget(state.limits),
                     .overwrite_partial_source = options.overwrite_partial_source,
                     .metadata = options.metadata,
@@ -151,7 +155,7 @@ Result<SaveResult> SnapshotSave::write(const Location& target, Task* task) {
   };
   // Made first, since nothing may fail once the file is replaced.
   SaveResult result{0, data.dropped, std::move(entities)};
-  ECSNAP_TRY_VALUE(size, write_file(target, settings, budget, encode));
+  ECSNAP_TRY_VALUE(size, write_file(target, settings, format, budget, encode));
   result.bytes = size;
   return result;
 }

@@ -14,8 +14,9 @@ namespace ecsnap::detail {
 /// Refuses to replace a file with a world that has only a part of it.
 [[nodiscard]] Result<void> check_not_source(const Location& target, bool allowed, std::string_view partial_source);
 
-/// Gives the size of the file. `encode` gives the sink everything.
-[[nodiscard]] Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings, Budget& budget,
+/// Gives the size of the file. `encode` gives the sink everything. With no `format`, it is the manifest's.
+[[nodiscard]] Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings,
+                                               std::optional<Format> format, Budget& budget,
                                                const std::function<Result<void>(IBlockSink&)>& encode);
 
 /// A save of a snapshot, once the calling thread has done its part. It needs no registry and runs no user code.
@@ -40,6 +41,7 @@ struct SnapshotSave {
 
   Snapshot snapshot;
   WriterSettings settings;
+  std::optional<Format> format = {};  ///< In place of the snapshot's own.
   Budget budget;
   bool overwrite_partial_source = false;
   /// These two are added to the snapshot's own.

@@ -110,7 +110,7 @@ TEST_CASE_METHOD(Damage, "A missing, empty or foreign file says which it is") {
 }
 
 TEST_CASE_METHOD(Damage, "A file that needs a newer reader says so") {
-  REQUIRE_ERROR(load_from_path(with_header_byte(saved(), 8, 2)), ErrorCode::newer, "slot.snap", "2.0", "reads 1.0");
+  REQUIRE_ERROR(load_from_path(with_header_byte(saved(), 8, 2)), ErrorCode::newer, "slot.snap", "2.1", "reads 1.1");
   REQUIRE_ERROR(load(with_header_byte(saved(), 12, 1)), ErrorCode::newer, "required feature");
   REQUIRE_ERROR(load(with_header_byte(saved(), 8, 0)), ErrorCode::corrupt, "version 0");
 

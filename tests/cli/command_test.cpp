@@ -12,7 +12,7 @@ std::string without_spaces(std::string text) {
 
 TEST_CASE_METHOD(Command, "inspect shows what a save holds") {
   const std::string out = output_of("ecsnap inspect slot.snap");
-  CHECK(contains(out, "slot.snap: ecsnap format 1.0, codec lz4, " + std::to_string(file.size()) + " bytes\n"));
+  CHECK(contains(out, "slot.snap: ecsnap format 1.1, codec lz4, " + std::to_string(file.size()) + " bytes\n"));
   CHECK(contains(out, "metadata level = 'Caves'\n"));
   CHECK(contains(out, "3 entities, 1 free slot, 6 pools\n"));
   CHECK(contains(out, "migration 20 double-gold\n"));
@@ -23,7 +23,7 @@ TEST_CASE_METHOD(Command, "inspect shows what a save holds") {
 TEST_CASE_METHOD(Command, "inspect --json gives the same to programs") {
   const SnapshotInfo info = must(snap.inspect(folder / "slot.snap"));
   const std::string out = without_spaces(output_of("ecsnap inspect slot.snap --json"));
-  CHECK(contains(out, R"({"format":"1.0","codec":"lz4","bytes":)" + std::to_string(file.size()) + R"(,"contentId":")" +
+  CHECK(contains(out, R"({"format":"1.1","codec":"lz4","bytes":)" + std::to_string(file.size()) + R"(,"contentId":")" +
                           hex(std::as_bytes(std::span(info.content_id))) + R"(","metadata":{"level":"Caves"},)"));
   CHECK(contains(out, R"("worlds":[{"name":"","entities":3,"slots":4,"free":1,"entityTable":{"blocks":3,)"));
   CHECK(contains(out, R"("migrations":[{"id":"double-gold","order":20,"owner":""}])"));
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Command, "Any other trouble is exit 2") {
   require_failure("ecsnap", 2, "--help");
   require_failure("ecsnap frobnicate slot.snap", 2, "frobnicate");
   require_failure("ecsnap verify", 2, "FILE");
-  require_failure("ecsnap verify slot.snap extra", 2, "extra");
+  require_failure("ecsnap hash slot.snap extra", 2, "extra");
   require_failure("ecsnap verify slot.snap --json", 2, "--json");
   require_failure("ecsnap inspect slot.snap >&-", 2, "cannot write to standard output");
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from json_values import Json, JsonValues, ids, key, string
+from json_values import Json, JsonValues, ids, key, schema_hints, string
 from reader import Snapshot
 from reader.schema import Kind, Node
 from reader.tables import Migration, Pool
@@ -50,6 +50,8 @@ def _pool(pool: Pool, section: Section, rows: dict[int, Json], json: Json, value
     yield f"owner of {name!r}", pool.owner, string(entry.get("owner", ""))
     yield f"version of {name!r}", pool.version, entry.get("version", 0)
     yield f"flag of {name!r}", pool.references_unknown, entry.get("referencesUnknown", False)
+    hints = {hint for node in pool.schema for hint in node.hints.values()}
+    yield f"hints of {name!r}", hints, schema_hints(entry.get("type"))
     if pool.resource:
         theirs = [_members(json, "resources")[name]]
     else:

@@ -50,6 +50,8 @@ def _features(snapshot: reader.Snapshot) -> dict[str, object]:
         "references unknown": any(pool.references_unknown for pool in pools),
         "parent role": any(pool.role == 1 for pool in pools),
         "name role": any(pool.role == 2 for pool in pools),
+        "hints of nodes": any(0 in node.hints for pool in pools for node in pool.schema),
+        "hints of members": any(any(node.hints) for pool in pools for node in pool.schema),
         "read-only members": any(member.read_only for pool in pools for node in pool.schema for member in node.members),
     }
 

@@ -2,13 +2,13 @@
 
 import sys
 
-from forgery import broken_blocks, broken_frames, future, unusual
+from forgery import broken_blocks, broken_frames, future, hints, unusual
 from listing import LIST, examine, listed, names_on_disk, path_of
 
 
 def main() -> None:
-    folders = {"forged": unusual.cases(), "future": future.cases()}
-    folders["refused"] = broken_frames.cases() | broken_blocks.cases()
+    folders = {"forged": unusual.cases() | hints.forged(), "future": future.cases()}
+    folders["refused"] = broken_frames.cases() | broken_blocks.cases() | hints.refused()
     for folder, cases in folders.items():
         for case, (intended, data) in cases.items():
             name = f"{folder}/{case}"

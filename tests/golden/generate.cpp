@@ -4,6 +4,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "hinted.hpp"
 #include "worlds.hpp"
 
 namespace ecsnap::golden {
@@ -45,8 +46,11 @@ T or_throw(Result<T> result) {
 }
 
 void generate(const std::filesystem::path& folder) {
-  const Snapshotter snap = snapshotter();
-  const auto keep = [&](const std::string& name, const auto& state, const SaveOptions& options) {
+  Snapshotter snap = snapshotter();
+  snap.components().add<Traveller, Diary>("golden.traveller", "golden.diary");
+  // Those that name no format are of 1.0.
+  const auto keep = [&](const std::string& name, const auto& state, SaveOptions options) {
+    options.format = options.format.value_or(Format::v1_0);
     const std::filesystem::path path = folder / (name + ".snap");
     if (std::filesystem::exists(path)) return;
     or_throw(snap.save(state, path, options));
@@ -74,6 +78,11 @@ void generate(const std::filesystem::path& folder) {
   World wordy;
   wordy.add(wordy.create(), Hero{std::string(800'000, 'a') + "z"});
   keep("continued-block", wordy, {});
+
+  keep("travellers-1.0", travellers(3, true), {.codec = Codec::none});
+  keep("travellers-none", travellers(3, true), {.codec = Codec::none, .format = Format::v1_1});
+  keep("travellers-zstd", travellers(40, true), {.format = Format::v1_1});
+  keep("travellers-described", travellers(3, false), {.format = Format::v1_1});
 }
 
 }  // namespace

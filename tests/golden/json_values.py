@@ -5,10 +5,13 @@ import struct
 from typing import Any
 
 from reader.schema import SCALAR_SIZES, Kind, Schema
-from reader.values import Decimal, Object, Opaque, Packed, Scalar, Value
+from reader.values import Decimal, Hinted, Object, Opaque, Packed, Scalar, Value
 
 # Numbers with a fraction or an exponent are `decimal.Decimal`, so that nothing is rounded.
 Json = Any
+
+_ENCODINGS = {Kind.U8: "utf-8", Kind.U16: "utf-16-le", Kind.U32: "utf-32-le"}
+_TEXT_UNITS = {"utf8": Kind.U8, "utf16": Kind.U16, "utf32": Kind.U32}
 
 
 def string(json: Json) -> bytes:
@@ -27,6 +30,28 @@ def ids(lines: Json) -> list[tuple[int, int]]:
         first, _, last = run.partition("-")
         found += [(slot, int(generation or 0)) for slot in range(int(first), int(last or first) + 1)]
     return found
+
+
+def _units(json: Json, kind: Kind) -> list[Scalar]:
+    if isinstance(json, list):
+        return [Scalar(kind, unit) for unit in json]
+    data, size = json.encode(_ENCODINGS[kind]), SCALAR_SIZES[kind]
+    return [Scalar(kind, int.from_bytes(data[at : at + size], "little")) for at in range(0, len(data), size)]
+
+
+def _text(json: Json, encoding: str) -> Value:
+    return Hinted(b"text", Packed(_TEXT_UNITS[encoding], _units(json, _TEXT_UNITS[encoding])))
+
+
+def schema_hints(json: Json) -> set[bytes]:
+    """Every hint in a type."""
+    if isinstance(json, list):
+        own = {string(json[2])} if len(json) == 3 and isinstance(json[0], str) else set()
+        return own.union(*map(schema_hints, json))
+    if isinstance(json, dict):
+        own = {string(json["hint"])} if "hint" in json else set()
+        return own.union(*(schema_hints(part) for name, part in json.items() if name not in ("readOnly", "values")))
+    return set()
 
 
 class JsonValues:
@@ -66,6 +91,8 @@ class JsonValues:
                 return Object([(key(k), self.value(v, schema, nodes[key(k)], _at(kinds, k))) for k, v in json.items()])
             case Kind.TUPLE:
                 return [self.value(item, schema, of, _at(kinds, 0)) for item, of in zip(json, inner, strict=True)]
+            case Kind.LIST if isinstance(json, str) and node.hints[0] == b"text":
+                return [*_units(json, schema[inner[0]].kind)]
             case Kind.ARRAY | Kind.LIST:
                 return [self.value(item, schema, inner[0], _at(kinds, 0)) for item in json]
             case Kind.OPTIONAL if json is None:
@@ -80,6 +107,20 @@ class JsonValues:
         return self.scalar(json, node.kind)
 
     def keyed(self, json: Json, kinds: Json) -> Value:
+        first = next(iter(json), "") if isinstance(json, dict) else ""
+        if first.startswith("$hint:"):
+            return Hinted(key(first[6:]), self._unhinted(json[first], _without_hints(kinds)))
+        if first.startswith("$") and first[1:] in _TEXT_UNITS:
+            return _text(json[first], first[1:])
+        if isinstance(json, str) and (encoding := _usual(kinds, "$text")):
+            return _text(json, encoding)
+        value = self._unhinted(json, _without_hints(kinds))
+        hint = _usual(kinds, "$list") if isinstance(value, list | Packed) else None
+        if isinstance(value, Object) and len(value.members) == 1:
+            hint = _usual(_at(kinds, first), "$alternative")
+        return Hinted(string(hint), value) if hint else value
+
+    def _unhinted(self, json: Json, kinds: Json) -> Value:
         if json is None:
             return None
         if isinstance(json, bool):
@@ -112,7 +153,17 @@ class JsonValues:
         return self.scalar(json, kind)
 
 
+def _usual(kinds: Json, name: str) -> Json:
+    return kinds.get(name) if isinstance(kinds, dict) else None
+
+
+def _without_hints(kinds: Json) -> Json:
+    hinted = any(_usual(kinds, name) for name in ("$text", "$list", "$alternative"))
+    return kinds.get("$kinds") if hinted else kinds
+
+
 def _at(kinds: Json, place: str | int) -> Json:
+    kinds = _without_hints(kinds)
     if isinstance(kinds, dict):
         return kinds.get(place)
     return kinds[0] if isinstance(kinds, list) and place == 0 else None

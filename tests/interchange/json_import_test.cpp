@@ -149,7 +149,7 @@ TEST_CASE("an edit by hand need not keep the bookkeeping in step") {
       {"id": 2, "generation": 5, "components": {"game.follows": {"leader": 9}}}],
     "orders": {"game.follows": ["2 77 2 0"], "gone": [1]}, "holes": {"game.follows": [50]},
     "free": ["1v3 4v1 3v2 3v9"], "retired": ["2v8"]})"));
-  REQUIRE(owners<Follows>(world) == "2v5 0 1");
+  REQUIRE(owners<Follows>(world) == "2v5 0 1v3");
   REQUIRE(world.get<Follows>({0, 0})->leader == Entity{2, 5});
   REQUIRE(world.unknown_pools().empty());
   REQUIRE(world.create() == Entity{3, 2});

@@ -174,7 +174,7 @@ TEST_CASE("a scene is written as the members of its entities") {
   world.add(second, SceneName{});
   world.destroy(gone);
   REQUIRE(lossless_json(must(snap.capture(world))) == R"({
-  "ecsnap": 1,
+  "ecsnap": 11,
   "schemas": {
     "game.position": {"type": {"structure": [["x", "f32"], ["y", "f32"], ["z", "f32"]]}}
   },

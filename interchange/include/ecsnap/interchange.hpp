@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,10 @@ struct Options {
   std::function<void(std::uint64_t done, std::uint64_t total)> progress = {};
   /// As in `SaveOptions`, for a snapshot of a world that was loaded in part.
   bool overwrite_partial_source = false;
+  /// The format to write. Unset, it is the snapshot's own. `Format::v1_0` gives JSON that release 1.0 loads.
+  std::optional<Format> format = {};
+  /// Is told what may be a mistake in JSON that is read all the same, such as an id that is nearly another of the file.
+  std::function<void(std::string_view warning)> warn = {};
 };
 
 /// Reads a path or a backend of any format, which it tells by content: a snapshot, JSON (Brine2D's too), a model folder
@@ -39,6 +44,7 @@ struct Options {
                                         const Options& options = {}) noexcept;
 
 // The same for a game's own worlds, under the `Snapshotter`'s limits. Migrations, hooks and field evolution apply.
+// An id in JSON that is nearly a registered one is pointed out in the error.
 [[nodiscard]] Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const Location& source,
                                       const LoadOptions& options = {}) noexcept;
 [[nodiscard]] Result<LoadResult> from_json(const Snapshotter& snap, const WorldRef& world, std::string_view text,

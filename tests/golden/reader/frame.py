@@ -12,7 +12,7 @@ from .errors import require
 from .segments import decompress
 
 MAGIC = b"\x89ECS\r\n\x1a\n"
-CONTINUED, SPARE, REQUIRED = 0x100, 0x200, 0x400
+CONTINUED, SPARE, REQUIRED, HINTED = 0x100, 0x200, 0x400, 0x1000
 MAX_DECODED = 4 << 20
 MAX_STORED = MAX_DECODED + (64 << 10)
 
@@ -135,7 +135,8 @@ class Frame:
         header = self._take(32)
         kind, codec, flags, section, stored, decoded, payload_sum, header_sum = struct.unpack("<BBHIIIQQ", header)
         require(header_sum == xxhash.xxh3_64_intdigest(header[:24], seed=offset), "a chunk header has its checksum")
-        require(flags & 0xF800 == 0, "a chunk's high flags are known", "newer")
+        known = HINTED if kind == Type.BLOCK else 0
+        require(flags & 0xF800 & ~known == 0, "a chunk's high flags are known", "newer")
         require(stored <= MAX_STORED, "a chunk's stored size is in bounds")
         require(decoded <= MAX_DECODED, "a chunk's decoded size is in bounds")
         padded = self._take((stored + 15) // 16 * 16)

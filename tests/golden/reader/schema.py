@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import pairwise
 
 from .cursor import Cursor
 from .errors import require
@@ -43,10 +44,12 @@ class Tag(IntEnum):
     PACKED = 19
     LIST = 20
     DECIMAL = 32
+    HINT = 33
 
 
 SCALAR_SIZES = dict(enumerate((1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 4), start=1))
 MAX_NAME = 1024
+HAS_HINTS = 1 << 9
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class Node:
     count: int = 1
     enumerators: list[tuple[bytes, int]] = field(default_factory=list)
     fixed_size: int = 0
+    # By part: 0 for the node itself, or else 1 + the number of a member.
+    hints: dict[int, bytes] = field(default_factory=dict)
 
     def held_by_value(self) -> list[Member]:
         return self.members if Kind.ENUMERATION <= self.kind <= Kind.ARRAY and self.count else []
@@ -120,7 +125,16 @@ def _measure(schema: Schema, number: int, above: int, chains: dict[int, int]) ->
     return chains[number]
 
 
-def read_schema(data: Cursor) -> Schema:
+def _add_hints(data: Cursor, schema: Schema) -> None:
+    hints = data.list_of(lambda d: (d.varint32(), d.varint32(), d.text()))
+    for number, part, hint in hints:
+        require(number < len(schema) and part <= len(schema[number].members), "a hint is about a part of its schema")
+        require(len(hint) <= MAX_NAME, "a hint is at most 1,024 bytes")
+        schema[number].hints[part] = hint
+    require(all(a[:2] < b[:2] for a, b in pairwise(hints)), "hints are in strictly ascending order")
+
+
+def read_schema(data: Cursor, has_hints: bool) -> Schema:
     schema = data.list_of(_node)
     require(len(schema) >= 1, "a schema has a node")
     for node in schema:
@@ -128,4 +142,6 @@ def read_schema(data: Cursor) -> Schema:
     chains: dict[int, int] = {}
     for number in range(len(schema)):
         _measure(schema, number, 0, chains)
+    if has_hints:
+        _add_hints(data, schema)
     return schema

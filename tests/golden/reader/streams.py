@@ -35,6 +35,9 @@ class _Joiner:
         require(depth <= 256, "streams nest at most 256 levels")
         tag = self._copy_token()
         self._seen.add(f"streamed tag {tag}")
+        if tag == Tag.HINT:
+            require(self._key() != 0, "a streamed hint has a key")
+            tag = self._copy_token()
         if tag in SCALAR_SIZES:
             self.side += self._stream(tag, context).take(SCALAR_SIZES[tag])
         elif tag == Tag.STRING:

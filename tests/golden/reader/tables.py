@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from .cursor import Cursor, unzigzag
 from .errors import require
-from .schema import Schema, read_schema
+from .schema import HAS_HINTS, Schema, read_schema
 
 T = TypeVar("T")
 
@@ -83,7 +83,7 @@ def _pool(data: Cursor) -> Pool:
     require(len(key) <= 2, "a pool's key has at most two parts", "newer")
     stable_id, instance, *_ = [*key, b"", b""]
     require(stable_id != b"" and b"#" not in stable_id, "a stable id is not empty and has no #")
-    flags = data.flags(3)
+    flags = data.flags(3 | HAS_HINTS)
     return Pool(
         id=stable_id,
         instance=instance,
@@ -95,7 +95,7 @@ def _pool(data: Cursor) -> Pool:
         holes=data.list_of(Cursor.varint32),
         role=data.varint(),
         role_field=data.text(),
-        schema=read_schema(data),
+        schema=read_schema(data, bool(flags & HAS_HINTS)),
     )
 
 

@@ -39,8 +39,14 @@ class Opaque:
     entity_offsets: list[int]
 
 
+@dataclass(frozen=True)
+class Hinted:
+    hint: bytes
+    value: "Value"
+
+
 # An enumeration is its number, and an optional a list of no item or one.
-Value = None | bytes | Scalar | Decimal | Object | Packed | Opaque | list["Value"]
+Value = None | bytes | Scalar | Decimal | Object | Packed | Opaque | Hinted | list["Value"]
 
 
 class RowReader:
@@ -111,8 +117,17 @@ class RowReader:
         return self._scalar(node.kind, fixed)
 
     def _keyed(self) -> Value:
-        tag = self._number()
+        tag = self._shape.varint()
         self._seen.add(f"tag {tag}")
+        if tag != Tag.HINT:
+            return self._tagged(tag)
+        # The hash leaves it out.
+        number = self._shape.varint()
+        require(1 <= number <= len(self._keys), "a hint is in the keys lane")
+        return Hinted(self._keys[number - 1], self._tagged(self._shape.varint()))
+
+    def _tagged(self, tag: int) -> Value:
+        self.renumbered_shape += varint(tag)
         match tag:
             case Tag.NULL:
                 return None

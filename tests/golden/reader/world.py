@@ -8,7 +8,7 @@ from .cursor import Seen
 from .errors import require
 from .schema import Kind, Node, Schema
 from .tables import Catalog, Pool
-from .values import Object, RowReader, Value
+from .values import Hinted, Object, RowReader, Value
 
 SLOTS, LIVE, FREE, SHARED, FIRST_POOL = range(5)
 
@@ -84,7 +84,8 @@ class World:
     def _add_shared(self, block: Block) -> None:
         block.lanes.require_only("keys", "shape", "side")
         self._add_values(block, [Node(Kind.KEYED)])
-        for value in self.sections[SHARED].values[block.first_row :]:
+        for row in self.sections[SHARED].values[block.first_row :]:
+            value = row.value if isinstance(row, Hinted) else row
             require(isinstance(value, Object) and len(value.members) == 1, "a shared row is an object of one member")
 
     def _add_pool(self, block: Block) -> None:

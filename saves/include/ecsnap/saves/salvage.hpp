@@ -20,6 +20,8 @@ struct SalvageOptions {
   Threads threads = {};
   /// In place of the `Snapshotter`'s own. The damaged file is held in memory, and counts as `memory_bytes`.
   std::optional<Limits> limits = {};
+  /// For the new file. Unset, it is that of the damaged one.
+  std::optional<Format> format = {};
 };
 
 struct SalvageResult {

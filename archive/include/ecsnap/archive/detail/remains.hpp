@@ -42,6 +42,7 @@ class Remains {
   /// The error for a snapshot of which nothing can be recovered. It names any that follow.
   [[nodiscard]] tl::unexpected<Error> nothing_left(std::string_view reason) const;
 
+  Format format = default_format;  ///< A guess, where both the file header and the footer are damaged.
   std::optional<Manifest> manifest;
   std::map<std::uint32_t, Catalog> catalogs;
   std::vector<Record> blocks;       ///< By world, section and first row.

@@ -11,6 +11,9 @@ namespace ecsnap::detail {
 
 using Progress = decltype(interchange::Options::progress);
 
+/// The member "ecsnap" of JSON in this format.
+[[nodiscard]] constexpr std::uint32_t json_version(Format format) noexcept { return format == Format::v1_0 ? 1 : 11; }
+
 enum class FileFormat : std::uint8_t { snapshot, json, model_folder, zenecs };
 
 /// What `read_document` found its source to be.
@@ -33,11 +36,13 @@ struct Origin {
 
 /// A part of a document. With an entity or a component, only those and their schemas are written.
 struct JsonSelection {
-  /// Only this world, as a file of its own, with no metadata, plugins or attachments.
+  /// Only this world, as a file of its own, with no metadata or attachments.
   std::optional<std::size_t> world = {};
   std::optional<std::uint32_t> entity = {};
   std::optional<std::string> component = {};  ///< A stable id, for all its instances, or "id#instance".
   Limits limits = {};                         ///< Those that the JSON is to be read with.
+  /// Without the plugins, a load cannot tell which of their migrations the data has had. A model has them in its index.
+  bool plugins = true;
 };
 
 /// Does not flush `out`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,16 @@ struct Document {
   std::vector<PluginInfo> plugins;
   std::vector<Part> worlds;
   std::map<std::string, std::vector<std::byte>, std::less<>> attachments;
+  /// None for foreign and schemaless input, which is written in the default. One of format 1.0 has no hints.
+  std::optional<Format> format = {};
+  std::vector<std::string> warnings = {};  ///< What may be a mistake in the text that it was read from.
 };
 static_assert(std::is_nothrow_move_constructible_v<Document>, "a Result ends the program if a move throws");
 
 /// Checks every entity and value. A path is named in the error. `info` is filled for a path or a backend.
+/// A `format` takes the place of the source's own.
 [[nodiscard]] Result<Document> open_document(const LoadSource& source, const Limits& limits,
-                                             SnapshotInfo* info = nullptr) noexcept;
+                                             SnapshotInfo* info = nullptr, std::optional<Format> format = {}) noexcept;
 /// Checks every record against its schema. The document's worlds are left as they were, but for their provenance.
 [[nodiscard]] Result<Snapshot> capture_document(Document& document, const Limits& limits) noexcept;
 

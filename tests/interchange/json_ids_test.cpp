@@ -1,0 +1,73 @@
+// Ids that people type: of an entity that takes a dead one's place, of a component, and in data with no schema.
+#include <ecsnap/interchange.hpp>
+
+#include "support/test.hpp"
+
+namespace ecsnap::test {
+namespace {
+
+struct Hunter {
+  Entity prey;
+};
+ECSNAP_FIELDS(Hunter, prey);
+
+Snapshotter hunting_snapshotter() {
+  Snapshotter snap;
+  snap.components().add<Hunter>("game.hunter.v1");
+  return snap;
+}
+
+TEST_CASE("an entity that is added with a dead one's id does not revive references to it") {
+  const auto load = [](std::string_view members, std::string_view dead) {
+    World world;
+    REQUIRE_OK(interchange::from_json(hunting_snapshotter(), world,
+                                      R"({"ecsnap": 1,
+      "schemas": {"game.hunter.v1": {"type": {"structure": {"prey": "entity"}}}},
+      "entities": [{"id": 0, "components": {"game.hunter.v1": {"prey": "1v0"}}},
+                   {"id": 2, "parentId": 1, "components": {"game.hunter.v1": {"prey": 1}}},
+                   {"id": 1)" + std::string(members) +
+                                          "}], " + std::string(dead) + "}"));
+    const Entity added = world.get<Hunter>({2, 0})->prey;
+    CHECK(world.alive(added));
+    CHECK(Scene(world).parent({2, 0}) == added);
+    CHECK(world.alive(world.get<Hunter>({0, 0})->prey) == (added.generation == 0));
+    CHECK(world.create().index == 3);
+    return added;
+  };
+  CHECK(load("", R"("free": ["1v3"])") == Entity{1, 3});
+  CHECK(load("", R"("retired": ["1v3"])") == Entity{1, 4});
+  CHECK(load(R"(, "generation": 9)", R"("free": ["1v3"])") == Entity{1, 9});
+  CHECK(load(R"(, "generation": 0)", R"("free": ["1v3"])") == Entity{1, 0});
+}
+
+std::string with_ids(std::initializer_list<std::string_view> ids, std::string_view schemas = "{}") {
+  std::string text = R"({"schemas": )" + std::string(schemas) + R"(, "entities": [)";
+  int number = 0;
+  for (const std::string_view id : ids) {
+    text += "\n{\"id\": " + std::to_string(number++) + R"(, "components": {")" + std::string(id) +
+            R"(": {"prey": null}}},)";
+  }
+  return text + "]}";
+}
+
+std::string warnings_of(const std::string& json) {
+  std::string all;
+  REQUIRE_OK(interchange::from_json(json, {.warn = [&](std::string_view warning) { all += warning; }}));
+  return all;
+}
+
+TEST_CASE("an id with no schema that is nearly another of the file is pointed out") {
+  const char* schemas = R"({"game.hunter.v1": {"type": "keyed"}})";
+  for (const char* id : {"game.huntre.v1", "game.Hunter.v1", "game.hunter", "game.hunter.v2", "hunter"}) {
+    CHECK(warnings_of(with_ids({id}, schemas)) ==
+          "line 2: '" + std::string(id) +
+              "' has no schema, and is taken for a new type; did you mean 'game.hunter.v1'?");
+  }
+  CHECK(contains(warnings_of(with_ids({"Helth", "Health", "Health"})), "line 2: 'Helth'"));
+  CHECK(contains(warnings_of(with_ids({"Health", "Helth"})), "line 3: 'Helth'"));
+  CHECK(warnings_of(with_ids({"game.hunter.v1", "game.farmer.v1"}, schemas)).empty());
+  CHECK(warnings_of(with_ids({"Position", "Rotation", "Slot1", "Slot2", "ScaleX", "ScaleY", "hp", "mp"})).empty());
+}
+
+}  // namespace
+}  // namespace ecsnap::test
