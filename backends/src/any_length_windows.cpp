@@ -94,7 +94,7 @@ std::filesystem::file_time_type last_write_time(const path& name, std::error_cod
 
 bool equivalent(const path& one, const path& other, std::error_code& error) {
   const auto identity = [&](const path& name) {
-    const file_type type = status(name, error).type();
+    const file_type type = any_length::status(name, error).type();
     return type == file_type::regular || type == file_type::directory ? information_on(name, error) : std::nullopt;
   };
   const auto first = identity(one);
@@ -106,7 +106,7 @@ bool equivalent(const path& one, const path& other, std::error_code& error) {
 bool create_directory(const path& name, std::error_code& error) {
   const std::wstring text = long_name(name);
   if (succeeded(::CreateDirectoryW(text.c_str(), nullptr) != FALSE, error)) return true;
-  if (std::error_code unknown; is_directory(status(name, unknown))) error.clear();
+  if (std::error_code unknown; is_directory(any_length::status(name, unknown))) error.clear();
   return false;
 }
 
