@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 
@@ -141,6 +142,11 @@ Result<void> sync_folder(const std::filesystem::path& folder) {
   ::close(descriptor);
   if (error == 0 || has_no_folder_sync(error)) return {};
   return system_failure("sync its folder", error);
+}
+
+std::string machine_name() {
+  std::array<char, 256> name{};
+  return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "";
 }
 
 void remove_file(const std::filesystem::path& path) noexcept { ::unlink(path.c_str()); }

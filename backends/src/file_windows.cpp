@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -213,6 +214,12 @@ Result<void> sync_folder(const std::filesystem::path& folder) {
   for (const DWORD harmless : {ERROR_SUCCESS, ERROR_INVALID_FUNCTION, ERROR_ACCESS_DENIED, ERROR_NOT_SUPPORTED})
     if (number == harmless) return {};
   return system_failure("sync its folder", number);
+}
+
+std::string machine_name() {
+  std::array<char, 256> name{};
+  auto size = static_cast<DWORD>(name.size());
+  return ::GetComputerNameA(name.data(), &size) != FALSE ? name.data() : "";
 }
 
 void remove_file(const std::filesystem::path& path) noexcept {

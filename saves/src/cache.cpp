@@ -12,10 +12,10 @@
 namespace ecsnap {
 namespace detail {
 
-/// Times are coarse and can be set, so the end of the file counts too: the footer has an id of all the content.
+/// Times are coarse and can be set, so the end of the file counts too.
 struct FileVersion {
   std::uint64_t stamp = 0;
-  std::array<std::byte, 48> end{};
+  FileEnd end{};
   bool operator==(const FileVersion&) const = default;
 };
 
@@ -23,16 +23,10 @@ namespace {
 
 // Empty for a pipe or a device.
 Result<std::optional<FileVersion>> version_of(File& file) {
-  const std::optional<std::uint64_t> size = file.size();
-  if (!size) return std::nullopt;
-  FileVersion version{file.stamp()};
-  ECSNAP_TRY(file.seek(*size - std::min<std::uint64_t>(*size, version.end.size())));
-  for (std::span<std::byte> rest = version.end; !rest.empty();) {
-    ECSNAP_TRY_VALUE(got, file.read(rest));
-    rest = rest.subspan(got == 0 ? rest.size() : got);
-  }
-  ECSNAP_TRY(file.seek(0));
-  return version;
+  if (!file.size()) return std::nullopt;
+  const std::uint64_t stamp = file.stamp();
+  ECSNAP_TRY_VALUE(end, read_file_end(file));
+  return FileVersion{stamp, end};
 }
 
 }  // namespace

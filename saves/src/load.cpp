@@ -7,6 +7,7 @@
 #include "provenance.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
+#include "slot_keys.hpp"
 #include "snapshot_data.hpp"
 #include "source.hpp"
 
@@ -134,6 +135,7 @@ Result<void> Load::settle(Stager::Staged& staged) {
     provenance = provenance_of(state_, stager.manifest, staged.number);
   }
   provenance.partial_source = partial_source_;
+  provenance.slot_record = slot_record_in(stager.manifest.metadata);
   if (migrates_[staged.number]) {
     ECSNAP_TRY_VALUE(ran, MigrationAccess::run_pending(state_.migrations, world));
     std::ranges::move(ran, std::back_inserter(stager.result.migrations));

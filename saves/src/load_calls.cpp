@@ -1,6 +1,7 @@
 // The calls of Snapshotter that read.
 #include "ecsnap/saves/detail/document.hpp"
 #include "load.hpp"
+#include "slot_keys.hpp"
 #include "source.hpp"
 
 namespace ecsnap {
@@ -39,7 +40,9 @@ Result<Snapshot> Snapshotter::read(const LoadSource& source, const LoadOptions& 
 Result<Manifest> Snapshotter::read_manifest(const LoadSource& source, const LoadOptions& options) const noexcept {
   return state_->call_on(source.location(), [&] {
     detail::Budget budget = state_->budget_for(options);
-    return detail::read_source_manifest(source, budget);
+    Result<Manifest> manifest = detail::read_source_manifest(source, budget);
+    if (manifest) detail::erase_slot_keys(manifest->metadata);
+    return manifest;
   });
 }
 
@@ -55,7 +58,9 @@ Result<SnapshotInfo> Snapshotter::inspect(const Location& file, const LoadOption
   return state_->call_on(file, [&] {
     detail::Budget budget = state_->budget_for(options);
     detail::IgnoringSink sink;
-    return detail::read_file(file, sink, budget, state_->threads_for(options.threads));
+    Result<SnapshotInfo> info = detail::read_file(file, sink, budget, state_->threads_for(options.threads));
+    if (info) detail::erase_slot_keys(info->manifest.metadata);
+    return info;
   });
 }
 
@@ -69,6 +74,7 @@ Result<SnapshotInfo> Snapshotter::verify(const Location& file, const LoadOptions
       ECSNAP_TRY(detail::in_world(detail::check_parents(staged.world), info.manifest.worlds[staged.number].name,
                                   stager.worlds.size()));
     }
+    detail::erase_slot_keys(info.manifest.metadata);
     return std::move(info);
   });
 }

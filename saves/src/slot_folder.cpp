@@ -5,6 +5,7 @@
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/backends/detail/portable_names.hpp"
 #include "ecsnap/core/detail/parse.hpp"
+#include "slot_keys.hpp"
 #include "source.hpp"
 
 namespace ecsnap::detail {
@@ -44,13 +45,14 @@ Result<void> read_slot(Slot& slot, const Limits& limits, std::string_view thumbn
   }
   slot.info.metadata = std::move(manifest->metadata);
   slot.has_thumbnail = std::ranges::count(manifest->attachments, thumbnail, &AttachmentInfo::name) != 0;
-  const auto entry = slot.info.metadata.find(slot_number_key);
-  if (entry == slot.info.metadata.end()) return {};
-  if (const auto number = parse_whole<std::uint64_t>(entry->second); number && *number <= highest_slot_number) {
+  const std::string_view record = slot_record_in(slot.info.metadata);
+  const auto number = parse_whole<std::uint64_t>(record.substr(0, record.find(' ')));
+  if (number && *number <= highest_slot_number) {
     slot.number = *number;
     slot.numbered = true;
+    slot.lineage = Lineage::parse(record);
   }
-  slot.info.metadata.erase(entry);
+  erase_slot_keys(slot.info.metadata);
   return {};
 }
 

@@ -2,18 +2,16 @@
 #pragma once
 
 #include "ecsnap/saves/slots.hpp"
+#include "slot_lineage.hpp"
 
 namespace ecsnap::detail {
-
-/// In each save's metadata: one more than the highest in the folder. Clocks jump, and copying a folder changes its
-/// times.
-inline constexpr std::string_view slot_number_key = "ecsnap.slot";
 
 struct Slot {
   SlotInfo info;
   std::uint64_t number = 0;
   bool numbered = false;  ///< Otherwise its number is that of the last save that was written before it.
   bool has_thumbnail = false;
+  std::optional<Lineage> lineage = {};
 };
 
 [[nodiscard]] Result<void> check_slot_name(std::string_view name);

@@ -5,7 +5,8 @@
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/backends/detail/portable_names.hpp"
 #include "load.hpp"
-#include "slot_folder.hpp"
+#include "slot_history.hpp"
+#include "slot_keys.hpp"
 #include "source.hpp"
 #include "write.hpp"
 
@@ -18,18 +19,42 @@ bool is_damage(ErrorCode code) noexcept {
   return code == corrupt || code == truncated || code == empty || code == foreign || code == io;
 }
 
+Result<std::vector<Slot>> read_histories(const std::filesystem::path& folder, const Limits& limits,
+                                         std::size_t autosaves) {
+  ECSNAP_TRY_VALUE(slots, public_call(folder, [&] { return read_slots(folder, limits); }));
+  ECSNAP_TRY(infer_lineages(slots, autosaves));
+  return std::move(slots);
+}
+
+// The record of the save that the first of the worlds which knows one was loaded from.
+std::string origin_of(const Worlds& worlds) {
+  std::vector<NamedWorld> all;
+  list_worlds(worlds, all);
+  for (const NamedWorld& one : all) {
+    const std::string& record = state_of(adapter_of(one.world).annex()).provenance.slot_record;
+    if (!record.empty()) return record;
+  }
+  return {};
+}
+
 /// One save to a folder. It holds no reference, so that it can go on in the background.
 struct SlotWrite {
   Result<SaveResult> operator()(SnapshotSave& save, Task* task) const {
     ECSNAP_TRY_VALUE(opened, public_call(folder, [&] { return Folder::create(folder); }));
     const Folder::Lock lock = opened.lock(true);  // Against another process, which would choose the same number.
     remove_leftovers(folder);
-    ECSNAP_TRY_VALUE(slots, public_call(folder, [&] { return read_slots(folder, limits); }));
+    ECSNAP_TRY_VALUE(slots, read_histories(folder, limits, autosaves));
     const std::uint64_t number = next_number(slots);
     ECSNAP_TRY_VALUE(path, name ? named_path(slots, *name) : new_path(slots, number));
     save.metadata.insert_or_assign(std::string(slot_number_key), std::to_string(number));
+    const Lineage lineage = next_lineage(slots, folder, number, origin, memory->get());
+    std::string record = lineage.text();
+    save.metadata.insert_or_assign(std::string(slot_history_key), record);
     Result<SaveResult> saved = public_call(path, [&] { return save.write(path, task); });
-    if (saved && !name) rotate(slots, save);
+    if (!saved) return saved;
+    memory->set({std::move(record), true});
+    // Where it fails, it keeps too many.
+    if (!name) (void)guarded([&] { return rotate(slots, lineage, save); });
     return saved;
   }
 
@@ -60,64 +85,91 @@ struct SlotWrite {
     return (slots.empty() ? 0 : slots.front().number) + (hidden ? leap : 1);
   }
 
-  // Only an autosave whose checksums are right counts as kept, so a damaged one never takes the place of a whole one.
-  // Where it cannot tell, it keeps too many.
-  void rotate(const std::vector<Slot>& earlier, const SnapshotSave& save) const noexcept {
+  // Keeps the newest autosaves of the new save's own history, and the newest save of each other one. Only a save whose
+  // checksums are right counts as kept, so a damaged one never takes the place of a whole one.
+  Result<void> rotate(const std::vector<Slot>& earlier, const Lineage& newest, const SnapshotSave& save) const {
     const auto count = std::ranges::count_if(earlier, [](const Slot& one) { return one.info.autosave; });
-    if (static_cast<std::size_t>(count) < autosaves) return;
+    if (static_cast<std::size_t>(count) < autosaves) return {};
     std::size_t kept = 1;
+    Lineage kept_of_others;
     for (const Slot& slot : earlier) {
+      if (cannot_be_judged(slot)) continue;
+      const bool own = !slot.lineage || newest.follows(*slot.lineage);
+      if (!own && !kept_of_others.follows(*slot.lineage)) {
+        if (is_whole(slot)) kept_of_others.follow(*slot.lineage);
+        continue;
+      }
       if (!slot.info.autosave) continue;
-      if (kept < autosaves) {
-        kept += guarded([&] { return check_whole_slot(slot.info.path); }) ? 1 : 0;
-      } else if (guarded([&] { return save.check_may_replace(slot.info.path); })) {
+      if (own && kept < autosaves) {
+        kept += is_whole(slot) ? 1 : 0;
+      } else if (save.check_may_replace(slot.info.path)) {
         remove_file(slot.info.path);
       }
     }
+    return {};
   }
 
-  Result<void> check_whole_slot(const std::filesystem::path& path) const {
-    Budget budget(limits);
-    IgnoringSink sink;
-    ECSNAP_TRY(read_file(path, sink, budget, 1));
-    return {};
+  // One that cannot be read just now, or by this build, may be of any history.
+  static bool cannot_be_judged(const Slot& slot) noexcept {
+    return slot.info.error && (slot.info.error->code == ErrorCode::io || !is_damage(slot.info.error->code));
+  }
+
+  bool is_whole(const Slot& slot) const noexcept {
+    const auto check = [&] {
+      Budget budget(limits);
+      IgnoringSink sink;
+      return read_file(slot.info.path, sink, budget, 1);
+    };
+    return guarded(check).has_value();
   }
 
   std::filesystem::path folder;
   std::optional<std::string> name;  ///< Empty for an autosave.
   std::size_t autosaves;
   Limits limits;
+  std::shared_ptr<SlotMemory> memory;
+  std::string origin = {};
 };
 
-Result<SlotWrite> slot_write(const SnapshotterState& snap, const std::filesystem::path& folder,
-                             const SlotOptions& options, std::optional<std::string_view> name) {
-  if (name) ECSNAP_TRY(check_slot_name(*name));
-  if (!name && options.autosaves == 0) return fail(ErrorCode::invalid_argument, "SlotOptions::autosaves is 0");
-  return SlotWrite{folder, std::optional<std::string>(name), options.autosaves, snap.limits};
+Result<void> check_not_moved_from(const std::shared_ptr<SlotMemory>& memory) {
+  if (memory) return {};
+  return fail(ErrorCode::invalid_argument, "the SaveSlots has been moved from");
 }
 
-Result<SaveResult> save_slot(const SnapshotterState& snap, const Result<SlotWrite>& write, const Worlds& worlds,
+Result<SlotWrite> slot_write(const SnapshotterState& snap, const std::filesystem::path& folder,
+                             const SlotOptions& options, const std::shared_ptr<SlotMemory>& memory,
+                             std::optional<std::string_view> name) {
+  ECSNAP_TRY(check_not_moved_from(memory));
+  if (name) ECSNAP_TRY(check_slot_name(*name));
+  if (!name && options.autosaves == 0) return fail(ErrorCode::invalid_argument, "SlotOptions::autosaves is 0");
+  return SlotWrite{folder, std::optional<std::string>(name), options.autosaves, snap.limits, memory};
+}
+
+Result<SaveResult> save_slot(const SnapshotterState& snap, Result<SlotWrite> write, const Worlds& worlds,
                              const SaveOptions& options) {
   if (!write) return failure(write.error());
   snap.tasks.wait_for(TaskPlace::of_folder(write->folder));
   ECSNAP_TRY_VALUE(save, SnapshotSave::of(snap, worlds, options));
+  write->origin = origin_of(worlds);
   return (*write)(save, nullptr);
 }
 
-Result<Background<SaveResult>> start_slot(const SnapshotterState& snap, const Result<SlotWrite>& write,
-                                          const Worlds& worlds, const SaveOptions& options) {
+Result<Background<SaveResult>> start_slot(const SnapshotterState& snap, Result<SlotWrite> write, const Worlds& worlds,
+                                          const SaveOptions& options) {
   if (!write) return failure(write.error());
   ECSNAP_TRY_VALUE(save, SnapshotSave::of(snap, worlds, options));
+  write->origin = origin_of(worlds);
   return std::move(save).start(snap, TaskPlace::of_folder(write->folder), *write);
 }
 
 template <class Target>
 Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesystem::path& folder,
+                                 std::size_t autosaves, const std::shared_ptr<SlotMemory>& memory,
                                  const LoadOptions& options, Target& target) {
+  ECSNAP_TRY(check_not_moved_from(memory));
   snap.tasks.wait_for(TaskPlace::of_folder(folder));
   remove_leftovers(folder);
-  ECSNAP_TRY_VALUE(slots,
-                   public_call(folder, [&] { return read_slots(folder, options.limits.value_or(snap.limits)); }));
+  ECSNAP_TRY_VALUE(slots, read_histories(folder, options.limits.value_or(snap.limits), autosaves));
   if (slots.empty()) return fail(ErrorCode::not_found, display(folder), ": it holds no save");
   LatestResult result;
   for (Slot& slot : slots) {
@@ -125,10 +177,14 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
     Load load(snap, options, std::is_same_v<Target, Model>);
     const Result<void> staged = public_call(slot.info.path, [&] { return load.stage(slot.info.path); });
     if (staged) {
+      slot.info.error.reset();
+      // The first is the history of the save that is loaded.
+      const std::vector<const Slot*> newest = newest_of_histories(slots);
+      for (std::size_t i = 1; i < newest.size(); ++i) result.other_histories.push_back(newest[i]->info);
+      std::string record(slot_record_in(load.stager.manifest.metadata));
       // What fails from here on, such as a hook, is no fault of the file's.
       ECSNAP_TRY(public_call(slot.info.path, [&] { return load.commit(target); }));
-      Metadata& metadata = load.stager.result.metadata;
-      if (const auto number = metadata.find(slot_number_key); number != metadata.end()) metadata.erase(number);
+      memory->set({std::move(record), false});
       static_cast<LoadResult&>(result) = std::move(load.stager.result);
       return result;
     }
@@ -146,29 +202,33 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
 }  // namespace detail
 
 SaveSlots::SaveSlots(const Snapshotter& snap, const std::filesystem::path& folder, SlotOptions options)
-    : snap_(&detail::state_of(snap)), folder_(detail::absolute_path(folder)), options_(std::move(options)) {}
+    : snap_(&detail::state_of(snap)),
+      folder_(detail::absolute_path(folder)),
+      options_(std::move(options)),
+      memory_(std::make_shared<detail::SlotMemory>()) {}
 
 Result<SaveResult> SaveSlots::save(const Worlds& worlds, std::string_view name,
                                    const SaveOptions& options) const noexcept {
   return detail::guarded(
-      [&] { return save_slot(*snap_, detail::slot_write(*snap_, folder_, options_, name), worlds, options); });
+      [&] { return save_slot(*snap_, detail::slot_write(*snap_, folder_, options_, memory_, name), worlds, options); });
 }
 
 Result<Background<SaveResult>> SaveSlots::save_in_background(const Worlds& worlds, std::string_view name,
                                                              const SaveOptions& options) const noexcept {
-  return detail::guarded(
-      [&] { return start_slot(*snap_, detail::slot_write(*snap_, folder_, options_, name), worlds, options); });
+  return detail::guarded([&] {
+    return start_slot(*snap_, detail::slot_write(*snap_, folder_, options_, memory_, name), worlds, options);
+  });
 }
 
 Result<SaveResult> SaveSlots::autosave(const Worlds& worlds, const SaveOptions& options) const noexcept {
   return detail::guarded(
-      [&] { return save_slot(*snap_, detail::slot_write(*snap_, folder_, options_, {}), worlds, options); });
+      [&] { return save_slot(*snap_, detail::slot_write(*snap_, folder_, options_, memory_, {}), worlds, options); });
 }
 
 Result<Background<SaveResult>> SaveSlots::autosave_in_background(const Worlds& worlds,
                                                                  const SaveOptions& options) const noexcept {
   return detail::guarded(
-      [&] { return start_slot(*snap_, detail::slot_write(*snap_, folder_, options_, {}), worlds, options); });
+      [&] { return start_slot(*snap_, detail::slot_write(*snap_, folder_, options_, memory_, {}), worlds, options); });
 }
 
 Result<std::vector<SlotInfo>> SaveSlots::list(const LoadOptions& options) const noexcept {
@@ -204,11 +264,14 @@ Result<std::filesystem::path> SaveSlots::find(std::string_view name) const noexc
 }
 
 Result<LatestResult> SaveSlots::load_latest(const WorldRef& world, const LoadOptions& options) const noexcept {
-  return detail::guarded([&] { return detail::load_newest(*snap_, folder_, options, detail::adapter_of(world)); });
+  return detail::guarded([&] {
+    return detail::load_newest(*snap_, folder_, options_.autosaves, memory_, options, detail::adapter_of(world));
+  });
 }
 
 Result<LatestResult> SaveSlots::load_latest(Model& model, const LoadOptions& options) const noexcept {
-  return detail::guarded([&] { return detail::load_newest(*snap_, folder_, options, model); });
+  return detail::guarded(
+      [&] { return detail::load_newest(*snap_, folder_, options_.autosaves, memory_, options, model); });
 }
 
 Result<void> SaveSlots::remove(std::string_view name) const noexcept {

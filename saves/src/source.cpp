@@ -61,6 +61,18 @@ Result<std::vector<std::byte>> read_source_attachment(const LoadSource& source, 
   return std::move(stager.result.attachments.begin()->second);
 }
 
+Result<FileEnd> read_file_end(File& file) {
+  FileEnd end{};
+  const std::uint64_t size = file.size().value_or(0);
+  ECSNAP_TRY(file.seek(size - std::min<std::uint64_t>(size, end.size())));
+  for (std::span<std::byte> rest = end; !rest.empty();) {
+    ECSNAP_TRY_VALUE(got, file.read(rest));
+    rest = rest.subspan(got == 0 ? rest.size() : got);
+  }
+  ECSNAP_TRY(file.seek(0));
+  return end;
+}
+
 Result<Snapshot> read_snapshot(const Location& file, Budget budget, const Threads& threads, Task* task) {
   auto data = std::make_shared<SnapshotData>();
   SnapshotBuilder builder(*data);

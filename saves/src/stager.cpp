@@ -5,6 +5,7 @@
 #include "costs.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
+#include "slot_keys.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -53,6 +54,7 @@ void Stager::recycle() noexcept {
 Result<void> Stager::begin(const Manifest& file_manifest) {
   manifest = file_manifest;
   result.metadata = manifest.metadata;
+  erase_slot_keys(result.metadata);
   if (on_manifest) ECSNAP_TRY(on_manifest(manifest));
   for (const AttachmentInfo& attachment : manifest.attachments) {
     std::vector<std::byte>*& bytes = attachments_.emplace_back();

@@ -3,4 +3,4 @@ ecsnap_test(saves budget_test.cpp limits_test.cpp round_trip_test.cpp snapshotte
 target_sources(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench/workload/history.cpp)
 target_include_directories(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 ecsnap_test(worlds hash_test.cpp merge_test.cpp worlds_test.cpp)
-ecsnap_test(running cache_test.cpp history_test.cpp slots_test.cpp)
+ecsnap_test(running cache_test.cpp history_test.cpp slot_histories_test.cpp slots_test.cpp)

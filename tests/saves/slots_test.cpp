@@ -54,6 +54,24 @@ TEST_CASE_METHOD(Slotted, "Slots are listed with metadata and thumbnail, by a pr
   CHECK(model.at("").size() == 1);
 }
 
+TEST_CASE_METHOD(Slotted, "Every call gives the game's own metadata, and a copy of a slot keeps its place") {
+  const Metadata own{{"level", "3"}};
+  must(slots.autosave(at(1)));
+  must(slots.save(at(2), "Castle", {.metadata = own}));
+  const fs::path path = must(slots.find("Castle"));
+  const Snapshot snapshot = must(snap.read(path));
+  for (const Metadata& given :
+       {must(slots.list())[0].metadata, must(slots.load_latest(world)).metadata, must(snap.load(world, path)).metadata,
+        must(snap.restore(world, snapshot)).metadata, must(snap.merge(world, path)).metadata,
+        must(snap.read_manifest(path)).metadata, must(snap.read_manifest(snapshot)).metadata,
+        must(snap.inspect(path)).manifest.metadata, must(snap.verify(path)).manifest.metadata}) {
+    CHECK(given == own);
+  }
+  must(slots.autosave(at(3)));
+  must(snap.save(snapshot, path, {.codec = Codec::none}));
+  CHECK(names() == "autosave-3 Castle autosave-1 ");
+}
+
 TEST_CASE_METHOD(Slotted, "Autosaves rotate, named saves stay, and order does not depend on the clock") {
   must(slots.save(at(0), "manual"));
   for (int i = 1; i <= 10; ++i) must(slots.autosave(at(static_cast<float>(i))));

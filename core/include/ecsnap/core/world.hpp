@@ -25,7 +25,8 @@ struct Provenance {
   std::vector<std::string> owners;
   std::vector<MigrationInfo> migrations;
   std::vector<PluginInfo> plugins;
-  std::string partial_source;  ///< The path, in UTF-8, if only a part of it was loaded.
+  std::string partial_source;    ///< The path, in UTF-8, if only a part of it was loaded.
+  std::string slot_record = {};  ///< Places the save that it was loaded from among its folder's slots.
   bool operator==(const Provenance&) const = default;
 };
 

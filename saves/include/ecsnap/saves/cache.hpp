@@ -30,8 +30,8 @@ class SnapshotCache {
   SnapshotCache& operator=(SnapshotCache&& other) noexcept;
   ~SnapshotCache();
 
-  /// As `Snapshotter::read`. Each call looks at the file's time, size and content id, and reads it again if one has
-  /// changed. Failures are not kept.
+  /// As `Snapshotter::read`, so it keeps the whole file, and uses only the options `limits` and `threads`. Each call
+  /// looks at the file's time, size and content id, and reads it again if one has changed. Failures are not kept.
   [[nodiscard]] Result<Snapshot> read(const std::filesystem::path& path, const LoadOptions& options = {}) noexcept;
 
   /// Snapshots that it has given out stay valid.

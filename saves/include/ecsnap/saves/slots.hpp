@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,8 +11,12 @@
 
 namespace ecsnap {
 
+namespace detail {
+class SlotMemory;
+}
+
 struct SlotOptions {
-  /// How many autosaves are kept. At least 1.
+  /// How many autosaves are kept, besides the newest of each other history. At least 1.
   std::size_t autosaves = 3;
   /// The attachment that `list` gives. Empty for none.
   std::string thumbnail = "thumbnail";
@@ -33,10 +38,14 @@ struct LatestResult : LoadResult {
   std::string name;
   /// The later saves that were damaged, newest first. Tell the player of them.
   std::vector<SlotInfo> skipped;
+  /// The newest save of each history that the loaded one does not carry on from, as when two machines share the folder
+  /// and both have played on. It may hold later progress, so let the player choose. Each is kept, and listed here,
+  /// until it is removed or play goes on from it. The entries have no thumbnails.
+  std::vector<SlotInfo> other_histories = {};
 };
 
-/// A folder of named saves and rotating autosaves, which is made by the first save. It borrows the `Snapshotter`, and
-/// holds nothing else, so all calls are safe from many threads and processes. Saves land in the order of the calls.
+/// A folder of named saves and rotating autosaves, which is made by the first save. It borrows the `Snapshotter`.
+/// All calls are safe from many threads and processes. Saves land in the order of the calls.
 class SaveSlots {
  public:
   SaveSlots(const Snapshotter& snap, const std::filesystem::path& folder, SlotOptions options = {});
@@ -47,7 +56,8 @@ class SaveSlots {
                                         const SaveOptions& options = {}) const noexcept;
   [[nodiscard]] Result<Background<SaveResult>> save_in_background(const Worlds& worlds, std::string_view name,
                                                                   const SaveOptions& options = {}) const noexcept;
-  /// Writes a new "autosave-N", and only once that is safe on the disk removes the oldest.
+  /// Writes a new "autosave-N", and only once that is safe on the disk removes the oldest. It never removes
+  /// the newest save of another history.
   [[nodiscard]] Result<SaveResult> autosave(const Worlds& worlds, const SaveOptions& options = {}) const noexcept;
   [[nodiscard]] Result<Background<SaveResult>> autosave_in_background(const Worlds& worlds,
                                                                       const SaveOptions& options = {}) const noexcept;
@@ -67,6 +77,7 @@ class SaveSlots {
   const detail::SnapshotterState* snap_;
   std::filesystem::path folder_;
   SlotOptions options_;
+  std::shared_ptr<detail::SlotMemory> memory_;
 };
 
 }  // namespace ecsnap

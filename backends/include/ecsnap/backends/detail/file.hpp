@@ -115,6 +115,9 @@ void remove_leftovers(const std::filesystem::path& folder) noexcept;
 [[nodiscard]] std::string lasting_name(const std::filesystem::path& path);
 [[nodiscard]] bool same_file(const std::filesystem::path& path, std::string_view lasting);
 
+/// The name of this computer, or nothing if it has none.
+[[nodiscard]] std::string machine_name();
+
 struct FileIdentity {
   std::filesystem::path absolute;
   std::uint64_t stamp = 0;  ///< Never 0. It changes when the file is written or replaced.
