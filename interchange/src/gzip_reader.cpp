@@ -50,7 +50,18 @@ Result<std::size_t> GzipReader::inflate_some(std::span<std::byte> bytes) {
     }
     if (member_ended_) {
       if (stream.avail_in == 0) return 0;
-      if (*stream.next_in != 0x1F)
+      // Tapes and block devices pad a file with zeros, which gzip ignores too.
+      const Bytef* const end = stream.next_in + stream.avail_in;
+      const Bytef* const other = std::find_if<const Bytef*>(stream.next_in, end, [](Bytef one) { return one != 0; });
+      if (const auto zeros = static_cast<uInt>(other - stream.next_in); zeros != 0) {
+        if (!budget_.take(Cost::decoded_bytes, zeros))
+          return failure(budget_.refusal(Cost::decoded_bytes, zeros).within("the zeros after the gzip data"));
+        stream.next_in += zeros;
+        stream.avail_in -= zeros;
+        padded_ = true;
+        continue;
+      }
+      if (padded_ || *stream.next_in != 0x1F)
         return detail::fail(ErrorCode::corrupt, "more bytes follow the end of the gzip data, at offset ", offset());
       inflateReset(&stream);
     }
@@ -75,6 +86,7 @@ Result<void> GzipReader::seek_to(std::uint64_t new_position) {
   inflateReset(stream_.get());
   stream_->avail_in = 0;
   member_ended_ = false;
+  padded_ = false;
   budget_ = Budget(budget_.limits());
   reset();
   skip(new_position);

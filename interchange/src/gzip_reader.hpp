@@ -11,7 +11,8 @@ struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's own
 namespace ecsnap::detail {
 
 /// What the gzip members of another backend hold, up to `Limits::decoded_bytes`. The end is reached only once every
-/// checksum and length has agreed. It can seek if that backend can, by starting again.
+/// checksum and length has agreed. Zeros may follow the last member. It can seek if that backend can, by starting
+/// again.
 class GzipReader final : public ISnapshotBackend {
  public:
   GzipReader(ISnapshotBackend& in, const Limits& limits);
@@ -31,6 +32,7 @@ class GzipReader final : public ISnapshotBackend {
   std::vector<std::byte> input_;
   std::unique_ptr<z_stream_s> stream_;
   bool member_ended_ = false;
+  bool padded_ = false;
 };
 
 }  // namespace ecsnap::detail

@@ -1,130 +1,192 @@
 #include "json_input.hpp"
 
 #include <algorithm>
-#include <boost/locale/utf.hpp>
 
 #include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap::detail {
+namespace {
 
-bool JsonInput::refill() {
-  clean_.clear();
-  next_ = 0;
-  while (clean_.empty() && !ended_) {
-    if (const auto piece = read_piece(); !piece) error_ = piece.error();
-    ended_ |= error_.has_value();
-  }
-  exhausted_ = clean_.empty();
-  return !exhausted_;
+bool is_line_break(char letter) noexcept { return letter == '\n' || letter == '\r'; }
+
+bool is_white_space(char letter) noexcept { return letter == ' ' || letter == '\t' || is_line_break(letter); }
+
+bool is_punctuation(char letter) noexcept {
+  return letter == ',' || letter == ':' || letter == '[' || letter == ']' || letter == '{' || letter == '}';
 }
 
-tl::unexpected<Error> JsonInput::stop(ErrorCode code, std::string_view why) const {
-  return fail(code, "line ", line_ + (after_break_ ? 1 : 0) + std::ranges::count_if(clean_, is_break), ": ", why);
+bool ends_word(char letter) noexcept {
+  return is_punctuation(letter) || is_white_space(letter) || letter == '"' || letter == '/';
 }
 
-Result<void> JsonInput::read_piece() {
-  constexpr std::size_t piece_size = std::size_t{64} << 10;
-  raw_.resize(piece_size);
-  raw_.resize(BackendAccess::read_up_to(in_, std::as_writable_bytes(std::span(raw_))));
-  if (const auto& error = in_.error()) return failure(*error);
-  ended_ = raw_.size() < piece_size;
-  ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, raw_.size()));
-  if (progress_) progress_(in_.position(), in_.length().value_or(0));
+}  // namespace
 
-  // JSON starts with an ASCII character, so a zero byte beside it shows UTF-16 that has no mark.
-  const bool first = encoding_ == Encoding::unknown;
-  if (first) {
-    encoding_ = raw_.starts_with("\xFF\xFE") || (raw_.size() > 1 && raw_[1] == 0)   ? Encoding::utf16_little
-                : raw_.starts_with("\xFE\xFF") || (raw_.size() > 1 && raw_[0] == 0) ? Encoding::utf16_big
-                                                                                    : Encoding::utf8;
-  }
-  if (encoding_ != Encoding::utf8) ECSNAP_TRY(decode_utf16());
-  ECSNAP_TRY(clean(std::string_view(raw_).substr(first && raw_.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
-  if (!ended_) return {};
-  if (comma_held_ || state_ == State::slash) clean_ += comma_held_ ? ',' : '/';
-  if (state_ == State::block_comment || state_ == State::block_star)
-    return stop(ErrorCode::truncated, "it ends inside a comment");
-  return {};
-}
-
-Result<void> JsonInput::decode_utf16() {
-  namespace utf = boost::locale::utf;
-  const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
-  for (std::size_t i = 0; i + 1 < raw_.size(); i += 2)
-    units_ += static_cast<char16_t>((raw_[i + high] & 0xFF) << 8 | (raw_[i + 1 - high] & 0xFF));
-  if (raw_.size() % 2 != 0) return stop(ErrorCode::truncated, "it ends inside a character of UTF-16");
-  raw_.clear();
-  for (auto next = units_.cbegin(); next != units_.cend();) {
-    const utf::code_point point = utf::utf_traits<char16_t>::decode(next, units_.cend());
-    if (point == utf::incomplete && !ended_) {
-      units_.erase(0, units_.size() - 1);
-      return {};
+bool JsonInput::next_run() {
+  while (run_.empty() && !exhausted_) {
+    const std::string_view text = ahead();
+    if (text.empty()) {
+      exhausted_ = true;
+    } else if (state_ == State::between) {
+      if (skip_space()) begin_token();
+    } else if (state_ == State::word) {
+      take_word(text);
+    } else {
+      take_string(text, 0);
     }
-    if (point >= utf::incomplete) {
-      ECSNAP_TRY(clean(raw_));
-      return stop(ErrorCode::corrupt, "it is not valid UTF-16");
-    }
-    utf::utf_traits<char>::encode(point, std::back_inserter(raw_));
   }
-  units_.clear();
-  return {};
+  return !run_.empty();
 }
 
-Result<void> JsonInput::clean(std::string_view text) {
+void JsonInput::begin_token() {
+  const std::string_view text = text_.from(offset_);
+  const char first = text.front();
+  const char before = std::exchange(last_, first);
+  after_return_ = false;
+  Mark& mark = ends_word(first) ? other_ : word_;
+  mark = {offset_, line_};
+  if (first == '"') {
+    state_ = State::string;
+    take_string(text, 1);
+  } else if (!is_punctuation(first)) {
+    state_ = State::word;
+    take_word(text);
+  } else if (first != ',' || before == ',' || before == '[' || before == '{') {
+    hand_out(text, 1);
+  } else {
+    // A trailing comma becomes a space.
+    ++offset_;
+    const char next = skip_space() ? text_.from(offset_).front() : ',';
+    run_ = next == ']' || next == '}' ? " " : ",";
+    run_is_text_ = false;
+  }
+}
+
+void JsonInput::take_word(std::string_view text) {
+  const auto size = static_cast<std::size_t>(std::ranges::find_if(text, ends_word) - text.begin());
+  hand_out(text, size);
+  if (size != 0) return;
+  state_ = State::between;
+  if (is_punctuation(text.front())) return;
+  run_ = " ";
+  run_is_text_ = false;
+}
+
+void JsonInput::take_string(std::string_view text, std::size_t from) {
+  std::size_t size = from;
+  for (; size < text.size() && state_ != State::between; ++size) {
+    if (state_ == State::escape) {
+      state_ = State::string;
+    } else if (text[size] == '\\') {
+      state_ = State::escape;
+    } else if (text[size] == '"') {
+      state_ = State::between;
+    }
+  }
+  hand_out(text, size);
+}
+
+void JsonInput::hand_out(std::string_view text, std::size_t size) noexcept {
+  run_ = text.substr(0, size);
+  run_is_text_ = true;
+  offset_ += size;
+}
+
+// False if no token follows.
+bool JsonInput::skip_space() {
+  for (std::string_view text = ahead(); !text.empty(); text = ahead()) {
+    for (; !text.empty() && is_white_space(text.front()); text.remove_prefix(1)) pass(text.front());
+    if (text.empty()) continue;
+    if (text.front() != '/') return true;
+    if (!skip_comment()) return false;
+  }
+  return false;
+}
+
+bool JsonInput::skip_comment() {
+  comment_ = {offset_, line_};
+  pass('/');
+  const std::string_view opening = ahead();
+  if (opening.empty()) return stop(comment_, ErrorCode::truncated, "it ends inside a comment");
+  const bool is_block = opening.front() == '*';
+  if (!is_block && opening.front() != '/') return stop(comment_, ErrorCode::corrupt, "a '/' starts no comment");
+  pass(opening.front());
+  bool after_star = false;
+  for (std::string_view text = ahead(); !text.empty(); text = ahead()) {
+    for (const char letter : text) {
+      pass(letter);
+      if (is_block ? after_star && letter == '/' : is_line_break(letter)) return true;
+      after_star = letter == '*';
+    }
+  }
+  return !is_block || stop(comment_, ErrorCode::truncated, "it ends inside a comment");
+}
+
+void JsonInput::pass(char letter) noexcept {
+  ++offset_;
+  if (letter == '\r' || (letter == '\n' && !after_return_)) ++line_;
+  after_return_ = letter == '\r';
+}
+
+// The text from `offset_` on, as far as it has been read. It is empty only at the end, or after an error.
+std::string_view JsonInput::ahead() {
+  if (error_) return {};
+  if (const std::string_view text = text_.from(offset_); !text.empty()) return text;
+  return read_on();
+}
+
+std::string_view JsonInput::read_on() {
+  const bool more = text_.read_more();
+  for (Mark* mark : {&word_, &other_, &comment_})
+    if (!mark->spot) mark->spot = text_.spot(mark->offset);
+  text_.drop(offset_);
+
   // The parser holds a token whole. A byte of a string takes up to six characters.
-  const std::uint64_t longest =
-      std::min(saturating_product(budget_.limits().string_bytes, 6), budget_.limits().memory_bytes / 4);
-  for (char letter : text) {
-    if (letter == '\0') return stop(ErrorCode::corrupt, "it has a zero byte, so is not UTF-8 or UTF-16 text");
-    const bool after_return = std::exchange(after_return_, letter == '\r');
-    if (state_ != State::string && state_ != State::escape) {
-      if (letter == '\n' && after_return) continue;
-      if (letter == '\r') letter = '\n';
-    }
-    switch (state_) {
-      case State::between: clean_between(letter); break;
-      case State::string:
-      case State::escape:
-        clean_ += letter;
-        ++token_size_;
-        state_ = state_ == State::escape ? State::string
-                 : letter == '\\'        ? State::escape
-                 : letter == '"'         ? State::between
-                                         : State::string;
-        break;
-      case State::slash:
-        if (letter != '/' && letter != '*') return stop(ErrorCode::corrupt, "a '/' starts no comment");
-        state_ = letter == '/' ? State::line_comment : State::block_comment;
-        clean_ += ' ';
-        break;
-      case State::line_comment:
-      case State::block_comment:
-      case State::block_star:
-        if (letter == '\n') clean_ += soft_break;
-        if (state_ == State::line_comment ? letter == '\n' : state_ == State::block_star && letter == '/') {
-          state_ = State::between;
-        } else if (state_ != State::line_comment) {
-          state_ = letter == '*' ? State::block_star : State::block_comment;
-        }
-    }
+  constexpr std::uint64_t always_allowed = 64;
+  const Limits& limits = budget_.limits();
+  const std::uint64_t longest = std::min(saturating_product(limits.string_bytes, 6), limits.memory_bytes / 4);
+  const Mark& token = state_ == State::word ? word_ : other_;
+  if (state_ != State::between && offset_ - token.offset > std::max(longest, always_allowed)) {
+    stop(token, ErrorCode::limit,
+         concat("a value is over ", longest,
+                " characters long; raise Limits::string_bytes and Limits::memory_bytes to allow it"));
+    return {};
   }
-  if (token_size_ <= longest || token_size_ < 64) return {};
-  return stop(ErrorCode::limit, concat("a value is over ", longest, " characters long; raise Limits::string_bytes and ",
-                                       "Limits::memory_bytes to allow it"));
+  if (more) return text_.from(offset_);
+  error_ = text_.source_error();
+  if (const std::optional<Error>& wrong = text_.encoding_error()) stop({offset_, line_}, wrong->code, wrong->message());
+  return {};
 }
 
-void JsonInput::clean_between(char letter) {
-  if (letter == '/') return void(state_ = State::slash);
-  if (letter == '\n') return clean_.push_back(soft_break);
-  if (letter == ' ' || letter == '\t') {
-    if (!clean_.ends_with(' ')) clean_ += ' ';
-    return;
-  }
-  if (std::exchange(comma_held_, false) && letter != ']' && letter != '}') clean_ += last_ = ',';
-  token_size_ = letter == ',' || letter == ':' ? 0 : token_size_ + 1;
-  comma_held_ = letter == ',' && last_ != ',' && last_ != '[' && last_ != '{';
-  if (!comma_held_) clean_ += last_ = letter;
-  if (letter == '"') state_ = State::string;
+bool JsonInput::stop(const Mark& mark, ErrorCode code, std::string_view why) {
+  if (!error_) error_ = located(mark, code, why);
+  return false;
+}
+
+Error JsonInput::located(const Mark& mark, ErrorCode code, std::string_view why) const {
+  const JsonText::Spot spot = mark.spot ? *mark.spot : text_.spot(mark.offset);
+  const std::string excerpt = spot.excerpt.empty() ? "" : ", near " + quote(spot.excerpt);
+  return {code, concat("line ", mark.line, ", column ", spot.column, excerpt, ": ", why)};
+}
+
+// Gives the offset of the last character that was passed, with the text after it at hand.
+std::uint64_t JsonInput::stop_reading() {
+  if (run_is_text_) offset_ -= run_.size();
+  run_ = {};
+  text_.read_more();
+  return offset_ - std::min<std::uint64_t>(offset_, 1);
+}
+
+Error JsonInput::error_at(Subject subject, ErrorCode code, std::string_view why) {
+  const std::uint64_t passed = stop_reading();
+  if (subject == Subject::character) return located({passed, line_}, code, why);
+  const bool in_word = subject == Subject::word || !ends_word(last_);
+  return located(in_word ? word_ : other_, code, why);
+}
+
+std::string JsonInput::bytes_at_hand() {
+  constexpr std::size_t longest_character = 4;
+  const std::uint64_t passed = stop_reading();
+  return run_is_text_ ? std::string(text_.from(passed).substr(0, longest_character)) : "";
 }
 
 }  // namespace ecsnap::detail

@@ -1,62 +1,79 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
+#include <algorithm>
 
-#include "ecsnap/interchange/detail/formats.hpp"
+#include "json_text.hpp"
 
 namespace ecsnap::detail {
 
-/// Turns JSON as people save it into the strict UTF-8 that the parser takes, a piece at a time. It drops a byte-order
-/// mark, comments and trailing commas, and keeps every line break. After an error it seems to end.
+/// Turns JSON as people save it into the strict JSON that the parser takes, a token at a time. It drops comments,
+/// trailing commas, and the white space that parts no words, since the parser keeps all that it passes over. After an
+/// error it seems to end.
 class JsonInput {
  public:
+  /// What an error is about.
+  enum class Subject : std::uint8_t {
+    token,      ///< The last that was begun.
+    word,       ///< The last number or literal. The parser sees its end only by reading on.
+    character,  ///< The last that was passed.
+  };
+
   JsonInput(ISnapshotBackend& in, Budget& budget, const Progress& progress) noexcept
-      : in_(in), budget_(budget), progress_(progress) {}
+      : text_(in, budget, progress), budget_(budget) {}
 
-  [[nodiscard]] bool at_end() { return next_ == clean_.size() && !refill(); }
-  [[nodiscard]] char peek() const noexcept { return clean_[next_] == soft_break ? ' ' : clean_[next_]; }
-  void advance() noexcept { line_ += std::exchange(after_break_, is_break(clean_[next_++])) ? 1 : 0; }
+  [[nodiscard]] bool at_end() { return run_.empty() && !next_run(); }
+  [[nodiscard]] char peek() const noexcept { return run_.front(); }
+  void advance() noexcept { run_.remove_prefix(1); }
 
-  /// That of the character that was last passed.
-  [[nodiscard]] std::uint64_t line() const noexcept { return line_; }
+  /// That of the last token that was begun.
+  [[nodiscard]] std::uint64_t line() const noexcept { return std::max(word_.line, other_.line); }
+  /// Whether it has met no character at all.
+  [[nodiscard]] bool is_empty() const noexcept { return offset_ == 0; }
   /// Whether the parser has asked for more than there is.
   [[nodiscard]] bool exhausted() const noexcept { return exhausted_; }
   /// Why it ended early, once it is exhausted.
   [[nodiscard]] const std::optional<Error>& error() const noexcept { return error_; }
 
+  // These two end the reading.
+  /// An error with the line and the column of its subject, and an excerpt.
+  [[nodiscard]] Error error_at(Subject subject, ErrorCode code, std::string_view why);
+  /// A few bytes, from the last that was passed on.
+  [[nodiscard]] std::string bytes_at_hand();
+
  private:
-  enum class Encoding : std::uint8_t { unknown, utf8, utf16_little, utf16_big };
-  enum class State : std::uint8_t { between, string, escape, slash, line_comment, block_comment, block_star };
+  enum class State : std::uint8_t { between, word, string, escape };
+  struct Mark {
+    std::uint64_t offset = 0;
+    std::uint64_t line = 1;
+    std::optional<JsonText::Spot> spot = {};  // Once its text has been dropped.
+  };
 
-  // A line break between tokens. The parser is shown a space, since its errors spell out each control character passed.
-  static constexpr char soft_break = '\0';
-  static bool is_break(char letter) noexcept { return letter == soft_break || letter == '\n'; }
+  bool next_run();
+  void begin_token();
+  void take_word(std::string_view text);
+  void take_string(std::string_view text, std::size_t from);
+  void hand_out(std::string_view text, std::size_t size) noexcept;
+  bool skip_space();
+  bool skip_comment();
+  void pass(char letter) noexcept;
+  std::string_view ahead();
+  std::string_view read_on();
+  std::uint64_t stop_reading();
+  bool stop(const Mark& mark, ErrorCode code, std::string_view why);
+  [[nodiscard]] Error located(const Mark& mark, ErrorCode code, std::string_view why) const;
 
-  bool refill();
-  Result<void> read_piece();
-  Result<void> decode_utf16();
-  Result<void> clean(std::string_view text);
-  void clean_between(char letter);
-  [[nodiscard]] tl::unexpected<Error> stop(ErrorCode code, std::string_view why) const;
-
-  ISnapshotBackend& in_;
+  JsonText text_;
   Budget& budget_;
-  const Progress& progress_;
-  Encoding encoding_ = Encoding::unknown;
+  std::string_view run_;      // What the parser gets next.
+  bool run_is_text_ = false;  // Then it ends at `offset_`.
+  std::uint64_t offset_ = 0;
+  std::uint64_t line_ = 1;  // At `offset_`.
+  Mark word_;
+  Mark other_;  // The last token that is no word.
+  Mark comment_;
   State state_ = State::between;
-  std::string raw_;
-  std::u16string units_;  // Between pieces, at most the first half of a pair.
-  std::string clean_;
-  std::size_t next_ = 0;
-  std::uint64_t line_ = 1;
-  std::uint64_t token_size_ = 0;
-  char last_ = ',';  // The last character that meant something, but for a comma that is held back.
-  bool comma_held_ = false;
-  bool after_break_ = false;
+  char last_ = ',';  // The first character of the last token.
   bool after_return_ = false;
-  bool ended_ = false;
   bool exhausted_ = false;
   std::optional<Error> error_;
 };

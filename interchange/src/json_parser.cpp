@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "json_fields.hpp"
-#include "json_input.hpp"
+#include "json_syntax_error.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -29,7 +29,7 @@ struct InputIterator {
 /// Takes nlohmann-json's events.
 class TreeBuilder {
  public:
-  TreeBuilder(const JsonInput& input, Budget& budget, const EntityHandler& handler) noexcept
+  TreeBuilder(JsonInput& input, Budget& budget, const EntityHandler& handler) noexcept
       : input_(input), budget_(budget), handler_(handler) {}
 
   bool null() { return leaf({}); }
@@ -60,18 +60,7 @@ class TreeBuilder {
   }
 
   bool parse_error(std::size_t /*position*/, const std::string& token, const nlohmann::json::exception& exception) {
-    constexpr int overflow = 406;
-    std::string why = exception.what();
-    if (const std::size_t start = why.find(" - "); start != std::string::npos) why.erase(0, start + 3);
-    if (const std::size_t read = why.find("last read: '"); read != std::string::npos) {
-      const std::size_t shown = std::min<std::size_t>(token.size(), 30);
-      why.replace(read + 12, token.size(), token.substr(token.size() - shown));
-    }
-    if (token.ends_with('N') || token.ends_with('I')) why += R"(; JSON needs "NaN" and "Infinity" in quotes)";
-    if (exception.id == overflow) why = concat("the number ", quote(token), " does not fit a double");
-    const ErrorCode code = input_.exhausted() && exception.id != overflow ? ErrorCode::truncated : ErrorCode::corrupt;
-    return stop(fail(code, "line ", input_.line(), ": ", code == ErrorCode::truncated ? "the JSON is cut off: " : "",
-                     printable(why)));
+    return stop(failure(syntax_error(input_, exception.what(), token)));
   }
 
   Json root;
@@ -122,7 +111,7 @@ class TreeBuilder {
     return taken;
   }
 
-  const JsonInput& input_;
+  JsonInput& input_;
   Budget& budget_;
   const EntityHandler& handler_;
   std::vector<Json*> open_;  // Only the last gains items, so none of them moves.
@@ -147,7 +136,7 @@ const Json* repeated_member(const Json& object) {
 
 Result<Json> parse_json(ISnapshotBackend& in, Budget& budget, const Progress& progress, const EntityHandler& handler) {
   JsonInput input(in, budget, progress);
-  if (input.at_end() && !input.error()) return fail(ErrorCode::empty, "it is empty");
+  if (input.at_end() && !input.error() && input.is_empty()) return fail(ErrorCode::empty, "it is empty");
   TreeBuilder builder(input, budget, handler);
   nlohmann::json::sax_parse(InputIterator{&input}, InputIterator{&input}, &builder);
   if (const auto& error = input.error(); error && input.exhausted()) return failure(*error);

@@ -118,6 +118,11 @@ TEST_CASE("gzip is checked to its last byte") {
       REQUIRE_ERROR(read_any(damaged), ErrorCode::corrupt, "the gzip data is damaged");
     }
     REQUIRE_ERROR(read_any(packed + "junk"), ErrorCode::corrupt, "more bytes follow the end of the gzip data");
+    for (const std::size_t count : {1U, 512U, 200'000U}) {
+      const std::string padded = packed + std::string(count, '\0');
+      REQUIRE_OK(read_any(padded));
+      REQUIRE_ERROR(read_any(padded + packed), ErrorCode::corrupt, "more bytes follow the end of the gzip data");
+    }
     REQUIRE_ERROR(read_any(gzip(packed)), ErrorCode::foreign, "gzip inside gzip");
   }
   const std::string bomb = gzip(std::string(1 << 20, ' ') + two_entities);
