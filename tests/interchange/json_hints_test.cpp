@@ -111,6 +111,16 @@ TEST_CASE("keys are compared as a load would meet them") {
   REQUIRE_OK(interchange::from_json(described_row(R"({"list": "u8"})", "[1, 1]")));
 }
 
+TEST_CASE("keys that hold pointers may be stored alike") {
+  for (const std::string& json : {keyed_row(R"({"$hint:distinct": [[5, 1], [5, 2]]})"),
+                                  described_row(R"({"list": {"optional": "u8"}, "hint": "distinct"})", "[5, 5]")}) {
+    const Snapshot first = must(interchange::from_json(json));
+    const std::string text = must(interchange::to_json(first));
+    CHECK(contains(text, "\"distinct\""));
+    CHECK(plain_bytes(must(interchange::from_json(text))) == plain_bytes(first));
+  }
+}
+
 TEST_CASE("a model folder keeps its format") {
   const Snapshot snapshot = must(golden::travel_snapshotter().capture(travellers(2, true)));
   const Format format = GENERATE(Format::v1_0, Format::v1_1);

@@ -69,5 +69,17 @@ TEST_CASE("an id with no schema that is nearly another of the file is pointed ou
   CHECK(warnings_of(with_ids({"Position", "Rotation", "Slot1", "Slot2", "ScaleX", "ScaleY", "hp", "mp"})).empty());
 }
 
+TEST_CASE("a merge lists the unknown pools of JSON with no schemas that may hold ids") {
+  const Snapshot prefab = must(interchange::from_json(R"({"entities": [
+    {"id": 0, "components": {"mod.pet": {"owners": [{"id": 1}]}}},
+    {"id": 1, "components": {"mod.grudge": {"0": true}, "mod.look": {"hat": "red", "height": 1.5, "tilt": -3}}}]})"));
+  const Snapshotter snap = hunting_snapshotter();
+  World world;
+  world.create();
+  MergeResult merged = must(snap.merge(world, prefab));
+  std::ranges::sort(merged.untranslated);
+  CHECK(merged.untranslated == std::vector<std::string>{"mod.grudge", "mod.pet"});
+}
+
 }  // namespace
 }  // namespace ecsnap::test

@@ -178,7 +178,7 @@ TEST_CASE("Uncompressed values start on a 16-byte boundary") {
   for (const Position& value : values)
     for (const float number : {value.x, value.y, value.z}) expected.write_f32(number);
   CHECK(file.find(as_string(expected.bytes())) % 16 == 0);
-  CHECK(hex(as_bytes(file).first(12)) == "894543530d0a1a0a01000000");
+  CHECK(hex(as_bytes(file).first(12)) == "894543530d0a1a0a01000100");
 }
 
 TEST_CASE("Every zstd level works, the default is 3, and no other is taken") {

@@ -55,6 +55,8 @@ def forged() -> Cases:
         {
             "hint-unknown": _file(_pool([U8], (0, 0, b"later")) + b"new", ROW),
             "hint-of-alternative": _file(_pool(choice, (0, 2, b"type a::B")), row(shape=b"\1", side=b"\7")),
+            "hint-distinct": _file(_pool(letters, (0, 0, b"distinct")), row(shape=b"\2", side=b"\7\7")),
+            "hint-of-a-set": _keyed([b"set"], varints(Tag.HINT, 1, Tag.LIST, 2, Kind.U8, Kind.U8), b"\7\x09"),
             "hint-unknown-keyed": _keyed([b"\xff"], varints(Tag.HINT, 1, Kind.U8), b"\7"),
             "hint-also-a-key": _keyed([b"set"], varints(16, 1, Tag.HINT, 1, 20, 0, 0)),
             "hint-of-shared-row": _file(pool([node(Kind.SHARED)]), pointee, row(fixed=u32s(1))),
