@@ -1,28 +1,41 @@
 ecsnap_library(formatters
   SOURCES
+    src/alternatives.cpp
     src/binary_formatter.cpp
+    src/binder.cpp
+    src/comparators.cpp
+    src/construction_objects.cpp
+    src/construction_steps.cpp
+    src/conversions.cpp
+    src/cycle_trial.cpp
     src/describe.cpp
     src/described_formatter.cpp
+    src/facts.cpp
     src/field_access.cpp
+    src/item_order.cpp
     src/items.cpp
     src/kept_rows.cpp
     src/keyed_imports.cpp
     src/keyed_numbers.cpp
     src/keyed_reader.cpp
+    src/keyed_survey.cpp
     src/keyed_writer.cpp
-    src/object_builder.cpp
+    src/object_digests.cpp
     src/packed_reader.cpp
     src/packed_writer.cpp
     src/plan.cpp
     src/random.cpp
     src/registries.cpp
     src/scanner.cpp
+    src/scratch_writer.cpp
     src/serializer.cpp
     src/shared.cpp
     src/shared_graph.cpp
     src/shared_reader.cpp
     src/shared_store.cpp
     src/shared_writer.cpp
+    src/strong_components.cpp
+    src/text.cpp
     src/transcode.cpp
     src/value_codec.cpp
     src/value_io.cpp

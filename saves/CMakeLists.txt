@@ -6,7 +6,7 @@ ecsnap_library(saves
     src/hasher.cpp src/save.cpp src/save_calls.cpp src/world_encoder.cpp src/world_survey.cpp src/write.cpp
     src/background.cpp src/task_queue.cpp src/watched_sink.cpp src/history.cpp
     src/cache.cpp src/load_estimate.cpp src/slot_folder.cpp src/slot_history.cpp src/slot_lineage.cpp src/slots.cpp
-    src/document.cpp src/inspector.cpp src/plugin_calls.cpp src/scene.cpp src/schema_guard.cpp
+    src/document.cpp src/inspector.cpp src/plugin_calls.cpp src/scene.cpp src/release_text.cpp src/schema_guard.cpp
     src/salvage.cpp src/salvage_entities.cpp src/salvage_report.cpp src/salvage_values.cpp
   USES ecsnap::core ecsnap::formatters ecsnap::archive ecsnap::backends ecsnap::migrations ecsnap::plugins
   PRIVATE Threads::Threads)

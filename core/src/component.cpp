@@ -8,6 +8,20 @@
 #include "ecsnap/core/value.hpp"
 
 namespace ecsnap::detail {
+namespace {
+
+// An id that both have, today's or a former one; or null.
+const std::string* common_id(const DerivedType& a, const DerivedType& b) {
+  if (a.has_id(b.id)) return &b.id;
+  const auto found = std::ranges::find_if(b.former_ids, [&](const std::string& id) { return a.has_id(id); });
+  return found == b.former_ids.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+bool DerivedType::has_id(std::string_view other) const noexcept {
+  return id == other || std::ranges::find(former_ids, other) != former_ids.end();
+}
 
 const Component* ComponentTable::find(TypeId type) const noexcept {
   for (auto [at, end] = by_type_.equal_range(type.hash()); at != end; ++at)
@@ -29,7 +43,13 @@ const Component* ComponentTable::find(SceneRole role) const noexcept {
 
 const DerivedType* ComponentTable::find_derived(TypeId base, std::string_view id) const noexcept {
   const auto found =
-      std::ranges::find_if(derived_, [&](const auto& one) { return one->id == id && one->base == base; });
+      std::ranges::find_if(derived_, [&](const auto& one) { return one->base == base && one->has_id(id); });
+  return found == derived_.end() ? nullptr : found->get();
+}
+
+const DerivedType* ComponentTable::find_derived(TypeId base, const std::type_info& rtti) const noexcept {
+  const auto found = std::ranges::find_if(
+      derived_, [&](const auto& one) { return one->base == base && one->rtti != nullptr && *one->rtti == rtti; });
   return found == derived_.end() ? nullptr : found->get();
 }
 
@@ -108,19 +128,33 @@ void ComponentTable::set_stand_in(Component& live, Component& stored, Component:
   stored.stands_for = &live;
 }
 
-void ComponentTable::add_derived(DerivedType type, std::string_view id) {
+void ComponentTable::add_derived(DerivedType type, std::string_view id, const std::vector<std::string>& former_ids) {
   ++revision;
   const std::string name = type.type->id().name();
   if (id.empty() || id.size() > longest_key) return record_conflict(concat("the class ", name, " has no valid id"));
+  type.id = id;
+  type.former_ids = former_ids;
   for (const auto& other : derived_) {
     const bool same_type = other->type->id() == type.type->id();
-    if (same_type == (other->id == id)) continue;
-    return record_conflict(
-        same_type ? concat("the class ", name, " is registered under two ids, ", quote(other->id), " and ", quote(id))
-                  : concat("the id ", quote(id), " is registered for two classes, ", other->type->id().name(), " and ",
-                           name));
+    if (same_type && other->id != id) {
+      return record_conflict(
+          concat("the class ", name, " is registered under two ids, ", quote(other->id), " and ", quote(id)));
+    }
+    if (const std::string* both = common_id(*other, type); both != nullptr && !same_type) {
+      return record_conflict(
+          concat("the id ", quote(*both), " is registered for two classes, ", other->type->id().name(), " and ", name));
+    }
   }
-  type.id = id;
+  // A former id is the class's, whichever base it was given with.
+  for (const auto& other : derived_) {
+    if (other->id != id) continue;
+    const auto add_former_ids = [](const DerivedType& from, DerivedType& to) {
+      for (const std::string& former : from.former_ids)
+        if (!to.has_id(former)) to.former_ids.push_back(former);
+    };
+    add_former_ids(*other, type);
+    add_former_ids(type, *other);
+  }
   const DerivedType* twin = find_derived(type.base, type.vtable);
   if (twin == nullptr) {
     derived_.push_back(std::make_unique<DerivedType>(std::move(type)));
@@ -191,7 +225,8 @@ Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& ow
     // A plugin may register a class of the game's again, for the objects that it makes with its own copy of the code.
     for (const auto& holder : derived_) {
       const bool same_type = holder->type->id() == type->type->id();
-      if (holder->id == type->id ? !same_type || !holder->owner.empty() : same_type) {
+      const bool repeats_game = same_type && holder->id == type->id && holder->owner.empty();
+      if (!repeats_game && (same_type || common_id(*holder, *type) != nullptr)) {
         return clash("the class " + quote(type->id), holder->owner);
       }
     }

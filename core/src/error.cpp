@@ -87,10 +87,15 @@ std::string printable(std::string_view text) {
   return out;
 }
 
-std::string quote(std::string_view text) {
+std::string shortened(std::string_view text) {
   constexpr std::size_t longest = 400;
-  return concat("'", printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
+  constexpr std::string_view gap = " ... ";
+  if (text.size() <= longest) return std::string(text);
+  constexpr std::size_t kept = (longest - gap.size()) / 2;
+  return concat(text.substr(0, kept), gap, text.substr(text.size() - kept));
 }
+
+std::string quote(std::string_view text) { return concat("'", printable(shortened(text)), "'"); }
 
 tl::unexpected<Error> fail_late(ErrorCode code, std::string_view state, const Error& cause) noexcept {
   Error late = cause.within(state);

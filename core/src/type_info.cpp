@@ -145,13 +145,14 @@ void TypeInfo::name_alternatives() const {
     };
     std::vector<std::string> names;
     for (const Field& alternative : fields()) names.push_back(numbered(uses, alternative.type().name()));
+    const auto is_numeric = [](const Field& one) { return one.type().kind() <= Kind::f64; };
+    const bool several_numbers = std::ranges::count_if(fields(), is_numeric) > 1;
     std::vector<std::string> hints;
     for (const Field& alternative : fields()) {
       const std::string full = numbered(full_uses, detail::full_name(alternative.type()));
-      const bool shares_name = uses[alternative.type().name()] > 1;
-      std::string hint = detail::concat(shares_name ? detail::hint::exactly : detail::hint::type, full);
-      if (full == names[hints.size()] || hint.size() > detail::longest_key) hint.clear();
-      hints.push_back(std::move(hint));
+      const bool has_rival = uses[alternative.type().name()] > 1 || (several_numbers && is_numeric(alternative));
+      const std::string hint = detail::concat(has_rival ? detail::hint::exactly : detail::hint::type, full);
+      hints.push_back(hint.substr(0, detail::longest_key));
     }
     alternative_names_ = std::move(names);
     alternative_hints_ = std::move(hints);

@@ -103,6 +103,7 @@ class OpaqueCodec final : public IRowCodec, public IRowDecoder {
 
   bool read(ValueReader& in, void* values, std::size_t count) const override {
     RecordBackend record(in);
+    record.scope.reader = &in;
     Scanner scanner(schema_, in);
     const std::size_t stride = type_.size();
     std::size_t made = 0;

@@ -25,9 +25,16 @@ void FieldList::add_base(std::size_t offset, const TypeInfo& base) {
   for (const Field& field : base.fields()) data_.fields.emplace_back(field).offset += offset;
 }
 
-void FieldList::add_enumerator(const char* name, std::uint64_t value) {
+void FieldList::add_enumerator(const char* name, std::uint64_t value, const FieldOptions& options) {
   const std::size_t bits = 8 * data_.value.size();
-  data_.enumerators.push_back({name, bits < 64 ? value & ((std::uint64_t{1} << bits) - 1) : value});
+  const std::uint64_t stored = bits < 64 ? value & ((std::uint64_t{1} << bits) - 1) : value;
+  data_.enumerators.push_back({std::string(options.name.empty() ? name : options.name), stored});
+  for (const std::string_view former : options.formerly)
+    data_.former_enumerators.push_back({std::string(former), stored});
+}
+
+void FieldList::add_former_names(std::initializer_list<std::string_view> names) {
+  data_.formerly.assign(names.begin(), names.end());
 }
 
 Entity entity_of_integer(std::uint64_t bits, std::size_t size) noexcept {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "comparators.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 #include "plan.hpp"
@@ -43,8 +44,9 @@ class BoundDecoder final : public IRowDecoder {
 
 class DescribedCodec final : public IRowCodec {
  public:
-  explicit DescribedCodec(Binding binding) : own_(std::move(binding)) {
+  explicit DescribedCodec(Binding binding) : own_(std::move(binding)), unhinted_(schema().without_hints()) {
     const TypeInfo& type = *own_.binding.root().type;
+    (void)facts_of(type);  // Now, so that a capture allocates nothing.
     (type.data().trivial ? own_.needs_no_defaults : can_overwrite_) = read_sets_all(type);
   }
 
@@ -53,11 +55,17 @@ class DescribedCodec final : public IRowCodec {
   std::uint64_t value_cost() const override { return binding().root().cost; }
 
   std::size_t write(ValueWriter& out, const void* values, std::size_t count, bool lasting) const override {
-    return write_rows(binding(), out, values, count, lasting);
+    const TypeInfo& type = *binding().root().type;
+    out.facts = facts_of(type);
+    const std::size_t written = write_rows(binding(), out, values, count, lasting);
+    if ((out.facts & fact::stateful) == 0 || !out.ok()) return written;
+    for (out.row = 0; out.row < written; ++out.row)
+      if (!check_comparators(type, static_cast<const std::byte*>(values) + out.row * type.size(), out)) break;
+    return out.row;
   }
 
   std::shared_ptr<const IRowDecoder> decoder(const Schema& stored, ValueReader& in) const override {
-    if (stored == schema()) return {std::shared_ptr<void>(), &own_};
+    if (stored == schema() || stored == unhinted_) return {std::shared_ptr<void>(), &own_};
     auto other = Binding::make(stored, *binding().root().type, in.around().budget);
     if (!other) {
       in.fail(other.error());
@@ -73,11 +81,12 @@ class DescribedCodec final : public IRowCodec {
   }
 
   void list_risks(const Schema& stored, std::vector<std::string>& risks) const override {
-    risks = detail::list_risks(stored, *binding().root().type);
+    risks = detail::list_risks(stored, *binding().root().type, false);
   }
 
  private:
   BoundDecoder own_;
+  Schema unhinted_;  // As format 1.0 has it.
   bool can_overwrite_ = false;
 };
 
@@ -105,11 +114,12 @@ Result<std::shared_ptr<const IRowCodec>> make_codec(const TypeInfo& type) {
 
 }  // namespace
 
-std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type) {
-  std::vector<std::string> risks;
+std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type, bool keyed) {
+  Risks risks{.keyed = keyed};
   Budget budget{Limits{}};
-  if (const auto bound = Binding::make(stored, type, budget, &risks); !bound) risks.push_back(bound.error().message());
-  return risks;
+  if (const auto bound = Binding::make(stored, type, budget, &risks); !bound)
+    risks.all.push_back(bound.error().message());
+  return std::move(risks.all);
 }
 
 DescribedRows::DescribedRows(const TypeInfo& described) : type(described), codec(make_codec(described)) {}
@@ -119,6 +129,7 @@ void DescribedRows::write(const void* value, ISnapshotBackend& out) const {
   if (!codec) return out.fail(codec.error());
   Budget own{Limits{}};
   ValueWriter row(around(out, own));
+  row.hints = false;  // Within a hand-written record they would count in the hash, and nothing could drop them.
   if ((*codec)->write(row, value, 1, true) != 1) return out.fail(row.take_error());
 
   // A copy says where the entities are, which a hand-written formatter around this one has to record.
@@ -149,10 +160,15 @@ void DescribedRows::read(void* value, ISnapshotBackend& in) const {
     for (Lane* lane : {&block.keys(), &block.shape(), &block.side()}) lane->own().append(bytes_of(in.read_string()));
   }
   Budget own{Limits{}};
-  ValueReader row(around(in, own));
+  Surroundings surroundings = around(in, own);
+  const RecordScope* scope = BackendAccess::scope(in);
+  ValueReader* const outer = scope == nullptr ? nullptr : scope->reader;
+  surroundings.skips_unknown_classes = outer != nullptr && outer->around().skips_unknown_classes;
+  ValueReader row(surroundings);
   if (in.ok() && !(row.begin(block, layout.fixed_size) && read_rows(binding, row, value, 1) && row.end())) {
     in.fail(row.take_error());
   }
+  if (outer != nullptr) outer->take_over(row, true);
 }
 
 }  // namespace ecsnap::detail

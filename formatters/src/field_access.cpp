@@ -6,42 +6,12 @@
 #include "ecsnap/formatters/detail/shared.hpp"
 #include "ecsnap/formatters/detail/values.hpp"
 #include "keyed.hpp"
+#include "scratch_writer.hpp"
 
 namespace ecsnap::detail {
 namespace {
 
 using Steps = std::span<const std::string_view>;
-
-/// Gives each shared pointer a number, and the same pointee back for it.
-class LocalPointers final : public ISharedWriter, public ISharedReader {
- public:
-  bool number(const TypeInfo& type, const void* pointer, ValueWriter& /*out*/, std::uint32_t& result) override {
-    const PointerOps& ops = type.data().pointer;
-    const auto [entry, added] = numbers_.emplace(ops.get(pointer), static_cast<std::uint32_t>(held_.size() + 1));
-    if (added) held_.push_back({ops.lock(pointer), ops.get(pointer), ops.pointee()});
-    result = entry->second;
-    return true;
-  }
-  bool renumber(std::uint32_t& /*number*/, ValueWriter& /*out*/) override { return true; }
-  bool check(std::uint32_t /*number*/, ValueReader& /*in*/) override { return true; }
-  bool assign(const TypeInfo& type, void* pointer, std::uint32_t number, ValueReader& in) override {
-    const PointerOps& ops = type.data().pointer;
-    if (number > held_.size() || held_[number - 1].type != ops.pointee()) {
-      return in.fail(ErrorCode::invalid_argument, "a shared pointer can only be set to null");
-    }
-    ops.share(pointer, held_[number - 1].owner, held_[number - 1].pointee);
-    return true;
-  }
-
- private:
-  struct Held {
-    std::shared_ptr<void> owner;
-    void* pointee;
-    TypeId type;
-  };
-  std::map<void*, std::uint32_t> numbers_;
-  std::vector<Held> held_;
-};
 
 /// The type of a part, as `Value` shows the whole. The type is null where the description does not say.
 struct Part {
@@ -104,6 +74,7 @@ class Access {
 
   Result<Value> get(const Place& place) {
     ValueWriter tokens(around_);
+    tokens.scratch = true;
     if (!write_keyed(*place.type, place.value, tokens)) return failure(tokens.take_error());
     ValueReader in(around_);
     in.begin(tokens);

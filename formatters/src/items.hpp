@@ -8,9 +8,22 @@ namespace ecsnap::detail {
 
 /// Shows `write` each item, in an order that is the same in every run.
 bool write_items(const TypeInfo& list, void* value, ValueWriter& out, Visitor write);
+/// Its part for a container whose own order is not.
+bool write_sorted(const TypeInfo& list, void* value, ValueWriter& out, Visitor write);
 
 /// Empties the list, and has `read` fill `count` default items. The count must be charged already.
 bool read_items(const TypeInfo& list, void* value, std::size_t count, ValueReader& in, Visitor read);
+
+bool check_comparator(const TypeInfo& list, void* value, std::size_t count, ValueReader& in);
+bool finish_heap(const TypeInfo& list, void* value, ValueReader& in);
+/// Likewise for a contiguous list, where `read` is given the first item and fills them all.
+template <class Read>
+bool read_all_items(const TypeInfo& list, void* value, std::size_t count, ValueReader& in, Read read) {
+  const ListOps& ops = list.data().list;
+  if (ops.finish != nullptr && !check_comparator(list, value, count, in)) return false;
+  ops.reset(value, count);
+  return read(ops.data(value)) && (ops.finish == nullptr || finish_heap(list, value, in));
+}
 
 inline bool read_string(ValueReader& in, std::string& value) {
   std::string_view text;
@@ -24,6 +37,9 @@ inline bool read_string(ValueReader& in, std::string& value) {
   }
   return true;
 }
+
+/// Shows `use` a default value that lasts for the call.
+bool with_default(const TypeInfo& type, Visitor use);
 
 /// Has `read` fill a default stand-in, and makes `value` from that.
 bool read_stand_in(const TypeInfo& type, void* value, ValueReader& in, Visitor read);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "conversions.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/detail/tags.hpp"
 #include "ecsnap/core/type_info.hpp"
@@ -27,8 +28,12 @@ inline bool put_key(ValueWriter& out, std::string_view key, std::uint32_t* numbe
 /// Comes before the tag of the value that the hint is about. Writes nothing for an empty hint.
 inline bool put_hint(ValueWriter& out, std::string_view hint) {
   if (hint.empty() || !out.hints) return true;
+  const std::size_t before = out.shape.size();
   put_tag(out, tag::hint);
-  return put_key(out, hint);
+  const bool written = put_key(out, hint);
+  out.hint_bytes += out.shape.size() - before;
+  out.block.hinted = true;
+  return written;
 }
 /// Writes an object whose members `body` writes.
 template <class Body>
@@ -99,12 +104,14 @@ struct ListHead {
   std::size_t count = 0;
   Kind packed = tag::null;
 
-  /// Fails unless the data can hold that many items.
+  /// Fails unless the data can hold that many items. A string is taken as a list of bytes.
   bool take(ValueReader& in, Kind list_tag);
   [[nodiscard]] Kind item_tag(ValueReader& in) const { return packed == tag::null ? take_tag(in) : packed; }
 };
 /// A decimal is read as the nearest value of `wanted`.
 bool take_number(ValueReader& in, Kind stored, Kind wanted, Number& number);
+/// Of the value whose tag has just been taken.
+[[nodiscard]] Form form_of(const ValueReader& in, Kind stored);
 bool skip_keyed(ValueReader& in, Kind stored);
 /// Fails, and names both sides.
 bool wrong_kind(ValueReader& in, Kind stored, std::string_view wanted);
@@ -113,7 +120,23 @@ bool wrong_kind(ValueReader& in, Kind stored, std::string_view wanted);
 bool write_keyed(const TypeInfo& type, const void* value, ValueWriter& out);
 /// Reads the value of a tag into one that exists.
 bool read_keyed(const TypeInfo& type, void* value, Kind stored, ValueReader& in);
+/// Likewise, without asking `in.waiting` about the value itself.
+bool read_now(const TypeInfo& type, void* value, Kind stored, ValueReader& in);
+
+/// Is asked about each value that runs user code or moves its items, since its pointers may lead to unfinished objects.
+class IWaitingValues {
+ public:
+  /// Reads the value, or passes over it to read it later.
+  virtual bool read(const TypeInfo& type, void* value, Kind stored, ValueReader& in) = 0;
+  /// Grows with each value that is left for later.
+  [[nodiscard]] virtual std::size_t count() const noexcept = 0;
+
+ protected:
+  ~IWaitingValues() = default;
+};
+
 bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in);
+[[nodiscard]] bool is_unit_of_time(std::string_view name);
 /// Converts the one number of a duration from the unit that it was stored in.
 bool read_duration(const Field& own, std::string_view unit, void* value, Kind stored, ValueReader& in);
 

@@ -46,8 +46,22 @@ std::optional<Number> scaled(std::int64_t count, Unit factor, bool& exact) {
   return count < 0 ? -result : result;
 }
 
+Fit convert_to_bool(const Number& number, void* value) {
+  std::uint8_t byte = 0;
+  if (convert_number(number, Kind::u8, &byte) == Fit::no || byte > 1) return Fit::no;
+  std::memcpy(value, &byte, 1);
+  return Fit::exactly;
+}
+
+Unit factor_between(const Unit& from, const Unit& to) {
+  const std::uint64_t over = std::gcd(from.numerator, to.numerator);
+  const std::uint64_t under = std::gcd(from.denominator, to.denominator);
+  return {saturating_product(from.numerator / over, to.denominator / under),
+          saturating_product(from.denominator / under, to.numerator / over)};
+}
+
 bool store_number(const Number& number, Kind stored, Kind wanted, void* value, ValueReader& in) {
-  const Fit fit = convert_number(number, wanted, value);
+  const Fit fit = wanted == Kind::boolean ? convert_to_bool(number, value) : convert_number(number, wanted, value);
   if (fit == Fit::rounded && !in.note(in.rounded, {})) return false;
   return fit != Fit::no || in.fail(ErrorCode::incompatible,
                                    concat("it is stored as ", stored == tag::decimal ? "the number" : to_string(stored),
@@ -79,18 +93,31 @@ std::string unit_name(std::intmax_t numerator, std::intmax_t denominator) {
   return named != std::end(named_units) ? std::string(named->first) : concat(numerator, "/", denominator, " s");
 }
 
+bool is_unit_of_time(std::string_view name) { return parse_unit(name).has_value(); }
+
+bool duration_widens(Kind from, std::string_view from_unit, Kind to, std::string_view to_unit) {
+  const auto old_unit = parse_unit(from_unit);
+  const auto new_unit = parse_unit(to_unit);
+  if (!old_unit || !new_unit) return false;
+  if (to == Kind::f64) return true;
+  const Unit factor = factor_between(*old_unit, *new_unit);
+  if (!is_integer(from) || !is_integer(to) || !widens(from, to) || factor.denominator != 1) return false;
+  const unsigned spare_bits = 8 * (scalar_size(to) - scalar_size(from));
+  return spare_bits != 0 && factor.numerator >> (spare_bits - 1) == 0;
+}
+
 bool take_number(ValueReader& in, Kind stored, Kind wanted, Number& number) {
   if (stored == tag::decimal) {
     const std::int64_t digits = unzigzag(in.side.varint());
     number = decimal_value(digits, unzigzag(in.side.varint(0xFFFF)), wanted);
     return in.intact() && in.charge(Cost::work, 96);
   }
-  if (!is_number(stored)) return wrong_kind(in, stored, to_string(wanted));
+  if (!is_number(stored) && stored != Kind::boolean) return wrong_kind(in, stored, to_string(wanted));
   const ByteSpan bytes = in.side.take(scalar_size(stored));
-  if (!in.intact()) return false;
+  if (!in.intact() || (stored == Kind::boolean && !in.check_bool(bytes[0]))) return false;
   std::uint64_t native = 0;
   copy_scalar(&native, bytes.data(), stored);
-  number = number_at(stored, &native);
+  number = number_at(stored == Kind::boolean ? Kind::u8 : stored, &native);
   return true;
 }
 
@@ -102,7 +129,9 @@ bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in) {
     return true;
   }
   if (is_imported_scalar(wanted, stored, in)) return read_imported_scalar(wanted, value, stored, in);
-  if (!is_number(wanted)) return wrong_kind(in, stored, to_string(wanted));
+  // Outside a load, as in the inspector, a bool for a number is a mistake and not an earlier type.
+  const bool mistaken = in.around().entities == nullptr && (wanted == Kind::boolean || stored == Kind::boolean);
+  if (wanted > Kind::f64 || mistaken) return wrong_kind(in, stored, to_string(wanted));
   Number number;
   return take_number(in, stored, wanted, number) && store_number(number, stored, wanted, value, in);
 }
@@ -117,10 +146,7 @@ bool read_duration(const Field& own, std::string_view unit, void* value, Kind st
   Number number;
   if (!take_number(in, stored, Kind::i64, number)) return false;
 
-  const std::uint64_t over = std::gcd(from->numerator, to->numerator);
-  const std::uint64_t under = std::gcd(from->denominator, to->denominator);
-  const Unit factor{saturating_product(from->numerator / over, to->denominator / under),
-                    saturating_product(from->denominator / under, to->numerator / over)};
+  const Unit factor = factor_between(*from, *to);
   std::optional<Number> converted;
   bool exact = true;
   if (std::int64_t count = 0; is_integer(wanted) && convert_number(number, Kind::i64, &count) != Fit::no) {

@@ -1,5 +1,8 @@
 #include <algorithm>
+
+#include "alternatives.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 #include "ecsnap/formatters/detail/shared.hpp"
 #include "items.hpp"
@@ -68,8 +71,9 @@ class PackedReader {
     const Rollback leave([&] { in_.trail.pop_back(); });
     for (index = 0; index < count; ++index, values += plan.size) {
       const Kind stored = take_tag(in_);
-      const bool done = stored == tag::object ? in_.nested([&] { return read_members(*plan.type, values, in_); })
-                                              : read_keyed(*plan.type, values, stored, in_);
+      const bool done = stored == tag::object && in_.hint.empty()
+                            ? in_.nested([&] { return read_members(*plan.type, values, in_); })
+                            : read_keyed(*plan.type, values, stored, in_);
       if (!done) return false;
     }
     return true;
@@ -101,7 +105,12 @@ class PackedReader {
       case Step::Op::string: return read_string(in_, *reinterpret_cast<std::string*>(value));
       case Step::Op::array: return array(*step.plans[0], value, data.count, fixed);
       case Step::Op::list: return in_.nested([&] { return list(*step.plans[0], *step.type, value); });
-      case Step::Op::choice: return choice(step, data, value);
+      case Step::Op::choice:
+      case Step::Op::unwrap: return choice(step, data, value);
+      case Step::Op::text: return text(step, value, fixed);
+      case Step::Op::items: return in_.nested([&] { return items(step, value, fixed); });
+      case Step::Op::wrap:
+      case Step::Op::own: return wrap(step, data, value, fixed);
       case Step::Op::proxy:
         return read_stand_in(*step.type, value, in_,
                              [&](void* stand_in) { return whole(*step.plans[0], stand_in, fixed); });
@@ -135,13 +144,77 @@ class PackedReader {
   bool convert(const Step& step, void* value, const std::byte* fixed) {
     const Schema::Node& node = schema_.node(step.node);
     if (node.kind == Kind::enumeration && !check_unnamed(node, *step.type, fixed)) return false;
+    return as_keyed(step.node, fixed, [&](ValueReader& reader) { return keyed(step, value, reader); });
+  }
+
+  // Shows `read` a stored value in the keyed form.
+  template <class Read>
+  bool as_keyed(std::uint32_t node, const std::byte* fixed, Read read) {
     if (!converter_) converter_ = std::make_unique<Converter>(in_.around());
     auto& [tokens, reader] = *converter_;
     tokens.shape.clear();
     tokens.side.clear();
-    if (!transcode(schema_, step.node, fixed, in_, tokens)) return false;
+    if (!transcode(schema_, node, fixed, in_, tokens)) return false;
     reader.begin(tokens);
-    return in_.take_over(reader, keyed(step, value, reader));
+    return in_.take_over(reader, read(reader));
+  }
+
+  bool text(const Step& step, void* value, const std::byte* fixed) {
+    const Schema::Node& node = schema_.node(step.node);
+    const bool string = node.kind == Kind::string;
+    const std::size_t width = string ? 1 : schema_.layout(node.members[0].node).fixed_size;
+    const ByteSpan units = node.kind == Kind::array ? ByteSpan(fixed, node.count * width)
+                                                    : in_.side.take(saturating_product(in_.shape.varint(), width));
+    return in_.intact() && read_text(*step.type, value, units, width, string || node.hint == hint::text, in_);
+  }
+
+  bool items(const Step& step, std::byte* value, const std::byte* fixed) {
+    const Schema::Node& node = schema_.node(step.node);
+    const bool tuple = node.kind == Kind::tuple;
+    const auto node_at = [&](std::size_t index) { return node.members[tuple ? index : 0].node; };
+    const auto plan_at = [&](std::size_t index) { return step.plans[std::min(index, step.plans.size() - 1)]; };
+    std::uint64_t count = tuple ? node.members.size() : node.count;
+    if (node.kind == Kind::list) {
+      count = in_.shape.varint();
+      if (!check_count(in_, count, schema_.layout(node_at(0)))) return false;
+    }
+    // Each item's fixed part is the next of the whole, or for a list lies before its rest. Null if it is cut off.
+    const auto next_fixed = [&](std::size_t index, const std::byte*& part) {
+      const std::size_t size = schema_.layout(node_at(index)).fixed_size;
+      part = node.kind == Kind::list ? in_.side.take(size).data() : fixed;
+      if (node.kind != Kind::list && size != 0) fixed += size;
+      return in_.intact();
+    };
+    const std::byte* part = nullptr;
+    const TypeData& data = step.type->data();
+    if (data.kind == Kind::list) {
+      std::size_t index = 0;
+      return in_.charge_list(count, cost_of(data.item.get()) + data.list.node_size) &&
+             read_items(*step.type, value, static_cast<std::size_t>(count), in_, [&](void* one) {
+               const std::size_t at = index++;
+               return next_fixed(at, part) && whole(*plan_at(at), one, part);
+             });
+    }
+    Places places(*step.type);
+    const auto drop = [&](ValueReader& reader) { return places.drop(take_tag(reader), reader); };
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool done = next_fixed(i, part) && (i < places.count() ? whole(*plan_at(i), value + places.offset(i), part)
+                                                                   : as_keyed(node_at(i), part, drop));
+      if (!done) return in_.within(i);
+    }
+    return true;
+  }
+
+  bool wrap(const Step& step, const TypeData& data, void* value, const std::byte* fixed) {
+    const Plan& plan = *step.plans[0];
+    const bool owns = step.op == Step::Op::own;
+    if (!owns && !in_.charge(Cost::memory_bytes, held_cost(data, plan.cost, plan.size))) return false;
+    void* const held =
+        owns ? make_pointee(*step.type, value, nullptr, in_) : data.choice.emplace(value, step.choices[0]);
+    if (held == nullptr) return false;
+    // The stored value has counted its own depth. Only a stand-in can lead back to its own type.
+    if (plan.type->data().proxy.save == nullptr) return whole(plan, held, fixed);
+    return in_.nested([&] { return whole(plan, held, fixed); });
   }
 
   bool list(const Plan& plan, const TypeInfo& type, void* value) {
@@ -152,20 +225,21 @@ class PackedReader {
     if (ops.data == nullptr || plan.layout->variable || (!plan.steps.empty() && !plan.type->data().trivial)) {
       return read_items(type, value, count, in_, [&](void* one) { return item(plan, one); });
     }
-    ops.reset(value, count);
-    if (!array(plan, ops.data(value), count, in_.side.take(count * plan.layout->fixed_size).data())) return false;
-    if (ops.finish != nullptr) ops.finish(value);
-    return true;
+    return read_all_items(type, value, count, in_, [&](void* first) {
+      return array(plan, first, count, in_.side.take(count * plan.layout->fixed_size).data());
+    });
   }
 
   bool choice(const Step& step, const TypeData& data, void* value) {
     const ChoiceOps& ops = data.choice;
     const auto index = static_cast<std::size_t>(in_.shape.varint(step.plans.size() - 1));
     if (!in_.intact()) return false;
-    if (step.choices[index] == SIZE_MAX) {
-      return in_.fail(missing_alternative(schema_.node(step.node).members[index].name, *step.type));
-    }
+    const Schema::Node& node = schema_.node(step.node);
+    if (step.choices[index] == SIZE_MAX)
+      return in_.fail(missing_alternative(node.members[index].name, node.members[index].hint, *step.type));
     const Plan* plan = step.plans[index];
+    if (step.op == Step::Op::unwrap)
+      return plan == nullptr ? read_null(*step.type, value, in_) : in_.nested([&] { return item(*plan, value); });
     if (plan != nullptr && !in_.charge(Cost::memory_bytes, held_cost(data, plan->cost, plan->size))) return false;
     void* chosen = ops.emplace(value, step.choices[index]);
     return plan == nullptr || in_.nested([&] { return item(*plan, chosen); });

@@ -9,6 +9,16 @@
 namespace ecsnap::detail {
 namespace {
 
+// Stores 1 for any bool that is not 0, in `count` rows that each have `size` of them together.
+void settle_bools(std::byte* first, std::size_t size, std::size_t stride, std::size_t count) noexcept {
+  for (std::byte* column = first; column != first + size; ++column) {
+    std::byte seen{};
+    for (std::size_t row = 0; row < count; ++row) seen |= column[row * stride];
+    if (seen <= std::byte{1}) continue;
+    for (std::size_t row = 0; row < count; ++row) column[row * stride] = stored_bool(column[row * stride]);
+  }
+}
+
 class PackedWriter {
  public:
   explicit PackedWriter(ValueWriter& out) noexcept : out_(out) {}
@@ -77,6 +87,7 @@ class PackedWriter {
     for (const Copy& copy : plan.copies) {
       copy_strided(to + copy.packed, plan.layout->fixed_size, values + copy.memory, plan.size, count, copy);
     }
+    for (const Copy& bools : plan.bools) settle_bools(to + bools.packed, bools.size, plan.layout->fixed_size, count);
   }
 
  private:
@@ -170,13 +181,11 @@ class PackedWriter {
         store(lane.data() + at, number);
         return true;
       }
-      case Step::Op::skip:
-      case Step::Op::convert: break;
       case Step::Op::proxy:
         return out_.charge(Cost::work, data.proxy.work) &&
                data.proxy.save(value, [&](void* stand_in) { return whole(*step.plans[0], stand_in, lane, at); });
+      default: return false;  // The others are only for a stored type that is not today's.
     }
-    return false;
   }
 
   bool array(const Plan& plan, const std::byte* items, std::size_t count, Bytes& lane, std::size_t at) {

@@ -33,6 +33,11 @@ struct Step {
     // Only where the stored type is not today's.
     skip,
     convert,  ///< Through the keyed form.
+    text,
+    items,   ///< Between lists, arrays and tuples of any length.
+    wrap,    ///< Into an optional or an alternative.
+    own,     ///< Into a new shared object.
+    unwrap,  ///< Out of an optional or a variant.
   };
 
   Op op = Op::string;
@@ -42,7 +47,8 @@ struct Step {
   std::size_t packed = 0;
   std::string path = {};       ///< Within the plan.
   std::string full_path = {};  ///< From the component down.
-  /// Of the item, the stand-in, or each stored alternative. An optional's first is null, for nothing.
+  /// Of the item, the stand-in, or each stored alternative. One that stands for nothing is null. Between a tuple
+  /// and another sequence, there is one for each position.
   std::vector<const Plan*> plans = {};
   /// Today's index of each stored alternative, or `SIZE_MAX` for one that is gone.
   std::vector<std::size_t> choices = {};
@@ -61,12 +67,18 @@ struct Plan {
   std::vector<Step> steps = {};
 };
 
+/// What the guard collects.
+struct Risks {
+  std::vector<std::string> all = {};
+  bool keyed = false;  ///< The values were stored in the keyed form.
+};
+
 class Binding {
  public:
   /// Matches fields by name. Without `risks`, the first that can never load fails it. With them, it lists there each
   /// field that cannot load, or can only for some values. The plans are charged to `budget`.
   [[nodiscard]] static Result<Binding> make(const Schema& stored, const TypeInfo& type, Budget& budget,
-                                            std::vector<std::string>* risks = nullptr);
+                                            Risks* risks = nullptr);
 
   [[nodiscard]] const Schema& schema() const noexcept { return schema_; }
   [[nodiscard]] const Plan& root() const noexcept { return *plans_.front(); }
@@ -80,8 +92,6 @@ class Binding {
   Schema schema_;
   std::vector<std::unique_ptr<Plan>> plans_;
 };
-
-[[nodiscard]] Error missing_alternative(std::string_view name, const TypeInfo& variant);
 
 /// What a default value takes in memory.
 [[nodiscard]] std::uint64_t cost_of(const TypeInfo& type);

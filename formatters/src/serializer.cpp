@@ -4,11 +4,20 @@
 #include <algorithm>
 #include <set>
 
+#include "facts.hpp"
 #include "keyed.hpp"
 #include "plan.hpp"
 
 namespace ecsnap::detail {
 namespace {
+
+const TypeInfo& scalar_info(Kind kind) {
+  static constexpr std::array in_order_of_kinds{
+      &type_info<bool>,          &type_info<std::int8_t>,  &type_info<std::uint8_t>,  &type_info<std::int16_t>,
+      &type_info<std::uint16_t>, &type_info<std::int32_t>, &type_info<std::uint32_t>, &type_info<std::int64_t>,
+      &type_info<std::uint64_t>, &type_info<float>,        &type_info<double>,        &type_info<Entity>};
+  return in_order_of_kinds[static_cast<std::size_t>(kind) - 1]();
+}
 
 /// The objects and arrays that one call has open. The first is the value's own object, and needs no allocation.
 template <class Frame, class Stream>
@@ -128,6 +137,7 @@ class WritingSerializer final : public FramedSerializer<WriteFrame, ValueWriter>
     token[0] = static_cast<std::byte>(number + 1);
     token[1] = static_cast<std::byte>(kind);
     copy_scalar(bytes, value, kind);
+    if (kind == Kind::boolean) *bytes = stored_bool(*bytes);
     return true;
   }
 
@@ -136,7 +146,10 @@ class WritingSerializer final : public FramedSerializer<WriteFrame, ValueWriter>
   }
 
   bool described(const Key& key, const TypeInfo& type, void* value) override {
-    return attempt(&key, [&] { return charge_member(type) && place(key) && write_keyed(type, value, stream_); });
+    return attempt(&key, [&] {
+      stream_.facts |= facts_of(type);
+      return charge_member(type) && place(key) && write_keyed(type, value, stream_);
+    });
   }
 
   bool push(const Key& key, std::size_t* size) override {
@@ -166,6 +179,7 @@ struct ReadFrame {
   struct Entry {
     std::string_view key;
     Kind stored;
+    std::string_view hint;
     Cursor shape;
     Cursor side;
     bool used;
@@ -211,6 +225,8 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
   }
 
  private:
+  static constexpr std::uint64_t entry_cost = 20 * sizeof(void*);
+
   bool make_table(ReadFrame& frame) {
     stream_.shape = frame.shape;
     stream_.side = frame.side;
@@ -219,9 +235,9 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
       const auto key = frame.array ? std::nullopt : take_key(stream_);
       if (frame.array ? i == frame.head.count : !key) break;
       // A few bytes of data can ask for an entry, so a large table is paid for.
-      if (i >= 4096 && !stream_.charge(Cost::memory_bytes, 2 * sizeof(ReadFrame::Entry))) return false;
+      if (i >= 4096 && !stream_.charge(Cost::memory_bytes, entry_cost)) return false;
       const Kind stored = frame.head.item_tag(stream_);
-      frame.table.push_back({key.value_or(""), stored, stream_.shape, stream_.side, i < frame.taken});
+      frame.table.push_back({key.value_or(""), stored, stream_.hint, stream_.shape, stream_.side, i < frame.taken});
       if (!skip_keyed(stream_, stored)) return false;
       work += (i < 16 ? 8 : 64) + frame.table.back().key.size() / 8;
     }
@@ -253,6 +269,7 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
     entry->used = true;
     stream_.shape = entry->shape;
     stream_.side = entry->side;
+    stream_.hint = entry->hint;
     stored = entry->stored;
     return true;
   }
@@ -293,8 +310,9 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
   [[gnu::noinline]] bool any_scalar(const Key& key, Kind kind, void* value) {
     return attempt(&key, [&] {
       Kind stored{};
-      const auto read = [&] { return read_keyed_scalar(kind, value, stored, stream_); };
-      return find(key, stored) && (stored == kind ? read() : along(&key, read));
+      if (!find(key, stored)) return false;
+      if (stored == kind) return read_keyed_scalar(kind, value, stored, stream_);
+      return along(&key, [&] { return read_keyed(scalar_info(kind), value, stored, stream_); });
     });
   }
 

@@ -1,5 +1,8 @@
 #include "ecsnap/formatters/detail/shared_graph.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "ecsnap/core/detail/buffer.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
@@ -40,13 +43,44 @@ void SharedDeleter::operator()(const void* /*object*/) const noexcept {
   --nested;
 }
 
-std::shared_ptr<void> SharedGraph::make(const TypeInfo& type, Adopt adopt) {
+namespace {
+
+std::shared_ptr<void> make_at_home(const TypeInfo& type, Adopt adopt, SharedHome*& its_home) {
   auto home = std::make_unique<SharedHome>(type.data().value);
   home->fill(type);
-  const SharedDeleter deleter{home.release()};
-  std::shared_ptr<void> object = adopt(deleter.home->memory.data(), deleter);
-  nodes_.push_back({object, deleter.home, &type});
+  its_home = home.release();
+  return adopt(its_home->memory.data(), {its_home});
+}
+
+}  // namespace
+
+std::shared_ptr<void> make_shared_object(const TypeInfo& type, Adopt adopt) {
+  SharedHome* home = nullptr;
+  return make_at_home(type, adopt, home);
+}
+
+std::shared_ptr<void> SharedGraph::make(const TypeInfo& type, Adopt adopt) {
+  SharedHome* home = nullptr;
+  std::shared_ptr<void> object = make_at_home(type, adopt, home);
+  nodes_.push_back({object, home, &type});
   return object;
+}
+
+// Nothing can set the weak pointer in `enable_shared_from_this` again. It is all that the class holds, so it is moved
+// out and back in.
+void SharedGraph::renew(std::size_t number) {
+  Node& node = nodes_[number];
+  const auto link_of = node.type->data().owner_link;
+  auto* const link = link_of == nullptr ? nullptr : static_cast<std::byte*>(link_of(node.home->memory.data()));
+  std::array<std::byte, sizeof(std::weak_ptr<void>)> held{};
+  const auto swap_link = [&] {
+    if (link != nullptr) std::swap_ranges(held.begin(), held.end(), link);
+  };
+  node.first_edge = none;
+  swap_link();
+  node.home->empty();
+  node.home->fill(*node.type);
+  swap_link();
 }
 
 void SharedGraph::add_edge(std::size_t owner, std::size_t owned) {

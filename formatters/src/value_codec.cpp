@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
 #include "ecsnap/formatters/detail/values.hpp"
 #include "keyed.hpp"
@@ -21,6 +22,18 @@ bool read_list_value(ValueReader& in, const ListHead& head, Value& value) {
   for (std::size_t i = 0; i < head.count; ++i)
     if (!read_value(in, head.item_tag(in), items[i])) return in.within(i);
   value = std::move(items);
+  return true;
+}
+
+// Takes nothing if the units are no Unicode.
+bool take_text_value(ValueReader& in, const ListHead& head, Value& value) {
+  if (!is_unit(head.packed)) return false;
+  Cursor side = in.side;
+  const std::size_t width = scalar_size(head.packed);
+  std::optional<std::string> text = utf8_of(side.take(head.count * width), width);
+  if (!text) return false;
+  value = std::move(*text);
+  in.side = side;
   return true;
 }
 
@@ -71,8 +84,10 @@ bool read_value(ValueReader& in, Kind stored, Value& value) {
   if (stored == Kind::shared) return read_as<Value::Shared>(in, stored, value);
   if (stored == tag::object) return in.nested([&] { return read_object_value(in, value); });
   if (stored == tag::list || stored == tag::packed) {
+    const bool text = in.hint == hint::text;
     ListHead head;
-    return head.take(in, stored) && in.nested([&] { return read_list_value(in, head, value); });
+    if (!head.take(in, stored)) return false;
+    return (text && take_text_value(in, head, value)) || in.nested([&] { return read_list_value(in, head, value); });
   }
   if (stored == Kind::string) {
     std::string_view text;

@@ -6,19 +6,19 @@ namespace ecsnap::detail {
 
 namespace {
 
-// A recursive type has paths of any length, and a file can have any number of keys.
-constexpr std::size_t longest_path = 400;
+// A file can have any number of keys.
 constexpr std::size_t most_notes = 1000;
 
 }  // namespace
 
 std::string join_path(std::string path, std::string_view name) {
-  if (path.size() > longest_path) return path;
-  return path.append(path.empty() || name.empty() || name[0] == '[' ? "" : ".").append(name);
+  path.append(path.empty() || name.empty() || name[0] == '[' ? "" : ".").append(name);
+  return path.size() < 256 ? std::move(path) : shortened(path);
 }
 
 bool ValueStream::take_error_of(ValueStream& other) {
-  path_ = std::exchange(other.path_, {});
+  std::string path = std::exchange(other.path_, {});
+  if (ok()) path_ = std::move(path);
   return fail(other.take_error());
 }
 
@@ -41,7 +41,7 @@ bool ValueStream::fail(Error error) {
 }
 
 bool ValueStream::within(std::string_view field) {
-  if (path_.size() <= longest_path) path_ = join_path(std::string(field), path_);
+  path_ = join_path(std::string(field), path_);
   return false;
 }
 
@@ -56,6 +56,7 @@ Error ValueStream::take_error() {
 
 void ValueWriter::begin(const BlockPlace& place) noexcept {
   block.reset(place);
+  hint_bytes = 0;
   own_keys.clear();
 }
 
@@ -90,11 +91,29 @@ void ValueReader::begin(const ValueWriter& tokens) noexcept {
   keys = tokens.keys->keys();
 }
 
+void ValueReader::go_on_from(const ValueReader& outer) {
+  set_depth(outer.depth());
+  trail = outer.trail;
+  waiting = outer.waiting;
+  trial = outer.trial;
+  pointers_only = outer.pointers_only;
+  repeated_key = outer.repeated_key;
+}
+
+void ValueReader::look_ahead_of(const ValueReader& outer) noexcept {
+  shape = outer.shape;
+  side = outer.side;
+  keys = outer.keys;
+  hint = outer.hint;
+  set_depth(outer.depth());
+}
+
 bool ValueReader::take_over(ValueReader& helper, bool done) {
   if (skipped.size() < most_notes) skipped.merge(helper.skipped);
   if (rounded.size() < most_notes) rounded.merge(helper.rounded);
   if (unknown_classes.size() < most_notes) unknown_classes.merge(helper.unknown_classes);
   helper.unknown_classes.clear();
+  pointers_nulled += std::exchange(helper.pointers_nulled, 0);
   helper.skipped.clear();
   helper.rounded.clear();
   return done || take_error_of(helper);
@@ -107,7 +126,8 @@ bool ValueReader::check_bool(const std::byte& stored) {
     ++*bools_mended;
     return true;
   }
-  return fail(ErrorCode::corrupt, concat("a bool holds ", static_cast<int>(stored)));
+  return fail(ErrorCode::corrupt,
+              concat("a bool holds ", static_cast<int>(stored), "; salvage makes it true, and keeps the rest"));
 }
 
 bool ValueReader::note(Notes& notes, std::string_view key) {

@@ -17,6 +17,7 @@ namespace detail {
 
 class Budget;
 class ComponentTable;
+class ValueReader;
 struct BackendAccess;
 
 /// What the backend of a formatter's record knows of the save or load around it.
@@ -26,6 +27,7 @@ struct RecordScope {
   Context context;
   std::uint32_t version = 0;
   Buffer<std::uint64_t> references = {};  ///< The position of each `write_entity`.
+  ValueReader* reader = nullptr;          ///< Of the rows, in a load.
 };
 
 }  // namespace detail

@@ -29,6 +29,12 @@ struct ComponentInfo {
   const IBoxedFormatter* formatter = nullptr;  ///< The registry owns it. Null if there is none.
 };
 
+/// What `add_derived` can say about a class.
+struct ClassOptions {
+  /// Saves that have one of these ids load as this class. The next save has today's id.
+  std::vector<std::string> formerly = {};
+};
+
 class ComponentRegistry;
 namespace detail {
 inline ComponentTable& table_of(ComponentRegistry& registry) noexcept;
@@ -65,9 +71,9 @@ class ComponentRegistry {
   ComponentRegistry& add(std::string_view id, const TypeInfo& built);
   /// A class that a smart pointer to it, or to any of `Bases`, may point to. This makes one default object.
   template <class Derived, class... Bases>
-  ComponentRegistry& add_derived(std::string_view id) {
-    table_.add_derived(detail::DerivedEntry<Derived>::template make<Derived>(), id);
-    (table_.add_derived(detail::DerivedEntry<Derived>::template make<Bases>(), id), ...);
+  ComponentRegistry& add_derived(std::string_view id, const ClassOptions& options = {}) {
+    table_.add_derived(detail::DerivedEntry<Derived>::template make<Derived>(), id, options.formerly);
+    (table_.add_derived(detail::DerivedEntry<Derived>::template make<Bases>(), id, options.formerly), ...);
     return *this;
   }
   /// Before or after its type. `declared_id` does what the formatter's own `stable_id` does.
@@ -194,8 +200,8 @@ class Registration {
     return registry_->add<Next, More...>(std::forward<Arguments>(arguments)...);
   }
   template <class Derived, class... Bases>
-  ComponentRegistry& add_derived(std::string_view id) {
-    return registry_->add_derived<Derived, Bases...>(id);
+  ComponentRegistry& add_derived(std::string_view id, const ClassOptions& options = {}) {
+    return registry_->add_derived<Derived, Bases...>(id, options);
   }
   template <class Formatter>
   ComponentRegistry& add_formatter(std::unique_ptr<Formatter> formatter, std::string_view declared_id = {}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -32,6 +33,8 @@ namespace detail {
 /// Makes `count` default values, or none if it throws.
 using Construct = void (*)(const TypeInfo&, void* first, std::size_t count);
 
+struct FactsKey {};
+
 struct TypeData {
   ValueType value;                ///< It can move only a type that was built at run time.
   Kind kind = Kind::structure;    ///< Unused where there is a `proxy`.
@@ -42,6 +45,8 @@ struct TypeData {
   Construct construct = nullptr;  ///< Null where the type has no default and no factory.
   std::vector<Field> fields = {};
   std::vector<Schema::Enumerator> enumerators = {};
+  std::vector<Schema::Enumerator> former_enumerators = {};
+  std::vector<std::string> formerly = {};  ///< The names that the type had as an alternative.
   TypeRef item = {};          ///< Of a container, an optional, an enumeration or a pointer; a proxy's stand-in.
   std::size_t count = 0;      ///< The length of an array.
   std::size_t heap_size = 0;  ///< What even an empty value allocates.
@@ -50,6 +55,7 @@ struct TypeData {
   ProxyOps proxy = {};
   PointerOps pointer = {};
   void (*serialize)(void* value, Serializer&) = nullptr;
+  void* (*owner_link)(void* value) = nullptr;  ///< Finds the base `enable_shared_from_this`, where there is one.
 };
 
 }  // namespace detail
@@ -77,7 +83,7 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
 
   /// The names under which a variant stores its alternatives: those of their types, with "#2" after a repeat.
   [[nodiscard]] std::span<const std::string> alternative_names() const;
-  /// For each alternative, the hint that has its full name. It is empty where the name says all.
+  /// For each alternative, the hint that has its full name.
   [[nodiscard]] std::span<const std::string> alternative_hints() const;
 
   /// A default value, or an empty box if the type has neither a default constructor nor a factory.
@@ -86,6 +92,9 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
   [[nodiscard]] Result<Schema> schema() const;
 
   [[nodiscard]] const detail::TypeData& data() const noexcept { return data_; }
+
+  /// Where formatters/ keeps what it has worked out about the type, or 0.
+  [[nodiscard]] std::atomic<std::uint8_t>& facts(detail::FactsKey /*only_ecsnap*/) const noexcept { return facts_; }
 
  protected:
   detail::TypeData data_;
@@ -99,6 +108,7 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
   mutable std::once_flag named_;
   mutable std::vector<std::string> alternative_names_;
   mutable std::vector<std::string> alternative_hints_;
+  mutable std::atomic<std::uint8_t> facts_ = 0;
 };
 
 namespace detail {

@@ -39,7 +39,8 @@ class FieldList {
   /// The fields of a described base become the type's own. Any other base is one field, named "base".
   void add_base(std::size_t offset, const TypeInfo& base);
   void leave_out() noexcept { data_.all_listed = false; }
-  void add_enumerator(const char* name, std::uint64_t value);
+  void add_enumerator(const char* name, std::uint64_t value, const FieldOptions& options = {});
+  void add_former_names(std::initializer_list<std::string_view> names);
 
  private:
   TypeData& data_;
@@ -49,6 +50,12 @@ class FieldList {
 /// The second argument adds namespace `ecsnap` to the search, for types that are not the user's.
 template <class T, class = Entity>
 struct Describing : FieldList {
+  using FieldList::FieldList;
+};
+
+/// Likewise for the `ecsnap_rename` of `T`.
+template <class T, class = Entity>
+struct Renaming : FieldList {
   using FieldList::FieldList;
 };
 
@@ -268,11 +275,23 @@ void describe_kind(TypeData& data) {
   data.name = short_name(data.value.id);
 }
 
+template <class Self>
+void* owner_link_of(std::enable_shared_from_this<Self>* base) noexcept {
+  static_assert(sizeof *base == sizeof(std::weak_ptr<void>));
+  return base;
+}
+
 template <class T>
 TypeData describe() {
   TypeData data{make_unmoved_type<T>()};
   data.trivial = std::is_trivially_copyable_v<T>;
+  if constexpr (requires(T * value) { detail::owner_link_of(value); })
+    data.owner_link = [](void* value) { return owner_link_of(static_cast<T*>(value)); };
   if constexpr (Makeable<T> && !std::is_array_v<T>) data.construct = &construct_defaults<T>;
+  if constexpr (requires(Renaming<T> & names) { ecsnap_rename(names); }) {
+    Renaming<T> names(data);
+    ecsnap_rename(names);
+  }
   if constexpr (std::is_pointer_v<T>) {
     static_assert(!std::is_pointer_v<T>,
                   "ecsnap: a raw pointer cannot be saved; use an Entity or a smart pointer, or list it in ECSNAP_SKIP");

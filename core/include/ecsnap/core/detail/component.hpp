@@ -75,6 +75,12 @@ struct DerivedType {
   const void* vtable = nullptr;
   void* (*make)() = nullptr;
   Adopt adopt = nullptr;
+  /// Null without RTTI. It finds the class where another library made the object, with a virtual table of its own.
+  const std::type_info* rtti = nullptr;
+  std::vector<std::string> former_ids = {};
+
+  /// Today's id, or a former one.
+  [[nodiscard]] bool has_id(std::string_view other) const noexcept;
 };
 
 /// Defined in formatters/: `make<Base>()` gives the entry of `Derived` for that base.
@@ -89,7 +95,9 @@ class ComponentTable {
   /// The component that plays this part: the game's own if it names one, and otherwise the built-in one.
   [[nodiscard]] const Component* find(SceneRole role) const noexcept;
   [[nodiscard]] const std::vector<std::unique_ptr<Component>>& all() const noexcept { return components_; }
+  /// By its id, or by a former one.
   [[nodiscard]] const DerivedType* find_derived(TypeId base, std::string_view id) const noexcept;
+  [[nodiscard]] const DerivedType* find_derived(TypeId base, const std::type_info& rtti) const noexcept;
   [[nodiscard]] const DerivedType* find_derived(TypeId base, const void* vtable) const noexcept;
   [[nodiscard]] const std::vector<std::unique_ptr<DerivedType>>& derived() const noexcept { return derived_; }
 
@@ -99,7 +107,7 @@ class ComponentTable {
   void set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter);
   void set_role(Component& component, SceneRole role, std::string_view field);
   void set_stand_in(Component& live, Component& stored, Component::StandIn how);
-  void add_derived(DerivedType type, std::string_view id);
+  void add_derived(DerivedType type, std::string_view id, const std::vector<std::string>& former_ids);
   void record_conflict(std::string message);
   [[nodiscard]] std::vector<Error> conflicts() const;
 

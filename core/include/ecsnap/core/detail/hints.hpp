@@ -7,13 +7,14 @@
 namespace ecsnap::detail::hint {
 
 // Of a list.
-inline constexpr std::string_view text = "text";  ///< UTF-8, UTF-16 or UTF-32, by the width of its items.
-inline constexpr std::string_view set = "set";    ///< No two items are equal.
-inline constexpr std::string_view map = "map";    ///< Its items are pairs, and no two have the same first.
+inline constexpr std::string_view text = "text";          ///< UTF-8, UTF-16 or UTF-32, by the width of its items.
+inline constexpr std::string_view set = "set";            ///< No two items are equal.
+inline constexpr std::string_view map = "map";            ///< Its items are pairs, and no two have the same first.
+inline constexpr std::string_view distinct = "distinct";  ///< A set or a map by pointers, which may be stored alike.
 
 // Of an alternative. Its full name follows.
 inline constexpr std::string_view type = "type ";
-inline constexpr std::string_view exactly = "exactly ";  ///< Another alternative had the same short name.
+inline constexpr std::string_view exactly = "exactly ";  ///< Another had the same short name, or both were numbers.
 
 // Of the words of a bitset, in a schema. The number of bits follows.
 inline constexpr std::string_view bits = "bits ";

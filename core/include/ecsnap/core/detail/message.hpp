@@ -13,7 +13,10 @@ namespace ecsnap::detail {
 /// Text from a file, made safe for a terminal: control characters and bytes that are not UTF-8 are escaped.
 [[nodiscard]] std::string printable(std::string_view text);
 
-/// Printable, in quotes, and cut short if it is very long.
+/// Very long text with its middle left out. Text that grows at either end may be shortened again and again.
+[[nodiscard]] std::string shortened(std::string_view text);
+
+/// Printable, shortened, and in quotes.
 [[nodiscard]] std::string quote(std::string_view text);
 
 inline void append_part(std::string& out, std::string_view part) { out += part; }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <type_traits>
+#include <typeinfo>
 
 #include "ecsnap/core/error.hpp"
 #include "ecsnap/core/type_id.hpp"
@@ -41,6 +42,31 @@ class Visitor {
   bool (*call_)(const void*, void*);
 };
 
+/// What moving an item into a list did.
+struct Insertion {
+  std::size_t compared = 1;  ///< With how many items; 0 for a key that is there already.
+  bool last = true;          ///< False if a sorted list put the item before another.
+};
+
+/// What decides where a list keeps its items.
+enum class Placing : std::uint8_t {
+  as_given,
+  by_key,      ///< A comparator or a hasher, which may look through the pointers of a key.
+  by_address,  ///< The standard library's own, of a key that is or holds a pointer.
+};
+
+/// For a comparator or a hasher that has state, which is not saved.
+struct OrderOps {
+  /// False for a null function, unless a `Factory` of the list gives another.
+  bool (*make_callable)(void* list) = nullptr;
+  /// A bit for each word of the state that seems to be an address.
+  std::uint64_t (*addresses)(const void* list) = nullptr;
+  /// Whether the items of `list` are in order by the comparator of `other`.
+  bool (*same_order)(const void* list, const void* other) = nullptr;
+  /// Whether the state is the same, byte for byte. `other` may be zeros where there is no list.
+  bool (*same_state)(const void* list, const void* other) = nullptr;
+};
+
 struct ListOps {
   std::size_t (*size)(const void* list) = nullptr;
   /// Empties the list. A contiguous one then holds `count` default items; any other may make room for them.
@@ -50,10 +76,13 @@ struct ListOps {
   /// Set where the items are contiguous, and then the next two are not.
   void* (*data)(void* list) = nullptr;
   bool (*each)(void* list, Visitor visit) = nullptr;
-  /// Moves an item in. Gives 0 for a key that is there already, and otherwise how many items it was compared with.
-  std::size_t (*insert)(void* list, void* item) = nullptr;
-  /// Restores the container's own rules after the last `insert`. May be null.
-  void (*finish)(void* list) = nullptr;
+  Insertion (*insert)(void* list, void* item) = nullptr;
+  /// Set for a heap. Makes it one after the last `insert`, and says whether it was one already.
+  bool (*finish)(void* list) = nullptr;
+  /// Set with a `placing`. Whether every item is where its key says, and so can be found.
+  bool (*in_order)(const void* list) = nullptr;
+  OrderOps order = {};
+  Placing placing = Placing::as_given;
   bool hashed = false;         ///< The order of the items differs between runs.
   bool map = false;            ///< Items are pairs of a key and a value.
   std::uint8_t node_size = 0;  ///< What each item allocates beyond itself.
@@ -102,6 +131,8 @@ struct PointerOps {
   bool weak = false;
   /// The pointee's class. It is described only if it is not polymorphic, and then it is the type's `item`.
   TypeId (*pointee)() noexcept = nullptr;
+  /// The most derived class of a polymorphic pointee. Null in a build without RTTI.
+  const std::type_info& (*class_of)(const void* pointee) = nullptr;
 };
 
 }  // namespace ecsnap::detail

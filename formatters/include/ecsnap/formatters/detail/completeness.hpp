@@ -43,6 +43,7 @@ template <class Item>
 struct Listed;
 template <class Member, class Class>
 struct Listed<Member Class::*> {
+  using Type = Member;
   using Owner = Class;
   using Base = Class;
   static constexpr std::size_t size = sizeof(Member);
@@ -51,6 +52,7 @@ struct Listed<Member Class::*> {
 };
 template <class Member>
 struct Listed<SkippedMember<Member>> {
+  using Type = std::conditional_t<std::is_reference_v<Member>, void*, Member>;
   using Owner = void;
   using Base = void;
   static constexpr std::size_t size = 0;  // It may be a bit-field or a reference.
@@ -59,6 +61,7 @@ struct Listed<SkippedMember<Member>> {
 };
 template <class Class>
 struct Listed<ListedBase<Class>> {
+  using Type = Class;
   using Owner = void;
   using Base = Class;
   static constexpr std::size_t size = std::is_empty_v<Class> ? 0 : sizeof(Class);
@@ -86,19 +89,25 @@ constexpr std::size_t leading() {
   }
 }
 
+/// How many values initialise what is listed of an aggregate.
+template <class T, class... Items>
+constexpr std::size_t listed_values() {
+  constexpr std::size_t found_bases = leading<T, AnyBase<T>>();
+  constexpr std::size_t named_bases = ((Listed<Items>::values == 0 ? 1 : 0) + ... + 0);
+  return (std::max)(found_bases, named_bases) +
+         ((std::is_same_v<typename Listed<Items>::Owner, T> || std::is_void_v<typename Listed<Items>::Owner>
+               ? Listed<Items>::values
+               : 0) +
+          ... + 0);
+}
+
 template <class T, class... Items>
 constexpr bool lists_own_members() {
   if constexpr (!std::is_aggregate_v<T> || std::is_union_v<T>) {
     return true;
   } else {
     constexpr std::size_t found_bases = leading<T, AnyBase<T>>();
-    constexpr std::size_t named_bases = ((Listed<Items>::values == 0 ? 1 : 0) + ... + 0);
-    constexpr std::size_t values =
-        (std::max)(found_bases, named_bases) +
-        ((std::is_same_v<typename Listed<Items>::Owner, T> || std::is_void_v<typename Listed<Items>::Owner>
-              ? Listed<Items>::values
-              : 0) +
-         ... + 0);
+    constexpr std::size_t values = listed_values<T, Items...>();
     if constexpr (found_bases != leading<T, AnyBase<T, void, typename Listed<Items>::Base...>>()) {
       return false;
     } else if constexpr (values > 8192) {

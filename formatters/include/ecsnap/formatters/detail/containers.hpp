@@ -16,6 +16,7 @@
 
 #include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/describe.hpp"
+#include "ecsnap/formatters/detail/ordering.hpp"
 
 namespace ecsnap::detail {
 
@@ -36,18 +37,6 @@ template <class Item, std::size_t Count>
 struct Standard<Item[Count]> : ArrayOf<Item, Count> {};
 template <class Item, std::size_t Count>
 struct Standard<std::array<Item, Count>> : ArrayOf<Item, Count> {};
-
-/// Reaches the container of a queue, a stack or a priority queue, or a container itself.
-template <class Outer>
-struct Opened {
-  static Outer& of(const void* list) noexcept { return *static_cast<Outer*>(const_cast<void*>(list)); }
-};
-template <class Outer>
-requires requires { typename Outer::container_type; }
-struct Opened<Outer> : Outer {
-  static auto& of(const void* list) noexcept { return static_cast<Outer*>(const_cast<void*>(list))->*&Opened::c; }
-  static auto& order_of(void* list) noexcept { return static_cast<Outer*>(list)->*&Opened::comp; }
-};
 
 /// A map's item has a const key, and is described by the pair that has not. The two are laid out alike.
 template <class List>
@@ -78,46 +67,40 @@ struct ListOf {
       if (!visit(const_cast<void*>(static_cast<const void*>(std::addressof(item))))) return false;
     return true;
   }
-  static std::size_t insert(void* list, void* item) {
+  static Insertion insert(void* list, void* item) {
     List& items = of(list);
     Item& added = *static_cast<Item*>(item);
+    Insertion done;
     if constexpr (requires { typename List::key_type; }) {
       const std::size_t before = items.size();
-      std::size_t compared = 1;
       if constexpr (hashed) {
-        const std::size_t bucket = items.bucket(key_of(added));
-        for (auto other = items.begin(bucket); other != items.end(bucket); ++other, ++compared)
-          if (items.key_eq()(key_of(*other), key_of(added))) break;
+        const std::size_t bucket = items.bucket(key_of<List>(added));
+        for (auto other = items.begin(bucket); other != items.end(bucket); ++other, ++done.compared)
+          if (items.key_eq()(key_of<List>(*other), key_of<List>(added))) break;
       }
-      items.insert(items.end(), std::move(added));
-      return items.size() == before ? 0 : compared;
+      const auto place = items.insert(items.end(), std::move(added));
+      if constexpr (!hashed) done.last = place == std::prev(items.end());
+      if (items.size() == before) done.compared = 0;
     } else {
       items.push_back(std::move(added));
-      return 1;
     }
-  }
-  template <class Held>
-  static const auto& key_of(const Held& item) noexcept {
-    if constexpr (requires { typename List::mapped_type; }) {
-      return item.first;
-    } else {
-      return item;
-    }
+    return done;
   }
 
   static void describe(TypeData& data) {
     data.kind = Kind::list;
     data.item = {&made_type_info<Item>};
-    if constexpr (requires(List & list) { list.c_str(); }) {
+    if constexpr (requires(Outer & list) { list.c_str(); }) {
       data.hint = hint::text;
     } else if constexpr (requires { typename List::insert_return_type; }) {  // Only where keys are unique.
       data.hint = requires { typename List::mapped_type; }
       ? hint::map : hint::set;
+      if (AddressIn<typename List::key_type>::any) data.hint = hint::distinct;
     }
     ListOps& ops = data.list;
     ops.size = [](const void* list) -> std::size_t { return of(list).size(); };
     if constexpr (requires(List & list) { requires std::is_same_v<decltype(list.data()), Item*>; } &&
-                  !HasFactory<Item>) {
+                  !HasFactory<Item> && (!Heap<Outer> || std::is_trivially_copyable_v<Item>)) {
       ops.data = [](void* list) -> void* { return of(list).data(); };
       ops.reset = [](void* list, [[maybe_unused]] std::size_t count) {
         of(list).clear();
@@ -131,7 +114,6 @@ struct ListOf {
       ops.reset = &reset;
       ops.each = &each;
       ops.insert = &insert;
-      ops.hashed = hashed;
       ops.map = requires { typename List::mapped_type; };
       constexpr bool indexed = requires(List & list) { list.begin() + 1; };
       ops.node_size = indexed ? 0 : 48;
@@ -139,18 +121,7 @@ struct ListOf {
       if constexpr (indexed && requires(List & list) { list.pop_front(); })
         data.heap_size = 96 + std::max<std::size_t>(sizeof(Item), 512);
     }
-    // The heap is saved as it lies, so ties come out in the same order. It is mended only if it is no heap, as after a
-    // merge that changed the entities which it is ordered by.
-    if constexpr (requires(Outer & queue) {
-                    typename Outer::value_compare;
-                    queue.top();
-                  }) {
-      ops.finish = [](void* list) {
-        auto& before = Opened<Outer>::order_of(list);
-        if (!std::is_heap(of(list).begin(), of(list).end(), before))
-          std::make_heap(of(list).begin(), of(list).end(), before);
-      };
-    }
+    if constexpr (Heap<Outer> || requires { typename List::key_type; }) Ordering<Outer>::describe(ops);
   }
 };
 

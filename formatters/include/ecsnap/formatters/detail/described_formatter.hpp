@@ -7,8 +7,9 @@
 
 namespace ecsnap::detail {
 
-/// A sentence for each field of `stored` that cannot load as `type`, or can only for some values.
-[[nodiscard]] std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type);
+/// A sentence for each field of `stored` that cannot load as `type`, or can only for some values. `keyed` says that
+/// values of that schema were stored in the keyed form, as those behind pointers are.
+[[nodiscard]] std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type, bool keyed);
 
 /// All of a described or keyed formatter that does not depend on its C++ type.
 class DescribedRows {

@@ -25,6 +25,16 @@ std::shared_ptr<void> adopt_shared(void* object, SharedDeleter deleter) {
   return std::shared_ptr<T>(static_cast<T*>(object), deleter);
 }
 
+/// Fills in what tells the class of a pointee.
+template <class T>
+void describe_pointee(PointerOps& ops) {
+  ops.pointee = &TypeId::of<T>;
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+  if constexpr (std::is_polymorphic_v<T>)
+    ops.class_of = [](const void* pointee) -> const std::type_info& { return typeid(*static_cast<const T*>(pointee)); };
+#endif
+}
+
 template <class Derived>
 struct DerivedEntry {
   template <class Base>
@@ -38,6 +48,9 @@ struct DerivedEntry {
     std::memcpy(&entry.vtable, base, sizeof entry.vtable);
     entry.make = []() -> void* { return new_default<Derived>(); };
     entry.adopt = &adopt_shared<Derived>;
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+    entry.rtti = &typeid(Derived);
+#endif
     return entry;
   }
 };
@@ -58,7 +71,7 @@ struct Standard<std::unique_ptr<Target>> {
       data.pointer.own = [](void* pointer, void* pointee) {
         static_cast<Pointer*>(pointer)->reset(static_cast<Plain*>(pointee));
       };
-      data.pointer.pointee = &TypeId::of<Plain>;
+      describe_pointee<Plain>(data.pointer);
     } else {
       data.kind = Kind::optional;
       data.item = {&made_type_info<Plain>};
@@ -93,7 +106,7 @@ struct SharedOf {
     data.pointer.share = [](void* pointer, const std::shared_ptr<void>& owner, void* pointee) {
       *static_cast<Pointer*>(pointer) = std::shared_ptr<Plain>(owner, static_cast<Plain*>(pointee));
     };
-    data.pointer.pointee = &TypeId::of<Plain>;
+    describe_pointee<Plain>(data.pointer);
     if constexpr (!std::is_polymorphic_v<Plain>) {
       data.item = {&made_type_info<Plain>};
       data.pointer.adopt = &adopt_shared<Plain>;

@@ -2,6 +2,7 @@
 // number.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "ecsnap/core/detail/component.hpp"
@@ -23,7 +24,13 @@ struct Pointee {
 
 /// Fails for a class that is not registered, so that nothing is ever sliced.
 bool find_pointee(const TypeData& pointer, void* pointee, ValueStream& stream, Pointee& found);
-const DerivedType* find_derived(const TypeData& pointer, std::string_view id, ValueStream& stream);
+/// Null for a class that is not registered, which fails `in` unless the load skips such classes.
+const DerivedType* find_derived(const TypeData& pointer, std::string_view id, ValueReader& in);
+/// Lists the class in `in`, and fails.
+bool refuse_unknown_class(std::string_view id, ValueReader& in);
+/// Points `pointer` at a default object that it alone owns, and gives that, or null past a limit. `derived` is null
+/// unless the pointee is polymorphic.
+void* make_pointee(const TypeInfo& type, void* pointer, const DerivedType* derived, ValueReader& in);
 /// Charges an object, and keeps its class's code mapped.
 bool charge_pointee(const TypeInfo& type, ValueStream& stream);
 /// Writes an object of one member, named for the class.
@@ -35,6 +42,14 @@ class ISharedWriter {
   virtual bool number(const TypeInfo& type, const void* pointer, ValueWriter& out, std::uint32_t& result) = 0;
   /// For a pointer in a kept row.
   virtual bool renumber(std::uint32_t& number, ValueWriter& out) = 0;
+  /// What tells objects apart in every run, as their addresses do not: a digest of all that an object reaches, and then
+  /// its number if it has one yet.
+  using Rank = std::array<std::uint64_t, 2>;
+  virtual Rank rank(const std::shared_ptr<void>& /*owner*/, const Pointee& /*pointee*/) { return {}; }
+  /// Says that the next item of a container ties with the one before, which took these bytes of the side lane.
+  virtual void item_ties(std::size_t /*side_bytes*/) {}
+  /// Shown each container that places its items by their keys.
+  virtual void see_container(const ListOps& /*ops*/, const void* /*list*/) {}
 
  protected:
   ~ISharedWriter() = default;
@@ -42,6 +57,8 @@ class ISharedWriter {
 
 class ISharedReader {
  public:
+  /// Points `pointer` at the object. Where `type` is no shared pointer, the object becomes that value, and its only
+  /// one.
   virtual bool assign(const TypeInfo& type, void* pointer, std::uint32_t number, ValueReader& in) = 0;
   /// For a pointer in a kept row.
   virtual bool check(std::uint32_t number, ValueReader& in) = 0;

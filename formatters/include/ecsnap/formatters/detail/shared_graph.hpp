@@ -9,6 +9,9 @@
 
 namespace ecsnap::detail {
 
+/// A default object that is in no graph.
+[[nodiscard]] std::shared_ptr<void> make_shared_object(const TypeInfo& type, Adopt adopt);
+
 /// Makes shared objects, and remembers which of them own which. When it ends, it frees those that nothing but a cycle
 /// keeps alive. A chain of its objects takes no more stack to destroy than a few of them do, then or later.
 class SharedGraph {
@@ -24,6 +27,8 @@ class SharedGraph {
   [[nodiscard]] std::shared_ptr<void> make(const TypeInfo& type, Adopt adopt);
   [[nodiscard]] std::size_t size() const noexcept { return nodes_.size(); }
   void add_edge(std::size_t owner, std::size_t owned);
+  /// Makes an object a default one again, in its place and with its owners.
+  void renew(std::size_t number);
   /// Leaves the objects to a live world, where they may come to point anywhere.
   void forget() noexcept;
 

@@ -22,6 +22,8 @@ namespace ecsnap::detail {
 class ComponentTable;
 class ISharedReader;
 class ISharedWriter;
+class IWaitingValues;
+class OrderTrial;
 
 /// What every value of one save or load shares.
 struct Surroundings {
@@ -41,6 +43,8 @@ class ValueStream {
 
   [[nodiscard]] const Surroundings& around() const noexcept { return around_; }
   [[nodiscard]] bool ok() const noexcept { return !error_; }
+  /// Only after a failure.
+  [[nodiscard]] ErrorCode error_code() const noexcept { return error_->code; }
   /// The first error stands.
   bool fail(Error error);
   bool fail(ErrorCode code, std::string message) { return fail(Error(code, std::move(message))); }
@@ -80,15 +84,15 @@ class ValueStream {
   bool descend() { return ++depth_ <= around_.budget.limits().depth || refuse_depth(); }
   void ascend() noexcept { --depth_; }
   [[nodiscard]] std::uint64_t depth() const noexcept { return depth_; }
+  /// For a stream that goes on where another was.
+  void set_depth(std::uint64_t depth) noexcept { depth_ = depth; }
+  /// Makes the error of `other`, with its path so far, this stream's.
+  bool take_error_of(ValueStream& other);
 
   /// The version of the pool.
   std::uint32_t version = 0;
   /// Which of the rows that a codec was given it is at, so that a failure or a throw can name the entity.
   std::size_t row = 0;
-
- protected:
-  /// Makes the error of `other`, with its path so far, this stream's.
-  bool take_error_of(ValueStream& other);
 
  private:
   // Out of line, so that the checks are small enough to be inlined.
@@ -102,7 +106,7 @@ class ValueStream {
   std::string path_;
 };
 
-/// `path` and then `name`, with a dot between them unless `name` is an index. A very long path stops growing.
+/// `path` and then `name`, with a dot between them unless `name` is an index. A very long path is shortened.
 [[nodiscard]] std::string join_path(std::string path, std::string_view name);
 
 class ValueWriter : public ValueStream {
@@ -126,7 +130,7 @@ class ValueWriter : public ValueStream {
   /// Stores the keys, and gives the block.
   Block& end();
   /// The fixed lane does not count: the caller bounds it by the number of rows.
-  [[nodiscard]] bool full() const noexcept { return shape.size() + side.size() >= block_bytes; }
+  [[nodiscard]] bool full() const noexcept { return shape.size() - hint_bytes + side.size() >= block_bytes; }
 
   ECSNAP_DETAIL_ALWAYS_INLINE bool put_string(std::string_view text) {
     if (!charge_string(text.size())) return false;
@@ -138,7 +142,10 @@ class ValueWriter : public ValueStream {
   Block block;
   Bytes& shape = block.shape().own();
   Bytes& side = block.side().own();
-  bool hints = true;  ///< False leaves them out of keyed values.
+  bool hints = true;           ///< False leaves them out of keyed values.
+  std::size_t hint_bytes = 0;  ///< Of `shape`. They do not count, so that blocks end in the same places in any format.
+  bool scratch = false;        ///< The bytes are for no file. `shared_out` is set.
+  std::uint8_t facts = 0;      ///< Those of the types that only values can tell: pointees, and members of keyed values.
   KeyTable own_keys;
   KeyTable* keys = &own_keys;
   Buffer<std::uint64_t> references;  ///< Room for those of one hand-written record.
@@ -152,6 +159,10 @@ class ValueReader : public ValueStream {
   bool begin(const Block& block, std::size_t fixed_size);
   /// Borrows what has been written to `tokens`.
   void begin(const ValueWriter& tokens) noexcept;
+  /// For a reader of a part that lies elsewhere: takes the depth, the trail and the manner of `outer`.
+  void go_on_from(const ValueReader& outer);
+  /// Starts where `outer` is, and leaves that where it is.
+  void look_ahead_of(const ValueReader& outer) noexcept;
   /// Takes the notes of a reader that worked for this one, and its error unless it is `done`.
   bool take_over(ValueReader& helper, bool done);
   /// Fails unless every lane was read to its end.
@@ -194,6 +205,14 @@ class ValueReader : public ValueStream {
   Notes skipped;                        ///< Stored fields that today's type does not have.
   Notes rounded;                        ///< Fields that lost precision.
   Notes unknown_classes;                ///< The ids of the classes that were met and are not registered.
+  std::uint64_t pointers_nulled = 0;    ///< For want of those classes.
+  IWaitingValues* waiting = nullptr;    ///< Set within a shared object that may point to unfinished ones.
+  OrderTrial* trial = nullptr;          ///< Set while a save tries whether its comparators come back.
+  /// Only the pointers are wanted: items are not put in their containers, and no user function runs.
+  bool pointers_only = false;
+  bool reads_keys = false;  ///< It is within an item of a container that places its items by their pointers.
+  /// Where this is set, an item whose key is there already sets it, and is left out, in place of failing.
+  bool* repeated_key = nullptr;
 
  private:
   std::vector<std::string_view> own_keys_;

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <variant>
 
+#include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/describe.hpp"
 
 namespace ecsnap {
@@ -109,22 +110,35 @@ struct Standard<std::pair<A, B>> : TupleOf<std::pair<A, B>> {};
 template <class... Items>
 struct Standard<std::tuple<Items...>> : TupleOf<std::tuple<Items...>> {};
 
-/// As one number if it fits one, so that it can grow later; otherwise as an array of them, low bits first.
+/// What a bitset is saved as: one number if it fits one, and otherwise an array of them, low bits first.
+template <std::size_t Bits>
+struct BitWords {
+  std::array<std::uint64_t, Bits <= 64 ? 1 : (Bits + 63) / 64> words;
+};
+template <std::size_t Bits>
+struct Standard<BitWords<Bits>> {
+  static void describe(TypeData& data) {
+    data.hint = std::string(hint::bits) + std::to_string(Bits);
+    data.kind = Bits <= 64 ? Kind::u64 : Kind::array;
+    if constexpr (Bits > 64) {
+      data.item = {&type_info<std::uint64_t>};
+      data.count = (Bits + 63) / 64;
+    }
+  }
+};
+
 template <std::size_t Bits>
 struct Standard<std::bitset<Bits>> {
-  using Words = std::array<std::uint64_t, Bits <= 64 ? 1 : (Bits + 63) / 64>;
-  using Stored = std::conditional_t<Bits <= 64, std::uint64_t, Words>;
-
-  static Stored save(const std::bitset<Bits>& bits) {
-    Words words{};
-    for (std::size_t i = 0; i < Bits; ++i) words[i / 64] |= std::uint64_t{bits[i]} << i % 64;
-    return std::bit_cast<Stored>(words);
+  static BitWords<Bits> save(const std::bitset<Bits>& bits) {
+    BitWords<Bits> stored{};
+    for (std::size_t i = 0; i < Bits; ++i) stored.words[i / 64] |= std::uint64_t{bits[i]} << i % 64;
+    return stored;
   }
-  static Result<std::bitset<Bits>> load(const Stored& stored) {
-    const auto words = std::bit_cast<Words>(stored);
+  static Result<std::bitset<Bits>> load(const BitWords<Bits>& stored) {
     std::bitset<Bits> bits;
-    for (std::size_t i = 0; i < Bits; ++i) bits[i] = (words[i / 64] >> i % 64 & 1) != 0;
-    if (save(bits) != stored) return failure(ErrorCode::incompatible, "a bit is set past the end of the bitset");
+    for (std::size_t i = 0; i < Bits; ++i) bits[i] = (stored.words[i / 64] >> i % 64 & 1) != 0;
+    if (save(bits).words != stored.words)
+      return failure(ErrorCode::incompatible, "a bit is set past the end of the bitset");
     return bits;
   }
   static void describe(TypeData& data) { describe_proxy<std::bitset<Bits>, Standard>(data); }

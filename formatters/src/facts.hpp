@@ -1,0 +1,33 @@
+// What a type holds at any depth, short of what its pointers and its `serialize` functions lead to.
+#pragma once
+
+#include <cstdint>
+
+#include "ecsnap/core/type_info.hpp"
+
+namespace ecsnap::detail {
+
+namespace fact {
+inline constexpr std::uint8_t known = 1;
+inline constexpr std::uint8_t points = 2;       ///< A shared pointer, or something that may hold one.
+inline constexpr std::uint8_t serializes = 4;   ///< A `serialize` function.
+inline constexpr std::uint8_t derives = 8;      ///< A `unique_ptr` to a base class.
+inline constexpr std::uint8_t converts = 16;    ///< A stand-in that points.
+inline constexpr std::uint8_t orders = 32;      ///< A container whose comparator or hasher gets keys that point.
+inline constexpr std::uint8_t by_address = 64;  ///< Likewise, where that is the standard library's own.
+inline constexpr std::uint8_t stateful = 128;   ///< A comparator or a hasher that has state.
+}  // namespace fact
+
+[[nodiscard]] std::uint8_t find_facts(const TypeInfo& type);
+[[nodiscard]] inline std::uint8_t facts_of(const TypeInfo& type) {
+  const std::uint8_t facts = type.facts({}).load(std::memory_order_relaxed);
+  return facts != 0 ? facts : find_facts(type);
+}
+
+/// Whether making a value of this very type shows its pointers to a comparator, a hasher or a `SaveAs::load`.
+[[nodiscard]] bool looks_through_pointers(const TypeInfo& type);
+
+/// A list's item, or the first of it in a map.
+[[nodiscard]] const TypeInfo& key_type_of(const TypeInfo& list);
+
+}  // namespace ecsnap::detail
