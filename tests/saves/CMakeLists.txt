@@ -4,3 +4,11 @@ target_sources(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench/workload/history.c
 target_include_directories(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 ecsnap_test(worlds hash_test.cpp merge_test.cpp worlds_test.cpp)
 ecsnap_test(running cache_test.cpp history_test.cpp slot_histories_test.cpp slots_test.cpp)
+
+if(NOT MSVC)
+  add_test(NAME dangling_inspector COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DECSNAP_NO_PFR
+    "-I$<JOIN:$<TARGET_PROPERTY:test_saves,INCLUDE_DIRECTORIES>,;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/dangling_inspector.cpp
+    COMMAND_EXPAND_LISTS)
+  set_tests_properties(dangling_inspector PROPERTIES
+    PASS_REGULAR_EXPRESSION "warning: [^\n]*borrows its adapter" FAIL_REGULAR_EXPRESSION "error;warning: .*warning: ")
+endif()

@@ -28,6 +28,9 @@ class Inspector {
 
   Inspector(const ComponentRegistry& components, WorldRef world) noexcept
       : components_(components), world_(std::move(world)) {}
+  [[deprecated("an Inspector borrows its adapter, and this temporary ends first; keep the adapter in a variable")]]  //
+  Inspector(const ComponentRegistry& components, IWorldAdapter&& temporary) noexcept
+      : components_(components), world_(temporary) {}
 
   /// The keys of all that the entity has and the registry has an id for, in order.
   [[nodiscard]] Result<std::vector<std::string>> components(Entity entity) const noexcept;
