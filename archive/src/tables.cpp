@@ -8,6 +8,7 @@
 
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/past_pools.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -241,7 +242,11 @@ void transfer(Io& io, PoolInfo& pool) {
   pool.instance = std::move(key[1]);
   std::vector<SchemaHint> hints = hints_of(pool.schema);
   bool has_hints = !hints.empty();
-  transfer_flags(io, {{0x1, &pool.resource}, {0x2, &pool.references_unknown}, {0x200, &has_hints}});
+  // Release 1.0 would take such a pool for an absent mod's, and so give values a migration twice, or never.
+  bool of_past = !Io::reading && is_past_pool(pool);
+  transfer_flags(io, {{0x1, &pool.resource}, {0x2, &pool.references_unknown}, {0x8, &of_past}, {0x200, &has_hints}});
+  if (of_past && !is_past_pool(pool))
+    io.refuse({ErrorCode::newer, "it needs a newer ecsnap: a pool about migrations is of an unknown kind"});
   io.text(pool.owner);
   io.number(pool.version);
   io.number(pool.rows);

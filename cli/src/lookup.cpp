@@ -80,7 +80,9 @@ Result<std::vector<detail::Pool*>> find_pools(std::span<const World* const> worl
     for (detail::Pool* pool : detail::kept_pools(*world)) {
       if (pool->size() == 0) continue;
       const std::string& key = keys.emplace_back(pool->kept->info.key());
-      if (key == id || pool->kept->info.id == id) found.push_back(pool);
+      const auto aside = detail::read_aside(pool->kept->info);
+      const bool set_aside = aside && (aside->pool.key() == id || aside->pool.id == id);
+      if (key == id || pool->kept->info.id == id || set_aside) found.push_back(pool);
     }
   }
   if (!found.empty()) return found;

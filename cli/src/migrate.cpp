@@ -17,7 +17,8 @@ Result<LoadResult> load_model(const Snapshotter& snap, Input& file, Model& model
   ECSNAP_TRY_VALUE(snapshot, file.named(capture_document(document, file.limits())));
   document = {};
   // The game's pools are unknown here, so they and its migrations pass through as they are.
-  return file.named(snap.load(model, snapshot, {.allow_newer_migrations = true}));
+  return file.named(
+      snap.load(model, snapshot, {.allow_newer_migrations = true, .unknown_classes = UnknownPools::keep}));
 }
 
 void summarise(const LoadResult& loaded, const Output& output) {

@@ -34,7 +34,7 @@ Result<Output> in_place(const Input& file, const detail::Document& document) {
   return Output::in_format(file.name(), origin.format, file.limits());
 }
 
-Result<Pool*> find_pool(const World& world, std::string_view key, bool resource) {
+Result<Pool*> find_pool(const World& world, std::string_view key, bool resource, std::uint32_t owner) {
   ECSNAP_TRY_VALUE(pools, find_pools(std::array{&world}, key));
   std::erase_if(pools, [&](const Pool* pool) { return pool->resource() != resource; });
   if (pools.empty()) {
@@ -42,8 +42,13 @@ Result<Pool*> find_pool(const World& world, std::string_view key, bool resource)
         ErrorCode::not_found, quote(key),
         resource ? " is a component; give the id of an entity" : " is a resource; give 'resource' as the entity");
   }
-  const auto found = std::ranges::find_if(pools, [&](const Pool* pool) { return pool->kept->info.key() == key; });
-  if (found != pools.end()) return *found;
+  Pool* found = nullptr;
+  for (Pool* pool : pools) {
+    const auto aside = detail::read_aside(pool->kept->info);
+    const bool named = pool->kept->info.key() == key || (aside && aside->pool.key() == key);
+    if (named && (found == nullptr || pool->find(owner) != nullptr)) found = pool;
+  }
+  if (found != nullptr) return found;
   return fail(ErrorCode::not_found, quote(key), " has only named pools; did you mean ",
               quote(pools[0]->kept->info.key()), "?");
 }
@@ -54,7 +59,7 @@ Result<std::string> edit(detail::Document& document, const SetRequest& request, 
   const World& world = document.worlds[number].world;
   const bool resource = request.entity == resource_word;
   ECSNAP_TRY_VALUE(entity, resource ? Entity{0, 0} : find_entity(world, request.entity));
-  ECSNAP_TRY_VALUE(pool, find_pool(world, request.component, resource));
+  ECSNAP_TRY_VALUE(pool, find_pool(world, request.component, resource, entity.index));
   auto* record = static_cast<detail::Record*>(pool->find(entity.index));
   if (record == nullptr)
     return fail(ErrorCode::not_found, "entity ", entity.index, " has no ", quote(request.component));

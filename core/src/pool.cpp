@@ -52,7 +52,11 @@ void Pool::reserve(std::size_t rows) {
     std::size_t moved = 0;
     // A move may throw, as that of a deque does when memory runs out.
     Rollback move_back([&] {
-      for (std::size_t row = 0; row < moved; ++row) type_->assign(at(row), larger.data() + row * stride_);
+      // Where assignment throws as well, the type copies, and so the rows still have their values.
+      (void)guarded([&]() -> Result<void> {
+        for (std::size_t row = 0; row < moved; ++row) type_->assign(at(row), larger.data() + row * stride_);
+        return {};
+      });
       type_->destroy(larger.data(), moved);
     });
     for (; moved < size(); ++moved) type_->move(larger.data() + moved * stride_, at(moved));
@@ -228,7 +232,7 @@ void Pool::borrow(void* object) {
   borrowed_ = true;
 }
 
-void Pool::move_row(std::size_t to, std::size_t from) noexcept {
+void Pool::move_row(std::size_t to, std::size_t from) {
   if (to == from) return;
   type_->assign(at(to), at(from));
   owners_[to] = owners_[from];
@@ -244,7 +248,7 @@ void Pool::drop_tail(std::size_t rows) noexcept {
   ++revision_;
 }
 
-bool Pool::erase(std::uint32_t index) noexcept {
+bool Pool::erase(std::uint32_t index) {
   const std::uint32_t row = row_of(index);
   if (row == absent) return false;
   move_row(row, size() - 1);

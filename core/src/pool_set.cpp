@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 
 #include "ecsnap/core/detail/failure.hpp"
 
@@ -9,23 +10,29 @@ namespace ecsnap::detail {
 namespace {
 
 // Kept pools all hold one type, so their instance name carries the stable id too.
-std::string kept_name(std::string_view id, std::string_view instance) { return concat(id.size(), ":", id, instance); }
+std::string kept_name(std::string_view id, std::string_view instance, std::uint32_t twin) {
+  if (twin == 0) return concat(id.size(), ":", id, instance);
+  return concat(twin, ",", id.size(), ":", id, instance);
+}
 
 }  // namespace
+
+std::int64_t moment() noexcept { return std::chrono::steady_clock::now().time_since_epoch().count() + 1; }
 
 Pool& PoolSet::assure(const ValueType& type, std::string_view instance, bool resource) {
   if (Pool* pool = find(type.id, instance, resource)) return *pool;
   return insert(std::make_unique<Pool>(type, instance, resource));
 }
 
-Pool* PoolSet::find_kept(std::string_view id, std::string_view instance, bool resource) const {
-  return find(TypeId::of<Record>(), kept_name(id, instance), resource);
+Pool* PoolSet::find_kept(std::string_view id, std::string_view instance, bool resource, std::uint32_t twin) const {
+  return find(TypeId::of<Record>(), kept_name(id, instance, twin), resource);
 }
 
-Pool& PoolSet::assure_kept(const PoolInfo& info) {
-  if (Pool* pool = find_kept(info.id, info.instance, info.resource)) return *pool;
-  auto pool = std::make_unique<Pool>(value_type<Record>(), kept_name(info.id, info.instance), info.resource);
+Pool& PoolSet::assure_kept(const PoolInfo& info, std::uint32_t twin) {
+  if (Pool* pool = find_kept(info.id, info.instance, info.resource, twin)) return *pool;
+  auto pool = std::make_unique<Pool>(value_type<Record>(), kept_name(info.id, info.instance, twin), info.resource);
   pool->kept = std::make_unique<KeptData>(KeptData{info});
+  pool->kept->twin = twin;
   return insert(std::move(pool));
 }
 
@@ -39,6 +46,8 @@ void PoolSet::reserve(std::size_t more) {
 
 Pool& PoolSet::insert(std::unique_ptr<Pool> pool) {
   reserve(1);
+  erase_can_throw_ |= !pool->resource() && pool->type().assign_can_throw();
+  if (begun_ == 0) begun_ = moment();
   index(*pool);
   return *pools_.emplace_back(std::move(pool));
 }

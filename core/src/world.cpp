@@ -1,5 +1,7 @@
 #include "ecsnap/core/world.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/type_info.hpp"
 
@@ -14,10 +16,23 @@ void detail::WorldState::swap(WorldState& other) noexcept {
   std::swap(provenance, other.provenance);
 }
 
+void detail::WorldState::erase_rows(std::uint32_t index) {
+  for (const auto& pool : pools.all())
+    if (!pool->resource()) pool->erase(index);
+  const auto can_point = [](const auto& pool) {
+    return pool->kept && pool->size() != 0 && !is_marks(pool->kept->info);
+  };
+  if (shared && std::ranges::none_of(pools.all(), can_point)) shared.reset();
+}
+
 bool World::destroy(Entity entity) {
-  if (!state_.entities.destroy(entity)) return false;
-  for (const auto& pool : state_.pools.all())
-    if (!pool->resource()) pool->erase(entity.index);
+  if (!alive(entity)) return false;
+  // These go while the entity lives, so that a throw leaves no row without an owner.
+  if (state_.pools.erase_can_throw()) {
+    for (const auto& pool : state_.pools.all())
+      if (!pool->resource() && pool->type().assign_can_throw()) pool->erase(entity.index);
+  }
+  if (state_.entities.destroy(entity)) state_.erase_rows(entity.index);
   return true;
 }
 
@@ -36,7 +51,7 @@ void* World::get(Entity entity, TypeId type, std::string_view instance) noexcept
   return pool != nullptr && alive(entity) ? pool->find(entity.index) : nullptr;
 }
 
-bool World::remove(Entity entity, TypeId type, std::string_view instance) noexcept {
+bool World::remove(Entity entity, TypeId type, std::string_view instance) {
   detail::Pool* pool = state_.pools.find(type, instance, false);
   return pool != nullptr && alive(entity) && pool->erase(entity.index);
 }
@@ -44,7 +59,7 @@ bool World::remove(Entity entity, TypeId type, std::string_view instance) noexce
 std::vector<PoolInfo> World::unknown_pools() const {
   std::vector<PoolInfo> found;
   for (const auto& pool : state_.pools.all()) {
-    if (!pool->kept || pool->size() == 0) continue;
+    if (!pool->kept || pool->size() == 0 || detail::is_marks(pool->kept->info)) continue;
     PoolInfo& info = found.emplace_back(pool->kept->info);
     info.rows = static_cast<std::uint32_t>(pool->size());
     info.holes = pool->holes;

@@ -2,10 +2,28 @@
 #include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap::detail {
+namespace {
+
+// Whether a pool of the live world outlasts a load or a restore.
+bool stays(const Pool& pool, const Commit& how) {
+  if (how.unloaded != nullptr && table_of(*how.unloaded).find(pool.id()) != nullptr) return false;
+  if (pool.borrowed()) return true;
+  const Component* component = table_of(how.components).find(pool.id());
+  return component != nullptr && component->transient && (pool.resource() || how.operation != Operation::load);
+}
+
+}  // namespace
+
+bool same_layout(const PoolInfo& a, const PoolInfo& b) {
+  return a.version == b.version &&
+         (a.schema == b.schema || a.schema.without_hints() == b.schema || a.schema == b.schema.without_hints());
+}
 
 Pool& assure_like(PoolSet& pools, const Pool& like) {
   if (!like.kept) return pools.assure(like.type(), like.instance(), like.resource());
-  Pool& pool = pools.assure_kept(like.kept->info);
+  Pool& pool = pools.assure_kept(like.kept->info, like.kept->twin);
+  pool.kept->past = like.kept->past;
+  pool.kept->held = like.kept->held;
   pool.kept->limits = like.kept->limits;
   pool.kept->decode = like.kept->decode;
   pool.kept->info.references_unknown |= like.kept->info.references_unknown;
@@ -55,24 +73,49 @@ Result<void> WorldAdapter::prepare(World& staged, const Commit& how) {
 
 Result<void> WorldAdapter::commit(World& staged, const Commit& how) {
   ECSNAP_TRY(prepare(staged, how));  // Again, since a hook may have added pools.
-  how.operation == Operation::merge ? append(state_of(staged), how) : replace(state_of(staged), how);
+  if (how.operation == Operation::merge) {
+    append(state_of(staged), how);
+    return {};
+  }
+  ECSNAP_TRY(update_staying(state_of(staged), how));
+  replace(state_of(staged), how);
+  return {};
+}
+
+// The one part of a load that assigns to live values, and so can throw.
+Result<void> WorldAdapter::update_staying(WorldState& next, const Commit& how) {
+  WorldState& live = state_of(*world_);
+  bool changed = false;
+  for (const bool resources : {true, false}) {
+    for (const auto& pool : live.pools.all()) {
+      if (pool->resource() != resources || !stays(*pool, how)) continue;
+      const Result<void> done = guarded([&]() -> Result<void> {
+        if (!resources) {
+          changed = true;
+          pool->filter([&](std::uint32_t index) { return next.entities.alive(live.entities.at(index)); });
+        } else if (const Pool* arriving = next.pools.find(pool->id(), pool->instance(), true);
+                   pool->borrowed() && arriving != nullptr && arriving->size() != 0) {
+          pool->put(0, arriving->at(0));
+          changed = true;
+        }
+        return {};
+      });
+      if (done) continue;
+      const Error error =
+          done.error().within(resources ? "assigning to a bound resource" : "moving a transient component");
+      const Result<void> named = guarded([&]() -> Result<void> { return failure(error.within(pool->id().name())); });
+      if (changed) return fail_late(ErrorCode::changed, "the world is valid, but has changed", named.error());
+      return named;
+    }
+  }
   return {};
 }
 
 void WorldAdapter::replace(WorldState& next, const Commit& how) {
   WorldState& live = state_of(*world_);
   live.pools.offer([&](std::unique_ptr<Pool>& pool) {
-    if (how.unloaded != nullptr && table_of(*how.unloaded).find(pool->id()) != nullptr) return;
+    if (!stays(*pool, how)) return;
     Pool* arriving = next.pools.find(pool->id(), pool->instance(), pool->resource());
-    const Component* component = table_of(how.components).find(pool->id());
-    const bool transient = component != nullptr && component->transient;
-    if (pool->borrowed()) {
-      if (arriving != nullptr && arriving->size() != 0) pool->put(0, arriving->at(0));
-    } else if (!transient || (!pool->resource() && how.operation == Operation::load)) {
-      return;
-    } else if (!pool->resource()) {
-      pool->filter([&](std::uint32_t index) { return next.entities.alive(live.entities.at(index)); });
-    }
     if (arriving == nullptr) return void(next.pools.insert(std::move(pool)));
     // The arriving pool stays behind with the old state, whose memory the next restore may use.
     next.pools.offer([&](std::unique_ptr<Pool>& one) {

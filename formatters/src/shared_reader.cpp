@@ -10,12 +10,12 @@ bool check_arrived(const SharedStore& store, std::uint32_t number, ValueReader& 
   return number <= store.objects.size() || in.fail(ErrorCode::corrupt, concat("shared object ", number, " is missing"));
 }
 
-bool check_one_member_each(const SharedStore& store, ValueReader& in) {
+bool check_one_member_each(const SharedStore& store, std::size_t first, ValueReader& in) {
   // The rows were charged for when they came.
   Budget again(in.around().budget.limits());
   ValueReader row(Surroundings{again});
-  for (const SharedStore::Object& object : store.objects) {
-    open_record(object.record, store.rows, row);
+  for (std::size_t i = first; i < store.objects.size(); ++i) {
+    open_record(store.objects[i].record, store.rows, row);
     if (take_tag(row) != tag::object || !take_key(row) || !skip_keyed(row, take_tag(row)) || take_key(row))
       return row.ok() ? in.fail(ErrorCode::corrupt, "a shared object is malformed") : in.fail(row.take_error());
   }
@@ -47,7 +47,7 @@ bool SharedReader::check(std::uint32_t number, ValueReader& in) {
 }
 
 bool SharedReader::finish(ValueReader& in) {
-  return check_arrived(*store_, highest_, in) && check_one_member_each(*store_, in);
+  return check_arrived(*store_, highest_, in) && check_one_member_each(*store_, earlier_, in);
 }
 
 bool SharedReader::assign(const TypeInfo& type, void* pointer, std::uint32_t number, ValueReader& in) {

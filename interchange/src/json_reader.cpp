@@ -135,6 +135,7 @@ class JsonReader {
     bool has_schemas = false;
     bool lacks_schemas = false;
     bool has_hints = false;
+    bool has_past_pools = false;
     std::set<std::string> names;
     for (std::size_t i = 0; i < worlds().size(); ++i) {
       Json& world = worlds()[i];
@@ -144,13 +145,14 @@ class JsonReader {
       has_schemas |= builder.has_schemas || member(world, "resourceSchemas") != nullptr;
       lacks_schemas |= builder.lacks_schemas;
       has_hints |= builder.has_hints;
+      for (const Pool* pool : kept_pools(part.world)) has_past_pools |= is_past_pool(pool->kept->info);
       std::ranges::move(builder.warnings, std::back_inserter(document.warnings));
       builders_[i].reset();
       if (!names.insert(part.name).second) return refuse(world, "two worlds are named ", quote(part.name));
       document.worlds.push_back(std::move(part));
     }
     if (has_schemas || !lacks_schemas) document.format = stated;
-    if (has_hints) document.format = Format::v1_1;
+    if (has_hints || has_past_pools) document.format = Format::v1_1;
     return document;
   }
 

@@ -25,9 +25,7 @@ class WorldPrinter {
     out_.open("entities", '[');
     for (const std::uint32_t id : entities_.live()) {
       step();
-      if (id != selection_.entity.value_or(id) ||
-          (selection_.component && starts_[id] == starts_[id + 1] && !selection_.entity))
-        continue;
+      if (selection_.entity ? id != *selection_.entity : selection_.component && !has_component(id)) continue;
       if (auto printed = print_entity(id); !printed) return failure(printed.error().within(concat("entity ", id)));
       ECSNAP_TRY(out_.status());
     }
@@ -48,9 +46,25 @@ class WorldPrinter {
     UsualKinds kinds = {};
   };
 
+  [[nodiscard]] bool has_component(std::uint32_t id) const {
+    const auto own = std::span(components_).first(starts_[id + 1]).subspan(starts_[id]);
+    return std::ranges::any_of(own, [&](std::uint32_t source) {
+      const PoolInfo& info = sources_[source].pool->kept->info;
+      return is_named(info) || !is_marks(info);
+    });
+  }
+
+  [[nodiscard]] bool is_named(const PoolInfo& info) const {
+    return selection_.component == info.id || selection_.component == info.key();
+  }
+
+  // Marks go with any component, since they say which migrations its values have had.
   [[nodiscard]] bool chosen(const Pool& pool) const {
     const PoolInfo& info = pool.kept->info;
-    if (selection_.component && *selection_.component != info.id && *selection_.component != info.key()) return false;
+    if (selection_.component && !is_named(info) && !is_marks(info)) {
+      const auto aside = read_aside(info);
+      if (!aside || !is_named(aside->pool)) return false;
+    }
     if (selection_.entity) return !pool.resource() && pool.find(*selection_.entity) != nullptr;
     return pool.size() != 0 || !pool.holes.empty();
   }

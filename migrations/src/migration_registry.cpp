@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/migrations/detail/marks.hpp"
 
 namespace ecsnap {
 
@@ -62,7 +63,10 @@ Result<void> MigrationRegistry::run(World& world) const {
     std::vector<Error> conflicts;
     detail::MigrationAccess::add_conflicts(*this, conflicts);
     if (!conflicts.empty()) return failure(conflicts.front());
-    ECSNAP_TRY(detail::MigrationAccess::run(*this, world, true));
+    for (const detail::NamedMigration& one : detail::MigrationAccess::in_order(*this)) {
+      ECSNAP_TRY(detail::MigrationAccess::run(one, world));
+      detail::record_run(world, *components_, one.info);
+    }
     return {};
   });
 }
@@ -119,35 +123,21 @@ void MigrationAccess::extract(MigrationRegistry& from, std::string_view owner, M
   std::erase(from.migrations_, nullptr);
 }
 
-Result<std::vector<MigrationInfo>> MigrationAccess::run_pending(const MigrationRegistry& registry, World& world) {
-  return run(registry, world, false);
+std::vector<NamedMigration> MigrationAccess::in_order(const MigrationRegistry& registry) {
+  std::vector<NamedMigration> all;
+  for (const auto& migration : registry.migrations_) all.push_back({registry.info_of(*migration), migration.get()});
+  std::ranges::sort(all, {}, [](const NamedMigration& one) { return run_order(one.info); });
+  return all;
 }
 
-Result<std::vector<MigrationInfo>> MigrationAccess::run(const MigrationRegistry& registry, World& world, bool all) {
+Result<void> MigrationAccess::run(const NamedMigration& migration, World& world) {
   // A migration may clear the world, and its provenance with it.
   Provenance provenance = state_of(world).provenance;
   const Rollback put_back([&] { state_of(world).provenance = std::move(provenance); });
-  const auto has_had = [&](const MigrationInfo& info) {
-    return std::ranges::any_of(provenance.migrations,
-                               [&](const MigrationInfo& had) { return had.id == info.id && had.owner == info.owner; });
-  };
-  std::vector<std::pair<MigrationInfo, const Migration*>> due;
-  for (const auto& migration : registry.migrations_) {
-    if (MigrationInfo info = registry.info_of(*migration); all || !has_had(info))
-      due.emplace_back(std::move(info), migration.get());
-  }
-  std::ranges::sort(due, {}, [](const auto& one) { return run_order(one.first); });
-
-  std::vector<MigrationInfo> ran;
-  for (const auto& one : due) {
-    if (const auto done = guarded([&] { return one.second->run(world); }); !done) {
-      const ErrorCode code = done.error().code == ErrorCode::out_of_memory ? done.error().code : ErrorCode::migration;
-      return fail(code, "migration ", quote(one.first.id), " failed: ", done.error().message());
-    }
-    if (!has_had(one.first)) provenance.migrations.push_back(one.first);
-    ran.push_back(one.first);
-  }
-  return ran;
+  const Result<void> done = guarded([&] { return migration.entry->run(world); });
+  if (done) return {};
+  const ErrorCode code = done.error().code == ErrorCode::out_of_memory ? done.error().code : ErrorCode::migration;
+  return fail(code, "migration ", quote(migration.info.id), " failed: ", done.error().message());
 }
 
 Result<void> upgrade_pools(World& world, const Migration::Upgrade& sides, const ValueType& to,

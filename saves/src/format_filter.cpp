@@ -3,13 +3,35 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/past_pools.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 
 namespace ecsnap::detail {
+namespace {
 
 bool has_hints(const Catalog& catalog) {
   return std::ranges::any_of(catalog.pools,
                              [](const PoolInfo& pool) { return pool.schema != pool.schema.without_hints(); });
+}
+
+}  // namespace
+
+bool uses_format_1_1(const Catalog& catalog) {
+  return has_hints(catalog) || std::ranges::any_of(catalog.pools, is_past_pool);
+}
+
+Result<void> check_fits_format_1_0(const Catalog& catalog) {
+  const auto refuse = [](const auto&... what) {
+    return fail(ErrorCode::incompatible, "format 1.0 cannot record that ", what...,
+                "; use format 1.1, or first load the world where the game has all of its plugins");
+  };
+  for (const PoolInfo& pool : catalog.pools) {
+    if (const auto marked = marked_migration(pool))
+      return refuse("only some entities have had migration ", quote(marked->id), " of ", owner_name(marked->owner));
+    if (const auto aside = read_aside(pool))
+      return refuse("some rows of ", name_of(aside->pool), " have another layout or have had other migrations");
+  }
+  return {};
 }
 
 Result<void> FormatFilter::begin(const Manifest& manifest) {
@@ -23,7 +45,9 @@ Result<void> FormatFilter::begin(const Manifest& manifest) {
 
 Result<void> FormatFilter::begin_world(const Catalog& catalog) {
   catalog_ = &catalog;
-  if (format_ != Format::v1_0 || !has_hints(catalog)) return next_.begin_world(catalog);
+  if (format_ != Format::v1_0) return next_.begin_world(catalog);
+  ECSNAP_TRY(check_fits_format_1_0(catalog));
+  if (!has_hints(catalog)) return next_.begin_world(catalog);
   Catalog& copy = plain_catalogs_.emplace_back(catalog);
   for (PoolInfo& pool : copy.pools) pool.schema = pool.schema.without_hints();
   return next_.begin_world(copy);

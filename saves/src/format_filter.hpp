@@ -7,8 +7,10 @@
 
 namespace ecsnap::detail {
 
-/// Whether any of its schemas has one.
-[[nodiscard]] bool has_hints(const Catalog& catalog);
+/// Whether it has anything that format 1.0 lacks.
+[[nodiscard]] bool uses_format_1_1(const Catalog& catalog);
+/// Fails, and names the migration or the component, if format 1.0 cannot hold the world's state.
+[[nodiscard]] Result<void> check_fits_format_1_0(const Catalog& catalog);
 
 /// Gives another sink the same state in one format. For format 1.0 it drops the hints, which takes no C++ types.
 class FormatFilter final : public IBlockSink {

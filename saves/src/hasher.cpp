@@ -3,9 +3,16 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/past_pools.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 
 namespace ecsnap::detail {
+namespace {
+
+// Marks are a part of the record of migrations, on which the hash does not depend.
+bool counts_in_hash(const PoolInfo& pool) { return pool.rows != 0 && !is_marks(pool); }
+
+}  // namespace
 
 void Hasher::Section::close(Bytes& out) {
   Bytes key_lane;
@@ -40,6 +47,8 @@ bool Hasher::wants(std::uint32_t world, std::uint32_t section_number) const {
 
 Result<void> Hasher::put(Block& block) {
   if (!wants(block.place.world, block.place.section)) return {};
+  const PoolInfo* pool = catalog_->pool(block.place.section);
+  if (pool != nullptr && !counts_in_hash(*pool)) return {};
   const bool shared = block.place.section == section::shared;
   if (!shared) advance_to(block.place.section);
   Section& into = shared ? shared_ : current_;
@@ -47,7 +56,6 @@ Result<void> Hasher::put(Block& block) {
   const Lane* shape = &block.shape();
   if (block.keys().size() != 0) {
     // Keys are numbered within a block, and the hash numbers them within the section, with no hints.
-    const PoolInfo* pool = catalog_->pool(block.place.section);
     const Schema schema = pool != nullptr ? pool->schema : keyed_schema();
     row_.begin({});
     row_.keys = &into.keys;
@@ -64,7 +72,8 @@ Result<void> Hasher::put(Block& block) {
 void Hasher::advance_to(std::uint32_t section_number) {
   for (; section_ < section_number; ++section_) {
     const PoolInfo* pool = catalog_->pool(section_);
-    if (section_ == section::live || section_ == section::shared || (pool != nullptr && pool->rows == 0)) continue;
+    if (section_ == section::live || section_ == section::shared || (pool != nullptr && !counts_in_hash(*pool)))
+      continue;
     if (pool != nullptr) {
       detail::put<std::uint8_t>(world_, pool->resource ? 1 : 0);
       put_text(world_, pool->id);

@@ -20,7 +20,7 @@ struct History::State {
         world(its_world),
         capacity(options.capacity),
         save_options{.context = options.context},
-        load_options{.context = options.context},
+        load_options{.context = options.context, .unknown_classes = UnknownPools::keep},
         save(snap),
         load(snap, load_options, false) {}
 
@@ -116,7 +116,11 @@ Result<Snapshot> History::snapshot(Tick tick) noexcept {
 
 // A hook may call this while a frame is being filled or read, so then the frames are not used again.
 void History::clear() noexcept {
-  state_->busy ? state_->frames.clear() : state_->drop(state_->frames.begin(), state_->frames.end());
+  if (state_->busy) {
+    state_->frames.clear();
+  } else {
+    state_->drop(state_->frames.begin(), state_->frames.end());
+  }
 }
 
 bool History::contains(Tick tick) const noexcept {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "catch_up.hpp"
 #include "ecsnap/saves/scene.hpp"
 #include "provenance.hpp"
 #include "scene_fields.hpp"
@@ -42,6 +43,8 @@ Load::Load(const SnapshotterState& state, const LoadOptions& options, bool every
       every_world_(every_world) {
   stager.on_manifest = [this](const Manifest& manifest) { return choose_worlds(manifest); };
   stager.takes_world = [this](std::uint32_t world) -> bool { return chosen_[world]; };
+  stager.on_catalog = [this](const Catalog& catalog) { return check_marks(catalog); };
+  stager.unknown_classes = options.unknown_classes;
   stager.takes_pool = [this](std::uint32_t world, const PoolInfo& pool) { return takes_pool(world, pool); };
   stager.takes_attachment = [this](const AttachmentInfo&) { return options_.attachments; };
 }
@@ -84,22 +87,56 @@ Result<void> Load::choose_worlds(const Manifest& manifest) {
               "; name one in LoadOptions::world, or load a Model");
 }
 
+// As `check_past`, for the values that have had other migrations than their world.
+Result<void> Load::check_marks(const Catalog& catalog) {
+  WorldInfo had;
+  std::vector<MigrationInfo> named;
+  for (const PoolInfo& pool : catalog.pools) {
+    if (auto marked = marked_migration(pool)) {
+      (pool.id == done_marks ? had.migrations : named).push_back(std::move(*marked));
+    } else if (auto aside = read_aside(pool)) {
+      std::ranges::move(aside->past.done, std::back_inserter(had.migrations));
+      std::ranges::move(aside->past.due, std::back_inserter(named));
+    }
+  }
+  named.insert(named.end(), had.migrations.begin(), had.migrations.end());
+  if (named.empty()) return {};
+  named = under_todays_ids(state_, std::move(named));
+  if (std::ranges::any_of(state_.migrations.list(), [&](const MigrationInfo& one) { return includes(named, one); }))
+    migrates_[catalog.world] = true;
+  return check_not_newer(state_, had, options_.allow_newer_migrations);
+}
+
 bool Load::takes_pool(std::uint32_t world, const PoolInfo& pool) {
-  if (migrates_[world]) return true;
+  if (migrates_[world] || is_marks(pool)) return true;
   const SubsetRules& rules = rules_of(options_.subset);
   const Component* component = table_of(state_.components).find(pool.id);
-  const auto type = component == nullptr ? std::nullopt : std::optional(component->type->id);
-  const bool chosen = selects_pool(rules, state_.components, type, pool.id, pool.resource);
+  const bool chosen = selects_stored(rules, state_.components, pool);
   if (component != nullptr) return chosen || selection_reads(rules, state_.components, *component);
   const bool kept = chosen && options_.unknown == UnknownPools::keep;
   if (!kept && pool.rows != 0) passed_over_[world].push_back(pool);
   return kept;
 }
 
+Result<void> Load::read(const LoadSource& source) {
+  Result<void> done = read_source(source, stager, budget, state_.threads_for(options_.threads));
+  if (!done && stager.stopped_at_class) {
+    return fail(done.error().code, done.error().message(),
+                "; set LoadOptions::unknown_classes to keep, which holds the row out of play until the class returns, "
+                "or to skip, which leaves a null pointer");
+  }
+  const std::vector<FieldName>& skipped = stager.result.skipped_fields;
+  if (!done || options_.allow_skipped_fields || skipped.empty()) return done;
+  return fail(ErrorCode::incompatible, "component ", quote(skipped.front().component), ": field ",
+              quote(skipped.front().path), skipped.size() == 1 ? "" : concat(" (and ", skipped.size() - 1, " more)"),
+              " has no place in today's type, so the next save would lose it; load the file with the build that saved "
+              "it, or set LoadOptions::allow_skipped_fields");
+}
+
 Result<void> Load::stage(const LoadSource& source) {
   ECSNAP_TRY(state_.check());
   budget = state_.budget_for(options_);
-  ECSNAP_TRY(read_source(source, stager, budget, state_.threads_for(options_.threads)));
+  ECSNAP_TRY(read(source));
   const bool partial = !rules_of(options_.subset).whole() || stager.worlds.size() != chosen_.size();
   partial_source_.clear();
   if (const Snapshot* snapshot = source.snapshot()) {
@@ -137,15 +174,20 @@ Result<void> Load::settle(Stager::Staged& staged) {
   provenance.partial_source = partial_source_;
   provenance.slot_record = slot_record_in(stager.manifest.metadata);
   if (migrates_[staged.number]) {
-    ECSNAP_TRY_VALUE(ran, MigrationAccess::run_pending(state_.migrations, world));
-    std::ranges::move(ran, std::back_inserter(stager.result.migrations));
+    ECSNAP_TRY(catch_up(state_, staged, budget, options_.allow_newer_migrations, stager.result.migrations));
   }
+  // What is left differs from the world only in migrations that this program does not have.
+  for (Layer& layer : staged.layers) join_layer(world, layer);
+  staged.layers.clear();
+  forget_deleted_marks(state_, world);
   ECSNAP_TRY(settle_unknown(world, staged.number));
   return narrow(world);
 }
 
 Result<void> Load::settle_unknown(World& world, std::uint32_t number) {
   std::vector<PoolInfo> unknown = world.unknown_pools();
+  const auto registered = [&](const PoolInfo& pool) { return table_of(state_.components).find(pool.id) != nullptr; };
+  const bool holds_rows = std::erase_if(unknown, registered) != 0;
   std::ranges::move(passed_over_[number], std::back_inserter(unknown));
   for (const PoolInfo& pool : unknown) {
     // An old version of a chosen type has another id, so this holds for the unchosen too.
@@ -158,9 +200,12 @@ Result<void> Load::settle_unknown(World& world, std::uint32_t number) {
     stager.result.unknown_pools.push_back(pool.key());
   }
   const bool skips = options_.unknown == UnknownPools::skip;
-  state_of(world).pools.erase_if(
-      [&](const Pool& pool) { return pool.kept && (skips || (pool.size() == 0 && pool.holes.empty())); });
-  if (skips) forget_absent_plugins(state_, state_of(world).provenance);
+  // A held row may have the objects of any absent plugin, which have had its migrations.
+  if (skips && !holds_rows && !keeps_records) forget_absent_plugins(state_, world);
+  state_of(world).pools.erase_if([&](const Pool& pool) {
+    if (!pool.kept) return false;
+    return (skips && !pool.kept->held && !is_marks(pool.kept->info)) || (pool.size() == 0 && pool.holes.empty());
+  });
   return {};
 }
 
@@ -177,8 +222,8 @@ Result<void> Load::narrow(World& world) {
   }
   if (rules.whole()) return {};
   state.pools.erase_if([&](const Pool& pool) {
-    return !selects_pool(rules, state_.components, pool.kept ? std::nullopt : std::optional(pool.id()),
-                         pool.kept ? std::string_view(pool.kept->info.id) : "", pool.resource());
+    if (pool.kept) return !selects_stored(rules, state_.components, pool.kept->info);
+    return !selects_pool(rules, state_.components, pool.id(), "", pool.resource());
   });
   return {};
 }

@@ -37,6 +37,8 @@ class Load {
   Budget budget;
   Stager stager;
   Wakings wakings;
+  /// Set for a merge. What it adds has had an absent plugin's migrations, even where that plugin's pools are skipped.
+  bool keeps_records = false;
 
  private:
   /// What follows from the migrations and plugins of a source with one world. The next source often has the same.
@@ -50,6 +52,8 @@ class Load {
 
   Result<void> choose_worlds(const Manifest& manifest);
   Result<bool> check_past(const Manifest& manifest, const WorldInfo& world);
+  Result<void> check_marks(const Catalog& catalog);
+  Result<void> read(const LoadSource& source);
   bool takes_pool(std::uint32_t world, const PoolInfo& pool);
   Result<void> settle(Stager::Staged& staged);
   Result<void> settle_unknown(World& world, std::uint32_t number);

@@ -68,7 +68,10 @@ class Translator final : public IBlockSink {
 
   bool translate(const Scanner::Reference& reference) {
     const auto first = load<std::uint32_t>(reference.at);
-    if (reference.kind == Kind::shared) return store(reference.at, first == 0 ? 0 : first + shared_offset_), true;
+    if (reference.kind == Kind::shared) {
+      store(reference.at, first == 0 ? 0 : first + shared_offset_);
+      return true;
+    }
     const Entity from{first, load<std::uint32_t>(reference.at + 4)};
     if (!from) return true;
     Entity to;
@@ -99,16 +102,21 @@ class Translator final : public IBlockSink {
   ValueWriter out_{{unlimited_}};
 };
 
+bool is_unknown(const Pool& pool) {
+  return pool.kept && pool.size() != 0 && !pool.kept->held && !is_marks(pool.kept->info);
+}
+
 // Nothing here can convert kept rows, so both sides must be of one version.
 Result<void> check_kept(const WorldState& live, const WorldState& added) {
   const auto alike = [](const PoolInfo& a, const PoolInfo& b) {
-    return a.id == b.id && a.version == b.version && a.schema == b.schema;
+    return a.id == b.id && a.version == b.version &&
+           (a.schema == b.schema || a.schema.without_hints() == b.schema.without_hints());
   };
   // If any of a group is at odds with a pool, one of the first two that differ is. So no more are held.
   std::map<std::string_view, std::vector<const PoolInfo*>> by_id;
   std::map<std::string_view, std::vector<const PoolInfo*>> only_live;  // By stem.
   for (const auto& pool : live.pools.all()) {
-    if (!pool->kept) continue;
+    if (!is_unknown(*pool)) continue;
     const PoolInfo& info = pool->kept->info;
     if (auto& same = by_id[info.id]; same.empty() || (same.size() == 1 && !alike(*same[0], info)))
       same.push_back(&info);
@@ -117,7 +125,7 @@ Result<void> check_kept(const WorldState& live, const WorldState& added) {
     if (kin.empty() || (kin.size() == 1 && kin[0]->id != info.id)) kin.push_back(&info);
   }
   for (const auto& pool : added.pools.all()) {
-    if (!pool->kept) continue;
+    if (!is_unknown(*pool)) continue;
     const PoolInfo& ours = pool->kept->info;
     std::vector<const PoolInfo*> rivals = by_id[ours.id];
     std::ranges::copy_if(only_live[split_version(ours.id).first], std::back_inserter(rivals),
@@ -129,7 +137,8 @@ Result<void> check_kept(const WorldState& live, const WorldState& added) {
         return concat(quote(one.id), ", version ", one.version, ", ", one.schema.text());
       };
       return fail(ErrorCode::incompatible, "kept data of different versions cannot be merged: the source has ",
-                  describe(ours), ", and the world has ", describe(theirs));
+                  describe(ours), ", and the world has ", describe(theirs), "; merge them where ",
+                  owner_name(ours.owner), " has registered the type");
     }
   }
   return {};
@@ -144,6 +153,10 @@ void describe_copy(World& source, const ComponentRegistry& components, MergeResu
     if (pool->resource()) result.skipped_resources.push_back(key);
     if (!pool->resource() && pool->references_unknown) result.untranslated.push_back(key);
   }
+  for (std::vector<std::string>* keys : {&result.skipped_resources, &result.untranslated}) {
+    std::set<std::string> seen;
+    std::erase_if(*keys, [&](const std::string& key) { return !seen.insert(key).second; });
+  }
   pools.erase_if([](const Pool& pool) { return pool.resource() || pool.size() == 0; });
   result.sources = live_entities(source.entities());
   places_of(result).assign(source.entities().slot_count(), Entity::null_index);
@@ -153,6 +166,7 @@ void describe_copy(World& source, const ComponentRegistry& components, MergeResu
 Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& world, const LoadSource& from,
                                const LoadOptions& options) {
   Load load(state, options, false);
+  load.keeps_records = true;
   ECSNAP_TRY(load.stage(from));
   World& source = load.stager.worlds.front().world;
   WorldState& annex = state_of(world.annex());
@@ -160,10 +174,12 @@ Result<MergeResult> merge_into(const SnapshotterState& state, IWorldAdapter& wor
   static_cast<LoadResult&>(result) = std::move(load.stager.result);
   describe_copy(source, state.components, result);
   ECSNAP_TRY(check_kept(annex, state_of(source)));
-  ECSNAP_TRY_VALUE(provenance, merged_provenance(annex, state_of(source)));
   ECSNAP_TRY(load.charge_adapter(world, source));
   EntityTable room;
   ECSNAP_TRY_VALUE(live, world.entities(room));
+  ECSNAP_TRY_VALUE(provenance, merged_past(state, world, live->live().empty(), source, load.budget));
+  // Another owner is a merge whose hook called this one, and its numbers must stay.
+  if (annex.shared.use_count() == 1) ECSNAP_TRY(annex.shared->collect(annex.pools));
 
   Budget budget = state.budget_for(options);
   Stager copy(state.components, options.context, budget);

@@ -66,9 +66,22 @@ Result<void> initialise(Detached& one) {
   return fail(ErrorCode::plugin, owner_name(one.plugin.build.info.id), ": ", own.front().message());
 }
 
+// Waits for the clock's next tick, so that whatever follows has a later moment, however coarse the clock is.
+std::int64_t closed_moment() noexcept {
+  constexpr int most_tries = 1'000'000;
+  const std::int64_t now = moment();
+  int tries = 0;
+  while (moment() == now && tries < most_tries) ++tries;
+  return now;
+}
+
 std::unique_ptr<Detached> detach(SnapshotterState& state, const std::string& id) {
   const auto found = std::ranges::find(state.plugins, id, [](const LoadedPlugin& one) { return one.build.info.id; });
-  state.unloaded.push_back(found->build);
+  PluginBuild build = found->build;
+  build.unloaded_at = closed_moment();
+  build.migrations = state.migrations.list();
+  std::erase_if(build.migrations, [&](const MigrationInfo& one) { return one.owner != id; });
+  state.unloaded.push_back(std::move(build));
   auto taken = std::make_unique<Detached>(std::move(*found));
   state.plugins.erase(found);
   MigrationAccess::extract(state.migrations, id, taken->registrations.migrations());
@@ -93,6 +106,7 @@ Result<void> attach(SnapshotterState& state, Detached& one) {
     if (std::ranges::none_of(before, same)) return failure(conflict.within(owner_name(id)));
   }
   undo.dismiss();
+  one.plugin.build.loaded_at = closed_moment();
   state.plugins.push_back(std::move(one.plugin));
   return {};
 }
@@ -167,6 +181,7 @@ Result<void> Snapshotter::unload_plugin(std::string_view id) noexcept {
   return detail::guarded([&]() -> Result<void> {
     ECSNAP_TRY(detail::check_loaded(*state_, id));
     detail::detach(*state_, std::string(id));
+    state_->unloaded.back().left_worlds = true;
     return {};
   });
 }

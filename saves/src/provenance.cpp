@@ -1,7 +1,6 @@
 #include "provenance.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "ecsnap/core/detail/failure.hpp"
@@ -16,23 +15,35 @@ void sort_unique(std::vector<Item>& items, auto key) {
               items.end());
 }
 
-auto identity_of(const MigrationInfo& one) { return std::tie(one.owner, one.id); }
-
-bool contains(const std::vector<MigrationInfo>& all, const MigrationInfo& wanted) {
-  return std::ranges::any_of(all, [&](const MigrationInfo& one) { return identity_of(one) == identity_of(wanted); });
+// 0 for a world that has a record from a load or a merge, and for one that cannot tell.
+std::int64_t moment_of_making(IWorldAdapter& world) {
+  const WorldState& annex = state_of(world.annex());
+  return !records(annex.provenance, "") && is_world(world) ? annex.pools.begun() : 0;
 }
 
-bool records(const Provenance& provenance, const std::string& owner) {
-  return std::ranges::find(provenance.owners, owner) != provenance.owners.end();
+void add_loaded_plugins(const SnapshotterState& state, std::vector<PluginInfo>& plugins) {
+  for (const LoadedPlugin& plugin : state.plugins) plugins.push_back(plugin.build.info);
 }
 
-std::map<std::string_view, std::set<std::string_view>> ids_by_owner(const Provenance& provenance) {
-  std::map<std::string_view, std::set<std::string_view>> ids;
-  for (const MigrationInfo& one : provenance.migrations) ids[one.owner].insert(one.id);
-  return ids;
+const MigrationInfo* last_of(const std::vector<MigrationInfo>& registered, const std::string& owner) {
+  const auto last = std::find_if(registered.rbegin(), registered.rend(),
+                                 [&](const MigrationInfo& one) { return one.owner == owner; });
+  return last == registered.rend() ? nullptr : &*last;
+}
+
+template <class Unwanted>
+void erase_marks(World& world, Unwanted unwanted) {
+  for (const auto& pool : state_of(world).pools.all()) {
+    const auto migration = pool->kept ? marked_migration(pool->kept->info) : std::nullopt;
+    if (migration && unwanted(*migration)) pool->truncate(0);
+  }
 }
 
 }  // namespace
+
+bool records(const Provenance& provenance, std::string_view owner) noexcept {
+  return std::ranges::find(provenance.owners, owner) != provenance.owners.end();
+}
 
 std::vector<MigrationInfo> under_todays_ids(const SnapshotterState& state, std::vector<MigrationInfo> history) {
   const auto today = [&](std::string_view id) {
@@ -51,24 +62,64 @@ std::vector<MigrationInfo> under_todays_ids(const SnapshotterState& state, std::
   return history;
 }
 
-void SavedPast::update(const SnapshotterState& state, const Provenance& provenance) {
-  if (revision_ == state.revision() && seen_ == provenance) return;
+Provenance past_of(const SnapshotterState& state, IWorldAdapter& world) {
+  Provenance past = state_of(world.annex()).provenance;
+  if (records(past, "")) return past;
+  const std::int64_t made = moment_of_making(world);
+  for (auto build = state.unloaded.rbegin(); build != state.unloaded.rend(); ++build) {
+    const std::string& id = build->info.id;
+    const bool absent = state.plugin(id) == nullptr;
+    const bool met = made != 0 ? build->loaded_at < made && made <= build->unloaded_at : build->left_worlds && absent;
+    if (!met || records(past, id) || (absent && build->migrations.empty())) continue;
+    past.owners.push_back(id);
+    past.present.push_back(id);
+    past.plugins.push_back(build->info);
+    past.migrations.insert(past.migrations.end(), build->migrations.begin(), build->migrations.end());
+  }
+  return past;
+}
+
+void SavedPast::update(const SnapshotterState& state, IWorldAdapter& world) {
+  const Provenance& own = state_of(world.annex()).provenance;
+  const std::int64_t begun = state.unloaded.empty() ? 0 : moment_of_making(world);
+  if (revision_ == state.revision() && seen_ == own && begun_ == begun) return;
   revision_.reset();
-  migrations = provenance.migrations;
-  for (MigrationInfo& one : state.migrations.list())
-    if (!records(provenance, one.owner)) migrations.push_back(std::move(one));
+  Provenance past = past_of(state, world);
+  registered_ = state.migrations.list();
+  migrations = std::move(past.migrations);
+  for (const MigrationInfo& one : registered_)
+    if (!records(past, "") && !records(past, one.owner)) migrations.push_back(one);
   sort_unique(migrations, identity_of);
   std::ranges::sort(migrations, {}, [](const MigrationInfo& one) { return std::tie(one.order, one.id, one.owner); });
+  behind = std::ranges::any_of(registered_, [&](const MigrationInfo& one) { return !includes(migrations, one); });
   plugins.clear();
-  add_plugins_to_save(state, provenance, plugins);
-  seen_ = provenance;
+  add_loaded_plugins(state, plugins);
+  add_plugins(past.plugins, plugins);
+  present_ = std::move(past.present);
+  // The values of a library's earlier build cannot be saved at all, so any others came after it.
+  for (const PluginBuild& old : state.unloaded) {
+    const LoadedPlugin* now = state.plugin(old.info.id);
+    if (now != nullptr && now->build.file_stamp != old.file_stamp) std::erase(present_, old.info.id);
+  }
+  seen_ = own;
+  begun_ = begun;
   revision_ = state.revision();
 }
 
-void add_plugins_to_save(const SnapshotterState& state, const Provenance& provenance,
-                         std::vector<PluginInfo>& plugins) {
-  for (const LoadedPlugin& plugin : state.plugins) plugins.push_back(plugin.build.info);
-  plugins.insert(plugins.end(), provenance.plugins.begin(), provenance.plugins.end());
+std::vector<MigrationInfo> SavedPast::ahead(const std::string& owner, bool registered_late,
+                                            const std::vector<MigrationInfo>& marked) const {
+  if (owner.empty() && !registered_late) return {};
+  const bool made_later = owner.empty() || std::ranges::count(present_, owner) == 0;
+  std::vector<MigrationInfo> found;
+  for (const MigrationInfo& one : registered_) {
+    if (one.owner == owner && (includes(marked, one) || (made_later && !includes(migrations, one))))
+      found.push_back(one);
+  }
+  return found;
+}
+
+void add_plugins(const std::vector<PluginInfo>& more, std::vector<PluginInfo>& plugins) {
+  plugins.insert(plugins.end(), more.begin(), more.end());
   sort_unique(plugins, [](const PluginInfo& one) { return std::tie(one.id); });
 }
 
@@ -77,60 +128,53 @@ Provenance provenance_of(const SnapshotterState& state, const Manifest& manifest
                         .migrations = under_todays_ids(state, manifest.worlds[world].migrations),
                         .plugins = {},
                         .partial_source = {}};
-  add_plugins_to_save(state, {.owners = {}, .migrations = {}, .plugins = manifest.plugins, .partial_source = {}},
-                      provenance.plugins);
+  add_loaded_plugins(state, provenance.plugins);
+  for (const PluginInfo& plugin : provenance.plugins) provenance.present.push_back(plugin.id);
+  add_plugins(manifest.plugins, provenance.plugins);
   for (const PluginInfo& plugin : provenance.plugins) provenance.owners.push_back(plugin.id);
   return provenance;
 }
 
 bool has_pending(const SnapshotterState& state, const WorldInfo& world) {
   const std::vector<MigrationInfo> had = under_todays_ids(state, world.migrations);
-  return std::ranges::any_of(state.migrations.list(), [&](const MigrationInfo& one) { return !contains(had, one); });
+  return std::ranges::any_of(state.migrations.list(), [&](const MigrationInfo& one) { return !includes(had, one); });
 }
 
 // One that this build lacks, but that comes before its last, is taken to have been deleted since.
+bool is_deleted(const std::vector<MigrationInfo>& registered, const MigrationInfo& migration) {
+  const MigrationInfo* last = last_of(registered, migration.owner);
+  return last != nullptr && migration.order < last->order && !includes(registered, migration);
+}
+
 Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world, bool plugins_only) {
   const std::vector<MigrationInfo> known = state.migrations.list();
   for (const MigrationInfo& had : under_todays_ids(state, world.migrations)) {
-    if ((had.owner.empty() ? plugins_only : state.plugin(had.owner) == nullptr) || contains(known, had)) continue;
-    const auto last =
-        std::find_if(known.rbegin(), known.rend(), [&](const MigrationInfo& one) { return one.owner == had.owner; });
-    if (last != known.rend() && had.order < last->order) continue;
+    if (had.owner.empty() ? plugins_only : state.plugin(had.owner) == nullptr) continue;
+    if (includes(known, had) || is_deleted(known, had)) continue;
+    const MigrationInfo* last = last_of(known, had.owner);
     return fail(ErrorCode::newer, "a newer build of ", owner_name(had.owner), " saved it: it has had migration ",
                 quote(had.id), ", number ", had.order, ", and this build ",
-                last == known.rend() ? "has none" : concat("ends at number ", last->order));
+                last == nullptr ? "has none" : concat("ends at number ", last->order));
   }
   return {};
 }
 
-void forget_absent_plugins(const SnapshotterState& state, Provenance& provenance) {
+void forget_absent_plugins(const SnapshotterState& state, World& world) {
+  Provenance& provenance = state_of(world).provenance;
   const auto absent = [&](std::string_view owner) { return !owner.empty() && state.plugin(owner) == nullptr; };
+  const auto of_absent = [&](const MigrationInfo& one) { return absent(one.owner); };
   std::erase_if(provenance.owners, absent);
-  std::erase_if(provenance.migrations, [&](const MigrationInfo& one) { return absent(one.owner); });
+  std::erase_if(provenance.migrations, of_absent);
   std::erase_if(provenance.plugins, [&](const PluginInfo& one) { return absent(one.id); });
+  erase_marks(world, of_absent);
 }
 
-Result<Provenance> merged_provenance(const WorldState& live, const WorldState& added) {
-  Provenance merged = live.provenance;
-  const std::set<std::string_view> recorded(live.provenance.owners.begin(), live.provenance.owners.end());
-  auto live_ids = ids_by_owner(live.provenance);
-  auto added_ids = ids_by_owner(added.provenance);
-  std::set<std::string_view> owners;
-  for (const auto& pool : added.pools.all())
-    if (pool->kept && !pool->kept->info.owner.empty()) owners.insert(pool->kept->info.owner);
-  for (const std::string_view owner : owners) {
-    if (!recorded.contains(owner)) {
-      merged.owners.emplace_back(owner);
-    } else if (live_ids[owner] != added_ids[owner]) {
-      return fail(ErrorCode::incompatible, "the kept data of ", owner_name(owner),
-                  " is of different versions: it has had other migrations here than in the world");
-    }
-  }
-  const auto joins = [&](std::string_view owner) { return owners.contains(owner) && !recorded.contains(owner); };
-  std::ranges::copy_if(added.provenance.migrations, std::back_inserter(merged.migrations), joins,
-                       &MigrationInfo::owner);
-  std::ranges::copy_if(added.provenance.plugins, std::back_inserter(merged.plugins), joins, &PluginInfo::id);
-  return merged;
+void forget_deleted_marks(const SnapshotterState& state, World& world) {
+  std::optional<std::vector<MigrationInfo>> registered;
+  erase_marks(world, [&](const MigrationInfo& one) {
+    if (!registered) registered = state.migrations.list();
+    return is_deleted(*registered, one);
+  });
 }
 
 }  // namespace ecsnap::detail

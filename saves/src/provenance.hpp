@@ -1,6 +1,7 @@
 // Which migrations a world's data has had, as it moves between files and worlds.
 #pragma once
 
+#include "ecsnap/migrations/detail/marks.hpp"
 #include "state.hpp"
 
 namespace ecsnap::detail {
@@ -8,19 +9,31 @@ namespace ecsnap::detail {
 /// What a save records of a world's past. It is worked out again only when that or a registration has changed.
 class SavedPast {
  public:
-  void update(const SnapshotterState& state, const Provenance& provenance);
+  void update(const SnapshotterState& state, IWorldAdapter& world);
+  /// The migrations of `owner` that its typed values have had although their entities may not: those in `marked`, and
+  /// those that the world lacks if the owner came after the load. For the game, `registered_late` says that.
+  [[nodiscard]] std::vector<MigrationInfo> ahead(const std::string& owner, bool registered_late,
+                                                 const std::vector<MigrationInfo>& marked) const;
 
-  /// The world's own, and every migration of the owners that it has none for.
+  /// The world's own. One that no load or merge has touched has had all that are registered.
   std::vector<MigrationInfo> migrations;
   std::vector<PluginInfo> plugins;
+  bool behind = false;  ///< The world lacks a migration that is registered.
 
  private:
+  std::vector<MigrationInfo> registered_;
+  std::vector<std::string> present_;
+  std::int64_t begun_ = 0;
   std::optional<std::uint64_t> revision_;
   Provenance seen_;
 };
 
-/// Adds the loaded plugins, and the absent ones that the world still carries.
-void add_plugins_to_save(const SnapshotterState& state, const Provenance& provenance, std::vector<PluginInfo>& plugins);
+/// A world's provenance, with the record of each plugin that was loaded when the world was made and has gone since.
+[[nodiscard]] Provenance past_of(const SnapshotterState& state, IWorldAdapter& world);
+[[nodiscard]] bool records(const Provenance& provenance, std::string_view owner) noexcept;
+
+/// Adds those that `plugins` lacks, and sorts it by id.
+void add_plugins(const std::vector<PluginInfo>& more, std::vector<PluginInfo>& plugins);
 
 /// An upgrade is named for its two sides, so it is the same one after a side has been renamed with `formerly`.
 [[nodiscard]] std::vector<MigrationInfo> under_todays_ids(const SnapshotterState& state,
@@ -32,9 +45,17 @@ void add_plugins_to_save(const SnapshotterState& state, const Provenance& proven
 [[nodiscard]] Result<void> check_not_newer(const SnapshotterState& state, const WorldInfo& world,
                                            bool plugins_only = false);
 
-/// Drops the record of each plugin that is not loaded.
-void forget_absent_plugins(const SnapshotterState& state, Provenance& provenance);
-/// The history of `live` once the kept pools of `added` have joined it. Fails if the two have had different migrations.
-[[nodiscard]] Result<Provenance> merged_provenance(const WorldState& live, const WorldState& added);
+/// Whether its owner is loaded and no longer has it. `registered` is the registry's list.
+[[nodiscard]] bool is_deleted(const std::vector<MigrationInfo>& registered, const MigrationInfo& migration);
+
+/// Drops the record and the marks of each plugin that is not loaded.
+void forget_absent_plugins(const SnapshotterState& state, World& world);
+/// Drops the marks of migrations that are deleted.
+void forget_deleted_marks(const SnapshotterState& state, World& world);
+
+/// The provenance that `live` has once `added` has joined it. Marks the entities of `added` that have had other
+/// migrations than that says. `blank` says that `live` has no entity.
+[[nodiscard]] Result<Provenance> merged_past(const SnapshotterState& state, IWorldAdapter& live, bool blank,
+                                             World& added, Budget& budget);
 
 }  // namespace ecsnap::detail

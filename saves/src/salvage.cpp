@@ -34,7 +34,7 @@ class FileSalvage {
       ECSNAP_TRY(recover_without_manifest());
     }
     // A wrong guess at the format must not cost the hints.
-    const bool hinted = std::ranges::any_of(data_.catalogs, has_hints) ||
+    const bool hinted = std::ranges::any_of(data_.catalogs, uses_format_1_1) ||
                         std::ranges::any_of(data_.blocks, &SnapshotData::Entry::hinted);
     data_.manifest.format = hinted ? Format::v1_1 : remains_.format;
     result_.mixed = remains_.mixed;

@@ -77,6 +77,13 @@ bool selects_pool(const SubsetRules& rules, const ComponentRegistry& components,
          std::ranges::count(rules.ids, type ? components.id_of(*type) : id) != 0;
 }
 
+bool selects_stored(const SubsetRules& rules, const ComponentRegistry& components, const PoolInfo& pool) {
+  if (is_marks(pool)) return true;
+  const Component* component = rules.limits_types ? table_of(components).find(pool.id) : nullptr;
+  const auto type = component == nullptr ? std::nullopt : std::optional(component->type->id);
+  return selects_pool(rules, components, type, pool.id, pool.resource);
+}
+
 bool selection_reads(const SubsetRules& rules, const ComponentRegistry& components, const Component& component) {
   const auto is_it = [&](TypeId marker) { return stored_type(components, marker) == component.type->id; };
   return std::ranges::any_of(rules.markers, is_it) || (!rules.roots.empty() && component.role == SceneRole::parent);

@@ -13,6 +13,8 @@ namespace ecsnap::detail {
 /// `type` is empty for a pool that is known only by its id.
 [[nodiscard]] bool selects_pool(const SubsetRules& rules, const ComponentRegistry& components,
                                 std::optional<TypeId> type, std::string_view id, bool resource);
+/// The same for a pool that is stored or kept. The marks of migrations belong to every subset.
+[[nodiscard]] bool selects_stored(const SubsetRules& rules, const ComponentRegistry& components, const PoolInfo& pool);
 
 /// Whether choosing the entities takes the values of this component.
 [[nodiscard]] bool selection_reads(const SubsetRules& rules, const ComponentRegistry& components,

@@ -16,6 +16,11 @@ struct PluginBuild {
   PluginInfo info;
   std::uint64_t file_stamp = 0;  ///< 0 for one that is linked in.
   std::int64_t module_serial = 0;
+  // For the worlds that were made while it was loaded.
+  std::int64_t loaded_at = 0;  ///< A `moment`, as is the next.
+  std::int64_t unloaded_at = 0;
+  std::vector<MigrationInfo> migrations = {};  ///< Set when it is unloaded.
+  bool left_worlds = false;                    ///< The call that unloaded it was given no world.
 };
 
 struct LoadedPlugin {

@@ -22,8 +22,10 @@ Result<void> WorldEncoder::encode(IBlockSink& sink, Budget& budget) {
   const Rollback keep_memory([&] { out.swap_memory(memory_); });
   marks_.clear();
   ECSNAP_TRY(encode_entities(sink, out));
-  for (std::uint32_t i = 0; i < sources_.size(); ++i)
-    ECSNAP_TRY(encode_pool(section::first_pool + i, sink, out, shared));
+  for (Source& source : sources_) source.next = 0;
+  std::span<const Stretch> stretches = stretches_;
+  for (std::uint32_t i = 0; i < catalog_.pools.size(); ++i)
+    ECSNAP_TRY(encode_pool(section::first_pool + i, stretches, sink, out, shared));
   return {};
 }
 
@@ -61,15 +63,15 @@ Result<void> WorldEncoder::encode_entities(IBlockSink& sink, ValueWriter& out) c
   return {};
 }
 
-Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink& sink, ValueWriter& out,
-                                       SharedWriter& shared) {
-  const Source& source = sources_[section_number - section::first_pool];
+// Takes the pool's own stretches from the front of `stretches`.
+Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, std::span<const Stretch>& stretches,
+                                       IBlockSink& sink, ValueWriter& out, SharedWriter& shared) {
   const PoolInfo& pool = *catalog_.pool(section_number);
   const std::size_t fixed_size = std::max<std::size_t>(pool.schema.layout().fixed_size, 1);
   const std::size_t most_rows = std::clamp<std::size_t>(block_bytes / fixed_size, 1, rows_per_block);
   if (++mark_ == 0) marks_.clear();
   out.version = pool.version;
-  std::size_t next = 0;  // In the view, which may have rows that are not written.
+  Stretch left{0, 0};
   for (std::uint32_t done = 0; done < pool.rows;) {
     out.begin({catalog_.world, section_number, done, 0});
     BlockPlace& place = out.block.place;
@@ -79,12 +81,17 @@ Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink&
     out.block.fixed().own().reserve(expected * pool.schema.layout().fixed_size);
     if (pool.schema.layout().variable) out.side.reserve(std::min(expected * 64, block_bytes + block_bytes / 8));
     while (done < pool.rows && place.rows < most_rows && !out.full()) {
+      if (left.rows == 0) {
+        left = stretches.front();
+        stretches = stretches.subspan(1);
+      }
+      Source& source = sources_[left.source];
+      std::size_t& next = source.next;
       RowSpan run = next < source.view.size ? source.view.rows(next) : RowSpan{};
       if (run.owners.empty())
         return fail(ErrorCode::invalid_argument, name_of(pool), " has fewer rows than its adapter said");
-      run.owners =
-          run.owners.first(std::min({run.owners.size(), most_rows - place.rows, std::size_t{pool.rows - done}}));
-      if (source.owners != nullptr) {
+      run.owners = run.owners.first(std::min({run.owners.size(), most_rows - place.rows, left.rows}));
+      if (source.owners != nullptr || !source.replaced.empty()) {
         const bool taken = takes(source, run.owners[0]);
         run.owners = {run.owners.begin(), std::ranges::find_if(run.owners, [&](std::uint32_t owner) {
                         return takes(source, owner) != taken;
@@ -101,6 +108,7 @@ Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, IBlockSink&
       place.rows += static_cast<std::uint32_t>(*written);
       done += static_cast<std::uint32_t>(*written);
       next += *written;
+      left.rows -= *written;
     }
     ECSNAP_TRY(shared.flush());
     if (!sink.takes_pieces()) out.block.fixed().join();

@@ -30,17 +30,32 @@ class WorldEncoder {
     std::size_t rows = 0;
     /// Set where only some rows are written: those whose owners are alive here as well as in the saved table.
     const EntityTable* owners = nullptr;
+    std::vector<std::uint32_t> replaced;  ///< Sorted: the slots whose rows another source of its key replaces.
+    std::string aside;                    ///< Its instance name, if the file sets it aside.
+    bool follows = false;                 ///< Its rows are in the pool of the source before.
+    std::size_t next = 0;                 ///< The row of the view to write next.
 
     [[nodiscard]] std::tuple<bool, std::string_view, std::string_view> order() const noexcept;
     void describe(PoolInfo& info) const;
+  };
+  /// Rows of one source that come together in the file.
+  struct Stretch {
+    std::size_t source;
+    std::size_t rows;
   };
 
   Result<void> add_pools(const EntityTable& own_table, std::vector<std::string>& dropped);
   Result<void> add_pool(PoolView& view, const EntityTable* owners, std::vector<std::string>& dropped);
   Result<void> fill_catalog(Budget& budget);
+  // In world_joins.cpp.
+  Result<void> join_sources();
+  void find_replaced(std::span<Source> group, std::vector<std::uint32_t>& marks, std::uint32_t mark) const;
+  void add_stretches(std::size_t first, std::size_t end);
+
   [[nodiscard]] bool takes(const Source& source, std::uint32_t owner) const noexcept;
   Result<void> encode_entities(IBlockSink& sink, ValueWriter& out) const;
-  Result<void> encode_pool(std::uint32_t section_number, IBlockSink& sink, ValueWriter& out, SharedWriter& shared);
+  Result<void> encode_pool(std::uint32_t section_number, std::span<const Stretch>& stretches, IBlockSink& sink,
+                           ValueWriter& out, SharedWriter& shared);
   Result<std::size_t> write_run(const Source& source, const RowSpan& run, ValueWriter& out);
   Result<void> check_owners(std::span<const std::uint32_t> owners);
 
@@ -52,6 +67,7 @@ class WorldEncoder {
   EntityTable chosen_;
   std::vector<PoolView> views_;
   std::vector<Source> sources_;
+  std::vector<Stretch> stretches_;
   Catalog catalog_;
   std::vector<PoolInfo> spare_pools_;
   SavedPast past_;

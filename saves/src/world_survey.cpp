@@ -5,6 +5,7 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
 #include "ecsnap/saves/scene.hpp"
+#include "format_filter.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
 #include "snapshot_data.hpp"
@@ -13,6 +14,7 @@
 namespace ecsnap::detail {
 
 std::tuple<bool, std::string_view, std::string_view> WorldEncoder::Source::order() const noexcept {
+  if (!aside.empty()) return {view.resource, aside_id, aside};
   if (live == nullptr) return pool_order(view.kept->info);
   const std::optional<std::string>& id = live->stored().id;
   return {view.resource, id ? std::string_view(*id) : std::string_view(), view.instance};
@@ -32,6 +34,11 @@ void WorldEncoder::Source::describe(PoolInfo& info) const {
     info.role = stored.role;
     info.role_field = stored.role_field;
   }
+  if (!aside.empty()) {
+    std::tie(info.resource, info.id, info.instance) = order();
+    info.role = SceneRole::none;
+    info.role_field.clear();
+  }
   info.rows = static_cast<std::uint32_t>(rows);
   info.holes.assign(view.holes.begin(), view.holes.end());
 }
@@ -50,38 +57,43 @@ Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& optio
   }
   ECSNAP_TRY(add_pools(*table, result.dropped));
   catalog_.world = number;
+  past_.update(*state_, world);
+  if (!std::ranges::is_sorted(sources_, {}, &Source::order)) std::ranges::sort(sources_, {}, &Source::order);
+  ECSNAP_TRY(join_sources());
   ECSNAP_TRY(fill_catalog(budget));
+  if (options.format == Format::v1_0) ECSNAP_TRY(check_fits_format_1_0(catalog_));
 
-  const Provenance& provenance = state_of(world.annex()).provenance;
-  past_.update(*state_, provenance);
   manifest.worlds[number].entities = catalog_.live;
   manifest.worlds[number].migrations = past_.migrations;
   if (number == 0) {
     manifest.plugins = past_.plugins;
   } else {
-    add_plugins_to_save(*state_, provenance, manifest.plugins);
+    add_plugins(past_.plugins, manifest.plugins);
   }
   return {};
 }
 
 Result<void> WorldEncoder::fill_catalog(Budget& budget) {
-  if (!std::ranges::is_sorted(sources_, {}, &Source::order)) std::ranges::sort(sources_, {}, &Source::order);
   catalog_.slot_count = entities_->slot_count();
   catalog_.live = static_cast<std::uint32_t>(entities_->live().size());
   catalog_.free = static_cast<std::uint32_t>(entities_->free_slots().size());
   catalog_.unused = entities_->unused();
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, entity_table_cost(catalog_)));
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_->memory_for({catalog_.slot_count, 0, catalog_.slot_count})));
-  resize_pools(catalog_.pools, sources_.size(), spare_pools_);
-  for (std::size_t i = 0; i < sources_.size(); ++i) {
-    const Source& source = sources_[i];
-    PoolInfo& pool = catalog_.pools[i];
+  resize_pools(catalog_.pools, static_cast<std::size_t>(std::ranges::count(sources_, false, &Source::follows)),
+               spare_pools_);
+  stretches_.clear();
+  std::size_t end = 0;
+  for (PoolInfo& pool : catalog_.pools) {
+    const std::size_t first = end++;
+    const Source& source = sources_[first];
     source.describe(pool);
-    if (i != 0 && pool_order(catalog_.pools[i - 1]) == pool_order(pool)) {
-      return fail(
-          ErrorCode::conflict, name_of(pool), " is in the world twice: as its type, and as a stand-in or ",
-          "as data that was kept before the type was registered; a capture and a restore turn kept data into its type");
+    for (; end < sources_.size() && sources_[end].follows; ++end) {
+      pool.rows += static_cast<std::uint32_t>(sources_[end].rows);
+      pool.references_unknown |= sources_[end].view.kept->info.references_unknown;
+      pool.holes.clear();
     }
+    add_stretches(first, end);
     auto paid = budget.charge(Cost::memory_bytes, pool_cost(catalog_, pool, source.codec->value_cost()));
     if (const auto& type = source.view.type; paid && type && source.view.kept == nullptr && !pool.resource)
       paid = budget.charge(Cost::memory_bytes,
@@ -104,17 +116,17 @@ Result<void> WorldEncoder::add_pools(const EntityTable& own_table, std::vector<s
 }
 
 bool WorldEncoder::takes(const Source& source, std::uint32_t owner) const noexcept {
+  if (!source.replaced.empty() && std::ranges::binary_search(source.replaced, owner)) return false;
   return source.owners == nullptr || (source.owners->occupied(owner) && entities_->alive(source.owners->at(owner)));
 }
 
 Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, std::vector<std::string>& dropped) {
   const Component* live = view.type ? table_of(state_->components).find(*view.type) : nullptr;
   const bool kept = view.kept != nullptr;
-  if ((live != nullptr && live->transient) ||
-      !selects_pool(rules_of(options_->subset), state_->components, kept ? std::nullopt : view.type,
-                    kept ? view.kept->info.id : "", view.resource)) {
-    return {};
-  }
+  const SubsetRules& rules = rules_of(options_->subset);
+  const bool chosen = kept ? selects_stored(rules, state_->components, view.kept->info)
+                           : selects_pool(rules, state_->components, view.type, "", view.resource);
+  if (!chosen || (live != nullptr && live->transient)) return {};
   Source source;
   source.owners = view.resource ? nullptr : owners;
   std::size_t rows = source.owners == nullptr ? view.size : 0;

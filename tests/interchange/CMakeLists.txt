@@ -1,5 +1,5 @@
 ecsnap_test(json
-  json_hints_test.cpp json_ids_test.cpp json_import_test.cpp json_round_trip_test.cpp json_syntax_test.cpp)
+  json_hints_test.cpp json_ids_test.cpp json_import_test.cpp json_mods_test.cpp json_round_trip_test.cpp json_syntax_test.cpp)
 target_link_libraries(test_json PRIVATE ecsnap::interchange)
 
 find_package(nlohmann_json CONFIG REQUIRED)

@@ -1,1 +1,2 @@
 ecsnap_test(migrations evolution_test.cpp migration_test.cpp unknown_test.cpp)
+ecsnap_test(mods classes_test.cpp mods_test.cpp skipped_fields_test.cpp)

@@ -1,4 +1,5 @@
 // Pools that the program does not know.
+#include "ecsnap/formatters/detail/shared_store.hpp"
 #include "support/test.hpp"
 
 namespace ecsnap::test::unknown {
@@ -144,6 +145,27 @@ TEST_CASE_METHOD(Kept, "A merge translates kept data") {
   require_army(one.translate(captain), one.translate(scout), "guard");
   require_army(two.translate(captain), two.translate(scout), "fetch");
   CHECK(world.count<Squad>() == (loaded_first ? 3U : 2U));
+}
+
+TEST_CASE_METHOD(Kept, "Merges free the shared objects that no kept row reaches any more") {
+  if (GENERATE(false, true)) bare.components().add<Squad>("squad.v1");
+  const auto objects = [&] {
+    return detail::state_of(world).shared ? detail::state_of(world).shared->objects.size() : 0;
+  };
+  const std::string other = army("guard");
+  std::vector<MergeResult> staying;
+  for (int i = 0; i < 60; ++i) {
+    const bool stays = i % 20 == 10;
+    MergeResult merged = must(bare.merge(world, MemoryBackend{as_bytes(stays ? other : file)}));
+    if (stays) {
+      staying.push_back(std::move(merged));
+    } else {
+      for (const Entity entity : merged.entities) world.destroy(entity);
+    }
+    REQUIRE(objects() <= 5 * staying.size());
+  }
+  bring_back(bare);
+  for (const MergeResult& one : staying) require_army(one.translate(captain), one.translate(scout), "guard");
 }
 
 TEST_CASE_METHOD(Kept, "Kept data of different versions does not merge") {

@@ -61,3 +61,13 @@ struct Route {
 };
 
 }  // namespace trade
+
+namespace bank {
+
+/// The game's.
+struct Purse {
+  std::int32_t coins = 0;
+};
+ECSNAP_FIELDS(Purse, coins);
+
+}  // namespace bank

@@ -20,7 +20,7 @@ def _digest(section: Section) -> bytes:
 def world_hash(world: World) -> int:
     parts = [_digest(world.sections[SLOTS]), _digest(world.sections[FREE])]
     for pool, section in world.pools():
-        if section.rows:
+        if section.rows and not pool.marks:
             parts += [uint(pool.resource, 1), text(pool.id), text(pool.instance), _digest(section)]
     return _h(b"".join([*parts, _digest(world.sections[SHARED])]))
 

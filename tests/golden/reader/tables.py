@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from .cursor import Cursor, unzigzag
 from .errors import require
+from .past import OF_PAST, is_aside, is_marks
 from .schema import HAS_HINTS, Schema, read_schema
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ class Pool:
     instance: bytes
     resource: bool
     references_unknown: bool
+    marks: bool
     owner: bytes
     version: int
     rows: int
@@ -83,12 +85,16 @@ def _pool(data: Cursor) -> Pool:
     require(len(key) <= 2, "a pool's key has at most two parts", "newer")
     stable_id, instance, *_ = [*key, b"", b""]
     require(stable_id != b"" and b"#" not in stable_id, "a stable id is not empty and has no #")
-    flags = data.flags(3 | HAS_HINTS)
+    flags = data.flags(3 | OF_PAST | HAS_HINTS)
+    marks = not flags & 1 and is_marks(stable_id, instance)
+    known = marks or is_aside(stable_id, instance)
+    require(known or not flags & OF_PAST, "a pool about migrations has a known name", "newer")
     return Pool(
         id=stable_id,
         instance=instance,
         resource=bool(flags & 1),
         references_unknown=bool(flags & 2),
+        marks=marks,
         owner=data.text(),
         version=data.varint32(),
         rows=data.varint32(),

@@ -104,12 +104,13 @@ class WorldAdapter final : public IWorldAdapter {
   void* find(const ComponentRegistry& components, const PoolRef& key, Entity entity) override;
   bool holds(const ComponentRegistry& /*components*/, const PoolRef& /*key*/) override { return true; }
   Result<void> prepare(World& staged, const Commit& how) override;
-  /// A merge that fails is undone, and nothing else fails once it is prepared.
+  /// A merge that fails is undone. A load that is prepared fails only where an assignment of the user's throws.
   Result<void> commit(World& staged, const Commit& how) override;
   World& annex() override { return *world_; }
   Context native() override { return world_; }
 
  private:
+  Result<void> update_staying(WorldState& next, const Commit& how);
   void replace(WorldState& next, const Commit& how);
   void append(WorldState& added, const Commit& how);
 
@@ -123,6 +124,8 @@ class WorldAdapter final : public IWorldAdapter {
 
 /// The pool of `pools` that takes the rows of `like`, which is made if need be.
 Pool& assure_like(PoolSet& pools, const Pool& like);
+/// Whether the rows of two pools can be written as one pool. A schema of format 1.0 has no hints to disagree with.
+[[nodiscard]] bool same_layout(const PoolInfo& a, const PoolInfo& b);
 
 }  // namespace detail
 }  // namespace ecsnap

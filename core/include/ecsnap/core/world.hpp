@@ -25,7 +25,9 @@ struct Provenance {
   std::vector<std::string> owners;
   std::vector<MigrationInfo> migrations;
   std::vector<PluginInfo> plugins;
-  std::string partial_source;    ///< The path, in UTF-8, if only a part of it was loaded.
+  std::string partial_source;  ///< The path, in UTF-8, if only a part of it was loaded.
+  /// The plugins that were there when the record was made. Any other's typed values were made after it.
+  std::vector<std::string> present = {};
   std::string slot_record = {};  ///< Places the save that it was loaded from among its folder's slots.
   bool operator==(const Provenance&) const = default;
 };
@@ -40,6 +42,8 @@ struct WorldState {
   }
   ~WorldState() = default;
   void swap(WorldState& other) noexcept;
+  /// Removes the components in a slot, and lets go of the shared objects once no kept row is left.
+  void erase_rows(std::uint32_t index);
 
   ModulePins pins;  ///< For the objects of a plugin's classes that a load put behind pointers.
   std::shared_ptr<SharedGraph>
@@ -60,7 +64,7 @@ inline const WorldState& state_of(const World& world) noexcept;
 ///
 /// A type has a default pool, and any number of others named by `instance`. Pointers to values last until their pool
 /// gains or loses a row, or the world is loaded. It owns its values, but for bound resources. Const calls are safe from
-/// many threads. Running out of memory throws.
+/// many threads. Running out of memory throws, and so does a removal if the assignment of the last row throws.
 class World {
  public:
   Entity create() { return state_.entities.create(); }
@@ -80,7 +84,8 @@ class World {
   }
   /// False if there was none.
   template <class T>
-  bool remove(Entity entity, std::string_view instance = {}) noexcept {
+  bool remove(Entity entity, std::string_view instance = {}) noexcept(std::is_nothrow_move_assignable_v<T> ||
+                                                                      !std::is_move_assignable_v<T>) {
     return remove(entity, TypeId::of<T>(), instance);
   }
   /// Null when absent.
@@ -108,7 +113,7 @@ class World {
   void* add(Entity entity, const TypeInfo& type, std::string_view instance = {});
   /// For code that does not know the C++ type.
   [[nodiscard]] void* get(Entity entity, TypeId type, std::string_view instance = {}) noexcept;
-  bool remove(Entity entity, TypeId type, std::string_view instance = {}) noexcept;
+  bool remove(Entity entity, TypeId type, std::string_view instance = {});
 
   /// Calls `visit(Entity, T&)` for each row, in order. It may create entities and add components, which are not
   /// visited, and may remove the row or destroy the entity that it was given.
@@ -156,8 +161,8 @@ class World {
     return pool != nullptr && pool->erase(0);
   }
 
-  /// The pools that a load kept because nothing registers their ids. Their rows follow their entities, and the next
-  /// save writes them.
+  /// The pools that a load kept because nothing registers their ids, or a class that each of their rows points to.
+  /// Their rows follow their entities, and the next save writes them.
   [[nodiscard]] std::vector<PoolInfo> unknown_pools() const;
   /// Gives `visit` each row of one, in order, by field name; the entity is null for a resource. `key` is the id, or
   /// "id#instance". `visit` has the same freedoms as in `each`. After a failure, the earlier rows have been visited.
@@ -185,7 +190,11 @@ class World {
       const std::uint32_t last = owners()[end - 1 < owners().size() ? end - 1 : row];
       visit(state_.entities.at(index), row);
       const bool pulled_in = row < owners().size() && owners()[row] != index && owners()[row] == last;
-      pulled_in ? --end : ++row;
+      if (pulled_in) {
+        --end;
+      } else {
+        ++row;
+      }
     }
   }
 

@@ -111,6 +111,11 @@ class MigrationRegistry {
 
 namespace detail {
 
+struct NamedMigration {
+  MigrationInfo info;
+  const Migration* entry;
+};
+
 struct MigrationAccess {
   /// As in `ComponentTable`.
   [[nodiscard]] static std::uint64_t revision(const MigrationRegistry& registry) noexcept { return registry.revision_; }
@@ -118,12 +123,10 @@ struct MigrationAccess {
   /// Moves every migration of `from` to `to`, under this owner; and those of an owner the other way.
   static void absorb(MigrationRegistry& to, MigrationRegistry& from, const std::string& owner);
   static void extract(MigrationRegistry& from, std::string_view owner, MigrationRegistry& to);
-  /// Runs the migrations that the world's provenance lacks, records them there, and gives them.
-  [[nodiscard]] static Result<std::vector<MigrationInfo>> run_pending(const MigrationRegistry& registry, World& world);
-
- private:
-  friend MigrationRegistry;
-  static Result<std::vector<MigrationInfo>> run(const MigrationRegistry& registry, World& world, bool all);
+  /// Every migration, in the order in which they run, with the id that saves record.
+  [[nodiscard]] static std::vector<NamedMigration> in_order(const MigrationRegistry& registry);
+  /// Runs one, and names it if it fails. The world's provenance stays as it is.
+  [[nodiscard]] static Result<void> run(const NamedMigration& migration, World& world);
 };
 
 }  // namespace detail

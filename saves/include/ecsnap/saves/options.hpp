@@ -100,7 +100,7 @@ struct LoadOptions {
   /// False leaves the attachments out of the result, and compressed.
   bool attachments = true;
   /// Loads a file whose game has had migrations later than this build's last. For tools; a game would misread it.
-  /// Those of a loaded plugin are still checked.
+  /// Those of a loaded plugin are still checked, and fail if they ask for a type that the tool may be keeping unread.
   bool allow_newer_migrations = false;
   /// In place of the `Snapshotter`'s own.
   std::optional<Limits> limits = {};
@@ -111,6 +111,8 @@ struct LoadOptions {
   /// What happens to an object behind a pointer whose class nothing registers, such as an absent mod's. `keep` holds
   /// the whole row out of play until the class returns, and `skip` leaves a null pointer.
   UnknownPools unknown_classes = UnknownPools::fail;
+  /// False refuses, as `incompatible`, a file with a field that today's type lacks and the next save would lose.
+  bool allow_skipped_fields = true;
 };
 
 struct FieldName {
@@ -133,6 +135,10 @@ struct LoadResult {
   std::vector<FieldName> rounded_fields;
   /// In order: those that a merge added, or those that were loaded if the subset chose among entities.
   std::vector<Entity> entities;
+  /// The ids of the classes that nothing registers, whose rows were kept or whose pointers are null.
+  std::vector<std::string> unknown_classes;
+  /// What may be a mistake in JSON that loaded all the same, such as an id that is nearly a registered one.
+  std::vector<std::string> warnings;
 };
 
 struct MergeResult;

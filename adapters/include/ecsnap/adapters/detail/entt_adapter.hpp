@@ -131,7 +131,9 @@ class EnttAdapter final : public IWorldAdapter {
       const std::size_t live = storage.free_list();
       if (!storage.on_construct().empty()) storage.free_list(known);
       while (storage.free_list() < live) storage.generate();
-      if (!staged.unknown_pools().empty()) storage.on_destroy().template connect<&forget_kept_rows>();
+      const auto is_kept = [](const auto& pool) { return pool->kept != nullptr; };
+      if (std::ranges::any_of(state_of(staged).pools.all(), is_kept))
+        storage.on_destroy().template connect<&forget_kept_rows>();
     }
     fill_registry(staged, how);
     return {};
@@ -218,8 +220,7 @@ class EnttAdapter final : public IWorldAdapter {
     auto* own = registry.ctx().template find<EnttState>();
     // A load drops all kept rows at once, where this would take entities times pools.
     if (own == nullptr || own->loading) return;
-    for (const auto& pool : state_of(own->annex).pools.all())
-      if (!pool->resource()) pool->erase(Ids::to_entity(entity).index);
+    state_of(own->annex).erase_rows(Ids::to_entity(entity).index);
   }
 
   const EnttState& state() const {

@@ -9,6 +9,8 @@
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/buffer.hpp"
 #include "ecsnap/core/detail/key_table.hpp"
+#include "ecsnap/core/detail/past_pools.hpp"
+#include "ecsnap/core/detail/rollback.hpp"
 #include "ecsnap/core/detail/value_type.hpp"
 #include "ecsnap/core/entity_table.hpp"
 #include "ecsnap/core/limits.hpp"
@@ -30,6 +32,13 @@ struct KeptData {
   /// Set by whoever made the pool, since this folder cannot decode values. One row at a time is held, so each has the
   /// limits to itself; only its work adds up, in `pass`.
   Result<Value> (*decode)(const KeptData&, const Record&, Budget& pass) = nullptr;
+  /// Numbers the pools of one key, which differ in their schemas or in their pasts.
+  std::uint32_t twin = 0;
+  OwnPast past = {};
+  /// The type is registered, and each row points to an object whose class is not.
+  bool held = false;
+  /// Where held rows stood among the typed ones, in ascending order.
+  std::vector<std::uint32_t> places = {};
 };
 
 /// The values of one type, packed in order, with the slot that owns each. A resource is one row owned by slot 0.
@@ -63,22 +72,28 @@ class Pool {
 
   /// Moves `value` in, as a new last row or over the slot's present one. If that throws, no row is added.
   void* put(std::uint32_t index, void* value);
-  /// The last row takes its place.
-  bool erase(std::uint32_t index) noexcept;
+  /// The last row takes its place. If that assignment throws, no row is removed.
+  bool erase(std::uint32_t index);
   /// Removes the rows from `rows` on.
   void truncate(std::size_t rows) noexcept;
-  /// Removes the rows for whose slots `keep` is false, and keeps the order of the rest.
+  /// Removes the rows for whose slots `keep` is false, and keeps the order of the rest. If an assignment throws, the
+  /// rows that were still to move are removed too.
   template <class Keep>
-  void filter(Keep keep) noexcept {
+  void filter(Keep keep) {
     std::size_t staying = 0;
-    for (std::size_t row = 0; row < size(); ++row) {
+    std::size_t row = 0;
+    const Rollback drop_the_rest([&] {
+      for (; row < size(); ++row) row_entry(owners_[row]) = 0;
+      drop_tail(staying);
+    });
+    for (; row < size(); ++row) {
       if (keep(owners_[row])) {
-        move_row(staying++, row);
+        move_row(staying, row);
+        ++staying;
       } else {
         row_entry(owners_[row]) = 0;
       }
     }
-    drop_tail(staying);
   }
   void reserve(std::size_t rows);
 
@@ -122,7 +137,7 @@ class Pool {
   void add_page(std::size_t page);
   [[nodiscard]] std::size_t index_in_order(const std::uint32_t* added, std::size_t count,
                                            const EntityTable* entities) noexcept;
-  void move_row(std::size_t to, std::size_t from) noexcept;
+  void move_row(std::size_t to, std::size_t from);
   void drop_tail(std::size_t rows) noexcept;
 
   TypePin pin_;

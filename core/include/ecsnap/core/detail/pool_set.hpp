@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -12,19 +13,19 @@ namespace ecsnap::detail {
 class PoolSet {
  public:
   [[nodiscard]] Pool* find(TypeId type, std::string_view instance, bool resource) const noexcept {
-    if (table_.empty()) return nullptr;
+    if (table_.empty()) return missed(type);
     for (std::size_t i = start(type, instance);; ++i) {
       Pool* pool = table_[i & (table_.size() - 1)];
-      if (pool == nullptr || (pool->id() == type && pool->resource() == resource && pool->instance() == instance)) {
-        return pool;
-      }
+      if (pool == nullptr) return missed(type);
+      if (pool->id() == type && pool->resource() == resource && pool->instance() == instance) return pool;
     }
   }
   /// Finds the pool or makes it.
   Pool& assure(const ValueType& type, std::string_view instance, bool resource);
   /// The pool that keeps the rows of a type that this program does not know.
-  [[nodiscard]] Pool* find_kept(std::string_view id, std::string_view instance, bool resource) const;
-  Pool& assure_kept(const PoolInfo& info);
+  [[nodiscard]] Pool* find_kept(std::string_view id, std::string_view instance, bool resource,
+                                std::uint32_t twin = 0) const;
+  Pool& assure_kept(const PoolInfo& info, std::uint32_t twin = 0);
 
   /// Makes room, so that this many calls of `insert` cannot fail.
   void reserve(std::size_t more);
@@ -44,8 +45,26 @@ class PoolSet {
   }
 
   [[nodiscard]] const std::vector<std::unique_ptr<Pool>>& all() const noexcept { return pools_; }
+  /// Whether it has had a pool whose rows may throw as they move up.
+  [[nodiscard]] bool erase_can_throw() const noexcept { return erase_can_throw_; }
+  /// The `moment` of its first pool, or 0.
+  [[nodiscard]] std::int64_t begun() const noexcept { return begun_; }
+
+  /// Is told of each type that is looked for and has no pool.
+  class IWatcher {
+   public:
+    virtual void missed(TypeId type) noexcept = 0;
+
+   protected:
+    ~IWatcher() = default;
+  };
+  IWatcher* watcher = nullptr;
 
  private:
+  [[nodiscard]] Pool* missed(TypeId type) const noexcept {
+    if (watcher != nullptr) watcher->missed(type);
+    return nullptr;
+  }
   [[nodiscard]] std::size_t start(TypeId type, std::string_view instance) const noexcept {
     return static_cast<std::size_t>(type.hash()) ^ (instance.empty() ? 0 : hash_of(instance));
   }
@@ -55,6 +74,11 @@ class PoolSet {
 
   std::vector<std::unique_ptr<Pool>> pools_;
   std::vector<Pool*> table_;  // Open addressing, a power of two long, and at most half full.
+  bool erase_can_throw_ = false;
+  std::int64_t begun_ = 0;
 };
+
+/// The time on a clock that never goes back. It is above 0.
+[[nodiscard]] std::int64_t moment() noexcept;
 
 }  // namespace ecsnap::detail

@@ -21,9 +21,11 @@ struct ValueType {
   void (*assign_function)(const ValueType&, void* to, void* from) = nullptr;
   void (*destroy_function)(const ValueType&, void* first, std::size_t count) = nullptr;
   const TypeInfo* built = nullptr;  ///< Owns this struct, for a type that was built at run time.
+  bool nothrow_assign = false;
 
   [[nodiscard]] std::size_t size() const noexcept { return id.size(); }
   [[nodiscard]] bool trivial() const noexcept { return move_function == nullptr; }
+  [[nodiscard]] bool assign_can_throw() const noexcept { return !trivial() && !nothrow_assign; }
 
   /// Constructs at `to`. The value at `from` still has to be destroyed.
   void move(void* to, void* from) const {
@@ -74,6 +76,7 @@ ValueType make_value_type() noexcept {
     type.assign_function = [](const ValueType&, void* to, void* from) {
       move_into(*static_cast<T*>(to), *static_cast<T*>(from));
     };
+    type.nothrow_assign = std::is_nothrow_move_assignable_v<T> || !std::is_move_assignable_v<T>;
   }
   return type;
 }

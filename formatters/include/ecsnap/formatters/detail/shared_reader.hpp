@@ -11,7 +11,7 @@ namespace ecsnap::detail {
 class SharedReader final : public ISharedReader {
  public:
   SharedReader(std::shared_ptr<SharedStore> store, SharedGraph& graph) noexcept
-      : store_(std::move(store)), builder_(*store_, graph) {}
+      : store_(std::move(store)), builder_(*store_, graph), earlier_(store_->objects.size()) {}
 
   bool add_block(const Block& block, ValueReader& in);
   bool assign(const TypeInfo& type, void* pointer, std::uint32_t number, ValueReader& in) override;
@@ -25,6 +25,7 @@ class SharedReader final : public ISharedReader {
  private:
   std::shared_ptr<SharedStore> store_;
   ObjectBuilder builder_;
+  std::size_t earlier_;  // The objects that the store had already, which are checked.
   std::uint32_t highest_ = 0;
   bool in_shared_block_ = false;
   bool needed_ = false;

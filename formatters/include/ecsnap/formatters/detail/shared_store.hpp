@@ -3,7 +3,7 @@
 #include <deque>
 #include <memory>
 
-#include "ecsnap/core/detail/pool.hpp"
+#include "ecsnap/core/detail/pool_set.hpp"
 #include "ecsnap/core/type_info.hpp"
 
 namespace ecsnap::detail {
@@ -17,14 +17,20 @@ class SharedStore {
     std::weak_ptr<void> made = {};
     const TypeInfo* type = nullptr;
     std::string id = {};
-    std::size_t node = 0;  ///< In the graph of the load that made it.
   };
 
   explicit SharedStore(const Limits& limits);
 
+  /// Frees the objects that no kept row of `pools` reaches, and numbers the rest again. It waits until the store has
+  /// grown by as much as that costs. A failure changes nothing.
+  [[nodiscard]] Result<void> collect(const PoolSet& pools);
+
   ModulePins pins;
   KeptData rows;
   std::deque<Object> objects;
+
+ private:
+  std::size_t survivors_ = 0;  // Of the last collection.
 };
 
 }  // namespace ecsnap::detail

@@ -1,0 +1,47 @@
+// A world has one record of migrations. Where some of its values have had others, the difference is in pools, so that
+// it follows entities through saves, subsets and merges. docs/format.md gives their names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ecsnap/core/manifest.hpp"
+
+namespace ecsnap::detail {
+
+/// The ids of the pools that mark the entities which lack a migration that their world has had, and the reverse.
+inline constexpr std::string_view due_marks = "ecsnap.due";
+inline constexpr std::string_view done_marks = "ecsnap.done";
+
+[[nodiscard]] PoolInfo marks_for(const MigrationInfo& migration, bool done);
+[[nodiscard]] bool is_marks(const PoolInfo& pool) noexcept;
+/// The migration of such a pool. Empty for any other.
+[[nodiscard]] std::optional<MigrationInfo> marked_migration(const PoolInfo& pool);
+
+/// Where the rows of one pool have had other migrations than their entities.
+struct OwnPast {
+  std::vector<MigrationInfo> due;
+  std::vector<MigrationInfo> done;
+
+  [[nodiscard]] bool empty() const noexcept { return due.empty() && done.empty(); }
+  bool operator==(const OwnPast&) const = default;
+};
+
+/// Rows that a file cannot put in the pool of their key, because their schema or their past differs.
+struct Aside {
+  PoolInfo pool;
+  OwnPast past;
+};
+inline constexpr std::string_view aside_id = "ecsnap.aside";
+/// The instance name that they have under `aside_id`. `number` tells those of one key apart.
+[[nodiscard]] std::string aside_name(std::string_view id, std::string_view instance, const OwnPast& past,
+                                     std::size_t number);
+/// Empty for any other pool.
+[[nodiscard]] std::optional<Aside> read_aside(const PoolInfo& stored);
+
+/// Whether it holds marks or rows that are set aside, which format 1.0 does not have.
+[[nodiscard]] bool is_past_pool(const PoolInfo& pool);
+
+}  // namespace ecsnap::detail
