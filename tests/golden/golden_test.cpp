@@ -2,6 +2,7 @@
 #include <fstream>
 #include <iomanip>
 
+#include "hinted.hpp"
 #include "support/backends.hpp"
 #include "support/test.hpp"
 #include "worlds.hpp"
@@ -129,6 +130,19 @@ TEST_CASE("this build writes the golden village's uncompressed bytes") {
   const std::string written =
       save_bytes(golden::snapshotter(), golden::village(), {.codec = Codec::none, .format = Format::v1_0});
   CHECK(hex(as_bytes(written)) == hex(as_bytes(read_file(golden_file("saved/village-none")))));
+}
+
+TEST_CASE("the golden travellers load into their types, and this build writes their bytes") {
+  const auto [name, format] =
+      GENERATE(std::pair("saved/travellers-1.0", Format::v1_0), std::pair("saved/travellers-none", Format::v1_1));
+  const Snapshotter snap = golden::travel_snapshotter();
+  const World expected = golden::travellers(3, true);
+  World world;
+  REQUIRE_OK(snap.load(world, golden_file(name)));
+  CHECK(same_pool<golden::Traveller>(world, expected));
+  CHECK(world.get<golden::Diary>({1, 0})->author == golden::traveller(1));
+  const std::string written = save_bytes(snap, expected, {.codec = Codec::none, .format = format});
+  CHECK(hex(as_bytes(written)) == hex(as_bytes(read_file(golden_file(name)))));
 }
 
 TEST_CASE("one changed field changes a golden hash") {

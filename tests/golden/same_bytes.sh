@@ -22,6 +22,10 @@ for name in village crowd; do
   ecsnap convert - - --codec none <'säve 世界.snap' | cmp - "$none"
 done
 
+ecsnap dump - <"$golden/files/saved/travellers-none.snap" >hinted.json
+ecsnap convert hinted.json - --codec none | cmp - "$golden/files/saved/travellers-none.snap"
+ecsnap convert hinted.json - --codec none --format 1.0 | cmp - "$golden/files/saved/travellers-1.0.snap"
+
 cp "$golden/files/saved/village-none.snap" village.snap
 ecsnap set village.snap 0 golden.place x 77.5 >/dev/null
 ecsnap dump village.snap --entity 0 --component golden.place | grep -F '"x": 77.5' >/dev/null
