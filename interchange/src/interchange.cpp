@@ -19,40 +19,51 @@ Result<detail::Document> document_for(const Location& target, const Snapshot& sn
   return detail::open_document(snapshot, options.limits, nullptr, options.format);
 }
 
-Result<LoadResult> load_import(const Snapshotter& snap, const WorldRef& world, detail::Import& imported,
-                               const LoadOptions& options) {
-  struct NearMiss {
-    std::string_view id;
-    std::string question;
-    std::string warning;
-  };
-  // Made first, since nothing may fail once the world is loaded.
+struct Suspect {
+  std::string_view id;
+  std::string warning;
+  std::string question = {};  ///< Which registered id may have been meant, for the end of an error.
+};
+
+// A registered id is the better guess, so it takes the place of one that the file suggests.
+std::vector<Suspect> suspects_in(const detail::Import& imported, const ComponentRegistry& components) {
   std::vector<std::string_view> registered;
-  for (const auto& component : detail::table_of(snap.components()).all())
+  for (const auto& component : detail::table_of(components).all())
     if (component->id) registered.emplace_back(*component->id);
-  std::vector<NearMiss> misses;
+  std::vector<Suspect> suspects;
   for (const std::string& id : imported.ids) {
     const std::string_view meant = detail::nearly_known(id, registered);
     if (meant.empty()) continue;
     const std::string question = detail::concat("; did you mean ", detail::quote(meant), "?");
-    misses.push_back({id, question, detail::concat(detail::quote(id), " is not registered", question)});
+    suspects.push_back({id, detail::concat(detail::quote(id), " is not registered", question), question});
   }
-  imported.warnings.reserve(imported.warnings.size() + misses.size());
+  for (const detail::Document::Warning& warning : imported.warnings)
+    if (detail::nearly_known(warning.id, registered).empty()) suspects.push_back({warning.id, warning.text});
+  return suspects;
+}
+
+Result<LoadResult> load_import(const Snapshotter& snap, const WorldRef& world, const detail::Import& imported,
+                               const LoadOptions& options) {
+  // Made first, since nothing may fail once the world is loaded.
+  std::vector<Suspect> suspects = suspects_in(imported, snap.components());
+  std::vector<std::string> warnings;
+  warnings.reserve(suspects.size());
 
   Result<LoadResult> loaded = snap.load(world, imported.snapshot, options);
   if (!loaded && loaded.error().code == ErrorCode::unknown_component) {
-    for (const NearMiss& miss : misses) {
+    for (const Suspect& suspect : suspects) {
       const std::string& message = loaded.error().message();
-      if (message.find(detail::quote(miss.id) + " is not registered") != std::string::npos)
-        return failure(ErrorCode::unknown_component, message + miss.question);
+      if (message.find(detail::quote(suspect.id) + " is not registered") != std::string::npos)
+        return failure(ErrorCode::unknown_component, message + suspect.question);
     }
   }
   if (!loaded) return loaded;
-  // A former id, or one that a migration used up, was no mistake.
-  for (NearMiss& miss : misses) {
-    const auto is_its_pool = [&](std::string_view key) { return key.substr(0, key.find('#')) == miss.id; };
-    if (std::ranges::any_of(loaded->unknown_pools, is_its_pool)) imported.warnings.push_back(std::move(miss.warning));
+  // A registered id, a former one, or one that a migration used up, was no mistake.
+  for (Suspect& suspect : suspects) {
+    const auto is_its_pool = [&](std::string_view key) { return key.substr(0, key.find('#')) == suspect.id; };
+    if (std::ranges::any_of(loaded->unknown_pools, is_its_pool)) warnings.push_back(std::move(suspect.warning));
   }
+  loaded->warnings = std::move(warnings);
   return loaded;
 }
 

@@ -70,8 +70,8 @@ class ModelReader {
       return fail(ErrorCode::corrupt, "two worlds are named ", quote(one.worlds[0].name));
     document_.metadata.merge(one.metadata);
     document_.format = std::max(document_.format, one.format);
-    for (const std::string& warning : one.warnings)
-      document_.warnings.push_back(concat(quote(file.path()), ": ", warning));
+    for (const Document::Warning& warning : one.warnings)
+      document_.warnings.push_back({warning.id, concat(quote(file.path()), ": ", warning.text)});
     document_.worlds.push_back(std::move(one.worlds[0]));
     return {};
   }

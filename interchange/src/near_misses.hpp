@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ecsnap/saves/detail/document.hpp"
+
 namespace ecsnap::detail {
 
 /// The known id of which `id` may be a slip of the keys, or a part without its version or its prefix; or else empty.
@@ -20,6 +22,6 @@ struct IdUse {
 };
 
 /// A warning for each pool with no schema whose id is nearly that of one with a schema, or of a commoner one.
-[[nodiscard]] std::vector<std::string> near_misses(std::vector<IdUse> pools);
+[[nodiscard]] std::vector<Document::Warning> near_misses(std::vector<IdUse> pools);
 
 }  // namespace ecsnap::detail

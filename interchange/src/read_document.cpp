@@ -120,7 +120,7 @@ class AnyReader {
 
 void give_warnings(const Document& document, const interchange::Options& options) {
   if (!options.warn) return;
-  for (const std::string& warning : document.warnings) options.warn(warning);
+  for (const Document::Warning& warning : document.warnings) options.warn(warning.text);
 }
 
 Result<Import> import_document(Document& document, const interchange::Options& options) {

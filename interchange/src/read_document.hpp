@@ -8,7 +8,7 @@ namespace ecsnap::detail {
 struct Import {
   Snapshot snapshot;
   std::vector<std::string> ids = {};  ///< The stable ids in it, unless it is a binary snapshot, which nobody types.
-  std::vector<std::string> warnings = {};
+  std::vector<Document::Warning> warnings = {};
 };
 
 /// Like `read_document`, but a binary snapshot keeps its blocks and is not decoded. The caller names the path.

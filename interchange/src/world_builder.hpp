@@ -26,7 +26,7 @@ class WorldBuilder {
   /// After `finish`: whether some pool was imported by its shape, whether anything had a hint, and what looks wrong.
   bool lacks_schemas = false;
   bool has_hints = false;
-  std::vector<std::string> warnings;
+  std::vector<Document::Warning> warnings;
 
  private:
   /// A pool's rows, in the order of the file.

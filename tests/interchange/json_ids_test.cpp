@@ -69,9 +69,27 @@ TEST_CASE("an id with no schema that is nearly another of the file is pointed ou
   CHECK(warnings_of(with_ids({"Position", "Rotation", "Slot1", "Slot2", "ScaleX", "ScaleY", "hp", "mp"})).empty());
 }
 
+TEST_CASE("a load points out an unknown id that is nearly a registered one, or another of the file") {
+  Snapshotter snap = hunting_snapshotter();
+  World world;
+  const auto warnings = [&](const std::string& json) {
+    return must(interchange::from_json(snap, world, json)).warnings;
+  };
+  const std::string slip = with_ids({"game.hunter.v1", "game.hunter.v1", "game.huntre.v1"});
+  CHECK(warnings(slip) ==
+        std::vector<std::string>{"'game.huntre.v1' is not registered; did you mean 'game.hunter.v1'?"});
+  REQUIRE_ERROR(interchange::from_json(snap, world, slip, {.unknown = UnknownPools::fail}),
+                ErrorCode::unknown_component, "'game.huntre.v1'", "did you mean 'game.hunter.v1'?");
+  CHECK(contains(warnings(with_ids({"mod.pet", "mod.pet", "mod.pte"})).at(0), "did you mean 'mod.pet'?"));
+  CHECK(warnings(with_ids({"game.hunter.v1", "mod.pet"})).empty());
+
+  snap.components().add<Position>("game.huntre.v1");
+  CHECK(warnings(slip).empty());
+}
+
 TEST_CASE("a merge lists the unknown pools of JSON with no schemas that may hold ids") {
   const Snapshot prefab = must(interchange::from_json(R"({"entities": [
-    {"id": 0, "components": {"mod.pet": {"owners": [{"id": 1}]}}},
+    {"id": 0, "components": {"game.hunter.v1": {"prey": 1}, "mod.pet": {"owners": [{"id": 1}]}}},
     {"id": 1, "components": {"mod.grudge": {"0": true}, "mod.look": {"hat": "red", "height": 1.5, "tilt": -3}}}]})"));
   const Snapshotter snap = hunting_snapshotter();
   World world;
@@ -79,6 +97,7 @@ TEST_CASE("a merge lists the unknown pools of JSON with no schemas that may hold
   MergeResult merged = must(snap.merge(world, prefab));
   std::ranges::sort(merged.untranslated);
   CHECK(merged.untranslated == std::vector<std::string>{"mod.grudge", "mod.pet"});
+  CHECK(world.get<Hunter>(merged.entities.at(0))->prey == merged.entities.at(1));
 }
 
 }  // namespace

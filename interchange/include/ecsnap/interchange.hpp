@@ -44,7 +44,7 @@ struct Options {
                                         const Options& options = {}) noexcept;
 
 // The same for a game's own worlds, under the `Snapshotter`'s limits. Migrations, hooks and field evolution apply.
-// An id in JSON that is nearly a registered one is pointed out in the error.
+// An id in JSON that is nearly a registered one is pointed out in `LoadResult::warnings`, or in the error.
 [[nodiscard]] Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const Location& source,
                                       const LoadOptions& options = {}) noexcept;
 [[nodiscard]] Result<LoadResult> from_json(const Snapshotter& snap, const WorldRef& world, std::string_view text,

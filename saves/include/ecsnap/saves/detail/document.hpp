@@ -18,6 +18,11 @@ struct Document {
     World world;
     std::vector<MigrationInfo> migrations;
   };
+  /// A stable id that may be mistyped in the text that the document was read from.
+  struct Warning {
+    std::string id;
+    std::string text;
+  };
 
   Metadata metadata;
   std::vector<PluginInfo> plugins;
@@ -25,7 +30,7 @@ struct Document {
   std::map<std::string, std::vector<std::byte>, std::less<>> attachments;
   /// None for foreign and schemaless input, which is written in the default. One of format 1.0 has no hints.
   std::optional<Format> format = {};
-  std::vector<std::string> warnings = {};  ///< What may be a mistake in the text that it was read from.
+  std::vector<Warning> warnings = {};
 };
 static_assert(std::is_nothrow_move_constructible_v<Document>, "a Result ends the program if a move throws");
 
