@@ -1,19 +1,42 @@
 #include "ecsnap/formatters/describe.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap::detail {
 
-void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type)()) {
-  data_.fields.push_back({name, {type}, offset});
+namespace {
+
+// An optional here is a case of a tagged union, which lies over the whole struct.
+bool may_overlap(const TypeInfo& type) {
+  const TypeData& data = type.data();
+  return data.trivial && data.kind != Kind::optional && (data.kind != Kind::structure || !data.fields.empty());
 }
 
+bool holds_bool(const TypeInfo& type) {
+  const TypeData& data = type.data();
+  if (data.kind == Kind::array) return holds_bool(data.item.get());
+  return data.kind == Kind::boolean ||
+         std::ranges::any_of(data.fields, [](const Field& field) { return holds_bool(field.type()); });
+}
+
+}  // namespace
+
+void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type)()) { add(name, offset, type, {}); }
+
 void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type)(), const FieldOptions& options) {
-  add(name, offset, type);
-  Field& field = data_.fields.back();
-  if (!options.name.empty()) field.name = options.name;
-  field.read_only = options.read_only;
-  field.formerly.assign(options.formerly.begin(), options.formerly.end());
+  // A bool is saved as 0 or 1, so one in a union is loaded before the members that have its byte as it was.
+  const auto overlaps = [&](const Field& other) {
+    return data_.kind == Kind::structure && other.offset == offset && may_overlap(type()) && holds_bool(type()) &&
+           may_overlap(other.type());
+  };
+  data_.fields.insert(std::ranges::find_if(data_.fields, overlaps),
+                      {std::string(options.name.empty() ? name : options.name),
+                       {type},
+                       offset,
+                       options.read_only,
+                       {options.formerly.begin(), options.formerly.end()}});
 }
 
 void FieldList::add_base(std::size_t offset, const TypeInfo& base) {

@@ -1,10 +1,12 @@
 # Each "// error: TEXT" in SOURCE must be answered by one compile error that holds TEXT, and there must be no other.
-list(TRANSFORM INCLUDES PREPEND -I)
+list(REMOVE_ITEM INCLUDES /usr/include)
+list(TRANSFORM INCLUDES PREPEND -isystem)  # As in an installed copy.
 if(COMPILER_ID MATCHES "Clang")
   set(all_errors -ferror-limit=0)
 endif()
 execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C
-  ${COMPILER} -std=c++20 -fsyntax-only -DECSNAP_NO_PFR ${all_errors} ${INCLUDES} ${SOURCE} ERROR_VARIABLE output)
+  ${COMPILER} -std=c++20 -fsyntax-only -DECSNAP_NO_PFR -Werror=deprecated-declarations
+  ${all_errors} ${INCLUDES} ${SOURCE} ERROR_VARIABLE output)
 
 # These three mean something in a CMake list.
 string(REGEX REPLACE "[][;]" "," output "${output}")

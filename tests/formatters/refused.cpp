@@ -9,6 +9,22 @@ struct Forgotten {
 };
 ECSNAP_FIELDS(Forgotten, a, b);  // error: missing from ECSNAP_FIELDS
 
+// These two compile with release 1.0, so they are warnings, which this run makes errors.
+struct Reward {
+  int kind;
+  union {
+    int count;
+    double amount;
+  };
+};
+ECSNAP_FIELDS(Reward, kind, count);  // error: only a part of a union
+
+union Word {
+  char letter;
+  int number;
+};
+ECSNAP_FIELDS(Word, letter);  // error: only a part of a union
+
 struct Wrapped {
   int a;
   std::optional<std::string> b;

@@ -18,10 +18,11 @@
     static_assert(                                                                                                  \
         ::ecsnap::detail::lists_every_member<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(), \
         "ecsnap: a member or a base is missing from ECSNAP_FIELDS; list it, or leave it out with ECSNAP_SKIP");     \
-    ecsnap_check_unions(                                                                                            \
-        ecsnap_fields,                                                                                              \
-        ::ecsnap::detail::CoversUnions<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>());      \
-    ECSNAP_DETAIL_ALLOW_OFFSETOF                                                                                    \
+    ECSNAP_DETAIL_RELAX_WARNINGS                                                                                    \
+    ::ecsnap::detail::check_unions<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(             \
+        [](const auto& ecsnap_self) {                                                                               \
+          [[maybe_unused]] const ::ecsnap::detail::PartOfUnion ECSNAP_DETAIL_FIRST_NAME(__VA_ARGS__) = ecsnap_self; \
+        });                                                                                                         \
     ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                           \
     ECSNAP_DETAIL_RESTORE_WARNINGS                                                                                  \
   }                                                                                                                 \
@@ -95,12 +96,24 @@
 #define ECSNAP_DETAIL_COUNT_PARENT(...) , ::ecsnap::detail::ListedBase<__VA_ARGS__>
 #define ECSNAP_DETAIL_COUNT_SKIPPED_PARENT(...) ECSNAP_DETAIL_COUNT_PARENT(__VA_ARGS__)
 
+#define ECSNAP_DETAIL_FIRST_NAME(...) \
+  ECSNAP_DETAIL_PP_FIRST(ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_NAME, __VA_ARGS__) ecsnap_none)
+#define ECSNAP_DETAIL_NAME(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_NAME_, item)
+#define ECSNAP_DETAIL_NAME_PLAIN(name) name,
+#define ECSNAP_DETAIL_NAME_WITH(name, ...) ECSNAP_DETAIL_NAME_PLAIN(name)
+#define ECSNAP_DETAIL_NAME_HANDLE(name, ...) ECSNAP_DETAIL_NAME_PLAIN(name)
+#define ECSNAP_DETAIL_NAME_CASE(name, ...) ECSNAP_DETAIL_NAME_PLAIN(name)
+#define ECSNAP_DETAIL_NAME_SKIPPED(name)
+#define ECSNAP_DETAIL_NAME_PARENT(...)
+#define ECSNAP_DETAIL_NAME_SKIPPED_PARENT(...)
+
 // Every compiler supports offsetof on a class with private members or bases, as long as no base is virtual.
 #if defined(__GNUC__)
-#define ECSNAP_DETAIL_ALLOW_OFFSETOF \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")
+#define ECSNAP_DETAIL_RELAX_WARNINGS                                                      \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"") \
+      _Pragma("GCC diagnostic ignored \"-Wshadow\"")
 #define ECSNAP_DETAIL_RESTORE_WARNINGS _Pragma("GCC diagnostic pop")
 #else
-#define ECSNAP_DETAIL_ALLOW_OFFSETOF
-#define ECSNAP_DETAIL_RESTORE_WARNINGS
+#define ECSNAP_DETAIL_RELAX_WARNINGS __pragma(warning(push)) __pragma(warning(disable : 4458 4459))
+#define ECSNAP_DETAIL_RESTORE_WARNINGS __pragma(warning(pop))
 #endif

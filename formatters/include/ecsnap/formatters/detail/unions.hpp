@@ -133,14 +133,20 @@ constexpr bool covers_unions() {
     return covers_anonymous_unions<T, listed_values<T, Items...>(), 8, Items...>();
   }
 }
-template <class T, class... Items>
-using CoversUnions = std::bool_constant<covers_unions<T, Items...>()>;
 
-// A warning and not an error, since such a list compiles with earlier releases.
-inline void ecsnap_check_unions(const FieldList& /*fields*/, std::true_type /*covers*/) noexcept {}
-[[deprecated(
-    "ecsnap: ECSNAP_FIELDS lists only a part of a union, so its other members would load as garbage; list each with "
-    "ECSNAP_CASE(member, tag, value)")]] inline void
-ecsnap_check_unions(const FieldList& /*fields*/, std::false_type /*covers*/) noexcept {}
+// A warning and not an error, since such a list compiles with earlier releases. g++ is silent about a system header's
+// tokens, so ECSNAP_FIELDS declares one of these under the name of the user's first member.
+struct PartOfUnion {
+  template <class T>
+  [[deprecated(
+      "ecsnap: ECSNAP_FIELDS lists only a part of a union, so its other members would load as garbage; list each with "
+      "ECSNAP_CASE(member, tag, value)")]] PartOfUnion(const T& /*value*/) noexcept {}
+};
+
+/// Instantiates `warn`, which is never called, if the list leaves out a part of a union.
+template <class T, class... Items, class Warn>
+void check_unions([[maybe_unused]] Warn warn) noexcept {
+  if constexpr (!covers_unions<T, Items...>()) (void)static_cast<void (*)(const T&)>(warn);
+}
 
 }  // namespace ecsnap::detail

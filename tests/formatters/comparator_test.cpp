@@ -1,0 +1,110 @@
+// Comparators and hashers that have state, which is not saved.
+#include <functional>
+#include <map>
+#include <queue>
+#include <set>
+#include <unordered_set>
+
+#include "formatters/carry.hpp"
+
+namespace ecsnap::test::comparators {
+
+inline bool down(int a, int b) { return a > b; }
+inline bool up(int a, int b) { return a < b; }
+inline std::size_t spread(int a) { return static_cast<std::size_t>(a) * 7; }
+using ByFunction = std::set<int, bool (*)(int, int)>;
+
+struct Direction {
+  bool reversed = false;
+  bool operator()(int a, int b) const { return reversed ? b < a : a < b; }
+};
+using Heap = std::priority_queue<int, std::vector<int>, Direction>;
+
+/// Looks into a table of the game's.
+struct ByRank {
+  const std::array<int, 4>* ranks = nullptr;
+  bool operator()(int a, int b) const { return (*ranks)[a] < (*ranks)[b]; }
+};
+
+template <class T>
+struct Bare {
+  T due;
+};
+template <class T>
+ECSNAP_FIELDS(Bare<T>, due);
+
+struct Initialised {
+  ByFunction due{down};
+  Heap heap{Direction{true}};
+  std::unordered_set<int, std::size_t (*)(int)> seen{0, spread};
+};
+ECSNAP_FIELDS(Initialised, due, heap, seen);
+
+struct Made {
+  std::map<int, int, std::function<bool(int, int)>> due;
+};
+ECSNAP_FIELDS(Made, due);
+
+/// Saves its direction, and builds its set with that.
+struct Turning {
+  std::set<int, Direction> due;
+  void serialize(Serializer& s) {
+    bool reversed = due.key_comp().reversed;
+    s("reversed", reversed);
+    if (!s.is_writing()) due = std::set<int, Direction>(Direction{reversed});
+    s("due", due);
+  }
+};
+
+}  // namespace ecsnap::test::comparators
+
+template <>
+struct ecsnap::Factory<ecsnap::test::comparators::Made> {
+  static test::comparators::Made make() { return {decltype(test::comparators::Made::due)(test::comparators::down)}; }
+};
+
+namespace ecsnap::test::comparators {
+namespace {
+
+Heap heap_of(Direction direction) { return Heap(direction, {1, 2, 3}); }
+
+template <class T>
+void check_refused(T value) {
+  REQUIRE_ERROR(file_of(std::move(value)), ErrorCode::formatter, "'value'", "due", "member initialiser", "Factory");
+}
+
+}  // namespace
+
+TEST_CASE("A comparator comes from a member initialiser, a factory or a serialize function") {
+  Initialised given;
+  for (const int item : {2, 1, 3}) given.due.insert(item), given.heap.push(item), given.seen.insert(item);
+  const Initialised loaded = carried(std::vector{given})[0];
+  CHECK(std::ranges::equal(loaded.due, std::array{3, 2, 1}));
+  CHECK(loaded.heap.top() == 1);
+  CHECK(loaded.seen.contains(3));
+  CHECK(*carried(AsKeyed<Initialised>{given}).value.due.begin() == 3);
+
+  Made made = Factory<Made>::make();
+  made.due = {{1, 10}, {2, 20}};
+  CHECK(carried(std::move(made)).due.begin()->second == 20);
+  CHECK(*carried(Turning{{{1, 2, 3}, Direction{true}}}).due.begin() == 3);
+}
+
+TEST_CASE("A save is refused where its load would call a null comparator, or give another order") {
+  const ByFunction falling({1, 2, 3}, down);
+  check_refused(Bare<ByFunction>{falling});
+  check_refused(AsKeyed<Bare<ByFunction>>{{falling}});
+  check_refused(Bare<std::vector<std::optional<ByFunction>>>{{falling}});
+  check_refused(std::make_shared<Bare<ByFunction>>(Bare<ByFunction>{falling}));
+  check_refused(Bare<Heap>{heap_of({true})});
+  check_refused(Initialised{.due = ByFunction({1, 2}, up)});
+  static constexpr std::array ranks{0, 1, 2, 3};
+  check_refused(Bare<std::set<int, ByRank>>{{{1, 2}, ByRank{&ranks}}});
+}
+
+TEST_CASE("A comparator with state is no reason to refuse a save that loads rightly") {
+  CHECK(carried(Bare<Heap>{heap_of({false})}).due.top() == 3);
+  CHECK(carried(Bare<ByFunction>{ByFunction(down)}).due.empty());
+}
+
+}  // namespace ecsnap::test::comparators
