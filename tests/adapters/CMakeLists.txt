@@ -1,6 +1,6 @@
 find_package(EnTT 3.16 CONFIG REQUIRED)
 
-ecsnap_test(entt entt_test.cpp)
+ecsnap_test(entt entt_graph_test.cpp entt_test.cpp)
 target_link_libraries(test_entt PRIVATE ecsnap::entt EnTT::EnTT)
 ecsnap_test(entt_mods entt_mods_test.cpp)
 target_link_libraries(test_entt_mods PRIVATE ecsnap::entt EnTT::EnTT)

@@ -10,6 +10,7 @@ add_custom_target(ecsnap_test_plugins)
 ecsnap_test_plugin(weather_1 WEATHER=1 weather.cpp)
 ecsnap_test_plugin(weather_2 WEATHER=2 weather.cpp)
 ecsnap_test_plugin(tax "" tax.cpp)
+ecsnap_test_plugin(spells "" spells.cpp)
 ecsnap_test_plugin(weather_linked WEATHER=1 STATIC weather.cpp)
 
 set(faults VERSION FINGERPRINT NO_SYMBOL)
@@ -54,8 +55,8 @@ add_executable(other_writer ${CMAKE_CURRENT_BINARY_DIR}/writer.o)
 target_link_libraries(other_writer PRIVATE ecsnap::ecsnap)
 set_target_properties(trade other_writer PROPERTIES LINKER_LANGUAGE CXX)
 
-ecsnap_test(plugins plugin_test.cpp)
+ecsnap_test(plugins class_test.cpp plugin_test.cpp)
 target_link_libraries(test_plugins PRIVATE weather_linked)
 add_dependencies(test_plugins ecsnap_test_plugins other_writer)
-set_source_files_properties(plugin_test.cpp PROPERTIES
+set_source_files_properties(class_test.cpp plugin_test.cpp PROPERTIES
   COMPILE_DEFINITIONS "ECSNAP_PLUGIN_FOLDER=\"$<TARGET_FILE_DIR:trade>\";ECSNAP_PLUGIN_SUFFIX=\"${CMAKE_SHARED_MODULE_SUFFIX}\";ECSNAP_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>")

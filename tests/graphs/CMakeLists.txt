@@ -1,0 +1,3 @@
+ecsnap_test(graphs cycle_test.cpp deep_test.cpp random_graph_test.cpp)
+target_link_libraries(test_graphs PRIVATE ecsnap::interchange)
+ecsnap_slow_test(graphs)
