@@ -138,7 +138,11 @@ class Binder {
         risk(place, concat("is stored as a keyed value, which cannot become ", type.name()));
       return step(Step::Op::keyed);
     }
-    switch (route_of(form_of(schema_, place.node), type)) {
+    const Route route = route_of(form_of(schema_, place.node), type);
+    if (keyed_ && node.kind == Kind::enumeration && route != Route::enumerator && route != Route::wrap &&
+        route != Route::own)
+      return guard_name(type, place);
+    switch (route) {
       case Route::scalar:
       case Route::first_item: return add_number(plan, type, place);
       case Route::enumerator: return add_enumeration(plan, type, place);
@@ -199,13 +203,24 @@ class Binder {
     return {};
   }
 
+  // In the keyed form an enumerator is its name.
+  Result<void> guard_name(const TypeInfo& type, const Place& place) {
+    const Route route = route_of(Form::string, type);
+    Outline name = Outline::of_node(schema_, place.node);
+    name.form = Form::string;
+    if (const auto index = route == Route::pick ? pick_alternative(type, name) : std::nullopt) {
+      plan_for(place.node, type.fields()[*index].type(), place.path);
+    } else if (route != Route::text && !(route == Route::items && type.kind() == Kind::list)) {
+      risk(place, "is stored by its enumerator's name, which cannot become " + type.name());
+    }
+    return {};
+  }
+
   Result<void> add_number(Plan& plan, const TypeInfo& type, const Place& place) {
     const TypeData& data = type.data();
     const Schema::Node& node = schema_.node(place.node);
-    if (node.kind == Kind::enumeration) {
-      if (keyed_) risk(place, "is stored by its enumerator's name, which cannot become " + type.name());
+    if (node.kind == Kind::enumeration)
       return add(plan, type, {node.members[0].node, place.memory, place.packed, place.path});
-    }
     const Kind own = data.kind == Kind::array ? Kind::u64 : data.kind;
     // Format 1.0 has no hint to tell a bitset from a u64, so that is taken for an unchanged one.
     const std::size_t width = node.kind == Kind::boolean ? 1 : 8 * scalar_size(node.kind);
@@ -213,7 +228,7 @@ class Binder {
     const std::size_t bits = bits_of(node.hint).value_or(known ? width : 0);
     if (const auto own_bits = bits_of(data.hint); own_bits && bits > *own_bits) {
       risk(place, concat("is stored with ", bits, " bits, and not every value fits ", *own_bits));
-    } else if (!widens(node.kind, own) && (own_bits || !fits_integer(bits_of(node.hint), own))) {
+    } else if (!widens(node.kind, own) && (own_bits || !holds_bits(bits_of(node.hint), own))) {
       risk(place, concat("is stored as ", to_string(node.kind), ", and not every value fits ", to_string(own)));
     }
     if (node.kind != data.kind) return add_step(plan, Step::Op::convert, &type, place);
@@ -221,9 +236,10 @@ class Binder {
     return {};
   }
 
-  static bool fits_integer(std::optional<std::size_t> bits, Kind kind) {
-    const bool is_signed = !widens(kind, Kind::u64);
-    return bits && is_integer(kind) && *bits + (is_signed ? 1 : 0) <= 8 * scalar_size(kind);
+  static bool holds_bits(std::optional<std::size_t> bits, Kind kind) {
+    if (!bits || !is_number(kind)) return false;
+    if (!is_integer(kind)) return *bits <= (kind == Kind::f32 ? 24 : 53);
+    return *bits + (widens(kind, Kind::u64) ? 0 : 1) <= 8 * scalar_size(kind);
   }
 
   Result<void> add_enumeration(Plan& plan, const TypeInfo& type, const Place& place) {

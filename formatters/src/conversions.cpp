@@ -123,6 +123,8 @@ bool holds_variant(const TypeInfo& type) {
   return held->kind() == Kind::variant;
 }
 
+bool is_pointer(const Field& alternative) { return alternative.type().kind() == Kind::shared; }
+
 std::optional<std::size_t> null_alternative(const TypeInfo& variant) {
   const std::span<const Field> all = variant.fields();
   auto found = std::ranges::find_if(all, [](const Field& one) { return one.type().data().name == "monostate"; });
@@ -161,7 +163,7 @@ Route route_of(Form stored, const TypeInfo& type) {
     case Form::null: return takes_null(type) ? Route::null : Route::none;
     case Form::optional: return target == Target::optional ? Route::present : Route::unwrap;
     case Form::shared:
-      if (target == Target::variant) return Route::pick;
+      if (target == Target::variant && std::ranges::any_of(type.fields(), is_pointer)) return Route::pick;
       // An optional of a pointer holds the pointer, and any other type the object.
       return target == Target::optional && type.item()->kind() == Kind::shared ? Route::wrap : Route::pointer;
     case Form::alternative:

@@ -12,11 +12,6 @@ Kind packed_kind(const TypeInfo& item) {
   return item.data().proxy.save == nullptr && item.data().kind <= Kind::entity ? item.data().kind : tag::null;
 }
 
-bool write_hint(ValueWriter& out, std::string_view hint) {
-  out.block.hinted |= out.hints && !hint.empty();
-  return put_hint(out, hint);
-}
-
 bool write_array(const TypeInfo& item, const std::byte* items, std::size_t count, ValueWriter& out) {
   const Kind packed = packed_kind(item);
   return put_list(out, count, packed, [&] {
@@ -31,7 +26,7 @@ bool write_list(const TypeInfo& type, std::byte* value, ValueWriter& out) {
   const ListOps& ops = type.data().list;
   const TypeInfo& item = type.data().item.get();
   const std::size_t count = ops.size(value);
-  if (!out.charge_list(count, cost_of(item) + ops.node_size) || !write_hint(out, type.data().hint)) return false;
+  if (!out.charge_list(count, cost_of(item) + ops.node_size) || !put_hint(out, type.data().hint)) return false;
   if (ops.data != nullptr) return write_array(item, static_cast<const std::byte*>(ops.data(value)), count, out);
   return put_list(out, count, tag::null, [&] {
     return write_items(type, value, out, [&](void* one) { return write_keyed(item, one, out); });
@@ -62,7 +57,7 @@ bool write_variant(const TypeInfo& type, std::byte* value, ValueWriter& out) {
   const TypeData& data = type.data();
   const std::size_t index = data.choice.index(value);
   if (index >= data.fields.size()) return out.fail(ErrorCode::formatter, "a variant has no value");
-  if (!write_hint(out, type.alternative_hints()[index])) return false;
+  if (!put_hint(out, type.alternative_hints()[index])) return false;
   return put_single(out, type.alternative_names()[index],
                     [&] { return write_keyed(data.fields[index].type(), data.choice.get(value), out); });
 }

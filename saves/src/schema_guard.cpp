@@ -32,6 +32,7 @@ std::vector<std::string> component_breaks(const SnapshotterState& state, const R
   }
   std::vector<std::string> breaks;
   component->codec->list_risks(old.schema, breaks);
+  if (component->formatter->type_info() != nullptr) return breaks;
   Budget budget(state.limits);
   ValueReader in({budget});
   if (breaks.empty() && !component->codec->decoder(old.schema, in)) breaks.push_back(in.take_error().message());

@@ -43,7 +43,7 @@ class IRowCodec {
   virtual bool overwrite(ValueReader& /*in*/, void* /*values*/, std::size_t /*count*/, std::size_t /*existing*/) const {
     return false;
   }
-  /// Adds a sentence for each way in which rows of that schema may fail to load, beyond those that fail `decoder`.
+  /// Adds a sentence for each way in which rows of that schema may fail to load. Only a described type has any.
   virtual void list_risks(const Schema& /*stored*/, std::vector<std::string>& /*risks*/) const {}
 };
 
