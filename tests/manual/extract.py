@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-DECLARATION = re.compile(r"(struct|class|enum|template|namespace|ECSNAP_\w+)\b|(void|int) [\w:]+\(")
+DECLARATION = re.compile(r"(struct|class|enum|template|namespace|ECSNAP_\w+)\b|(void|int|bool) [\w:]+\(")
 NEEDS_GLOBAL_SCOPE = re.compile(r"^(template <>|namespace ecsnap|ECSNAP_(IMPORT_)?PLUGIN|void \w+::)", re.MULTILINE)
 
 
