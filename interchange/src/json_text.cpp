@@ -15,7 +15,8 @@ bool starts_character(char byte) noexcept { return (byte & 0xC0) != 0x80; }
 
 // Of the line in which `text` ends. It is 0 where that starts earlier.
 std::size_t start_of_last_line(std::string_view text) noexcept {
-  return std::max(text.rfind('\n') + 1, text.rfind('\r') + 1);
+  const auto is_break = [](char letter) { return letter == '\n' || letter == '\r'; };
+  return static_cast<std::size_t>(text.rend() - std::find_if(text.rbegin(), text.rend(), is_break));
 }
 
 }  // namespace
