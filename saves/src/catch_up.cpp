@@ -50,21 +50,19 @@ class CatchUp {
     for (Layer& layer : layers_)
       if (names_any(layer.past.due, registered_)) ECSNAP_TRY(run_on_layer(layer));
 
-    std::vector<NamedMigration> pending;
-    for (const NamedMigration& one : registered_)
-      if (!includes(state_of(world_).provenance.migrations, one.info)) pending.push_back(one);
-    join_layers([](const Layer& layer) { return layer.past.done.empty(); });
-    for (const NamedMigration& one : registered_)
-      if (includes(state_of(world_).provenance.migrations, one.info)) ECSNAP_TRY(run_on_entities(one, false));
-
+    const auto is_recorded = [&](const NamedMigration& one) {
+      return includes(state_of(world_).provenance.migrations, one.info);
+    };
+    std::vector<NamedMigration> order = registered_;
+    std::stable_partition(order.begin(), order.end(), is_recorded);
     // A layer is out of sight until the world has drawn level with it, so nothing else runs before then.
-    std::stable_partition(pending.begin(), pending.end(), [&](const NamedMigration& one) {
+    std::stable_partition(order.begin(), order.end(), [&](const NamedMigration& one) {
       return std::ranges::any_of(layers_, [&](const Layer& layer) { return includes(layer.past.done, one.info); });
     });
-    for (std::span<const NamedMigration> left = pending;; left = left.subspan(1)) {
+    for (std::span<const NamedMigration> left = order;; left = left.subspan(1)) {
       join_layers([&](const Layer& layer) { return !names_any(layer.past.done, left); });
       if (left.empty()) return {};
-      ECSNAP_TRY(run_on_entities(left.front(), true));
+      ECSNAP_TRY(run_on_entities(left.front(), !is_recorded(left.front())));
     }
   }
 

@@ -32,7 +32,7 @@ class ModSequence {
 
   void step() {
     const char mod = random_.one_in(2) ? 'a' : 'b';
-    switch (random_.below(9)) {
+    switch (random_.below(11)) {
       case 0: restart(); break;
       case 1: switch_mod(mod); break;
       case 2: unload_and_leave_world(mod); break;
@@ -40,6 +40,8 @@ class ModSequence {
       case 4: destroy(); break;
       case 5:
       case 6: add_pet(mod); break;
+      case 7: merge_into_another_world(); break;
+      case 8: leave_one_out(); break;
       default: merge({version_up_to(setup_.game), version_up_to(last_version), version_up_to(last_version)});
     }
     check();
@@ -108,13 +110,45 @@ class ModSequence {
   }
 
   void restart() {
-    const std::string file = save_of(snap_);
+    const std::string file = save_of({});
+    start_anew();
+    must(snap_.load(*store_, MemoryBackend{as_bytes(file)}, keep_classes));
+  }
+
+  void start_anew() {
     setup_.game = std::min(last_version, setup_.game + (random_.one_in(3) ? 1 : 0));
     for (const char mod : {'a', 'b'}) setup_.mod(mod) = random_.one_in(2) ? next_version(mod) : 0;
     say("restart with " + text_of(setup_));
     store_ = std::make_unique<typename Ecs::Store>();
     snap_ = start<Ecs>(setup_);
-    must(snap_.load(*store_, MemoryBackend{as_bytes(file)}, keep_classes));
+  }
+
+  // Unlike a prefab, the world may have values with different pasts.
+  void merge_into_another_world() {
+    const std::string file = save_of({});
+    start_anew();
+    std::erase_if(alive_, [&](int serial) { return !found_.at(serial).entity; });
+    if (!random_.one_in(3)) {
+      const Setup maker{version_up_to(setup_.game), version_up_to(newest_.a), version_up_to(newest_.b)};
+      say("load " + text_of(maker));
+      World other;
+      other.add(other.create(), Gold{maker.gold(*alive_.insert(++serials_).first)});
+      must(snap_.load(*store_, must(start(maker).capture(other))));
+    }
+    say("merge the old world");
+    must(snap_.merge(*store_, MemoryBackend{as_bytes(file)}, keep_classes));
+  }
+
+  void leave_one_out() {
+    const Entity left = any_entity();
+    if (!left) return;
+    const Subset rest = Subset{}.where([left](Entity entity) { return entity != left; });
+    const bool at_save = random_.one_in(2);
+    say("leave out " + to_string(left) + (at_save ? " in a save" : " in a load"));
+    const std::string file = save_of(at_save ? rest : Subset{});
+    must(snap_.load(*store_, MemoryBackend{as_bytes(file)},
+                    {.subset = at_save ? Subset{} : rest, .unknown_classes = UnknownPools::keep}));
+    std::erase_if(alive_, [&](int serial) { return found_.at(serial).entity == left; });
   }
 
   // In a running game.
@@ -173,9 +207,9 @@ class ModSequence {
     give_pet<Ecs>(*store_, entity, mod, setup_.mod(mod), *alive_.insert(++serials_).first);
   }
 
-  std::string save_of(const Snapshotter& snap) {
+  std::string save_of(const Subset& subset) {
     MemoryBackend file;
-    must(snap.save(*store_, file, {.codec = Codec::none}));
+    must(snap_.save(*store_, file, {.codec = Codec::none, .subset = subset}));
     return {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()};
   }
 

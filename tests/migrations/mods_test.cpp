@@ -50,7 +50,8 @@ void register_markets(PluginHost& host) {
 
 }  // namespace
 
-TEST_CASE("Whatever happens to mods, each value has each migration once") { play_sequences<InWorld>(60); }
+TEST_CASE("Whatever happens to mods, each value has each migration once") { play_sequences<InWorld>(40); }
+TEST_CASE("Each value has each migration once, in many more sequences", "[.slow]") { play_sequences<InWorld>(500); }
 
 TEST_CASE("A merge without the mod leaves each side with the migrations that it has had") {
   const Setup in_world{.a = GENERATE(0, 1, 2)};
@@ -135,6 +136,19 @@ TEST_CASE("A mod that is switched on after a load or a merge has its migrations 
   CHECK(world.count<Gold>() == 2);
   world.each<Gold>([](Entity, const Gold& one) { CHECK(one.log.had == "a1 "); });
   CHECK(world.get<Pet<'a'>>(first)->log.had == "a1 ");
+}
+
+TEST_CASE("A row that is ahead by one migration has the next with its entity") {
+  Snapshotter snap = start({});
+  World old = loaded(snap, gold_of({}));
+  install(snap, 'a', 1);
+  old.add(first, Pet<'a'>{{1, "a1 "}});
+  const Snapshotter game = start({});
+  World world = loaded(game, gold_of({.a = 2}));
+  const Entity copy = must(game.merge(world, must(snap.capture(old)))).entities.at(0);
+  world = loaded(start({.a = 2}), must(game.capture(world)));
+  CHECK(world.get<Pet<'a'>>(copy)->log.had == "a1 a2 ");
+  CHECK(world.get<Gold>(copy)->log.had == "a1 a2 ");
 }
 
 TEST_CASE("Marks do not count in the hash") {
