@@ -101,9 +101,9 @@ Result<void> WorldAdapter::update_staying(WorldState& next, const Commit& how) {
         return {};
       });
       if (done) continue;
-      const Error error =
-          done.error().within(resources ? "assigning to a bound resource" : "moving a transient component");
-      const Result<void> named = guarded([&]() -> Result<void> { return failure(error.within(pool->id().name())); });
+      const char* step = resources ? "assigning to a bound resource" : "moving a transient component";
+      Result<void> named =
+          guarded([&]() -> Result<void> { return failure(done.error().within(step).within(pool->id().name())); });
       if (changed) return fail_late(ErrorCode::changed, "the world is valid, but has changed", named.error());
       return named;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/formatters/detail/shared_store.hpp"
 #include "json_ids.hpp"
 #include "json_kinds.hpp"

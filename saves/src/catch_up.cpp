@@ -195,7 +195,7 @@ class CatchUp {
     UnknownTypeWatcher watcher(state_.components);
     if (watches_ && !migration.info.owner.empty()) state_of(world).pools.watcher = &watcher;
     const Rollback stop([&] { state_of(world).pools.watcher = nullptr; });
-    const Result<void> done = MigrationAccess::run(migration, world);
+    Result<void> done = MigrationAccess::run(migration, world);
     if (const TypeKey* type = watcher.found) {
       return fail(ErrorCode::migration, "migration ", quote(migration.info.id), " of ",
                   owner_name(migration.info.owner), " uses ", TypeId(*type).name(),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ecsnap/core/detail/component.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/detail/past_pools.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
