@@ -87,15 +87,18 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+constexpr std::size_t longest_quoted = 400;
+
 std::string shortened(std::string_view text) {
-  constexpr std::size_t longest = 400;
   constexpr std::string_view gap = " ... ";
-  if (text.size() <= longest) return std::string(text);
-  constexpr std::size_t kept = (longest - gap.size()) / 2;
+  if (text.size() <= longest_quoted) return std::string(text);
+  constexpr std::size_t kept = (longest_quoted - gap.size()) / 2;
   return concat(text.substr(0, kept), gap, text.substr(text.size() - kept));
 }
 
-std::string quote(std::string_view text) { return concat("'", printable(shortened(text)), "'"); }
+std::string quote(std::string_view text) {
+  return concat("'", printable(text.substr(0, longest_quoted)), text.size() > longest_quoted ? "...'" : "'");
+}
 
 tl::unexpected<Error> fail_late(ErrorCode code, std::string_view state, const Error& cause) noexcept {
   Error late = cause.within(state);

@@ -46,22 +46,25 @@ struct Subject {
   std::array<std::vector<Snapshot>, 2> samples = {};
 };
 
+template <class T>
+void add_sample(Subject& subject, T value) {
+  const auto object = std::make_shared<Field<T>>();
+  object->value = std::move(value);
+  World behind;
+  behind.set_resource(Behind<T>{object});
+  subject.samples[keyed].push_back(must(subject.snap[keyed].capture(behind)));
+  World plain;
+  plain.set_resource(std::move(*object));
+  subject.samples[packed].push_back(must(subject.snap[packed].capture(plain)));
+}
+
 // Each type has a sample for each way in which one of its values may not fit another type.
 template <class T, class... Values>
 void add(std::vector<Subject>& all, std::string name, Values... values) {
   Subject& subject = all.emplace_back(Subject{std::move(name)});
   subject.snap[packed].components().add<Field<T>>("c");
   subject.snap[keyed].components().add<Behind<T>>("c");
-  const auto sample = [&](T value) {
-    World world;
-    const auto object = std::make_shared<Field<T>>(Field<T>{std::move(value)});
-    world.set_resource(Behind<T>{object});
-    subject.samples[keyed].push_back(must(subject.snap[keyed].capture(world)));
-    World other;
-    other.set_resource(std::move(*object));
-    subject.samples[packed].push_back(must(subject.snap[packed].capture(other)));
-  };
-  (sample(T(std::move(values))), ...);
+  (add_sample(subject, T(std::move(values))), ...);
 }
 
 std::vector<Subject> subjects() {

@@ -16,7 +16,7 @@ namespace ecsnap::detail {
 /// Very long text with its middle left out. Text that grows at either end may be shortened again and again.
 [[nodiscard]] std::string shortened(std::string_view text);
 
-/// Printable, shortened, and in quotes.
+/// Printable and in quotes. Text that is longer than `shortened` gives loses its end.
 [[nodiscard]] std::string quote(std::string_view text);
 
 inline void append_part(std::string& out, std::string_view part) { out += part; }
