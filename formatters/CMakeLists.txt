@@ -4,6 +4,7 @@ ecsnap_library(formatters
     src/binary_formatter.cpp
     src/binder.cpp
     src/comparators.cpp
+    src/construction_members.cpp
     src/construction_objects.cpp
     src/construction_steps.cpp
     src/conversions.cpp
@@ -26,6 +27,7 @@ ecsnap_library(formatters
     src/plan.cpp
     src/random.cpp
     src/registries.cpp
+    src/repeated_keys.cpp
     src/scanner.cpp
     src/scratch_writer.cpp
     src/serializer.cpp

@@ -177,7 +177,8 @@ class AlternativeFinder {
 
     const Outline outline = outline_of_name(without_number(stored_.name));
     if (namesakes != 0 && !full_.empty() && mentions_class(outline)) return by_namespace();
-    if (by_name < names_.size()) return full_.empty() ? by_fields(by_name) : by_name;
+    if (by_name < names_.size() && full_.empty() && mentions_class(outline)) return by_position(by_name, namesakes);
+    if (by_name < names_.size()) return by_name;
     if (namesakes != 0 && mentions_class(outline)) return std::nullopt;
     return by_parts(outline);
   }
@@ -203,16 +204,18 @@ class AlternativeFinder {
     });
   }
 
-  // Format 1.0 numbers namesakes by position, which stands unless the fields show that it has changed.
-  [[nodiscard]] std::size_t by_fields(std::size_t by_position) const {
-    if (type(by_position).kind() != Kind::structure) return by_position;
+  // Format 1.0 numbers namesakes by position. That stands unless the fields show a change, or a new namesake may have
+  // taken the place.
+  [[nodiscard]] std::optional<std::size_t> by_position(std::size_t index, std::size_t namesakes) const {
+    const bool displaced = stored_.namesakes != 0 && stored_.namesakes != namesakes && stored_.position != index;
+    const std::optional<std::size_t> otherwise = displaced ? std::nullopt : std::optional(index);
+    if (type(index).kind() != Kind::structure) return otherwise;
     const Outline stored = stored_.outline();
-    if (stored.form != Form::object || object_likeness(stored, stored_type(type(by_position)).data()) != 0)
-      return by_position;
-    const auto has_those_fields = [&](std::size_t i) {
-      return is_namesake(i) && object_likeness(stored, stored_type(type(i)).data()) == same;
-    };
-    return only_best(names_.size(), has_those_fields).value_or(by_position);
+    const auto likeness_of = [&](std::size_t i) { return object_likeness(stored, stored_type(type(i)).data()); };
+    if (stored.form != Form::object || (!displaced && likeness_of(index) != 0)) return otherwise;
+    const auto by_fields =
+        only_best(names_.size(), [&](std::size_t i) { return is_namesake(i) && likeness_of(i) == same; });
+    return by_fields ? by_fields : otherwise;
   }
 
   // Of repeats of one type, as in `variant<long, long>`, the stored one keeps its number.
@@ -275,7 +278,13 @@ StoredAlternative alternative_of(const Schema& schema, const Schema::Node& varia
   const auto is_numeric = [&](const Schema::Member& one) { return schema.node(one.node).kind <= Kind::f64; };
   // Past a few, only a crafted schema would be slow.
   const bool only_number = variant.members.size() <= 4096 && std::ranges::count_if(variant.members, is_numeric) == 1;
-  return {member.name, member.hint, only_number, [&] { return Outline::of_node(schema, member.node); }};
+  const auto is_namesake = [&](const Schema::Member& one) {
+    return without_number(one.name) == without_number(member.name);
+  };
+  const auto namesakes = variant.members.size() <= 4096 ? std::ranges::count_if(variant.members, is_namesake) : 0;
+  return {member.name, member.hint,
+          only_number, [&] { return Outline::of_node(schema, member.node); },
+          index,       static_cast<std::size_t>(namesakes)};
 }
 
 bool is_alternative_hint(std::string_view hint) noexcept { return !hint.empty() && !full_name_in(hint).empty(); }

@@ -31,6 +31,9 @@ struct StoredAlternative {
   bool only_number;
   /// Of the value.
   std::function<Outline()> outline;
+  /// Where a schema has its variant: its index, and how many alternatives had its short name.
+  std::size_t position = 0;
+  std::size_t namesakes = 0;
 };
 
 [[nodiscard]] StoredAlternative alternative_of(const Schema& schema, const Schema::Node& variant, std::size_t index);

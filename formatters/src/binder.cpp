@@ -44,6 +44,8 @@ std::vector<const Schema::Member*> match_members(const Schema::Node& node, std::
   return matches;
 }
 
+bool is_enumeration(const Field& field) { return field.type().kind() == Kind::enumeration; }
+
 bool has_unique_keys(std::string_view hint) { return hint == hint::set || hint == hint::map || hint == hint::distinct; }
 
 }  // namespace
@@ -164,6 +166,8 @@ class Binder {
         return step(Step::Op::choice, {nullptr, plan_for(node.members[0].node, data.item.get(), place.path)}, {0, 1});
       case Route::wrap: return step(Step::Op::wrap, {same_value_as(data.item.get())}, {1});
       case Route::pick:
+        if (keyed_ && node.kind == Kind::string && std::ranges::any_of(data.fields, is_enumeration))
+          risk(place, "is stored as a string, which may be an enumerator's name in " + type.name());
         if (const auto index = pick_alternative(type, Outline::of_node(schema_, place.node)))
           return step(Step::Op::wrap, {same_value_as(data.fields[*index].type())}, {*index});
         return mismatch(type, place, "just one alternative of ");

@@ -12,10 +12,9 @@ namespace ecsnap::detail {
 namespace {
 
 bool refuse_order(ValueStream& stream) {
-  return stream.fail(ErrorCode::formatter,
-                     concat("its comparator or hasher would load as a null one, or one of another "
-                            "order; ",
-                            comparator_advice));
+  return stream.fail(
+      ErrorCode::formatter,
+      concat("its comparator or hasher would load as a null one, or one of another order; ", comparator_advice));
 }
 
 /// Shows a callback each member of a keyed value that is no scalar.
@@ -49,19 +48,20 @@ class TwinWalk {
   bool from_default(const TypeInfo& type, std::byte* live) {
     if (!matters(type)) return true;
     if (type.data().construct == nullptr) return value(type, live, {});
-    const Allocation room(type.size(), type.id().alignment());
-    std::memset(room.data(), 0, type.size());
-    type.data().construct(type, room.data(), 1);
-    const Rollback destroy([&] { type.data().value.destroy(room.data()); });
-    return value(type, live, {room.data(), true});
+    const Allocation room(2 * type.size(), type.id().alignment());
+    std::memset(room.data(), 0, 2 * type.size());
+    type.data().construct(type, room.data(), 2);
+    const Rollback destroy([&] { type.data().value.destroy(room.data(), 2); });
+    return value(type, live, {room.data(), true, type.size()});
   }
 
  private:
   struct Twin {
     std::byte* at = nullptr;
-    bool alive = false;  // Otherwise it is only bytes, such as those of an empty optional.
+    bool alive = false;         // Otherwise it is only bytes, such as those of an empty optional.
+    std::size_t to_second = 0;  // A second default value lies this far on.
 
-    [[nodiscard]] Twin part(std::size_t offset) const { return {at == nullptr ? at : at + offset, alive}; }
+    [[nodiscard]] Twin part(std::size_t offset) const { return {at == nullptr ? at : at + offset, alive, to_second}; }
   };
 
   static bool matters(const TypeInfo& type) { return (facts_of(type) & (fact::stateful | fact::serializes)) != 0; }
@@ -121,8 +121,10 @@ class TwinWalk {
   static bool keeps_order(const OrderOps& order, const std::byte* live, Twin twin) {
     if (twin.at == nullptr) return false;
     if (order.same_state != nullptr && order.same_state(live, twin.at)) return true;
-    return twin.alive && order.make_callable(twin.at) && (order.addresses(live) & ~order.addresses(twin.at)) == 0 &&
-           order.same_order(live, twin.at);
+    if (!twin.alive || !order.make_callable(twin.at) || !order.make_callable(twin.at + twin.to_second)) return false;
+    if ((order.addresses(live) & ~order.addresses(twin.at)) != 0) return false;
+    // A comparator that looks into its own object cannot be called while that object is empty.
+    return order.other_addresses(twin.at, twin.at + twin.to_second) || order.same_order(live, twin.at);
   }
 
   bool keyed(const TypeInfo& type, std::byte* live, Twin twin) {
@@ -188,6 +190,16 @@ std::uint64_t address_words(const void* state, std::size_t words) noexcept {
     if (word >= 0x1'0000 && (std::uint64_t{word} >> 48 & 0xFF) == 0) found |= std::uint64_t{1} << i;
   }
   return found;
+}
+
+bool differ_in_address(const void* state, const void* other, std::size_t size) noexcept {
+  constexpr std::size_t word = sizeof(void*);
+  for (std::size_t at = 0; at + word <= size; at += word) {
+    const std::byte* const own = static_cast<const std::byte*>(state) + at;
+    if (address_words(own, 1) != 0 && std::memcmp(own, static_cast<const std::byte*>(other) + at, word) != 0)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace ecsnap::detail

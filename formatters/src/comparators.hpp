@@ -12,7 +12,8 @@
 namespace ecsnap::detail {
 
 inline constexpr std::string_view comparator_advice =
-    "that state is not saved, so give it in a member initialiser or an ecsnap::Factory";
+    "that state is not saved, so give it in an ecsnap::Factory, or in a member initialiser if the container itself is "
+    "the member";
 
 bool check_default_order(const TypeInfo& type, const void* value, ValueWriter& out);
 

@@ -8,7 +8,10 @@
 // Only a `serialize` function knows the types of its pointers, so the objects that it asks for are built inside its
 // call. Where those calls nest deeply, types are predicted from the calls so far, and the objects are built first.
 //
-// Within a cycle the steps run in the order of `Stage`. The cycle is then *settled*: a step that was shown an
+// In a cycle, a `serialize` function must be given objects whose own functions have not got far, or not begun. The
+// members that earlier calls have asked for are *read ahead* for those, straight from their records.
+//
+// Within a cycle the steps run in the order of `Stage`. The cycle is then *settled*: a step that may have used an
 // unfinished object, or whose containers cannot find their items, runs again. If that does not end, the load fails.
 #pragma once
 
@@ -38,6 +41,13 @@ class Construction final : IWaitingValues {
 
   enum class Stage : std::uint8_t { early, serialize, convert, order };
 
+  /// Where a `serialize` function puts a key.
+  struct Member {
+    const TypeInfo* type;  // Null once it has been seen to vary.
+    std::size_t offset;
+  };
+  using Members = std::map<std::string, Member, std::less<>>;
+
   struct Step {
     std::uint32_t object;
     std::uint32_t next;  // Of the same object.
@@ -53,12 +63,17 @@ class Construction final : IWaitingValues {
     std::size_t left_after_data = 0;
     std::size_t pointers = 0;             // That its last run set.
     const ValueReader* reader = nullptr;  // While it runs.
-    bool careful = false;                 // It runs while objects that it reaches may be unfinished.
+    std::vector<Member*> asked = {};      // By its function, while that runs.
+    std::vector<Member*> read_ahead = {};
+    std::size_t members_known = 0;  // When it was last read ahead.
+    bool careful = false;           // It runs while objects that it reaches may be unfinished.
     bool in_cycle = false;
     bool has_containers = false;  // Its `serialize` function read one that is placed by pointers.
     bool started = false;
     bool dropped = false;
+    bool shown = false;  // To another, while it was unfinished.
     bool saw_unfinished = false;
+    bool doubtful = false;  // Its function is likely to have used what it saw.
     bool incomplete = false;
   };
 
@@ -92,6 +107,7 @@ class Construction final : IWaitingValues {
     std::uint32_t object = none;
     Step* step = nullptr;  // Null for the plain fields.
     bool records_edges = false;
+    bool by_hand = false;  // Into a variable of a `serialize` function, which will put it somewhere itself.
   };
 
   // construction_objects.cpp
@@ -109,6 +125,14 @@ class Construction final : IWaitingValues {
   bool withdraw_failed();
   void finish_call(ValueReader& in);
 
+  // construction_members.cpp
+  bool read_member(const Asking& asking, const TypeInfo& type, void* value, Kind stored, ValueReader& in) override;
+  bool learn_member(Step& step, std::string_view key, const Member& member);
+  bool show(std::uint32_t object);
+  void read_ahead(Step& step);
+  bool read_one_ahead(Step& step, Member& member, const KeyedSurvey& survey, ValueReader& row);
+  static void check_read_ahead(Step& step);
+
   // construction_steps.cpp
   bool read(const TypeInfo& type, void* value, Kind stored, ValueReader& in) override;
   [[nodiscard]] std::size_t count() const noexcept override { return steps_.size(); }
@@ -124,6 +148,7 @@ class Construction final : IWaitingValues {
   bool perform(Step& step, Budget& budget, bool first);
   bool settle(std::uint32_t component);
   [[nodiscard]] bool is_complete(const Step& step);
+  bool start_afresh(const Step& step);
   bool refuse_cycle(const Step& step);
   bool run_again(Step& step, Budget& budget);
   bool end_reading(std::uint32_t object, std::string_view path, ValueReader& row, bool done);
@@ -137,6 +162,7 @@ class Construction final : IWaitingValues {
   PagedTable<Progress> progress_;
   StrongComponents components_;
   std::unordered_map<std::uint64_t, const TypeInfo*> sites_;  // The pointer's type, or null where it varies.
+  std::map<const TypeInfo*, Members> members_;
   std::vector<std::string> unknown_classes_;
   PagedTable<std::vector<std::uint32_t>> referrers_;  // Of the first `referred_` components; filled after a failure.
   std::uint32_t referred_ = 0;
@@ -154,6 +180,7 @@ class Construction final : IWaitingValues {
   std::map<std::uint32_t, Unsettled> unsettled_;
   std::set<std::string, std::less<>> paths_;
   std::set<std::string, std::less<>> step_paths_;
+  std::vector<Step*> shown_;
   std::vector<std::uint32_t> failed_;
   std::vector<std::uint32_t> withdrawn_;
 };

@@ -1,4 +1,4 @@
-// The half of `Construction` that makes objects, and unmakes them.
+// The part of `Construction` that makes objects, and unmakes them.
 #include "construction.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
 #include "mixing.hpp"
@@ -78,6 +78,7 @@ void Construction::finish_call(ValueReader& in) {
   }
   withdrawn_.clear();
   for (const Step& step : steps_) progress_[step.object].first_step = none;
+  shown_.clear();
   steps_.clear();
   paths_.clear();
   step_paths_.clear();

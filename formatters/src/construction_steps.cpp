@@ -1,4 +1,4 @@
-// The half of `Construction` that reads objects, in the right order.
+// The part of `Construction` that reads objects, in the right order.
 #include <algorithm>
 
 #include "construction.hpp"
@@ -19,8 +19,8 @@ bool read_without_waiting(const TypeInfo& type, void* value, Kind stored, ValueR
   return done;
 }
 
-constexpr std::uint8_t runs_functions = fact::serializes | fact::derives;
-constexpr std::uint8_t places_by_pointers = fact::orders | fact::by_address;
+constexpr Facts runs_functions = fact::serializes | fact::derives;
+constexpr Facts places_by_pointers = fact::orders | fact::by_address;
 
 }  // namespace
 
@@ -84,7 +84,7 @@ bool Construction::put_off(const TypeInfo& type, void* value, Kind stored, Value
   step.path = *step_paths_.insert(std::move(path)).first;
   step.left_after_data = survey.left_after_data;
   const std::uint32_t component = components_.of(step.object);
-  const std::uint8_t facts = facts_of(type);
+  const Facts facts = facts_of(type);
   step.in_cycle =
       std::ranges::any_of(survey.pointers, [&](auto one) { return components_.of(one.object) == component; });
   if (step.in_cycle && (facts & runs_functions) != 0) {
@@ -139,13 +139,18 @@ bool Construction::finish_for_step(std::uint32_t object, const ValueReader& in) 
   predicting_ = false;
   if (!read) return false;
 
-  if (nesting_ <= deepest_nesting) {
-    if (!run(std::min(component, own - 1))) return false;
-    if (component == own && step.careful && !advance(object)) return false;
+  const bool may_nest = nesting_ <= deepest_nesting;
+  if (component == own && step.careful) {
+    if (may_nest && !(run(own - 1) && advance(object))) return false;
+    if (!show(object)) return false;
   }
+  if (may_nest && !run(std::min(component, own - 1))) return false;
   const bool waits = (!queue_.empty() && queue_.top().component <= component) ||
                      (!unsettled_.empty() && unsettled_.begin()->first <= component);
-  if (step.careful && (component == own ? !has_data(object) : waits)) step.saw_unfinished = true;
+  if (!step.careful || (component == own ? has_data(object) : !waits)) return true;
+  step.saw_unfinished = true;
+  // A function that only keeps a pointer back to one that is running runs once, since it may have side effects.
+  step.doubtful |= reading_.by_hand || !may_nest || component != own;
   return true;
 }
 
@@ -226,6 +231,7 @@ bool Construction::perform(Step& step, Budget& budget, bool first) {
     step.reader = nullptr;
   });
   const bool done = read_keyed(*step.type, step.value, step.stored, *row);
+  check_read_ahead(step);
   if (row->pointers_nulled != 0) step.pointers = 0;  // Items may have been left out with them.
   return end_reading(step.object, step.path, *row, done);
 }
@@ -239,8 +245,8 @@ bool Construction::settle(std::uint32_t component) {
     if (step.dropped) continue;
     // What a `SaveAs::load` saw cannot be checked, and it has no side effects.
     const bool converts = (facts_of(*step.type) & (fact::converts | runs_functions)) == fact::converts;
-    const bool doubtful = (converts && cycle.round == 0 && cycle.steps.size() > 1) ||
-                          (step.saw_unfinished && !progress_[step.object].renewed);
+    step.doubtful &= !progress_[step.object].renewed;
+    const bool doubtful = step.doubtful || (converts && cycle.round == 0 && cycle.steps.size() > 1);
     if (!doubtful && !step.incomplete) step.incomplete = !is_complete(step);
     if (doubtful || step.incomplete) again.push_back(&step);
   }
@@ -255,7 +261,7 @@ bool Construction::settle(std::uint32_t component) {
 
 // Whether its containers find their items, and its stand-ins have lost none.
 bool Construction::is_complete(const Step& step) {
-  const std::uint8_t facts = facts_of(*step.type);
+  const Facts facts = facts_of(*step.type);
   if ((facts & runs_functions) != 0 && !step.has_containers) return true;
   Budget budget(around_.budget.limits());
   const auto scratch = std::make_unique<ScratchWriter>(around_, budget);
@@ -266,20 +272,27 @@ bool Construction::is_complete(const Step& step) {
 
 bool Construction::run_again(Step& step, Budget& budget) {
   if (step.dropped) return true;
+  const bool serializes = (facts_of(*step.type) & fact::serializes) != 0;
+  // What the function has made of unfinished objects may lie anywhere in its object.
+  if (std::exchange(step.doubtful, false) && serializes) return start_afresh(step);
   step.careful = false;
   step.saw_unfinished = false;
   step.incomplete = false;
   const std::uint64_t before = budget.used(Cost::elements);
   if (!perform(step, budget, false)) return false;
-  if ((facts_of(*step.type) & fact::serializes) == 0) return true;
+  if (!serializes) return true;
 
   // A `serialize` function that appends to its containers now has its items twice.
   Budget counted(around_.budget.limits());
   const bool written = std::make_unique<ScratchWriter>(around_, counted)->write(*step.type, step.value);
   if (!written || counted.used(Cost::elements) <= budget.used(Cost::elements) - before) return true;
-  if (progress_[step.object].renewed) return refuse_cycle(step);
+  return progress_[step.object].renewed ? refuse_cycle(step) : start_afresh(step);
+}
+
+// At once, so that no other step sees the object while it is a default one.
+bool Construction::start_afresh(const Step& step) {
   renew(step.object);
-  return read_unread();
+  return read_unread() && advance(step.object);
 }
 
 bool Construction::refuse_cycle(const Step& step) {

@@ -9,7 +9,7 @@
 namespace ecsnap::detail {
 namespace {
 
-constexpr std::uint8_t looks_at_objects = fact::orders | fact::converts;
+constexpr Facts looks_at_objects = fact::orders | fact::converts;
 
 }  // namespace
 
@@ -18,7 +18,7 @@ CycleTrial::CycleTrial(const Surroundings& around, NumberOf number_of)
       around_{budget_, around.components, around.context, this, this},
       number_of_(std::move(number_of)) {}
 
-void CycleTrial::add_object(const Pointee& pointee, const TypeInfo* pointer, std::uint8_t facts) {
+void CycleTrial::add_object(const Pointee& pointee, const TypeInfo* pointer, Facts facts) {
   in_doubt_ |= (facts & looks_at_objects) != 0;
   objects_.push_back({pointee, pointer, targets_.size(), facts, pointer == nullptr || (facts & fact::serializes) != 0});
 }

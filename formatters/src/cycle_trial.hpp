@@ -21,7 +21,7 @@ class CycleTrial final : ISharedWriter, ISharedReader {
   /// For the object that is being written.
   void add_target(std::uint32_t object) { targets_.push_back(object); }
   /// Ends that object. `pointer` is the type of a pointer to it, or null where it is kept.
-  void add_object(const Pointee& pointee, const TypeInfo* pointer, std::uint8_t facts);
+  void add_object(const Pointee& pointee, const TypeInfo* pointer, Facts facts);
   /// Call it when every target has been added. Fails `out` if a cycle among the new objects would not load.
   bool try_new_cycles(ValueWriter& out);
 
@@ -30,7 +30,7 @@ class CycleTrial final : ISharedWriter, ISharedReader {
     Pointee pointee;
     const TypeInfo* pointer;
     std::size_t targets_end;
-    std::uint8_t facts;
+    Facts facts;
     bool untried = false;  // It reaches an object that cannot be copied.
     bool recorded = false;
   };

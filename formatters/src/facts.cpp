@@ -8,8 +8,8 @@ namespace {
 
 // Joins what `own` says of the type and of each of its parts.
 template <class Own>
-std::uint8_t gather_facts(const TypeInfo& root, Own own) {
-  std::uint8_t facts = 0;
+Facts gather_facts(const TypeInfo& root, Own own) {
+  Facts facts = 0;
   std::set<const TypeInfo*> seen{&root};
   for (std::vector<const TypeInfo*> open{&root}; !open.empty();) {
     const TypeInfo& type = *open.back();
@@ -24,7 +24,7 @@ std::uint8_t gather_facts(const TypeInfo& root, Own own) {
   return facts;
 }
 
-std::uint8_t pointer_facts(const TypeInfo& type) {
+Facts pointer_facts(const TypeInfo& type) {
   const TypeData& data = type.data();
   if (data.proxy.save != nullptr) return 0;
   if (data.serialize != nullptr) return fact::points | fact::serializes;
@@ -34,10 +34,20 @@ std::uint8_t pointer_facts(const TypeInfo& type) {
 
 bool may_point(const TypeInfo& type) { return gather_facts(type, pointer_facts) != 0; }
 
-std::uint8_t own_facts(const TypeInfo& type) {
+bool is_lossy(const TypeData& data) {
+  if (data.proxy.save != nullptr) return data.item.get().kind() != Kind::entity;
+  if (data.kind != Kind::structure || data.all_listed) return data.serialize != nullptr;
+  std::size_t listed = 0;
+  for (const Field& field : data.fields) listed += field.type().size();
+  return listed < data.value.size();
+}
+
+Facts own_facts(const TypeInfo& type) {
   const TypeData& data = type.data();
-  std::uint8_t facts = pointer_facts(type);
+  Facts facts = pointer_facts(type);
   if (data.proxy.save != nullptr && may_point(data.item.get())) facts |= fact::converts;
+  if (data.pointer.weak) facts |= fact::weak;
+  if (is_lossy(data)) facts |= fact::lossy;
   if (data.list.order.same_order != nullptr) facts |= fact::stateful;
   if (data.list.placing != Placing::as_given && may_point(key_type_of(type)))
     facts |= data.list.placing == Placing::by_key ? fact::orders : fact::by_address;
@@ -46,8 +56,8 @@ std::uint8_t own_facts(const TypeInfo& type) {
 
 }  // namespace
 
-std::uint8_t find_facts(const TypeInfo& type) {
-  const std::uint8_t facts = fact::known | gather_facts(type, own_facts);
+Facts find_facts(const TypeInfo& type) {
+  const Facts facts = fact::known | gather_facts(type, own_facts);
   type.facts({}).store(facts, std::memory_order_relaxed);
   return facts;
 }

@@ -8,19 +8,21 @@
 namespace ecsnap::detail {
 
 namespace fact {
-inline constexpr std::uint8_t known = 1;
-inline constexpr std::uint8_t points = 2;       ///< A shared pointer, or something that may hold one.
-inline constexpr std::uint8_t serializes = 4;   ///< A `serialize` function.
-inline constexpr std::uint8_t derives = 8;      ///< A `unique_ptr` to a base class.
-inline constexpr std::uint8_t converts = 16;    ///< A stand-in that points.
-inline constexpr std::uint8_t orders = 32;      ///< A container whose comparator or hasher gets keys that point.
-inline constexpr std::uint8_t by_address = 64;  ///< Likewise, where that is the standard library's own.
-inline constexpr std::uint8_t stateful = 128;   ///< A comparator or a hasher that has state.
+inline constexpr Facts known = 1;
+inline constexpr Facts points = 2;       ///< A shared pointer, or something that may hold one.
+inline constexpr Facts serializes = 4;   ///< A `serialize` function.
+inline constexpr Facts derives = 8;      ///< A `unique_ptr` to a base class.
+inline constexpr Facts converts = 16;    ///< A stand-in that points.
+inline constexpr Facts orders = 32;      ///< A container whose comparator or hasher gets keys that point.
+inline constexpr Facts by_address = 64;  ///< Likewise, where that is the standard library's own.
+inline constexpr Facts stateful = 128;   ///< A comparator or a hasher that has state.
+inline constexpr Facts weak = 256;       ///< A weak pointer.
+inline constexpr Facts lossy = 512;      ///< Two values that differ may be stored alike.
 }  // namespace fact
 
-[[nodiscard]] std::uint8_t find_facts(const TypeInfo& type);
-[[nodiscard]] inline std::uint8_t facts_of(const TypeInfo& type) {
-  const std::uint8_t facts = type.facts({}).load(std::memory_order_relaxed);
+[[nodiscard]] Facts find_facts(const TypeInfo& type);
+[[nodiscard]] inline Facts facts_of(const TypeInfo& type) {
+  const Facts facts = type.facts({}).load(std::memory_order_relaxed);
   return facts != 0 ? facts : find_facts(type);
 }
 

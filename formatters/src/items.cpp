@@ -86,6 +86,7 @@ bool write_items(const TypeInfo& list, void* value, ValueWriter& out, Visitor wr
     return true;
   };
   if (ops.data == nullptr && !charge_nodes(ops, ops.size(value), out)) return false;
+  if (ops.in_order != nullptr && !check_keys(list, value, out)) return false;
   if (ops.in_order != nullptr && out.scratch) out.around().shared_out->see_container(ops, value);
   if (ops.hashed || ops.placing == Placing::by_address) return write_sorted(list, value, out, write_next);
   if (ops.data == nullptr) return ops.each(value, write_next);

@@ -10,6 +10,8 @@ namespace ecsnap::detail {
 bool write_items(const TypeInfo& list, void* value, ValueWriter& out, Visitor write);
 /// Its part for a container whose own order is not.
 bool write_sorted(const TypeInfo& list, void* value, ValueWriter& out, Visitor write);
+/// Fails for a set or a map that would load with a key twice.
+bool check_keys(const TypeInfo& list, void* value, ValueWriter& out);
 
 /// Empties the list, and has `read` fill `count` default items. The count must be charged already.
 bool read_items(const TypeInfo& list, void* value, std::size_t count, ValueReader& in, Visitor read);

@@ -128,6 +128,13 @@ class IWaitingValues {
  public:
   /// Reads the value, or passes over it to read it later.
   virtual bool read(const TypeInfo& type, void* value, Kind stored, ValueReader& in) = 0;
+  /// Reads what the `serialize` function of `whole` asks for. `key` is empty within a pushed object or array.
+  struct Asking {
+    const TypeInfo& type;
+    void* whole;
+    std::string_view key;
+  };
+  virtual bool read_member(const Asking& asking, const TypeInfo& type, void* value, Kind stored, ValueReader& in) = 0;
   /// Grows with each value that is left for later.
   [[nodiscard]] virtual std::size_t count() const noexcept = 0;
 

@@ -199,7 +199,9 @@ bool read_picked(const TypeInfo& type, void* value, Kind stored, ValueReader& in
   if (!charge_search(type, {}, in)) return false;
   const Outline outline = Outline::of_value(in, stored);
   const auto index = pick_alternative(type, outline);
-  if (!index && outline.form == Form::object && outline.keys.size() == 1)
+  const auto has_field = [&](const Field& one) { return find_field(one.type().fields(), outline.keys[0]) != nullptr; };
+  if (!index && outline.form == Form::object && outline.keys.size() == 1 &&
+      std::ranges::none_of(type.fields(), has_field))
     return in.fail(missing_alternative(outline.keys[0], {}, type));
   if (!index) return wrong_kind(in, stored, "just one alternative of " + type.name());
   return in.nested([&] {

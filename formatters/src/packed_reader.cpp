@@ -163,8 +163,12 @@ class PackedReader {
     const Schema::Node& node = schema_.node(step.node);
     const bool string = node.kind == Kind::string;
     const std::size_t width = string ? 1 : schema_.layout(node.members[0].node).fixed_size;
-    const ByteSpan units = node.kind == Kind::array ? ByteSpan(fixed, node.count * width)
-                                                    : in_.side.take(saturating_product(in_.shape.varint(), width));
+    ByteSpan units = node.kind == Kind::array ? ByteSpan(fixed, node.count * width)
+                                              : in_.side.take(saturating_product(in_.shape.varint(), width));
+    // An array pads its text with zeros.
+    const auto is_zero = [](std::byte one) { return one == std::byte{0}; };
+    while (node.kind == Kind::array && !units.empty() && std::ranges::all_of(units.last(width), is_zero))
+      units = units.first(units.size() - width);
     return in_.intact() && read_text(*step.type, value, units, width, string || node.hint == hint::text, in_);
   }
 

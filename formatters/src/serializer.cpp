@@ -197,7 +197,8 @@ struct ReadFrame {
 
 class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> {
  public:
-  explicit ReadingSerializer(ValueReader& in) noexcept : FramedSerializer(false, in) {
+  ReadingSerializer(const TypeInfo& type, void* whole, ValueReader& in) noexcept
+      : FramedSerializer(false, in), type_(type), whole_(whole) {
     root_.shape = in.shape;
     root_.side = in.side;
   }
@@ -286,13 +287,21 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
     return done;
   }
 
+  bool read_member(const Key& key, const TypeInfo& type, void* value, Kind stored) {
+    return along(&key, [&] {
+      if (stream_.waiting == nullptr) return read_keyed(type, value, stored, stream_);
+      return stream_.waiting->read_member({type_, whole_, pushed_.empty() ? key.name : ""}, type, value, stored,
+                                          stream_);
+    });
+  }
+
   // Nearly every call asks for the next member, a number of the stored kind.
   [[gnu::flatten]] bool scalar(const Key& key, Kind kind, void* value) override {
     ReadFrame& frame = *top_;
     Cursor& shape = stream_.shape;
     const std::size_t size = scalar_size(kind);
     if (key.indexed || frame.array || frame.tabled || frame.missing || !stream_.ok() || shape.left() < 2 ||
-        stream_.side.left() < size) {
+        stream_.side.left() < size || stream_.waiting != nullptr) {
       return any_scalar(key, kind, value);
     }
     const std::size_t number = static_cast<std::size_t>(shape.next()[0]) - 1;
@@ -311,16 +320,15 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
     return attempt(&key, [&] {
       Kind stored{};
       if (!find(key, stored)) return false;
-      if (stored == kind) return read_keyed_scalar(kind, value, stored, stream_);
-      return along(&key, [&] { return read_keyed(scalar_info(kind), value, stored, stream_); });
+      if (stored == kind && stream_.waiting == nullptr) return read_keyed_scalar(kind, value, stored, stream_);
+      return read_member(key, scalar_info(kind), value, stored);
     });
   }
 
   bool described(const Key& key, const TypeInfo& type, void* value) override {
     return attempt(&key, [&] {
       Kind stored{};
-      return charge_member(type) && find(key, stored) &&
-             along(&key, [&] { return read_keyed(type, value, stored, stream_); });
+      return charge_member(type) && find(key, stored) && read_member(key, type, value, stored);
     });
   }
 
@@ -351,6 +359,9 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
       return true;
     });
   }
+
+  const TypeInfo& type_;
+  void* whole_;
 };
 
 }  // namespace
@@ -360,7 +371,7 @@ bool write_members(const TypeInfo& type, const void* value, ValueWriter& out) {
 }
 
 bool read_members(const TypeInfo& type, void* value, ValueReader& in) {
-  ReadingSerializer serializer(in);
+  ReadingSerializer serializer(type, value, in);
   if (!serializer.run(type, value)) return false;
   return serializer.close_in_order() || serializer.close();
 }

@@ -94,7 +94,7 @@ void* make_pointee(const TypeInfo& type, void* pointer, const DerivedType* deriv
 }
 
 bool write_pointee(const Pointee& pointee, ValueWriter& out) {
-  const std::uint8_t outer = std::exchange(out.facts, facts_of(*pointee.type));
+  const Facts outer = std::exchange(out.facts, facts_of(*pointee.type));
   const bool done =
       charge_pointee(*pointee.type, out) && put_single(out, pointee.id, [&] {
         return write_keyed(*pointee.type, pointee.object, out) && check_comparators(*pointee.type, pointee.object, out);

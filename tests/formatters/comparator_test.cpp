@@ -45,6 +45,23 @@ struct Made {
 };
 ECSNAP_FIELDS(Made, due);
 
+/// Its comparators look into the object itself.
+struct Search {
+  std::vector<int> cost;
+  std::set<int, std::function<bool(int, int)>> open{[this](int a, int b) { return cost.at(a) < cost.at(b); }};
+};
+ECSNAP_FIELDS(Search, cost, open);
+
+struct Ticket {
+  int row = 0;
+  int seat = 0;
+  auto operator<=>(const Ticket&) const = default;
+};
+ECSNAP_FIELDS(Ticket, row, ECSNAP_SKIP(seat));
+struct ByValue {
+  bool operator()(const std::shared_ptr<int>& a, const std::shared_ptr<int>& b) const { return *a < *b; }
+};
+
 /// Saves its direction, and builds its set with that.
 struct Turning {
   std::set<int, Direction> due;
@@ -105,6 +122,22 @@ TEST_CASE("A save is refused where its load would call a null comparator, or giv
 TEST_CASE("A comparator with state is no reason to refuse a save that loads rightly") {
   CHECK(carried(Bare<Heap>{heap_of({false})}).due.top() == 3);
   CHECK(carried(Bare<ByFunction>{ByFunction(down)}).due.empty());
+  const auto search = std::make_shared<Search>();
+  search->cost = {9, 8, 7};
+  search->open = {0, 1, 2};
+  CHECK(*carried(search)->open.begin() == 2);
+}
+
+TEST_CASE("A save is refused where two keys would load as one") {
+  CHECK(carried(Bare<std::set<Ticket>>{{{1, 1}, {2, 1}}}).due.size() == 2);
+  REQUIRE_ERROR(file_of(Bare<std::set<Ticket>>{{{1, 1}, {1, 2}}}), ErrorCode::formatter, "'due'", "same key");
+
+  const auto changed = std::make_shared<int>(1);
+  const Bare<std::set<std::shared_ptr<int>, ByValue>> pointers{{changed, std::make_shared<int>(2)}};
+  *changed = 3;
+  CHECK(**carried(pointers).due.begin() == 2);
+  *changed = 2;
+  REQUIRE_ERROR(file_of(pointers), ErrorCode::formatter, "'due'", "same key");
 }
 
 }  // namespace ecsnap::test::comparators

@@ -61,7 +61,8 @@ void add_sample(Subject& subject, T value) {
 // Each type has a sample for each way in which one of its values may not fit another type.
 template <class T, class... Values>
 void add(std::vector<Subject>& all, std::string name, Values... values) {
-  Subject& subject = all.emplace_back(Subject{std::move(name)});
+  Subject& subject = all.emplace_back();
+  subject.name = std::move(name);
   subject.snap[packed].components().add<Field<T>>("c");
   subject.snap[keyed].components().add<Behind<T>>("c");
   (add_sample(subject, T(std::move(values))), ...);

@@ -90,6 +90,19 @@ TEST_CASE("Alternatives with one last name match by their namespaces") {
   CHECK(must(form.as<Old>(Old(swim::State{4}))).index() == 1);
 }
 
+TEST_CASE("An alternative of format 1.0 is not given to a namesake that has come before it") {
+  using Old = std::variant<int, swim::State>;
+  using Inserted = std::variant<walk::State, int, swim::State>;
+  const Old old = swim::State{4};
+  CHECK(must(load_as<Inserted>(old, Format::v1_1, false)).index() == 2);
+  CHECK(must(load_as<std::variant<int, swim::State, walk::State>>(old, Format::v1_0, false)).index() == 1);
+  REQUIRE_ERROR(load_as<Inserted>(old, Format::v1_0, false), ErrorCode::incompatible, "'State'", "ECSNAP_FORMERLY");
+}
+
+TEST_CASE("An array of characters becomes a string without its padding") {
+  CHECK(must(load_as<std::string>(std::array<char, 8>{"bob"}, Format::v1_0, false)) == "bob");
+}
+
 TEST_CASE("An alternative and an enumerator load from a former name") {
   EachForm form;
   form.format = GENERATE(Format::v1_0, Format::v1_1);

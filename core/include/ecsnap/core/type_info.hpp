@@ -94,7 +94,7 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
   [[nodiscard]] const detail::TypeData& data() const noexcept { return data_; }
 
   /// Where formatters/ keeps what it has worked out about the type, or 0.
-  [[nodiscard]] std::atomic<std::uint8_t>& facts(detail::FactsKey /*only_ecsnap*/) const noexcept { return facts_; }
+  [[nodiscard]] std::atomic<detail::Facts>& facts(detail::FactsKey /*only_ecsnap*/) const noexcept { return facts_; }
 
  protected:
   detail::TypeData data_;
@@ -108,7 +108,7 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
   mutable std::once_flag named_;
   mutable std::vector<std::string> alternative_names_;
   mutable std::vector<std::string> alternative_hints_;
-  mutable std::atomic<std::uint8_t> facts_ = 0;
+  mutable std::atomic<detail::Facts> facts_ = 0;
 };
 
 namespace detail {

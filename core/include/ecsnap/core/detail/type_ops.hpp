@@ -17,6 +17,9 @@ class TypeInfo;
 
 namespace ecsnap::detail {
 
+/// Bits that formatters/ works out about a type.
+using Facts = std::uint16_t;
+
 /// A type that may not be described yet, since types can be recursive.
 struct TypeRef {
   const TypeInfo& (*function)() = nullptr;
@@ -63,6 +66,8 @@ struct OrderOps {
   std::uint64_t (*addresses)(const void* list) = nullptr;
   /// Whether the items of `list` are in order by the comparator of `other`.
   bool (*same_order)(const void* list, const void* other) = nullptr;
+  /// Whether two default lists' comparators point to different things, as they do if each points to its own object.
+  bool (*other_addresses)(const void* list, const void* other) = nullptr;
   /// Whether the state is the same, byte for byte. `other` may be zeros where there is no list.
   bool (*same_state)(const void* list, const void* other) = nullptr;
 };

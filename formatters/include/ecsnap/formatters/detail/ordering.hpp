@@ -77,6 +77,9 @@ inline constexpr bool is_standard_order<std::hash<T>> = true;
 /// A bit for each of the first words that holds a number in the range of addresses.
 [[nodiscard]] std::uint64_t address_words(const void* state, std::size_t words) noexcept;
 
+/// Whether two states differ in a word that seems to be an address.
+[[nodiscard]] bool differ_in_address(const void* state, const void* other, std::size_t size) noexcept;
+
 /// What can be told of a comparator or a hasher without calling it.
 template <class Function>
 struct StateOf {
@@ -175,6 +178,13 @@ struct Ordering {
       return StateOf<Placer>::addresses(placer(list)) | StateOf<Equality>::addresses(equality(list)) << 32;
     };
     ops.same_order = &same_order;
+    ops.other_addresses = [](const void* list, const void* other) {
+      const auto differ = [](const auto& a, const auto& b) {
+        return differ_in_address(std::addressof(a), std::addressof(b), sizeof a);
+      };
+      return differ(static_cast<const Placer&>(placer(list)), static_cast<const Placer&>(placer(other))) ||
+             differ(equality(list), equality(other));
+    };
     if constexpr (std::has_unique_object_representations_v<Placer> && std::is_empty_v<Equality>) {
       ops.same_state = [](const void* list, const void* other) {
         const Placer own = placer(list);

@@ -11,6 +11,7 @@
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/key_table.hpp"
+#include "ecsnap/core/detail/type_ops.hpp"
 #include "ecsnap/core/type_id.hpp"
 
 namespace ecsnap {
@@ -145,7 +146,7 @@ class ValueWriter : public ValueStream {
   bool hints = true;           ///< False leaves them out of keyed values.
   std::size_t hint_bytes = 0;  ///< Of `shape`. They do not count, so that blocks end in the same places in any format.
   bool scratch = false;        ///< The bytes are for no file. `shared_out` is set.
-  std::uint8_t facts = 0;      ///< Those of the types that only values can tell: pointees, and members of keyed values.
+  Facts facts = 0;             ///< Those of the types that only values can tell: pointees, and members of keyed values.
   KeyTable own_keys;
   KeyTable* keys = &own_keys;
   Buffer<std::uint64_t> references;  ///< Room for those of one hand-written record.
