@@ -33,6 +33,14 @@ Result<void> check_not_forgotten(const ComponentRegistry& components, const Pool
       " only in its version, so a migration was forgotten; add an upgrade from it, or declare it as a former id");
 }
 
+// A captured world keeps the slot that it was loaded from.
+std::string_view slot_record_of(const LoadSource& source, const Manifest& manifest, std::size_t world) {
+  const std::string_view own = slot_record_in(manifest.metadata);
+  if (!own.empty() || source.snapshot() == nullptr) return own;
+  const std::vector<std::string>& captured = data_of(*source.snapshot()).slot_records;
+  return world < captured.size() ? captured[world] : own;
+}
+
 }  // namespace
 
 Load::Load(const SnapshotterState& state, const LoadOptions& options, bool every_world)
@@ -148,6 +156,7 @@ Result<void> Load::stage(const LoadSource& source) {
   }
   for (Stager::Staged& staged : stager.worlds) {
     ECSNAP_TRY(in_world(settle(staged), stager.manifest.worlds[staged.number].name, chosen_.size()));
+    state_of(staged.world).provenance.slot_record = slot_record_of(source, stager.manifest, staged.number);
   }
   LoadResult& result = stager.result;
   std::ranges::sort(result.unknown_pools);
@@ -172,7 +181,6 @@ Result<void> Load::settle(Stager::Staged& staged) {
     provenance = provenance_of(state_, stager.manifest, staged.number);
   }
   provenance.partial_source = partial_source_;
-  provenance.slot_record = slot_record_in(stager.manifest.metadata);
   if (migrates_[staged.number]) {
     ECSNAP_TRY(catch_up(state_, staged, budget, options_.allow_newer_migrations, stager.result.migrations));
   }

@@ -88,6 +88,9 @@ Result<void> Save::capture(const Worlds& given, const SaveOptions& options, Snap
   ECSNAP_TRY(encode(builder));
   data.dropped = std::move(result.dropped);
   data.partial_sources.assign(partial_sources.begin(), partial_sources.end());
+  data.slot_records.resize(worlds_.size());
+  for (std::size_t i = 0; i < worlds_.size(); ++i)
+    data.slot_records[i] = state_of(adapter_of(worlds_[i].world).annex()).provenance.slot_record;
   data.spent = budget;
   return charge_snapshot(data, budget);  // So that it can be restored.
 }

@@ -70,6 +70,10 @@ Result<void> check_slot_name(std::string_view name) {
 
 std::string autosave_name(std::uint64_t number) { return concat(autosave_prefix, number); }
 
+bool is_renamed_autosave(const Slot& slot) {
+  return !slot.info.autosave && slot.numbered && slot.info.name.find(autosave_name(slot.number)) != std::string::npos;
+}
+
 std::filesystem::path slot_file_name(std::string_view name) {
   constexpr std::string_view digits = "0123456789ABCDEF";
   std::string file;

@@ -16,6 +16,8 @@ struct Slot {
 
 [[nodiscard]] Result<void> check_slot_name(std::string_view name);
 [[nodiscard]] std::string autosave_name(std::uint64_t number);
+/// Whether it is an autosave that was renamed, as a cloud drive does with one of two files of the same name.
+[[nodiscard]] bool is_renamed_autosave(const Slot& slot);
 /// Safe on every common file system.
 [[nodiscard]] std::filesystem::path slot_file_name(std::string_view name);
 

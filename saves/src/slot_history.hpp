@@ -15,12 +15,13 @@
 namespace ecsnap::detail {
 
 /// The save that a `SaveSlots` loaded or wrote last. It stands in where a world does not know its own origin, as after
-/// a restore, or in a game that builds a world for each save.
+/// loading a file that is no slot, or in a game that builds a world for each save.
 class SlotMemory {
  public:
   struct Last {
     std::string record;  ///< As `slot_record_in` gives it.
     bool written = false;
+    bool contested = false;  ///< It was loaded beside other histories, so the player may have chosen one of those.
   };
   [[nodiscard]] Last get() const;
   void set(Last last) noexcept;
@@ -30,7 +31,7 @@ class SlotMemory {
   Last last_;
 };
 
-/// Gives the autosaves of release 1.0, which have only numbers, the lineages that their numbers and times suggest.
+/// Gives the saves of release 1.0, which have only numbers, the lineages that their numbers and times suggest.
 /// `slots` are newest first, as below, and `autosaves` is how many a machine keeps.
 [[nodiscard]] Result<void> infer_lineages(std::vector<Slot>& slots, std::size_t autosaves);
 

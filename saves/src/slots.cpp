@@ -94,6 +94,8 @@ struct SlotWrite {
     Lineage kept_of_others;
     for (const Slot& slot : earlier) {
       if (cannot_be_judged(slot)) continue;
+      // What a named save of release 1.0 follows is a guess, so it takes the place of no autosave.
+      if (!slot.info.autosave && slot.lineage && slot.lineage->place == 0) continue;
       const bool own = !slot.lineage || newest.follows(*slot.lineage);
       if (!own && !kept_of_others.follows(*slot.lineage)) {
         if (is_whole(slot)) kept_of_others.follow(*slot.lineage);
@@ -184,7 +186,7 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
       std::string record(slot_record_in(load.stager.manifest.metadata));
       // What fails from here on, such as a hook, is no fault of the file's.
       ECSNAP_TRY(public_call(slot.info.path, [&] { return load.commit(target); }));
-      memory->set({std::move(record), false});
+      memory->set({std::move(record), false, !result.other_histories.empty()});
       static_cast<LoadResult&>(result) = std::move(load.stager.result);
       return result;
     }

@@ -22,6 +22,7 @@ struct SnapshotData {
   std::vector<std::string> dropped;
   std::string source_path;                   ///< The file that it was read from.
   std::vector<std::string> partial_sources;  ///< The files of which its worlds hold only a part.
+  std::vector<std::string> slot_records;     ///< Each captured world's `Provenance::slot_record`. No file holds them.
   /// What loading its values takes, where a capture has counted that.
   std::optional<Budget> spent;
   std::vector<PoolInfo> spare_pools;  ///< See `resize_pools`.

@@ -257,6 +257,22 @@ TEST_CASE_METHOD(Mods, "Hot reload carries live data into a rebuilt plugin") {
   CHECK(!contains(memory_map(), folder.path().string()));
 }
 
+TEST_CASE_METHOD(Mods, "A world keeps its slot through a plugin's reload and unload") {
+  start_raining();
+  const TempFolder own;
+  const TempFolder other;
+  const SaveSlots slots(snap, own.path(), {.autosaves = 1});
+  const SaveSlots others(snap, other.path(), {.autosaves = 1});
+  for (int i = 0; i < 2; ++i) REQUIRE_OK(slots.autosave(world));
+  REQUIRE_OK(others.autosave(world));
+  fs::copy(other.path(), own.path());
+  REQUIRE_OK(snap.load(world, must(slots.load_latest(world)).other_histories.at(0).path));
+  REQUIRE_OK(snap.reload_plugin(library("weather_1"), world));
+  REQUIRE_OK(snap.unload_plugin("com.mod.weather", world));
+  REQUIRE_OK(slots.autosave(world));
+  CHECK((!slots.find("autosave-1") && slots.find("autosave-2") && slots.find("autosave-3")));
+}
+
 TEST_CASE_METHOD(Mods, "What is no plugin of this build is refused") {
   const TempFolder folder;
   write_file(folder / "notes.so", "not a library");

@@ -28,8 +28,11 @@ struct Machine {
     }
   }
   void autosave_as_release_1_0(int number, int level, std::chrono::hours age) {
+    save_as_release_1_0("autosave-" + std::to_string(number), number, level, age);
+  }
+  void save_as_release_1_0(const std::string& name, int number, int level, std::chrono::hours age) {
     reach(level);
-    const fs::path path = folder / ("autosave-" + std::to_string(number) + ".snap");
+    const fs::path path = folder / (name + ".snap");
     must(snap.save(world, path, {.metadata = {{"ecsnap.slot", std::to_string(number)}}}));
     fs::last_write_time(path, fs::file_time_type::clock::now() - age);
   }
@@ -93,6 +96,11 @@ TEST_CASE_METHOD(TwoMachines,
   CHECK(laptop.resume() == Levels{102});
   CHECK(level_of(laptop.world) == 20);
   laptop.autosave(21, 26);
+  if (laptop.builds_worlds) {
+    // Nothing shows which history the player chose, so both stay.
+    CHECK(laptop.kept() == Levels{20, 24, 25, 26, 102});
+    fs::remove(laptop.path_of(20));
+  }
   CHECK(laptop.kept() == Levels{24, 25, 26, 102});
   CHECK(laptop.resume() == Levels{102});
   fs::remove(laptop.path_of(102));
@@ -110,6 +118,54 @@ TEST_CASE_METHOD(TwoMachines, "The player chooses the other history, and the fir
   laptop.autosave(104, 106);
   CHECK(laptop.kept() == Levels{20, 104, 105, 106});
   CHECK((laptop.resume() == Levels{20} && level_of(laptop.world) == 106));
+}
+
+TEST_CASE_METHOD(TwoMachines, "A world keeps its slot through a restore") {
+  desktop.autosave(11, 20);
+  laptop.autosave(101, 102);
+  laptop.receive(desktop);
+  const Snapshotter& snap = laptop.snap;
+  World& world = laptop.world;
+  must(snap.load(world, must(laptop.slots.load_latest(world)).other_histories.at(0).path));
+  SECTION("of a snapshot") { must(snap.restore(world, must(snap.capture(world)))); }
+  SECTION("into another world") {
+    const Snapshot captured = must(snap.capture(world));
+    world = World();
+    must(snap.load(world, captured));
+  }
+  SECTION("of a tick from before a look at the other history") {
+    History history(snap, world, {.capacity = 2});
+    REQUIRE_OK(history.capture(1));
+    must(snap.load(world, laptop.path_of(20)));
+    REQUIRE_OK(history.restore(1));
+  }
+  laptop.autosave(103, 106);
+  CHECK(laptop.kept() == Levels{20, 104, 105, 106});
+  CHECK(laptop.resume() == Levels{20});
+}
+
+TEST_CASE_METHOD(TwoMachines, "A world that has lost its slot leaves both histories") {
+  desktop.autosave(11, 20);
+  laptop.autosave(101, 102);
+  laptop.receive(desktop);
+  must(laptop.snap.load(laptop.world, must(laptop.slots.load_latest(laptop.world)).other_histories.at(0).path));
+  const TempFolder elsewhere;
+  must(laptop.snap.save(laptop.world, elsewhere / "quick.snap"));
+  must(laptop.snap.load(laptop.world, elsewhere / "quick.snap"));
+  laptop.autosave(103, 106);
+  CHECK(laptop.kept() == Levels{20, 102, 104, 105, 106});
+}
+
+TEST_CASE_METHOD(TwoMachines, "The other machine's newest save stays when the player goes back to an earlier one") {
+  laptop.autosave(1, 2);
+  desktop.receive(laptop);
+  desktop.resume();
+  desktop.autosave(51, 51);
+  laptop.receive(desktop);
+  CHECK(laptop.resume().empty());
+  must(laptop.snap.load(laptop.world, laptop.path_of(2)));
+  laptop.autosave(3, 6);
+  CHECK(laptop.kept() == Levels{4, 5, 6, 51});
 }
 
 TEST_CASE_METHOD(TwoMachines, "A save that arrives during play is kept, even one that goes on from this machine's") {
@@ -201,11 +257,68 @@ TEST_CASE_METHOD(TwoMachines, "Release 1.0's autosaves of one machine rotate awa
   laptop.restart();
   SECTION("after the latest is loaded") { CHECK(laptop.resume().empty()); }
   SECTION("after an older one is loaded") { must(laptop.snap.load(laptop.world, laptop.path_of(5))); }
-  SECTION("in a new game") {}
   laptop.autosave(21, 22);
   CHECK(laptop.kept() == Levels{9, 21, 22});
   laptop.autosave(23, 23);
   CHECK(laptop.kept() == Levels{21, 22, 23});
+  for (int level = 24; level <= 26; ++level) {
+    laptop.slots = SaveSlots(laptop.snap, laptop.folder.path());
+    laptop.autosave(level, level);
+  }
+  CHECK(laptop.kept() == Levels{24, 25, 26});
+}
+
+TEST_CASE_METHOD(TwoMachines, "Release 1.0's named saves of one machine are of its one history") {
+  for (const int number : {3, 5, 7}) laptop.autosave_as_release_1_0(number, number, 100h - 1h * number);
+  for (const int number : {1, 4, 8, 9})
+    laptop.save_as_release_1_0("named " + std::to_string(number), number, number,
+                               number == 1 ? 0h : 100h - 1h * number);
+  CHECK(laptop.resume().empty());
+  laptop.autosave(21, 23);
+  laptop.restart();
+  must(laptop.snap.load(laptop.world, laptop.path_of(GENERATE(1, 4, 9))));
+  laptop.autosave(24, 26);
+  CHECK(laptop.kept() == Levels{1, 4, 8, 9, 24, 25, 26});
+  CHECK(laptop.resume().empty());
+}
+
+TEST_CASE_METHOD(TwoMachines, "A new game keeps the newest autosave of release 1.0, which may be another machine's") {
+  for (int i = 4; i <= 6; ++i) laptop.autosave_as_release_1_0(i, i, 1h);
+  desktop.mirror(laptop);
+  desktop.autosave(101, 104);
+  CHECK(desktop.kept() == Levels{6, 102, 103, 104});
+  CHECK(desktop.resume() == Levels{6});
+}
+
+TEST_CASE_METHOD(TwoMachines, "The renamed autosaves of release 1.0 are another history") {
+  const bool both_old = GENERATE(false, true);
+  for (int i = 1; i <= 2; ++i) {
+    both_old ? desktop.autosave_as_release_1_0(i, i, 2h) : desktop.autosave(i, i);
+    laptop.autosave_as_release_1_0(i, 100 + i, -1h);
+  }
+  desktop.receive(laptop);
+  CHECK(desktop.resume() == Levels{2});
+  CHECK(level_of(desktop.world) == 102);
+  desktop.autosave(103, 106);
+  CHECK(desktop.kept() == Levels{2, 101, 102, 104, 105, 106});
+}
+
+TEST_CASE_METHOD(TwoMachines, "A later autosave of release 1.0 hides neither of two that have one number") {
+  desktop.autosave_as_release_1_0(1, 1, 3h);
+  for (int i = 1; i <= 2; ++i) laptop.autosave_as_release_1_0(i, 100 + i, 1h);
+  desktop.receive(laptop);
+  CHECK(desktop.resume() == Levels{1, 101});
+  desktop.autosave(103, 106);
+  CHECK(desktop.kept() == Levels{1, 101, 104, 105, 106});
+}
+
+TEST_CASE_METHOD(TwoMachines, "A named save of a machine that is still on release 1.0 is another history") {
+  desktop.autosave(1, 3);
+  laptop.save_as_release_1_0("quick", 4, 101, 0h);
+  desktop.receive(laptop);
+  CHECK(desktop.resume() == Levels{3});
+  desktop.autosave(102, 105);
+  CHECK(desktop.kept() == Levels{3, 101, 103, 104, 105});
 }
 
 TEST_CASE_METHOD(TwoMachines, "The autosaves of a machine that is still on release 1.0 are another history") {
