@@ -22,6 +22,7 @@ ecsnap_library(formatters
     src/keyed_survey.cpp
     src/keyed_writer.cpp
     src/object_digests.cpp
+    src/object_guard.cpp
     src/packed_reader.cpp
     src/packed_writer.cpp
     src/plan.cpp

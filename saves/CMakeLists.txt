@@ -1,7 +1,7 @@
 ecsnap_library(saves
   SOURCES
     src/commit.cpp src/load.cpp src/load_calls.cpp src/merge.cpp src/provenance.cpp src/selection.cpp src/source.cpp
-    src/catch_up.cpp src/layers.cpp src/merged_past.cpp src/world_joins.cpp
+    src/catch_up.cpp src/late_runs.cpp src/layers.cpp src/merged_past.cpp src/row_marks.cpp src/world_joins.cpp
     src/arguments.cpp src/stager.cpp src/stager_pools.cpp src/snapshot.cpp src/snapshotter.cpp
     src/format_filter.cpp
     src/hasher.cpp src/save.cpp src/save_calls.cpp src/world_encoder.cpp src/world_survey.cpp src/write.cpp

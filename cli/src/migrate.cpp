@@ -26,6 +26,7 @@ void summarise(const LoadResult& loaded, const Output& output) {
     print_note(concat("dropped field ", printable(field.path), " of ", printable(field.component)));
   for (const FieldName& field : loaded.rounded_fields)
     print_note(concat("rounded field ", printable(field.path), " of ", printable(field.component)));
+  for (const std::string& warning : loaded.warnings) print_note(warning);
   if (output.standard()) return;
   for (const MigrationInfo& one : loaded.migrations)
     std::cout << "ran " << printable(one.id) << " of " << printable(one.owner) << '\n';

@@ -33,6 +33,10 @@ bool take_part(std::string_view& name, std::string_view& part) noexcept {
   return true;
 }
 
+bool names_rows(std::string_view id) noexcept {
+  return !id.empty() && id.find('#') == std::string_view::npos && id != aside_id && id != due_marks && id != done_marks;
+}
+
 struct MigrationInName {
   bool take(std::string_view& name) noexcept {
     std::string_view number;
@@ -40,13 +44,18 @@ struct MigrationInName {
   }
   bool take_all_of(const PoolInfo& marks) noexcept {
     std::string_view name = marks.instance;
-    return (marks.id == due_marks || marks.id == done_marks) && !marks.resource && take(name) && name.empty();
+    if ((marks.id != due_marks && marks.id != done_marks) || !take(name)) return false;
+    if (name.empty()) return !marks.resource;
+    return marks.id == due_marks && take_part(name, rows_id) && take_part(name, rows_instance) && name.empty() &&
+           names_rows(rows_id);
   }
   [[nodiscard]] MigrationInfo info() const { return {std::string(owner), std::string(id), order}; }
 
   std::string_view owner;
   std::string_view id;
   int order = 0;
+  std::string_view rows_id;  // Empty in the marks of entities.
+  std::string_view rows_instance;
 };
 
 }  // namespace
@@ -63,6 +72,24 @@ std::optional<MigrationInfo> marked_migration(const PoolInfo& pool) {
   MigrationInName migration;
   if (!migration.take_all_of(pool)) return std::nullopt;
   return migration.info();
+}
+
+PoolInfo row_marks_for(const MigrationInfo& migration, const PoolInfo& rows) {
+  PoolInfo pool = marks_for(migration, false);
+  pool.resource = rows.resource;
+  put_part(pool.instance, rows.id);
+  put_part(pool.instance, rows.instance);
+  return pool;
+}
+
+std::optional<PoolInfo> marked_rows(const PoolInfo& pool) {
+  MigrationInName name;
+  if (!name.take_all_of(pool) || name.rows_id.empty()) return std::nullopt;
+  return PoolInfo{std::string(name.rows_id), std::string(name.rows_instance), pool.resource};
+}
+
+std::optional<MigrationInfo> migration_of_entities(const PoolInfo& pool) {
+  return marked_rows(pool) ? std::nullopt : marked_migration(pool);
 }
 
 std::string aside_name(std::string_view id, std::string_view instance, const OwnPast& past, std::size_t number) {
@@ -86,8 +113,7 @@ std::optional<Aside> read_aside(const PoolInfo& stored) {
   std::string_view instance;
   std::string_view word;
   if (!take_part(name, id) || !take_part(name, instance) || !take_part(name, word)) return std::nullopt;
-  if (id.empty() || id.find('#') != std::string_view::npos || id == aside_id || id == due_marks || id == done_marks)
-    return std::nullopt;
+  if (!names_rows(id)) return std::nullopt;
   Aside aside{stored, {}};
   aside.pool.id = id;
   aside.pool.instance = instance;

@@ -66,21 +66,32 @@ std::shared_ptr<void> SharedGraph::make(const TypeInfo& type, Adopt adopt) {
   return object;
 }
 
+void SharedGraph::renew(std::size_t number) {
+  nodes_[number].first_edge = none;
+  refill(number);
+}
+
 // Nothing can set the weak pointer in `enable_shared_from_this` again. It is all that the class holds, so it is moved
 // out and back in.
-void SharedGraph::renew(std::size_t number) {
-  Node& node = nodes_[number];
+void SharedGraph::refill(std::size_t number) {
+  const Node& node = nodes_[number];
   const auto link_of = node.type->data().owner_link;
   auto* const link = link_of == nullptr ? nullptr : static_cast<std::byte*>(link_of(node.home->memory.data()));
   std::array<std::byte, sizeof(std::weak_ptr<void>)> held{};
   const auto swap_link = [&] {
     if (link != nullptr) std::swap_ranges(held.begin(), held.end(), link);
   };
-  node.first_edge = none;
   swap_link();
   node.home->empty();
   node.home->fill(*node.type);
   swap_link();
+}
+
+std::map<const void*, std::size_t> SharedGraph::numbers() const {
+  std::map<const void*, std::size_t> found;
+  for (std::size_t number = 0; number < nodes_.size(); ++number)
+    if (!nodes_[number].object.expired()) found.emplace(nodes_[number].home->memory.data(), number);
+  return found;
 }
 
 void SharedGraph::add_edge(std::size_t owner, std::size_t owned) {

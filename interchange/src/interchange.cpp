@@ -63,7 +63,15 @@ Result<LoadResult> load_import(const Snapshotter& snap, const WorldRef& world, c
     const auto is_its_pool = [&](std::string_view key) { return key.substr(0, key.find('#')) == suspect.id; };
     if (std::ranges::any_of(loaded->unknown_pools, is_its_pool)) warnings.push_back(std::move(suspect.warning));
   }
-  loaded->warnings = std::move(warnings);
+  if (loaded->warnings.empty()) {
+    loaded->warnings = std::move(warnings);
+  } else {
+    // Without the memory for both lists, those of the migrations stay.
+    (void)detail::guarded([&]() -> Result<void> {
+      std::ranges::move(warnings, std::back_inserter(loaded->warnings));
+      return {};
+    });
+  }
   return loaded;
 }
 

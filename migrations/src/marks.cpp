@@ -20,8 +20,7 @@ Pool& add_twin(PoolSet& pools, const Pool& like) {
   return pool;
 }
 
-void note_missed(PoolSet& pools, Pool& pool, const MigrationInfo& migration, const std::vector<bool>& lacking) {
-  const auto lacks = [&](std::uint32_t slot) -> bool { return lacking[slot]; };
+void note_missed(PoolSet& pools, Pool& pool, const MigrationInfo& migration, const auto& lacks) {
   if (std::ranges::none_of(pool.owners(), lacks)) return;
   if (std::ranges::all_of(pool.owners(), lacks)) return pool.kept->past.due.push_back(migration);
   Pool& behind = add_twin(pools, pool);
@@ -49,10 +48,34 @@ std::vector<bool> slots_lacking(const World& world, const MigrationInfo& migrati
   const WorldState& state = state_of(world);
   std::vector<bool> lacking(state.entities.slot_count(), !includes(state.provenance.migrations, migration));
   for (const auto& pool : state.pools.all()) {
-    if (!are_marks_of(*pool, migration)) continue;
+    if (!are_marks_of(*pool, migration) || marked_rows(pool->kept->info)) continue;
     for (const std::uint32_t slot : pool->owners()) lacking[slot] = pool->kept->info.id == due_marks;
   }
   return lacking;
+}
+
+std::vector<Pool*> pools_of(const PoolSet& pools, const ComponentRegistry& components, const PoolInfo& key) {
+  const Component* component = table_of(components).find(key.id);
+  std::vector<Pool*> found;
+  for (const auto& pool : pools.all()) {
+    if (pool->resource() != key.resource || (pool->kept ? pool->kept->info.instance : pool->instance()) != key.instance)
+      continue;
+    const bool same = component == nullptr ? pool->kept && pool->kept->info.id == key.id
+                      : pool->kept         ? table_of(components).find(pool->kept->info.id) == component
+                                           : pool->id() == component->type->id;
+    if (same) found.push_back(pool.get());
+  }
+  return found;
+}
+
+void note_marked_rows(PoolSet& pools, const ComponentRegistry& components, const Pool& marks) {
+  const auto rows = marked_rows(marks.kept->info);
+  const auto migration = marked_migration(marks.kept->info);
+  if (!rows || !migration) return;
+  for (Pool* pool : pools_of(pools, components, *rows)) {
+    if (pool->kept && !includes(pool->kept->past.due, *migration))
+      note_missed(pools, *pool, *migration, [&](std::uint32_t slot) { return marks.find(slot) != nullptr; });
+  }
 }
 
 void record_run(World& world, const ComponentRegistry& components, const MigrationInfo& migration) {
@@ -61,12 +84,15 @@ void record_run(World& world, const ComponentRegistry& components, const Migrati
   const std::vector<bool> lacked = slots_lacking(world, migration);
   for (std::size_t i = 0, end = state.pools.all().size(); i < end; ++i) {
     Pool& pool = *state.pools.all()[i];
-    if (are_marks_of(pool, migration)) pool.truncate(0);
+    if (are_marks_of(pool, migration)) {
+      note_marked_rows(state.pools, components, pool);
+      pool.truncate(0);
+    }
     if (!pool.kept || table_of(components).find(pool.kept->info.id) == nullptr) continue;
     OwnPast& past = pool.kept->past;
     if (includes(past.due, migration) || includes(past.done, migration)) continue;
     if (!pool.resource()) {
-      note_missed(state.pools, pool, migration, lacked);
+      note_missed(state.pools, pool, migration, [&](std::uint32_t slot) -> bool { return lacked[slot]; });
     } else if (!had) {
       past.due.push_back(migration);
     }

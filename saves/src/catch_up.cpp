@@ -3,41 +3,29 @@
 #include "catch_up.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "late_runs.hpp"
 #include "provenance.hpp"
+#include "row_marks.hpp"
 
 namespace ecsnap::detail {
 namespace {
 
-/// Notes a type that a migration asks for and that is not registered.
-class UnknownTypeWatcher final : public PoolSet::IWatcher {
- public:
-  explicit UnknownTypeWatcher(const ComponentRegistry& components) noexcept : components_(table_of(components)) {}
-
-  void missed(TypeId type) noexcept override {
-    if (type != TypeId::of<Record>() && components_.find(type) == nullptr) found = &key_of(type);
-  }
-
-  std::atomic<const TypeKey*> found = nullptr;  // A migration may read on many threads.
-
- private:
-  const ComponentTable& components_;
-};
-
 class CatchUp {
  public:
-  CatchUp(const SnapshotterState& state, Stager::Staged& staged, Budget& budget, bool tool,
-          std::vector<MigrationInfo>& ran)
+  CatchUp(const SnapshotterState& state, Stager::Staged& staged, Budget& budget, const LoadOptions& options,
+          LoadResult& result)
       : state_(state),
         world_(staged.world),
         pools_(state_of(world_).pools),
         layers_(staged.layers),
         budget_(budget),
-        ran_(ran),
+        ran_(result.migrations),
+        marks_(state.components, budget),
+        late_(state, staged, budget, options.context, result.warnings),
         registered_(MigrationAccess::in_order(state.migrations)),
-        watches_(tool && std::ranges::any_of(pools_.all(), [](const auto& pool) {
+        watches_(options.allow_newer_migrations && std::ranges::any_of(pools_.all(), [](const auto& pool) {
                    return pool->kept && pool->size() != 0 && !pool->kept->held && !is_marks(pool->kept->info);
                  })) {}
 
@@ -46,7 +34,15 @@ class CatchUp {
     const std::shared_ptr<SharedStore> shared = state_of(world_).shared;
     const Rollback put_back([&] { state_of(world_).shared = shared; });
     rename_marks();
+    ECSNAP_TRY_VALUE(overlaps, late_.overlaps(world_, LateRuns::held_in(world_)));
+    ECSNAP_TRY(marks_.gather(pools_, layers_, state_.migrations.list()));
     ECSNAP_TRY(gather_layers());
+    ECSNAP_TRY(run_all());
+    return late_.drop_overlaps(world_, LateRuns::held_in(world_), overlaps, "a migration");
+  }
+
+ private:
+  Result<void> run_all() {
     for (Layer& layer : layers_)
       if (names_any(layer.past.due, registered_)) ECSNAP_TRY(run_on_layer(layer));
 
@@ -60,13 +56,12 @@ class CatchUp {
       return std::ranges::any_of(layers_, [&](const Layer& layer) { return includes(layer.past.done, one.info); });
     });
     for (std::span<const NamedMigration> left = order;; left = left.subspan(1)) {
-      join_layers([&](const Layer& layer) { return !names_any(layer.past.done, left); });
+      ECSNAP_TRY(join_layers([&](const Layer& layer) { return !names_any(layer.past.done, left); }));
       if (left.empty()) return {};
       ECSNAP_TRY(run_on_entities(left.front(), !is_recorded(left.front())));
     }
   }
 
- private:
   static bool names_any(const std::vector<MigrationInfo>& names, std::span<const NamedMigration> migrations) {
     return std::ranges::any_of(migrations, [&](const NamedMigration& one) { return includes(names, one.info); });
   }
@@ -85,7 +80,9 @@ class CatchUp {
       const auto marked = marked_migration(pool->kept->info);
       if (!marked) continue;
       const MigrationInfo today = under_todays_ids(state_, {*marked}).front();
-      if (today.id != marked->id) pool->kept->info.instance = marks_for(today, false).instance;
+      if (today.id == marked->id) continue;
+      const auto rows = marked_rows(pool->kept->info);
+      pool->kept->info.instance = (rows ? row_marks_for(today, *rows) : marks_for(today, false)).instance;
     }
     for (Layer& layer : layers_) rename(layer.past);
   }
@@ -122,13 +119,19 @@ class CatchUp {
   }
 
   template <class Ready>
-  void join_layers(Ready ready) {
+  Result<void> join_layers(Ready ready) {
     for (Layer& layer : layers_) {
       if (!ready(layer)) continue;
       drop_dead_rows(layer);
-      join_layer(world_, layer);
+      if (!layer.past.done.empty()) {
+        std::vector<Hidden> ahead;
+        add_hidden(layer.pools, world_.entities(), ahead);
+        ECSNAP_TRY(late_.drop_overlaps(world_, ahead, {}, "a migration"));
+      }
+      ECSNAP_TRY(marks_.join(world_, layer));
     }
     std::erase_if(layers_, ready);
+    return {};
   }
 
   // The migrations see the layer's rows alone, since the other components of their entities have had them.
@@ -141,14 +144,25 @@ class CatchUp {
         for (const std::uint32_t slot : pool->owners()) shown[slot] = true;
     for (const auto& pool : pools_.all()) ECSNAP_TRY(budget_.charge(Cost::work, pool->size()));
     ECSNAP_TRY_VALUE(part, WorldPart::of(world_, std::move(shown)));
+    ECSNAP_TRY_VALUE(debts, marks_.debts(pools_, layer.pools));
     std::swap(state_of(part.world).pools, layer.pools);
-    for (const NamedMigration& one : registered_)
-      if (includes(layer.past.due, one.info)) ECSNAP_TRY(run_one(one, part.world));
+    std::vector<Hidden> hidden;
+    add_hidden(pools_, world_.entities(), hidden);
+    for (const Layer& other : layers_) add_hidden(other.pools, first_entities_, hidden);
+    ECSNAP_TRY_VALUE(overlaps, late_.overlaps(part.world, hidden));
+    std::string names;
+    for (const NamedMigration& one : registered_) {
+      if (!includes(layer.past.due, one.info)) continue;
+      ECSNAP_TRY(run_late(one, part.world, hidden));
+      names += concat(names.empty() ? "migration " : " or ", quote(one.info.id));
+    }
+    ECSNAP_TRY(late_.drop_overlaps(part.world, hidden, overlaps, names));
     ECSNAP_TRY(part.give_back());
     std::swap(state_of(part.world).pools, layer.pools);
-    layer.past = {};
-    join_layer(world_, layer);
-    return {};
+    ECSNAP_TRY(marks_.pass_on(debts, pools_, layer.pools, true));
+    std::erase_if(layer.past.due, [&](const MigrationInfo& one) { return names_any({one}, registered_); });
+    layer.past.done.clear();
+    return marks_.join(world_, layer);
   }
 
   // The resources are the world's own, so they have only a migration that is new to the world.
@@ -157,30 +171,36 @@ class CatchUp {
     if (!is_new && std::ranges::none_of(pools_.all(), has_marks)) return {};
     std::vector<bool> lacking = slots_lacking(world_, migration.info);
     const auto lacks = [&](std::uint32_t slot) -> bool { return lacking[slot]; };
+    ECSNAP_TRY_VALUE(debts, marks_.debts(pools_, pools_));
     if (is_new && std::ranges::all_of(world_.entities().live(), lacks)) {
-      ECSNAP_TRY(run_one(migration, world_));
+      TypeWatcher watcher;
+      ECSNAP_TRY(run_one(migration, world_, watches(migration) ? &watcher : nullptr));
     } else if (is_new || std::ranges::any_of(world_.entities().live(), lacks)) {
       ECSNAP_TRY(charge_pass());
       ECSNAP_TRY_VALUE(part, WorldPart::of(world_, std::move(lacking)));
       part.take_rows(is_new);
-      ECSNAP_TRY(run_with_marks(migration, part.world));
+      std::vector<Hidden> hidden;
+      if (!is_new) add_hidden(pools_, world_.entities(), hidden);
+      std::erase_if(hidden, [](const Hidden& one) { return !one.pool->resource(); });
+      ECSNAP_TRY(run_with_marks(migration, part.world, hidden));
+      ECSNAP_TRY(late_.drop_overlaps(part.world, hidden, {}, "migration " + quote(migration.info.id)));
       if (const auto back = part.give_back(); !back)
         return failure(back.error().within("migration " + quote(migration.info.id)));
     }
     record_run(world_, state_.components, migration.info);
-    return {};
+    return marks_.pass_on(debts, pools_, pools_, false);
   }
 
   // An entity that the migration makes is as old as those that it was given, so it gets the marks that they all have.
-  Result<void> run_with_marks(const NamedMigration& migration, World& part) {
+  Result<void> run_with_marks(const NamedMigration& migration, World& part, std::span<const Hidden> hidden) {
     std::vector<std::pair<PoolInfo, std::uint32_t>> common;
     for (const auto& pool : state_of(part).pools.all()) {
-      if (pool->kept && is_marks(pool->kept->info) && pool->size() == part.size() &&
+      if (pool->kept && migration_of_entities(pool->kept->info) && pool->size() == part.size() &&
           pool->kept->info.schema == Schema()) {
         common.emplace_back(pool->kept->info, pool->kept->twin);
       }
     }
-    ECSNAP_TRY(run_one(migration, part));
+    ECSNAP_TRY(run_late(migration, part, hidden));
     for (const auto& [info, twin] : common) {
       Pool& marks = state_of(part).pools.assure_kept(info, twin);
       for (const std::uint32_t slot : part.entities().live()) {
@@ -191,14 +211,24 @@ class CatchUp {
     return {};
   }
 
-  Result<void> run_one(const NamedMigration& migration, World& world) {
-    UnknownTypeWatcher watcher(state_.components);
-    if (watches_ && !migration.info.owner.empty()) state_of(world).pools.watcher = &watcher;
+  Result<void> run_late(const NamedMigration& migration, World& part, std::span<const Hidden> hidden) {
+    return late_.run(migration.info, part, hidden,
+                     [&](TypeWatcher& watcher) { return run_one(migration, part, &watcher); });
+  }
+
+  [[nodiscard]] bool watches(const NamedMigration& migration) const {
+    return watches_ && !migration.info.owner.empty();
+  }
+
+  Result<void> run_one(const NamedMigration& migration, World& world, TypeWatcher* watcher) {
+    state_of(world).pools.watcher = watcher;
     const Rollback stop([&] { state_of(world).pools.watcher = nullptr; });
     Result<void> done = MigrationAccess::run(migration, world);
-    if (const TypeKey* type = watcher.found) {
+    if (watcher != nullptr && !watcher->whole()) return fail(ErrorCode::out_of_memory, "out of memory");
+    for (const TypeId type : watches(migration) ? watcher->types() : std::span<const TypeId>()) {
+      if (table_of(state_.components).find(type) != nullptr) continue;
       return fail(ErrorCode::migration, "migration ", quote(migration.info.id), " of ",
-                  owner_name(migration.info.owner), " uses ", TypeId(*type).name(),
+                  owner_name(migration.info.owner), " uses ", type.name(),
                   ", which is not registered here, so it cannot see those values; ",
                   "load the save in the game, which runs it");
     }
@@ -212,6 +242,8 @@ class CatchUp {
   std::vector<Layer>& layers_;
   Budget& budget_;
   std::vector<MigrationInfo>& ran_;
+  RowMarks marks_;
+  LateRuns late_;
   std::vector<NamedMigration> registered_;
   bool watches_;
   EntityTable first_entities_;  // Whose slots the layers' rows are in.
@@ -219,9 +251,9 @@ class CatchUp {
 
 }  // namespace
 
-Result<void> catch_up(const SnapshotterState& state, Stager::Staged& staged, Budget& budget, bool tool,
-                      std::vector<MigrationInfo>& ran) {
-  return CatchUp(state, staged, budget, tool, ran).run();
+Result<void> catch_up(const SnapshotterState& state, Stager::Staged& staged, Budget& budget, const LoadOptions& options,
+                      LoadResult& result) {
+  return CatchUp(state, staged, budget, options, result).run();
 }
 
 }  // namespace ecsnap::detail

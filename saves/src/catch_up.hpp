@@ -4,9 +4,10 @@
 
 namespace ecsnap::detail {
 
-/// Gives each value of a staged world the registered migrations that it lacks, and no others, and appends each run to
-/// `ran`. In a `tool`, a plugin's migration fails if it asks for a type that may be among the unknown pools.
-[[nodiscard]] Result<void> catch_up(const SnapshotterState& state, Stager::Staged& staged, Budget& budget, bool tool,
-                                    std::vector<MigrationInfo>& ran);
+/// Gives each value of a staged world the registered migrations that it lacks, and no others, and adds the runs and
+/// their warnings to `result`. With `allow_newer_migrations`, which tools set, a plugin's migration fails if it asks
+/// for a type that may be among the unknown pools.
+[[nodiscard]] Result<void> catch_up(const SnapshotterState& state, Stager::Staged& staged, Budget& budget,
+                                    const LoadOptions& options, LoadResult& result);
 
 }  // namespace ecsnap::detail

@@ -27,8 +27,11 @@ Result<void> check_fits_format_1_0(const Catalog& catalog) {
                 "; use format 1.1, or first load the world where the game has all of its plugins");
   };
   for (const PoolInfo& pool : catalog.pools) {
-    if (const auto marked = marked_migration(pool))
-      return refuse("only some entities have had migration ", quote(marked->id), " of ", owner_name(marked->owner));
+    if (const auto marked = marked_migration(pool)) {
+      const auto rows = marked_rows(pool);
+      return refuse(rows ? "some rows of " + name_of(*rows) + " lack" : "only some entities have had", " migration ",
+                    quote(marked->id), " of ", owner_name(marked->owner));
+    }
     if (const auto aside = read_aside(pool))
       return refuse("some rows of ", name_of(aside->pool), " have another layout or have had other migrations");
   }

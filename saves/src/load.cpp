@@ -6,6 +6,7 @@
 #include "catch_up.hpp"
 #include "ecsnap/saves/scene.hpp"
 #include "provenance.hpp"
+#include "row_marks.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
 #include "slot_keys.hpp"
@@ -182,14 +183,16 @@ Result<void> Load::settle(Stager::Staged& staged) {
   }
   provenance.partial_source = partial_source_;
   if (migrates_[staged.number]) {
-    ECSNAP_TRY(catch_up(state_, staged, budget, options_.allow_newer_migrations, stager.result.migrations));
+    ECSNAP_TRY(catch_up(state_, staged, budget, options_, stager.result));
   }
   // What is left differs from the world only in migrations that this program does not have.
-  for (Layer& layer : staged.layers) join_layer(world, layer);
+  RowMarks marks(state_.components, budget);
+  for (Layer& layer : staged.layers) ECSNAP_TRY(marks.join(world, layer));
   staged.layers.clear();
   forget_deleted_marks(state_, world);
   ECSNAP_TRY(settle_unknown(world, staged.number));
-  return narrow(world);
+  ECSNAP_TRY(narrow(world));
+  return marks.tidy(state_of(world).pools);
 }
 
 Result<void> Load::settle_unknown(World& world, std::uint32_t number) {

@@ -147,7 +147,7 @@ Result<void> check_kept(const WorldState& live, const WorldState& added) {
 void describe_copy(World& source, const ComponentRegistry& components, MergeResult& result) {
   PoolSet& pools = state_of(source).pools;
   for (const auto& pool : pools.all()) {
-    if (pool->size() == 0) continue;
+    if (pool->size() == 0 || (pool->kept && is_marks(pool->kept->info))) continue;
     const std::string key = pool->kept ? pool->kept->info.key()
                                        : PoolInfo{std::string(components.id_of(pool->id())), pool->instance()}.key();
     if (pool->resource()) result.skipped_resources.push_back(key);

@@ -61,7 +61,7 @@ Result<void> invert_marks(World& added, const std::vector<MigrationInfo>& differ
   PoolSet& pools = state_of(added).pools;
   std::multimap<MigrationInfo, Pool*, ByIdentity> old_marks;
   for (const auto& pool : pools.all())
-    if (auto marked = pool->kept ? marked_migration(pool->kept->info) : std::nullopt)
+    if (auto marked = pool->kept ? migration_of_entities(pool->kept->info) : std::nullopt)
       old_marks.emplace(std::move(*marked), pool.get());
   const EntityTable& entities = added.entities();
   for (const MigrationInfo& migration : differing) {

@@ -17,7 +17,7 @@ Result<void> WorldEncoder::join_sources() {
     if (kept == nullptr || kept->held) continue;
     if (const Component* component = table_of(state_->components).find(kept->info.id))
       registered_late.insert(component);
-    if (auto migration = marked_migration(kept->info); migration && kept->info.id == due_marks)
+    if (auto migration = migration_of_entities(kept->info); migration && kept->info.id == due_marks)
       marked.push_back(std::move(*migration));
   }
 

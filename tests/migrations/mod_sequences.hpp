@@ -83,10 +83,11 @@ class ModSequence {
     const auto serial = [&] { return *serials.insert(++serials_).first; };
     World world;
     if (with_resource) world.set_resource(Gold{maker.gold(serial())});
+    if (with_resource && maker.a != 0) world.set_resource(Brain{maker.gold(serial()), std::make_unique<Trader>()});
     for (int i = version_up_to(2); i >= 0; --i) {
       const Entity entity = world.create();
       world.add(entity, Gold{maker.gold(serial())});
-      Brain& brain = *world.add(entity, Brain{maker.brain(serial()), nullptr});
+      Brain& brain = *world.add(entity, Brain{maker.gold(serial()), nullptr});
       if (maker.a != 0 && random_.one_in(2)) brain.ai = std::make_unique<Trader>();
       for (const char mod : {'a', 'b'})
         if (maker.mod(mod) != 0 && random_.one_in(3)) give_pet<InWorld>(world, entity, mod, maker.mod(mod), serial());
@@ -233,14 +234,14 @@ class ModSequence {
     world.each<NamedPet<'a'>>(note('a'));
     world.each<NamedPet<'b'>>(note('b'));
     if (const Gold* treasury = world.resource<Gold>()) note('g')(Entity{}, *treasury);
+    if (const Brain* director = world.resource<Brain>()) note('m')(Entity{}, *director);
 
     std::set<int> serials;
     std::string wrong;
     for (const auto& [serial, value] : found_) {
       serials.insert(serial);
-      const std::string all = value.kind == 'g'   ? final_setup.gold().had
-                              : value.kind == 'm' ? final_setup.brain().had
-                                                  : names(value.kind, last_version);
+      const std::string all =
+          value.kind == 'g' || value.kind == 'm' ? final_setup.gold().had : names(value.kind, last_version);
       if (words(value.had) != words(all))
         wrong += value.kind + (" of " + to_string(value.entity)) + ": " + value.had + '\n';
     }

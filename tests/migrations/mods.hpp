@@ -32,7 +32,7 @@ struct Trader : Ai {
 };
 ECSNAP_FIELDS(Trader, ECSNAP_BASE(Ai), goods);
 
-/// The game's, and reached by its migrations and by those of mod 'a'.
+/// The game's, and reached by every migration. Without mod 'a', a row that has a trader is held.
 struct Brain {
   Log log;
   std::unique_ptr<Ai> ai;
@@ -72,6 +72,7 @@ void add_migrations(MigrationRegistry& migrations, char owner, int version) {
       const auto sign = [&](Entity, auto& value) { value.log.had += name + ' '; };
       (world.each<Types>(sign), ...);
       if (Gold* treasury = world.resource<Gold>()) sign({}, *treasury);
+      if (Brain* director = world.resource<Brain>()) sign({}, *director);
     });
   }
 }
@@ -103,12 +104,8 @@ template <class Ecs, char Mod, int Version>
 void register_mod(PluginHost& host) {
   using Own = std::conditional_t < Version<3, Pet<Mod>, NamedPet<Mod>>;
   Ecs::template add_type<Own>(host.components(), std::string("pet.") + Mod);
-  if constexpr (Mod == 'a') {
-    host.components().add_derived<Trader, Ai>("a.trader");
-    add_migrations<Gold, Own, Brain>(host.migrations(), Mod, Version);
-  } else {
-    add_migrations<Gold, Own>(host.migrations(), Mod, Version);
-  }
+  if constexpr (Mod == 'a') host.components().add_derived<Trader, Ai>("a.trader");
+  add_migrations<Gold, Own, Brain>(host.migrations(), Mod, Version);
 }
 
 template <class Ecs = InWorld>
@@ -129,7 +126,6 @@ struct Setup {
   int& mod(char name) { return name == 'a' ? a : b; }
   /// What a value that this setup makes counts as having had.
   [[nodiscard]] Log gold(int serial = 0) const { return {serial, names('g', game) + names('a', a) + names('b', b)}; }
-  [[nodiscard]] Log brain(int serial = 0) const { return {serial, names('g', game) + names('a', a)}; }
 };
 
 template <class Ecs = InWorld>

@@ -86,7 +86,7 @@ def _pool(data: Cursor) -> Pool:
     stable_id, instance, *_ = [*key, b"", b""]
     require(stable_id != b"" and b"#" not in stable_id, "a stable id is not empty and has no #")
     flags = data.flags(3 | OF_PAST | HAS_HINTS)
-    marks = not flags & 1 and is_marks(stable_id, instance)
+    marks = is_marks(stable_id, instance, bool(flags & 1))
     known = marks or is_aside(stable_id, instance)
     require(known or not flags & OF_PAST, "a pool about migrations has a known name", "newer")
     return Pool(

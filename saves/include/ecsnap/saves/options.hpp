@@ -137,7 +137,8 @@ struct LoadResult {
   std::vector<Entity> entities;
   /// The ids of the classes that nothing registers, whose rows were kept or whose pointers are null.
   std::vector<std::string> unknown_classes;
-  /// What may be a mistake in JSON that loaded all the same, such as an id that is nearly a registered one.
+  /// What a migration of only some values could not see or could not keep, with each dropped value. Also what may be a
+  /// mistake in JSON that loaded all the same, such as an id that is nearly a registered one.
   std::vector<std::string> warnings;
 };
 

@@ -20,6 +20,13 @@ inline constexpr std::string_view done_marks = "ecsnap.done";
 /// The migration of such a pool. Empty for any other.
 [[nodiscard]] std::optional<MigrationInfo> marked_migration(const PoolInfo& pool);
 
+/// Marks the rows of one pool, or one resource, that lack a migration which their entities have had.
+[[nodiscard]] PoolInfo row_marks_for(const MigrationInfo& migration, const PoolInfo& rows);
+/// The key of the pool whose rows are marked. Empty for the marks of entities, and for any other pool.
+[[nodiscard]] std::optional<PoolInfo> marked_rows(const PoolInfo& pool);
+/// As `marked_migration`, but only for the marks of entities.
+[[nodiscard]] std::optional<MigrationInfo> migration_of_entities(const PoolInfo& pool);
+
 /// Where the rows of one pool have had other migrations than their entities.
 struct OwnPast {
   std::vector<MigrationInfo> due;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -29,6 +30,10 @@ class SharedGraph {
   void add_edge(std::size_t owner, std::size_t owned);
   /// Makes an object a default one again, in its place and with its owners.
   void renew(std::size_t number);
+  /// Likewise, for an object that is about to own the same objects again.
+  void refill(std::size_t number);
+  /// The number of each object that is alive, by its address.
+  [[nodiscard]] std::map<const void*, std::size_t> numbers() const;
   /// Leaves the objects to a live world, where they may come to point anywhere.
   void forget() noexcept;
 
