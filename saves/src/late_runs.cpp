@@ -26,7 +26,7 @@ std::string text_of_row(const Pool& pool, std::uint32_t slot, const Surroundings
   if (component != nullptr && component->codec) {
     Budget unlimited(no_limits);
     AnyObject objects;
-    KeptData form{.info = {.schema = component->schema}, .limits = around.budget.limits()};
+    KeptData form{.info = {.id = {}, .schema = component->schema}, .limits = around.budget.limits()};
     ValueWriter out({unlimited, around.components, around.context, &objects});
     out.keys = &form.keys;
     out.scratch = true;
@@ -175,12 +175,13 @@ Result<void> LateRuns::each_overlap(World& seen, std::span<const Hidden> hidden,
 
 Result<std::set<RowName>> LateRuns::overlaps(World& seen, std::span<const Hidden> hidden) {
   std::set<RowName> found;
-  ECSNAP_TRY(each_overlap(seen, hidden, [&](Pool& pool, std::vector<std::uint32_t>& slots) -> Result<void> {
+  const auto note = [&](const Pool& pool, const std::vector<std::uint32_t>& slots) -> Result<void> {
     const PoolInfo key = pool_key(pool, state_.components);
     ECSNAP_TRY(around_.budget.charge(Cost::memory_bytes, slots.size() * (128 + key.id.size() + key.instance.size())));
     for (const std::uint32_t slot : slots) found.insert(row_name(key, slot));
     return {};
-  }));
+  };
+  ECSNAP_TRY(each_overlap(seen, hidden, note));
   return found;
 }
 
