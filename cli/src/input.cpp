@@ -52,6 +52,11 @@ Result<SnapshotInfo> Input::info() {
   return info_of(whole);
 }
 
+Result<SalvageResult> Input::salvage(MemoryBackend& out) const {
+  if (name_ == "-") return named(detail::salvage_snapshot(StreamBackend(std::cin), out, limits_, output_format()));
+  return detail::salvage_snapshot(path(), out, limits_, output_format());
+}
+
 Result<SnapshotInfo> Input::info_of(detail::Document& document) const {
   if (origin_.info) return *origin_.info;
   ECSNAP_TRY_VALUE(captured, named(capture_document(document, limits_)));

@@ -22,6 +22,8 @@ class Input {
   [[nodiscard]] Result<Snapshot> snapshot();
   /// What `info_of` gives, without decoding a binary file.
   [[nodiscard]] Result<SnapshotInfo> info();
+  /// Writes what is whole in a damaged snapshot to `out`.
+  [[nodiscard]] Result<SalvageResult> salvage(MemoryBackend& out) const;
 
   /// After `document`: the input's own if it is a snapshot, and otherwise that of its conversion with the defaults.
   [[nodiscard]] Result<SnapshotInfo> info_of(detail::Document& document) const;

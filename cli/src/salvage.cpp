@@ -102,10 +102,8 @@ Result<void> salvage(const Input& file, const std::string& out, bool as_json) {
   ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
   ECSNAP_TRY(check_not_input(file, output));
   const Snapshotter snap = snapshotter_with(file.limits());
-  const SalvageOptions options{.format = file.output_format()};
   MemoryBackend valid;
-  ECSNAP_TRY_VALUE(result, file.name() == "-" ? file.named(snap.salvage(StreamBackend(std::cin), valid, options))
-                                              : snap.salvage(file.path(), valid, options));
+  ECSNAP_TRY_VALUE(result, file.salvage(valid));
   if (output.binary()) {
     ECSNAP_TRY(write_to(out, [&](ISnapshotBackend& to) -> Result<void> {
       to.write_bytes(valid.bytes());

@@ -6,17 +6,20 @@
 namespace ecsnap::cli {
 namespace {
 
-Error with_advice(const Error& error, const detail::Origin& origin) {
+// It tries the salvage, so as not to advise one that fails. A pipe cannot be read again for that.
+Error with_advice(const Error& error, const Input& file) {
   const bool damaged = error.code == ErrorCode::corrupt || error.code == ErrorCode::truncated;
-  if (!damaged || !origin.info || origin.gzipped) return error;
+  if (!damaged || !file.origin().info) return error;
+  if (std::error_code unknown; file.name() == "-" || !std::filesystem::is_regular_file(file.path(), unknown))
+    return {error.code, error.message() + "; if any part is whole, 'ecsnap salvage' recovers it"};
+  if (MemoryBackend recovered; !file.salvage(recovered)) return error;
   return {error.code, error.message() + "; 'ecsnap salvage' recovers what is whole"};
 }
 
 }  // namespace
 
 Result<void> verify(Input file) {
-  ECSNAP_TRY_VALUE(document,
-                   file.document().map_error([&](const Error& error) { return with_advice(error, file.origin()); }));
+  ECSNAP_TRY_VALUE(document, file.document().map_error([&](const Error& error) { return with_advice(error, file); }));
   std::uint64_t entities = 0;
   std::uint64_t values = 0;
   for (const detail::Document::Part& part : document.worlds) {

@@ -229,10 +229,10 @@ class Binder {
     // Format 1.0 has no hint to tell a bitset from a u64, so that is taken for an unchanged one.
     const std::size_t width = node.kind == Kind::boolean ? 1 : 8 * scalar_size(node.kind);
     const bool known = node.kind != Kind::u64 || node.hint == guard_hint::number;
-    const std::size_t bits = bits_of(node.hint).value_or(known ? width : 0);
-    if (const auto own_bits = bits_of(data.hint); own_bits && bits > *own_bits) {
+    const std::size_t bits = hint::bits_of(node.hint).value_or(known ? width : 0);
+    if (const auto own_bits = hint::bits_of(data.hint); own_bits && bits > *own_bits) {
       risk(place, concat("is stored with ", bits, " bits, and not every value fits ", *own_bits));
-    } else if (!widens(node.kind, own) && (own_bits || !holds_bits(bits_of(node.hint), own))) {
+    } else if (!widens(node.kind, own) && (own_bits || !holds_bits(hint::bits_of(node.hint), own))) {
       risk(place, concat("is stored as ", to_string(node.kind), ", and not every value fits ", to_string(own)));
     }
     if (node.kind != data.kind) return add_step(plan, Step::Op::convert, &type, place);
@@ -318,8 +318,8 @@ class Binder {
     const Schema::Node& node = schema_.node(place.node);
     const bool any_count = node.kind == Kind::list || node.kind == Kind::string;
     const std::size_t count = node.kind == Kind::tuple ? node.members.size() : node.count;
-    const auto own_bits = bits_of(data.hint);
-    const bool too_many_bits = own_bits && bits_of(node.hint).value_or(0) > *own_bits;
+    const auto own_bits = hint::bits_of(data.hint);
+    const bool too_many_bits = own_bits && hint::bits_of(node.hint).value_or(0) > *own_bits;
     const bool too_long = data.kind != Kind::list && (any_count || count > Places(type).count());
     const bool too_wide = node.kind == Kind::string && data.item.get().kind() == Kind::i8;
     if (too_many_bits || too_long || too_wide)

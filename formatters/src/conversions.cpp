@@ -203,10 +203,6 @@ const TypeInfo& stored_type(const TypeInfo& type) {
 
 bool is_text(const TypeData& data) noexcept { return data.kind == Kind::string || data.hint == hint::text; }
 
-std::optional<std::size_t> bits_of(std::string_view hint) noexcept {
-  return hint.starts_with(hint::bits) ? parse_whole<std::size_t>(hint.substr(hint::bits.size())) : std::nullopt;
-}
-
 bool widens(Kind from, Kind to) noexcept {
   const auto is_signed = [](Kind kind) { return (static_cast<int>(kind) - static_cast<int>(Kind::i8)) % 2 == 0; };
   if (from == to || from == Kind::boolean) return true;

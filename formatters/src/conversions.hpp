@@ -61,8 +61,6 @@ enum class Route : std::uint8_t {
 [[nodiscard]] constexpr bool is_unit(Kind kind) noexcept {
   return kind == Kind::u8 || kind == Kind::u16 || kind == Kind::u32;
 }
-/// The number of bits, where the hint is a bitset's.
-[[nodiscard]] std::optional<std::size_t> bits_of(std::string_view hint) noexcept;
 
 /// Whether every value of one kind of number, or bool, is a value of the other.
 [[nodiscard]] bool widens(Kind from, Kind to) noexcept;

@@ -46,6 +46,8 @@ void JsonInput::begin_token() {
   mark = {offset_, line_};
   if (first == '"') {
     state_ = State::string;
+    string_offset_ = offset_ + 1;
+    string_line_ = line_;
     take_string(text, 1);
   } else if (!is_punctuation(first)) {
     state_ = State::word;
@@ -181,6 +183,17 @@ Error JsonInput::error_at(Subject subject, ErrorCode code, std::string_view why)
   if (subject == Subject::character) return located({passed, line_}, code, why);
   const bool in_word = subject == Subject::word || !ends_word(last_);
   return located(in_word ? word_ : other_, code, why);
+}
+
+std::string JsonInput::since_string() {
+  stop_reading();
+  const std::uint64_t first = std::max(string_offset_, text_.start());
+  return first < offset_ ? std::string(text_.from(first).substr(0, static_cast<std::size_t>(offset_ - first))) : "";
+}
+
+Error JsonInput::error_in_string(std::size_t from_end, ErrorCode code, std::string_view why) {
+  stop_reading();
+  return located({offset_ - from_end, string_line_}, code, why);
 }
 
 std::string JsonInput::bytes_at_hand() {

@@ -34,11 +34,15 @@ class JsonInput {
   /// Why it ended early, once it is exhausted.
   [[nodiscard]] const std::optional<Error>& error() const noexcept { return error_; }
 
-  // These two end the reading.
+  // These end the reading.
   /// An error with the line and the column of its subject, and an excerpt.
   [[nodiscard]] Error error_at(Subject subject, ErrorCode code, std::string_view why);
   /// A few bytes, from the last that was passed on.
   [[nodiscard]] std::string bytes_at_hand();
+  /// The text from inside the last string up to the last character that was passed, as far as it is still at hand.
+  [[nodiscard]] std::string since_string();
+  /// An error at the character of `since_string` that has `from_end` bytes from it to the end.
+  [[nodiscard]] Error error_in_string(std::size_t from_end, ErrorCode code, std::string_view why);
 
  private:
   enum class State : std::uint8_t { between, word, string, escape };
@@ -71,6 +75,8 @@ class JsonInput {
   Mark word_;
   Mark other_;  // The last token that is no word.
   Mark comment_;
+  std::uint64_t string_offset_ = UINT64_MAX;  // After the opening quote of the last string.
+  std::uint64_t string_line_ = 1;
   State state_ = State::between;
   char last_ = ',';  // The first character of the last token.
   bool after_return_ = false;

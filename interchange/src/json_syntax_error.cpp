@@ -4,6 +4,7 @@
 #include <array>
 #include <boost/locale/utf.hpp>
 #include <cstdio>
+#include <optional>
 
 #include "ecsnap/core/detail/failure.hpp"
 
@@ -63,6 +64,21 @@ bool has_part(std::string_view text, std::string_view part) noexcept {
   return text.find(part) != std::string_view::npos;
 }
 
+// A string that a curly quote was meant to close runs to the end of its line, or to the quote that opens the next
+// string, whose text then follows it with no punctuation. `text` starts inside the string.
+std::optional<std::size_t> find_curly_end(std::string_view text) {
+  constexpr std::size_t curly_size = 3;
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < text.size(); i += text[i] == '\\' ? 2U : 1U) {
+    if (text[i] == '"') return text.find_first_of(",:]} \t\r\n", i) == i + 1 ? std::nullopt : found;
+    const std::string_view rest = text.substr(i);
+    if (rest.size() < curly_size || !rest.starts_with("\xE2\x80") || (rest[2] & 0xF8) != 0x98) continue;
+    const std::size_t next = rest.find_first_not_of(" \t", curly_size);
+    if (next == std::string_view::npos || has_part(",:]}\r\n", rest.substr(next, 1))) found = i;
+  }
+  return found;
+}
+
 }  // namespace
 
 Error syntax_error(JsonInput& input, std::string_view complaint, std::string_view token) {
@@ -73,6 +89,9 @@ Error syntax_error(JsonInput& input, std::string_view complaint, std::string_vie
   std::string_view why = complaint.substr(0, complaint.find("; last read: '"));
   if (const std::size_t start = why.find(" - "); start != std::string_view::npos) why.remove_prefix(start + 3);
   const std::string text = printable(why);
+  const std::string since = input.since_string();
+  const std::optional<std::size_t> curly = find_curly_end(since);
+  const std::string curly_advice = curly ? describe_stray(std::string_view(since).substr(*curly)) : "";
   if (input.exhausted() && !why.ends_with("expected end of input"))
     return input.error_at(Subject::token, ErrorCode::truncated, "the JSON is cut off: " + text);
 
@@ -83,8 +102,10 @@ Error syntax_error(JsonInput& input, std::string_view complaint, std::string_vie
     if (last != '\n' && last != '\r') return input.error_at(Subject::character, corrupt, text);
     return input.error_at(Subject::token, corrupt,
                           "the string is not closed on its line; end it with a straight double quote, and write a line "
-                          "break in it as \\n");
+                          "break in it as \\n" +
+                              (curly ? " (" + curly_advice.substr(0, curly_advice.find(';')) + ")" : ""));
   }
+  if (curly) return input.error_in_string(since.size() - *curly, corrupt, curly_advice);
   if (why.starts_with("invalid")) {
     if ((last & 0x80) != 0) return input.error_at(Subject::character, corrupt, describe_stray(at_hand));
     return input.error_at(Subject::word, corrupt, concat(text, "; ", advice_on_word(last)));

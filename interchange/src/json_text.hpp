@@ -24,6 +24,8 @@ class JsonText {
   [[nodiscard]] std::string_view from(std::uint64_t offset) const noexcept {
     return std::string_view(window_).substr(static_cast<std::size_t>(offset - start_));
   }
+  /// The first offset that has not been dropped.
+  [[nodiscard]] std::uint64_t start() const noexcept { return start_; }
   /// Adds a piece to the window. False at the end of the text, and at an error.
   bool read_more();
   /// Forgets the text before `offset`, but for what an excerpt of it needs.

@@ -36,7 +36,7 @@ bool RowParser::keyed(const Json& given, std::string_view hint) {
     }
   }
   put(out_.shape, tag::object);
-  return out_.nested([&] { return keyed_object(given); });
+  return out_.nested([&] { return with_own_equality([&] { return keyed_object(given); }); });
 }
 
 bool RowParser::keyed_hint(const Json& given, std::string_view hint) {
@@ -56,11 +56,10 @@ bool RowParser::keyed_key(const Json& given, std::string_view key) {
 bool RowParser::keyed_list(const Json& given, std::string_view hint) {
   put(out_.shape, tag::list);
   put_varint(out_.shape, given.items.size());
-  Keys keys;
-  return list(given, [&](const Json& one) {
+  return list_with_keys(given, [&](const Json& one, Keys& keys) {
     if (hint == hint::map && is_pair(one)) return keyed_map_item(one, keys);
     const KeyStart start = key_start();
-    return keyed(one) && (hint != hint::set || add_key(one, start, {}, keys));
+    return keyed(one) && (hint != hint::set || add_key(one, start, keys));
   });
 }
 
@@ -69,7 +68,7 @@ bool RowParser::keyed_map_item(const Json& given, Keys& keys) {
   put_varint(out_.shape, 2);
   return list(given, [&](const Json& one) {
     const KeyStart start = key_start();
-    return keyed(one) && (&one != given.items.data() || add_key(one, start, {}, keys));
+    return keyed(one) && (&one != given.items.data() || add_key(one, start, keys));
   });
 }
 
@@ -119,12 +118,11 @@ bool RowParser::keyed_wrapper(Kind kind, const Json& inner, std::string_view hin
   put(out_.shape, tag::packed);
   put_varint(out_.shape, inner.items.size());
   put(out_.shape, kind);
-  Keys keys;
-  return list(inner, [&](const Json& one) {
+  return list_with_keys(inner, [&](const Json& one, Keys& keys) {
     const KeyStart start = key_start();
     Place place{};
     return extend_side(scalar_size(kind), place) && scalar(kind, one, place) &&
-           (hint != hint::set || add_key(one, start, {}, keys));
+           (hint != hint::set || add_key(one, start, keys));
   });
 }
 

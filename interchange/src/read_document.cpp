@@ -132,7 +132,47 @@ Result<Import> import_document(Document& document, const interchange::Options& o
   return Import{std::move(snapshot), {ids.begin(), ids.end()}, std::move(document.warnings)};
 }
 
+Result<Bytes> unpack_until_damage(ISnapshotBackend& packed, const Limits& limits) {
+  // Small, since a read that meets damage gives nothing.
+  constexpr std::size_t step = 256;
+  GzipReader in(packed, limits);
+  Budget budget(limits);
+  Bytes bytes;
+  for (std::size_t read = step; read == step;) {
+    read = BackendAccess::read_up_to(in, {bytes.extend(step), step});
+    bytes.resize(bytes.size() - step + read);
+    ECSNAP_TRY(budget.charge(Cost::memory_bytes, read));
+  }
+  const auto& cause = in.error();
+  if (!cause) return bytes;
+  const bool damage = cause->code == ErrorCode::corrupt || cause->code == ErrorCode::truncated;
+  if (!damage || bytes.size() == 0) return failure(*cause);
+  return bytes;
+}
+
+Result<SalvageResult> salvage_bytes(ISnapshotBackend& source, MemoryBackend& out, const Limits& limits,
+                                    std::optional<Format> format) {
+  PeekingReader in(source, {});
+  SalvageOptions options{.format = format};
+  options.limits = limits;
+  if (!starts_as_gzip(in.start())) return Snapshotter().salvage(in, out, options);
+  ECSNAP_TRY_VALUE(bytes, unpack_until_damage(in, limits));
+  return Snapshotter().salvage(MemoryBackend(ByteSpan(bytes)), out, options).map_error([](const Error& error) {
+    return error.within("inside the gzip data");
+  });
+}
+
 }  // namespace
+
+Result<SalvageResult> salvage_snapshot(const Location& damaged, MemoryBackend& out, const Limits& limits,
+                                       std::optional<Format> format) noexcept {
+  return public_call(damaged.path(), [&]() -> Result<SalvageResult> {
+    if (damaged.backend() != nullptr) return salvage_bytes(*damaged.backend(), out, limits, format);
+    ECSNAP_TRY_VALUE(file, File::open(damaged.path()));
+    FileReader in(std::move(file));
+    return salvage_bytes(in, out, limits, format);
+  });
+}
 
 Result<Document> read_document(const Location& source, const interchange::Options& options, Origin* origin) noexcept {
   return public_call(source.path(), [&] {

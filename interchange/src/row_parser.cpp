@@ -31,6 +31,8 @@ Result<Record> RowParser::parse(KeptData& kept, const Json& row, bool literal) {
   line_ = row.line;
   bare_places_.clear();
   bare_ids_.clear();
+  zero_signs_.clear();
+  kept_ = &kept;
   may_hold_ids_ = false;
   out_.begin({});
   out_.keys = &kept.keys;
@@ -72,12 +74,14 @@ bool RowParser::value(std::uint32_t index, const Json& given, Place place) {
     case Kind::enumeration: return enumerator(node, given, place);
     case Kind::structure:
     case Kind::duration:
-      return given.type == Json::Type::object ? fields(node, given, place) : unfit(given, schema_->text(index));
+      if (given.type != Json::Type::object) return unfit(given, schema_->text(index));
+      return with_own_equality([&] { return fields(node, given, place); });
     case Kind::tuple:
     case Kind::array: {
       const std::size_t count = node.kind == Kind::array ? node.count : node.members.size();
       const bool fits = given.type == Json::Type::array && given.items.size() == count;
-      return fits ? positions(node, given, place) : unfit(given, schema_->text(index));
+      if (!fits) return unfit(given, schema_->text(index));
+      return positions(node, given, place) && (node.hint.empty() || check_bits(index, given, place));
     }
     case Kind::list: return items(index, given);
     case Kind::optional: {
@@ -90,8 +94,19 @@ bool RowParser::value(std::uint32_t index, const Json& given, Place place) {
     case Kind::variant:
       if (given.type == Json::Type::object && given.items.size() == 1) return alternative(node, given.items[0]);
       return unfit(given, concat(schema_->text(index), ", which is an object of one member"));
-    default: return scalar(node.kind, given, place);
+    default: return scalar(node.kind, given, place) && (node.hint.empty() || check_bits(index, given, place));
   }
+}
+
+// The words of a bitset are stored with the lowest bit first.
+bool RowParser::check_bits(std::uint32_t index, const Json& given, Place place) {
+  const std::optional<std::size_t> bits = hint::bits_of(schema_->node(index).hint);
+  if (!bits) return true;
+  for (std::size_t i = *bits / 8; i < schema_->layout(index).fixed_size; ++i) {
+    if ((place.at()[i] >> (i == *bits / 8 ? *bits % 8 : 0)) != std::byte{0})
+      return unfit(given, concat("a bitset of ", *bits, " bits"));
+  }
+  return true;
 }
 
 bool RowParser::item(std::uint32_t node, const Json& given) {
@@ -106,11 +121,10 @@ bool RowParser::items(std::uint32_t index, const Json& given) {
     return code_units(schema_->node(part).kind, given);
   if (given.type != Json::Type::array) return unfit(given, schema_->text(index));
   put_varint(out_.shape, given.items.size());
-  Keys keys;
-  return list(given, [&](const Json& one) {
+  return list_with_keys(given, [&](const Json& one, Keys& keys) {
     if (node.hint == hint::map) return map_item(part, one, keys);
     const KeyStart start = key_start();
-    return item(part, one) && (node.hint != hint::set || add_key(one, start, {}, keys));
+    return item(part, one) && (node.hint != hint::set || add_key(one, start, keys));
   });
 }
 
@@ -119,27 +133,13 @@ bool RowParser::map_item(std::uint32_t index, const Json& given, Keys& keys) {
   if (pair.kind != Kind::tuple || pair.members.size() != 2 || !is_pair(given)) return item(index, given);
   Place place{};
   if (!extend_side(schema_->layout(index).fixed_size, place)) return false;
-  const std::size_t key_size = schema_->layout(pair.members[0].node).fixed_size;
-  const KeyStart start = key_start();
+  KeyStart start = key_start();
+  start.fixed = place.offset;
+  start.fixed_size = schema_->layout(pair.members[0].node).fixed_size;
   if (!value(pair.members[0].node, given.items[0], place)) return out_.within(std::size_t{0});
-  if (!add_key(given.items[0], start, {place.at(), key_size}, keys)) return false;
-  place.offset += key_size;
+  if (!add_key(given.items[0], start, keys)) return false;
+  place.offset += start.fixed_size;
   return value(pair.members[1].node, given.items[1], place) || out_.within(std::size_t{1});
-}
-
-// Keys are compared as they are stored, so that 1 and 1.0 are one key, and so are an enumerator and its number.
-bool RowParser::add_key(const Json& given, const KeyStart& start, ByteSpan fixed, Keys& keys) {
-  // A NaN equals nothing, so a hashed container can hold any number of them.
-  if (nans_ != start.nans) return true;
-  const std::string_view shape = text_of(out_.shape).substr(start.shape);
-  std::string stored = concat(text_of(fixed), shape.size(), " ", shape, text_of(out_.side).substr(start.side));
-  if (!out_.charge(Cost::work, 32 + stored.size() / 4)) return false;
-  if (keys.insert(std::move(stored)).second) return true;
-  constexpr std::size_t longest = 200;
-  const bool wrapped = given.items.size() == 1 && given.items[0].key.starts_with('$');
-  const std::string key = json_text(wrapped ? given.items[0] : given);
-  return wrong(given, concat("the key ", printable(key.substr(0, longest)), key.size() > longest ? "..." : "",
-                             " is repeated; a map or a set holds each key once"));
 }
 
 bool RowParser::code_units(Kind unit, const Json& given) {
@@ -223,11 +223,17 @@ bool RowParser::scalar(Kind kind, const Json& given, Place place) {
   const bool fits = kind == Kind::boolean
                         ? given.type == Json::Type::boolean
                         : number_from_json(given, kind == Kind::shared ? Kind::u32 : kind, place.at());
-  return fits || unfit(given, name_in_json(kind));
+  if (!fits) return unfit(given, name_in_json(kind));
+  const bool negative_zero = kind == Kind::f32
+                                 ? load<std::uint32_t>(place.at()) == std::uint32_t{1} << 31
+                                 : kind == Kind::f64 && load<std::uint64_t>(place.at()) == std::uint64_t{1} << 63;
+  if (negative_zero) zero_signs_.push_back({place.lane, place.offset + scalar_size(kind) - 1});
+  return true;
 }
 
 bool RowParser::entity(const Json& given, Place place) {
   std::optional<Entity> found = given.type == Json::Type::null ? Entity{} : parse_entity(given.text);
+  if (found && given.type != Json::Type::null) ++handles_;
   if (!found && number_from_json(given, Kind::u32, place.at()) &&
       load<std::uint32_t>(place.at()) != Entity::null_index) {
     const auto id = load<std::uint32_t>(place.at());

@@ -263,6 +263,7 @@ Result<Document::Part> WorldBuilder::finish(Json& world, bool foreign) {
     ECSNAP_TRY(slots_.refer_to(load<std::uint32_t>(stored)));
     store(stored + 4, slots_.generation(load<std::uint32_t>(stored)));
   }
+  ECSNAP_TRY(parser_.check_keys([&](std::uint32_t id) { return slots_.generation(id); }));
   ECSNAP_TRY(slots_.finish(world, state_of(world_).entities));
 
   ECSNAP_TRY_VALUE(orders, by_pool(member(world, "orders")));

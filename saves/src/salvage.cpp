@@ -180,7 +180,11 @@ Result<Snapshot> recover_file(const Location& damaged, const Location& out, cons
       return overwrites_input();
   }
   auto data = std::make_shared<SnapshotData>();
-  ECSNAP_TRY(FileSalvage(bytes, budget, *data, result).run());
+  if (const Result<void> found = FileSalvage(bytes, budget, *data, result).run(); !found) {
+    if (found.error().code != ErrorCode::foreign || !text_of(bytes).starts_with("\x1F\x8B"))
+      return failure(found.error());
+    return fail(ErrorCode::foreign, "it is gzipped; unpack it first, or use 'ecsnap salvage'");
+  }
   return Snapshot(std::move(data));
 }
 

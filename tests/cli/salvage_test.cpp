@@ -22,6 +22,23 @@ TEST_CASE_METHOD(Command, "salvage writes what is left, and prints what is not")
   CHECK(output_of("ecsnap hash good.json") == output_of("ecsnap hash good.snap"));
 }
 
+TEST_CASE_METHOD(Command, "verify advises salvage only where that works, gzipped or not") {
+  for (const std::string cut :
+       {"head -c 20 slot.snap", "head -c 100 slot.snap", "head -c -9 slot.snap", "head -c 20 slot.snap | gzip",
+        "head -c -9 slot.snap | gzip", "gzip <slot.snap | head -c 40", "gzip <slot.snap | head -c -20"}) {
+    CAPTURE(cut);
+    const Outcome verified = run(cut + " >cut; ecsnap verify cut");
+    const bool advised = verified.err.find("salvage") != std::string::npos;
+    CHECK(verified.code == 1);
+    CHECK(advised == (cut.find("-c -") != std::string::npos));
+    CHECK(run("ecsnap salvage cut good.snap").code == (advised ? 0 : 1));
+    if (advised) CHECK(contains(output_of("ecsnap verify good.snap"), ": ok ("));
+  }
+  CHECK(contains(output_of("gzip <slot.snap | tee slot.gz | ecsnap salvage - good.snap"), "nothing was lost"));
+  CHECK(output_of("ecsnap hash good.snap") == output_of("ecsnap hash slot.snap"));
+  REQUIRE_ERROR(snap.salvage(folder / "slot.gz", folder / "good.snap"), ErrorCode::foreign, "unpack it first");
+}
+
 TEST_CASE_METHOD(Command, "salvage says where appended snapshots start") {
   const std::string offset = std::to_string(file.size());
   const std::string text = output_of("cat slot.snap slot.snap >two.snap; ecsnap salvage two.snap first.snap");

@@ -111,6 +111,51 @@ TEST_CASE("keys are compared as a load would meet them") {
   REQUIRE_OK(interchange::from_json(described_row(R"({"list": "u8"})", "[1, 1]")));
 }
 
+TEST_CASE("the two zeros are one key, except in a structure") {
+  const auto list_of = [](const std::string& hint, const std::string& item, std::string_view value) {
+    return interchange::from_json(described_row(R"({"hint": ")" + hint + R"(", "list": )" + item + "}", value));
+  };
+  const char* pair = R"({"tuple": [["0", "f64"], ["1", "f32"]]})";
+  REQUIRE_ERROR(list_of("set", "\"f32\"", "[0, -0.0]"), ErrorCode::corrupt, "the key -0.0 is repeated");
+  REQUIRE_ERROR(list_of("set", pair, "[[1, -0.0], [1, 0]]"), ErrorCode::corrupt, "is repeated");
+  REQUIRE_ERROR(list_of("map", pair, "[[-0.0, -0.0], [0, 2]]"), ErrorCode::corrupt, "is repeated");
+  REQUIRE_OK(list_of("map", pair, "[[-0.0, -0.0], [1, 0], [-1, 0]]"));
+  REQUIRE_OK(list_of("set", R"({"structure": {"x": "f32"}})", R"([{"x": 0}, {"x": -0.0}])"));
+  REQUIRE_ERROR(list_of("set", R"({"enumeration": "u8", "values": {"a": 0}})", R"(["a", 0])"), ErrorCode::corrupt,
+                "is repeated");
+  for (const char* keyed : {R"({"$hint:set": [0, -0.0]})", R"({"$hint:set": {"$f32": [0, -0.0]}})",
+                            R"({"$hint:map": [[{"$f32": -0.0}, 1], [0, 2]]})"}) {
+    REQUIRE_ERROR(interchange::from_json(keyed_row(keyed)), ErrorCode::corrupt, "is repeated");
+  }
+  REQUIRE_OK(interchange::from_json(keyed_row(R"({"$hint:set": [-0.0, 0.5, 10, 1e-5]})")));
+}
+
+TEST_CASE("an entity's id and its handle are one key, wherever in the file the entity is") {
+  const auto [type, value] = GENERATE(table<std::string, std::string>({
+      {R"({"list": "entity", "hint": "set"})", R"([7, "7v2"])"},
+      {R"({"list": {"tuple": [["0", "entity"], ["1", "u8"]]}, "hint": "map"})", R"([["7v2", 1], [7, 2]])"},
+      {R"({"list": {"list": "entity"}, "hint": "set"})", R"([[7, "7v2"], ["7v2", 7]])"},
+      {R"("keyed")", R"({"$hint:map": [[{"$entity": 7}, 1], [{"$entity": "7v2"}, 2]]})"},
+  }));
+  const std::string start = R"({"schemas": {"k": {"type": )" + type +
+                            R"(}}, "entities": [{"id": 1, "components": {"k": )" + value +
+                            R"(}}, {"id": 7, "generation": )";
+  REQUIRE_ERROR(interchange::from_json(start + "2}]}"), ErrorCode::corrupt, "line 1", "'k'",
+                R"(7 and "7v2" are one entity)");
+  REQUIRE_OK(interchange::from_json(start + "3}]}"));
+}
+
+TEST_CASE("a bit past the end of a bitset is refused") {
+  const char* narrow = R"({"type": "u64", "hint": "bits 12"})";
+  REQUIRE_OK(interchange::from_json(described_row(narrow, "4095")));
+  REQUIRE_ERROR(interchange::from_json(described_row(narrow, "4096")), ErrorCode::corrupt,
+                "4096 does not fit a bitset of 12 bits");
+  REQUIRE_ERROR(interchange::from_json(described_row(narrow, "4294967296")), ErrorCode::corrupt, "12 bits");
+  const char* wide = R"({"array": "u64", "count": 2, "hint": "bits 72"})";
+  REQUIRE_OK(interchange::from_json(described_row(wide, "[18446744073709551615, 255]")));
+  REQUIRE_ERROR(interchange::from_json(described_row(wide, "[0, 256]")), ErrorCode::corrupt, "a bitset of 72 bits");
+}
+
 TEST_CASE("keys that hold pointers may be stored alike") {
   for (const std::string& json : {keyed_row(R"({"$hint:distinct": [[5, 1], [5, 2]]})"),
                                   described_row(R"({"list": {"optional": "u8"}, "hint": "distinct"})", "[5, 5]")}) {

@@ -2,7 +2,10 @@
 // format 1.0 has none. A reader ignores a hint that it does not know. docs/format.md lists them.
 #pragma once
 
+#include <optional>
 #include <string_view>
+
+#include "ecsnap/core/detail/parse.hpp"
 
 namespace ecsnap::detail::hint {
 
@@ -18,5 +21,10 @@ inline constexpr std::string_view exactly = "exactly ";  ///< Another had the sa
 
 // Of the words of a bitset, in a schema. The number of bits follows.
 inline constexpr std::string_view bits = "bits ";
+
+/// The number of bits that a hint gives. Empty for any other hint.
+[[nodiscard]] inline std::optional<std::size_t> bits_of(std::string_view given) noexcept {
+  return given.starts_with(bits) ? parse_whole<std::size_t>(given.substr(bits.size())) : std::nullopt;
+}
 
 }  // namespace ecsnap::detail::hint

@@ -30,6 +30,11 @@ struct Origin {
 [[nodiscard]] Result<Document> read_document(const Location& source, const interchange::Options& options,
                                              Origin* origin = nullptr) noexcept;
 
+/// As `Snapshotter::salvage`, for a snapshot that may be gzipped. Of damaged gzip data, it takes what comes before the
+/// damage. A path is named in the error.
+[[nodiscard]] Result<SalvageResult> salvage_snapshot(const Location& damaged, MemoryBackend& out, const Limits& limits,
+                                                     std::optional<Format> format = {}) noexcept;
+
 /// Reads `in` to its end. It seeks back only for a file whose schemas come after its entities.
 [[nodiscard]] Result<Document> read_json(ISnapshotBackend& in, Budget& budget, const Progress& progress,
                                          bool* foreign = nullptr);
