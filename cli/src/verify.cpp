@@ -9,7 +9,7 @@ namespace {
 // It tries the salvage, so as not to advise one that fails. A pipe cannot be read again for that.
 Error with_advice(const Error& error, const Input& file) {
   const bool damaged = error.code == ErrorCode::corrupt || error.code == ErrorCode::truncated;
-  if (!damaged || !file.origin().info) return error;
+  if (!damaged || !file.origin().info || error.message().find("; salvage ") != std::string::npos) return error;
   if (std::error_code unknown; file.name() == "-" || !std::filesystem::is_regular_file(file.path(), unknown))
     return {error.code, error.message() + "; if any part is whole, 'ecsnap salvage' recovers it"};
   if (MemoryBackend recovered; !file.salvage(recovered)) return error;
