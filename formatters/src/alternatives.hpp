@@ -19,7 +19,7 @@ struct Outline {
   std::vector<Outline> parts = {};          ///< Items. None where they are not known.
   bool bare = false;                        ///< It was in no variant, so its type's name was not stored.
 
-  [[nodiscard]] static Outline of_node(const Schema& schema, std::uint32_t node, int levels = 3);
+  [[nodiscard]] static Outline of_node(const Schema& schema, std::uint32_t index, int levels = 3);
   /// Of the keyed value whose tag has just been taken. `in` stays where it is.
   [[nodiscard]] static Outline of_value(const ValueReader& in, Kind stored, int levels = 3);
 };

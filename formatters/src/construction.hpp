@@ -144,7 +144,7 @@ class Construction final : IWaitingValues {
   [[nodiscard]] bool has_data(std::uint32_t object);
   bool advance(std::uint32_t object);
   bool run(std::uint32_t last_component);
-  bool start(std::uint32_t step, bool careful);
+  bool start(std::uint32_t number, bool careful);
   bool perform(Step& step, Budget& budget, bool first);
   bool settle(std::uint32_t component);
   [[nodiscard]] bool is_complete(const Step& step);

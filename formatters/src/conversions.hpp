@@ -53,7 +53,7 @@ enum class Route : std::uint8_t {
 
 /// `type` is no stand-in's original: ask for the stand-in.
 [[nodiscard]] Route route_of(Form stored, const TypeInfo& type);
-[[nodiscard]] Form form_of(const Schema& schema, std::uint32_t node);
+[[nodiscard]] Form form_of(const Schema& schema, std::uint32_t index);
 
 /// The type whose layout a value has in a file: the stand-in, at any remove.
 [[nodiscard]] const TypeInfo& stored_type(const TypeInfo& type);

@@ -87,7 +87,8 @@ Heap heap_of(Direction direction) { return Heap(direction, {1, 2, 3}); }
 
 template <class T>
 void check_refused(T value) {
-  REQUIRE_ERROR(file_of(std::move(value)), ErrorCode::formatter, "'value'", "due", "member initialiser", "Factory");
+  const auto saved = file_of(std::move(value));
+  REQUIRE_ERROR(saved, ErrorCode::formatter, "'value'", "due", "member initialiser", "Factory");
 }
 
 }  // namespace
@@ -103,7 +104,7 @@ TEST_CASE("A comparator comes from a member initialiser, a factory or a serializ
 
   Made made = Factory<Made>::make();
   made.due = {{1, 10}, {2, 20}};
-  CHECK(carried(std::move(made)).due.begin()->second == 20);
+  CHECK(carried(made).due.begin()->second == 20);
   CHECK(*carried(Turning{{{1, 2, 3}, Direction{true}}}).due.begin() == 3);
 }
 

@@ -21,6 +21,7 @@
     ECSNAP_DETAIL_RELAX_WARNINGS                                                                                    \
     ::ecsnap::detail::check_unions<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(             \
         [](const auto& ecsnap_self) {                                                                               \
+          /* NOLINTNEXTLINE(readability-identifier-naming) */                                                       \
           [[maybe_unused]] const ::ecsnap::detail::PartOfUnion ECSNAP_DETAIL_FIRST_NAME(__VA_ARGS__) = ecsnap_self; \
         });                                                                                                         \
     ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                           \

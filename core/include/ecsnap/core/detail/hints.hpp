@@ -13,7 +13,7 @@ namespace ecsnap::detail::hint {
 inline constexpr std::string_view text = "text";          ///< UTF-8, UTF-16 or UTF-32, by the width of its items.
 inline constexpr std::string_view set = "set";            ///< No two items are equal.
 inline constexpr std::string_view map = "map";            ///< Its items are pairs, and no two have the same first.
-inline constexpr std::string_view distinct = "distinct";  ///< A set or a map by pointers, which may be stored alike.
+inline constexpr std::string_view distinct = "distinct";  ///< A set or a map whose keys may be stored alike.
 
 // Of an alternative. Its full name follows.
 inline constexpr std::string_view type = "type ";

@@ -95,7 +95,7 @@ struct ListOf {
     } else if constexpr (requires { typename List::insert_return_type; }) {  // Only where keys are unique.
       data.hint = requires { typename List::mapped_type; }
       ? hint::map : hint::set;
-      if (AddressIn<typename List::key_type>::any) data.hint = hint::distinct;
+      if (Ordering<Outer>::tells_alike_keys_apart()) data.hint = hint::distinct;
     }
     ListOps& ops = data.list;
     ops.size = [](const void* list) -> std::size_t { return of(list).size(); };

@@ -129,6 +129,16 @@ struct Ordering {
   using Placer = std::remove_reference_t<std::unwrap_reference_t<decltype(placer(nullptr))>>;
   using Equality = decltype(equality(nullptr));
 
+  /// As addresses do, and as the game's own comparator may do with 0.0 and -0.0.
+  static constexpr bool tells_alike_keys_apart() {
+    using Key = typename List::key_type;
+    constexpr bool standard =
+        hashed ? std::is_same_v<Equality, std::equal_to<Key>> || std::is_same_v<Equality, std::equal_to<>>
+               : is_standard_order<Placer>;
+    constexpr bool has_parts = requires { std::tuple_size<Key>::value; };
+    return AddressIn<Key>::any || (!standard && (std::is_floating_point_v<Key> || has_parts));
+  }
+
   static bool same_order(const void* list, const void* other) {
     const List& items = of(list);
     if constexpr (Heap<Outer>) {
