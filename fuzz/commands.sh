@@ -8,7 +8,7 @@ fuzzed_readers=(
   formatters/src/{alternatives,binder,construction_members,construction_objects,construction_steps,keyed_survey,shared,shared_reader,text}.cpp
   saves/src/{load,merge,salvage,salvage_entities,salvage_values,stager}.cpp
   interchange/src/{gzip_reader,json_fields,json_ids,json_input,json_numbers,json_parser,json_reader,json_schema}.cpp
-  interchange/src/{json_syntax_error,json_text,keyed_parser,row_parser,slot_builder,world_builder,zenecs}.cpp
+  interchange/src/{json_syntax_error,json_text,key_checker,keyed_parser,row_parser,slot_builder,world_builder,zenecs}.cpp
 )
 
 # configure_fuzzing NAME FLAGS [CMAKE OPTIONS]
