@@ -38,7 +38,7 @@ choose_platform() {
     export WINEPREFIX=$cross/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
     WINEPATH="$(dirname "$("$triple-g++-posix" -print-file-name=libstdc++-6.dll)");/usr/$triple/lib"
     export WINEPATH
-    [[ -d $WINEPREFIX ]] || wine wineboot --init >&2
+    [[ -d $WINEPREFIX ]] || { mkdir -p "$cross" && wine wineboot --init >&2; }
   fi
 }
 
