@@ -81,23 +81,25 @@ Folder::Lock::~Lock() {
   ::CloseHandle(as_handle(handle_));
 }
 
+// By the handle, since Wine cannot give the path of a folder that lies very deep.
 Result<std::vector<std::string>> Folder::names() const {
-  ECSNAP_TRY_VALUE(path, path_of(handle_.handle_));
-  path += L'*';
-  WIN32_FIND_DATAW one{};
-  const HANDLE listing = ::FindFirstFileW(path.c_str(), &one);
+  std::vector<std::uint64_t> buffer(8192);
+  const auto size = static_cast<DWORD>(buffer.size() * sizeof buffer[0]);
   std::vector<std::string> found;
-  if (listing == INVALID_HANDLE_VALUE) {
-    if (::GetLastError() == ERROR_FILE_NOT_FOUND) return found;
-    return system_failure("list the folder");
+  for (auto ask = FileIdBothDirectoryRestartInfo;
+       ::GetFileInformationByHandleEx(as_handle(handle_.handle_), ask, buffer.data(), size) != FALSE;
+       ask = FileIdBothDirectoryInfo) {
+    for (const auto* next = reinterpret_cast<const std::byte*>(buffer.data()); next != nullptr;) {
+      const auto* one = reinterpret_cast<const FILE_ID_BOTH_DIR_INFO*>(next);
+      std::array<char, 3 * MAX_PATH + 1> name{};
+      ::WideCharToMultiByte(CP_UTF8, 0, one->FileName, static_cast<int>(one->FileNameLength / sizeof(wchar_t)),
+                            name.data(), static_cast<int>(name.size() - 1), nullptr, nullptr);
+      if (names_one_entry(name.data())) found.emplace_back(name.data());
+      next = one->NextEntryOffset == 0 ? nullptr : next + one->NextEntryOffset;
+    }
   }
-  const Rollback finish([&] { ::FindClose(listing); });
-  do {
-    std::array<char, 3 * MAX_PATH + 1> name{};
-    ::WideCharToMultiByte(CP_UTF8, 0, one.cFileName, -1, name.data(), static_cast<int>(name.size()), nullptr, nullptr);
-    if (names_one_entry(name.data())) found.emplace_back(name.data());
-  } while (::FindNextFileW(listing, &one));
-  if (::GetLastError() != ERROR_NO_MORE_FILES) return system_failure("list the folder");
+  const DWORD number = ::GetLastError();
+  if (number != ERROR_NO_MORE_FILES && number != ERROR_FILE_NOT_FOUND) return system_failure("list the folder", number);
   std::ranges::sort(found);
   return found;
 }
