@@ -61,6 +61,10 @@ struct Late {
   void save() { file = save_bytes(with({.a = 1}), world); }
   LoadResult play(const Setup& setup, const LoadOptions& options = keep_classes) {
     const Snapshotter snap = with(setup);
+    // The cycles of the world that goes are the game's to break.
+    world.each<Member>([](Entity, Member& member) {
+      if (member.bank) member.bank->branch.reset();
+    });
     LoadResult loaded = must(load_bytes(snap, world, file, options));
     file = save_bytes(snap, world);
     CHECK(must(snap.hash(world)) == must(snap.hash(MemoryBackend{as_bytes(file)})));
@@ -153,7 +157,6 @@ TEST_CASE_METHOD(Late, "An object that a held row shares has a migration once") 
   world.add(plain, Member{bank, nullptr});
   world.add(trading, Member{own, std::make_unique<Trader>()});
   const std::vector<std::string> warnings = migrate_late(&double_banks);
-  bank->branch.reset();
 
   const std::shared_ptr<Bank> shared = world.get<Member>(plain)->bank;
   CHECK(world.get<Member>(trading)->bank->gold == 14);
