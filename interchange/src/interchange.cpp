@@ -86,6 +86,20 @@ Result<Snapshot> read(const Location& source, const Options& options) noexcept {
   return detail::public_call(source.path(), [&] { return snapshot_of(detail::import_source(source, options)); });
 }
 
+Result<Opened> open(const Location& source, const Options& options) noexcept {
+  detail::Origin found;
+  ECSNAP_TRY_VALUE(document, detail::read_document(source, options, &found));
+  return detail::public_call(source.path(), [&]() -> Result<Opened> {
+    ECSNAP_TRY_VALUE(snapshot, detail::capture_document(document, options.limits));
+    if (source.backend() == nullptr) detail::set_source(snapshot, source.path());
+    return Opened{snapshot, {static_cast<FileKind>(found.format), found.gzipped, found.foreign_json, found.info}};
+  });
+}
+
+Result<SalvageResult> salvage(const Location& damaged, MemoryBackend& out, const Options& options) noexcept {
+  return detail::salvage_snapshot(damaged, out, options.limits, options.format);
+}
+
 Result<Snapshot> from_json(std::string_view text, const Options& options) noexcept {
   return detail::guarded([&] { return snapshot_of(detail::import_json(text, options)); });
 }
@@ -93,8 +107,12 @@ Result<Snapshot> from_json(std::string_view text, const Options& options) noexce
 Result<void> write_json(const Snapshot& snapshot, const Location& target, const Options& options) noexcept {
   return detail::public_call(target.path(), [&]() -> Result<void> {
     ECSNAP_TRY_VALUE(document, document_for(target, snapshot, options));
+    const Selection& part = options.selection;
+    if (part.world && *part.world >= document.worlds.size())
+      return detail::fail(ErrorCode::not_found, "it has no world number ", *part.world);
     return detail::write_whole(target, [&](ISnapshotBackend& out) {
-      return detail::write_json(document, out, options.progress, {.limits = options.limits});
+      return detail::write_json(document, out, options.progress,
+                                {part.world, part.entity, part.component, options.limits});
     });
   });
 }

@@ -15,6 +15,14 @@
 
 namespace ecsnap::interchange {
 
+/// A part of a save to write as JSON. With an entity or a component, only those and their schemas are written.
+struct Selection {
+  /// Only the world with this number, as a file of its own, with no metadata or attachments.
+  std::optional<std::size_t> world = {};
+  std::optional<std::uint32_t> entity = {};   ///< Only the entity with this id.
+  std::optional<std::string> component = {};  ///< A stable id, for all its instances, or "id#instance".
+};
+
 /// Later releases add members only at the end.
 struct Options {
   Limits limits = {};
@@ -26,6 +34,24 @@ struct Options {
   std::optional<Format> format = {};
   /// Is told what may be a mistake in JSON that is read all the same, such as an id that is nearly another of the file.
   std::function<void(std::string_view warning)> warn = {};
+  /// What `write_json` and `to_json` write. The default is everything.
+  Selection selection = {};
+};
+
+enum class FileKind : std::uint8_t { snapshot, json, model_folder, zenecs };
+
+/// What `open` found a source to be.
+struct Origin {
+  FileKind kind = FileKind::snapshot;
+  bool gzipped = false;
+  /// JSON without an "ecsnap" member, which another program wrote and may not read again once it is rewritten.
+  bool foreign_json = false;
+  std::optional<SnapshotInfo> info = {};  ///< Set for a binary snapshot.
+};
+
+struct Opened {
+  Snapshot snapshot;
+  Origin origin;
 };
 
 /// Reads a path or a backend of any format, which it tells by content: a snapshot, JSON (Brine2D's too), a model folder
@@ -33,6 +59,13 @@ struct Options {
 /// As with `Snapshotter::read`, the values in a binary snapshot are checked when it is loaded or written as JSON.
 [[nodiscard]] Result<Snapshot> read(const Location& source, const Options& options = {}) noexcept;
 [[nodiscard]] Result<Snapshot> from_json(std::string_view text, const Options& options = {}) noexcept;
+/// Reads a source as `read` does, and also says what kind of file it was.
+[[nodiscard]] Result<Opened> open(const Location& source, const Options& options = {}) noexcept;
+
+/// Writes what is whole in a damaged snapshot to `out`, as `Snapshotter::salvage` does, with the limits and the format
+/// of `options`. The snapshot may be gzipped: of damaged gzip data, it takes what comes before the damage.
+[[nodiscard]] Result<SalvageResult> salvage(const Location& damaged, MemoryBackend& out,
+                                            const Options& options = {}) noexcept;
 
 /// The JSON holds all that the snapshot does, and the same snapshot always gives the same text.
 [[nodiscard]] Result<std::string> to_json(const Snapshot& snapshot, const Options& options = {}) noexcept;

@@ -10,6 +10,7 @@
 
 #include "ecsnap/core/error.hpp"
 #include "ecsnap/core/limits.hpp"
+#include "ecsnap/core/suggestion.hpp"
 
 namespace ecsnap::detail {
 
@@ -53,7 +54,6 @@ void print_json(const Json& value, std::string& out);
 [[nodiscard]] std::string to_hex(std::string_view bytes);
 [[nodiscard]] std::optional<std::string> from_hex(std::string_view digits);
 
-/// "; did you mean 'name'?" for the one that `typed` is nearest to, or nothing if none is near.
-[[nodiscard]] std::string suggestion(std::string_view typed, std::span<const std::string_view> names);
+using errors::suggestion;
 
 }  // namespace ecsnap::detail

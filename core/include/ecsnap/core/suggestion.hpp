@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ecsnap::errors {
+
+/// Gives "; did you mean 'name'?" for the name that `typed` is nearest to, or nothing if none is near.
+[[nodiscard]] std::string suggestion(std::string_view typed, std::span<const std::string_view> names);
+
+}  // namespace ecsnap::errors
