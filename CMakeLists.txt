@@ -25,7 +25,7 @@ if(ecsnap_missing)
 endif()
 include(cmake/targets.cmake)
 
-foreach(folder core formatters archive backends migrations plugins saves adapters)
+foreach(folder core formatters archive backends migrations plugins snapshots worlds saves running adapters)
   add_subdirectory(${folder})
 endforeach()
 

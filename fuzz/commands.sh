@@ -6,7 +6,8 @@ fuzzed_readers=(
   core/src/schema.cpp
   formatters/src/{kept_rows,keyed_imports,keyed_numbers,keyed_reader,packed_reader,plan,scanner,transcode}.cpp
   formatters/src/{alternatives,binder,construction_members,construction_objects,construction_steps,keyed_survey,shared,shared_reader,text}.cpp
-  saves/src/{load,merge,salvage,salvage_entities,salvage_values,stager}.cpp
+  snapshots/src/{checker,entity_reader,salvage,salvage_entities,salvage_values,shared_order,translator}.cpp
+  worlds/src/{load,merge,stager,stager_pools}.cpp
   interchange/src/{gzip_reader,json_fields,json_ids,json_input,json_numbers,json_parser,json_reader,json_schema}.cpp
   interchange/src/{json_syntax_error,json_text,key_checker,keyed_parser,row_parser,slot_builder,world_builder,zenecs}.cpp
 )

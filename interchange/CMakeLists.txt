@@ -10,6 +10,6 @@ ecsnap_library(interchange
     src/keyed_parser.cpp src/model_index.cpp src/model_reader.cpp src/model_writer.cpp src/near_misses.cpp
     src/peeking_reader.cpp src/read_document.cpp src/row_parser.cpp src/row_printer.cpp src/slot_builder.cpp
     src/world_builder.cpp src/world_printer.cpp src/zenecs.cpp
-  USES ecsnap::saves
+  USES ecsnap::ecsnap
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:ZLIB::ZLIB>
     $<INSTALL_INTERFACE:ecsnap::dependency_zlib>)

@@ -32,8 +32,6 @@ inline constexpr std::uint32_t most_decoded_bytes = std::uint32_t{4} << 20;
 inline constexpr std::uint32_t most_stored_bytes = most_decoded_bytes + (std::uint32_t{64} << 10);
 /// What a body may have beyond five quarters of the bytes that it decodes to.
 inline constexpr std::uint32_t body_slack = 256;
-/// What each chunk adds to the decoded bytes of a load, so that empty chunks are not free.
-inline constexpr std::uint32_t chunk_cost = 256;
 
 [[nodiscard]] constexpr std::size_t padded(std::size_t size) noexcept {
   return (size + chunk_alignment - 1) & ~(chunk_alignment - 1);

@@ -71,7 +71,7 @@ class ArchiveReader {
     const ChunkHeader& header = job.chunk.header;
     const auto next_table = [&](ChunkType type) {
       if (!read_header(job.chunk) || header.type != type) return false;
-      return spare_budget.take(Cost::decoded_bytes, chunk_cost + header.decoded_size) && read_payload(job) &&
+      return spare_budget.take(Cost::decoded_bytes, decoded_cost::chunk + header.decoded_size) && read_payload(job) &&
              unpackers_[0].unpack(job.chunk, job.payload, job.body);
     };
     offset_ = footer_offset;
@@ -92,7 +92,8 @@ class ArchiveReader {
     const ChunkHeader& header = chunk.header;
     ECSNAP_TRY(read_header(chunk));
     chunk.wanted = sequence.wants(header);
-    if (auto paid = budget_.charge(Cost::decoded_bytes, chunk_cost + (chunk.wanted ? header.decoded_size : 0)); !paid) {
+    if (auto paid = budget_.charge(Cost::decoded_bytes, decoded_cost::chunk + (chunk.wanted ? header.decoded_size : 0));
+        !paid) {
       return failure(paid.error().within(where(sequence, chunk)));
     }
 

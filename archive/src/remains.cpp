@@ -166,7 +166,7 @@ Result<void> Remains::join(std::uint64_t offset, Block& block) {
   Chunk chunk;
   do {
     ECSNAP_TRY_VALUE(header, decode_chunk_header(header_bytes_at(file_, offset), offset));
-    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, chunk_cost + header.decoded_size));
+    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, decoded_cost::chunk + header.decoded_size));
     chunk.header = header;
     const ByteSpan payload = file_.subspan(static_cast<std::size_t>(offset) + header_size, padded(header.stored_size));
     ECSNAP_TRY(unpacker_->unpack(chunk, payload, body_));

@@ -89,7 +89,7 @@ class ChunkScanner {
     const Result<ChunkHeader> header = decode_chunk_header(bytes, offset);
     if (!header && header.error().code == ErrorCode::newer) return failure(header.error());
     if (!header) return offset + chunk_alignment;
-    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, chunk_cost));
+    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, memory_cost::found_chunk));
 
     const std::uint64_t start = offset + header_size;
     const std::uint64_t end = start + padded(header->stored_size);

@@ -13,14 +13,13 @@
 namespace ecsnap::detail {
 namespace {
 
-// The reader, its summary, the staged world and the result may each hold a copy of what is in a table.
-constexpr std::uint64_t table_copies = 4;
+using memory_cost::table_copies;
 
 // The same on every platform, and no less than the real size with its allocations.
 template <class Item>
 constexpr std::uint64_t item_cost = std::is_integral_v<Item>         ? 8 * table_copies
-                                    : std::is_same_v<Item, PoolInfo> ? 1024
-                                                                     : 192;
+                                    : std::is_same_v<Item, PoolInfo> ? memory_cost::table_pool
+                                                                     : memory_cost::table_entry;
 
 class Transfer {
  public:
@@ -299,7 +298,7 @@ Result<void> check(const Catalog& catalog) {
   }
   for (std::size_t i = 0; i < catalog.pools.size(); ++i) {
     ECSNAP_TRY(check(catalog.pools[i], catalog));
-    if (i != 0 && pool_order(catalog.pools[i - 1]) >= pool_order(catalog.pools[i])) {
+    if (i != 0 && catalog.pools[i - 1].pool_key() >= catalog.pools[i].pool_key()) {
       return fail(ErrorCode::corrupt, name_of(catalog.pools[i]), " is repeated or out of order");
     }
   }

@@ -184,7 +184,7 @@ class ArchiveWriter final : public IBlockSink {
 
   template <class Fill>
   Result<void> submit(ChunkHeader header, std::size_t size, bool continued, Fill fill) {
-    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, size + chunk_cost));
+    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, size + decoded_cost::chunk));
     header.decoded_size = static_cast<std::uint32_t>(size);
     if (continued) header.flags |= chunk_flag::continued;
     ECSNAP_TRY_VALUE(turn, claim_place(size));
@@ -200,7 +200,7 @@ class ArchiveWriter final : public IBlockSink {
 
   // Jobs borrow from the caller in the next two, so none may be left when they return or throw.
   Result<void> put_table(const ChunkHeader& header, ByteSpan table) {
-    const Rollback settle([&] { abandon(); });
+    const ScopeExit settle([&] { abandon(); });
     do {
       const ByteSpan part = table.first(std::min(table.size(), chunk_bytes));
       table = table.subspan(part.size());
@@ -210,7 +210,7 @@ class ArchiveWriter final : public IBlockSink {
   }
 
   Result<void> put_in_parts(const ChunkHeader& header, Block& block, const LanePlan& plan) {
-    const Rollback settle([&] { abandon(); });
+    const ScopeExit settle([&] { abandon(); });
     block.fixed().join();
     std::size_t left = block.size();
     for (std::size_t i = 0; i < Block::lane_count; ++i) {
@@ -263,7 +263,7 @@ class ArchiveWriter final : public IBlockSink {
   Result<void> write_spares() {
     Cursor payloads(spare_payloads_);
     for (ChunkHeader header : spare_headers_) {
-      ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, chunk_cost));
+      ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, decoded_cost::chunk));
       header.flags |= chunk_flag::spare;
       write_header(header, 0);
       out_.write_bytes(payloads.take(padded(header.stored_size)));

@@ -23,7 +23,7 @@ bool ask_about(const path& name, DWORD flags, std::error_code& error, Ask ask) {
   const std::intptr_t handle =
       open_handle(text, FILE_READ_ATTRIBUTES, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | flags);
   if (!succeeded(handle != -1, error)) return false;
-  const Rollback close([&] { ::CloseHandle(as_handle(handle)); });
+  const ScopeExit close([&] { ::CloseHandle(as_handle(handle)); });
   return succeeded(ask(as_handle(handle)) != FALSE, error);
 }
 

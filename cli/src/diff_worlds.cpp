@@ -44,7 +44,7 @@ class WorldComparer {
   WorldComparer(const World& a, const World& b, DiffPrinter& out) : a_(a), b_(b), out_(out) {
     const auto twin = [](const World& world, const Pool* pool) {
       const PoolInfo& info = pool->kept->info;
-      return detail::state_of(world).pools.find_kept(info.id, info.instance, info.resource);
+      return detail::state_of(world).pools.find_kept(info.pool_key());
     };
     for (const Pool* pool : detail::kept_pools(a)) add_pair(pool, twin(b, pool));
     for (const Pool* pool : detail::kept_pools(b))

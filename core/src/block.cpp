@@ -1,5 +1,7 @@
 #include "ecsnap/core/detail/block.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
@@ -47,6 +49,11 @@ std::uint32_t Catalog::rows(std::uint32_t section_number) const noexcept {
   return std::array{slot_count, live, free, 0U}[section_number];
 }
 
+const PoolInfo* Catalog::find(const PoolKey& key) const noexcept {
+  const auto found = std::ranges::lower_bound(pools, key, {}, &PoolInfo::pool_key);
+  return found != pools.end() && found->pool_key() == key ? &*found : nullptr;
+}
+
 std::string Catalog::name(std::uint32_t section_number) const {
   if (const PoolInfo* info = pool(section_number)) return name_of(*info);
   return std::array{"the entity slots", "the order of entities", "the free list", "the shared objects"}[section_number];
@@ -54,10 +61,16 @@ std::string Catalog::name(std::uint32_t section_number) const {
 
 std::uint64_t provenance_cost(std::size_t worlds, const std::vector<PluginInfo>& plugins) noexcept {
   std::uint64_t each = 0;
-  for (const PluginInfo& plugin : plugins) each += 256 + 2 * plugin.id.size() + plugin.version.size();
+  for (const PluginInfo& plugin : plugins)
+    each += memory_cost::plugin_of_world + 2 * plugin.id.size() + plugin.version.size();
   return saturating_product(worlds, each);
 }
 
-std::string name_of(const PoolInfo& pool) { return (pool.resource ? "resource " : "component ") + quote(pool.key()); }
+std::string name_of(const PoolKey& key) { return (key.resource ? "resource " : "component ") + quote(key.text()); }
+
+Result<void> in_world(Result<void> result, std::string_view name, std::size_t worlds) {
+  if (result || worlds == 1) return result;
+  return failure(result.error().within("world " + quote(name)));
+}
 
 }  // namespace ecsnap::detail

@@ -21,7 +21,8 @@ std::array<std::uint64_t, 6> allowances(const Limits& limits) {
   std::array<std::uint64_t, 6> all = {limits.decoded_bytes, limits.memory_bytes, limits.entities, limits.pools,
                                       limits.elements};
   for (auto& one : all) one = std::min(one, highest_allowance);
-  all.back() = free_steps + std::min(saturating_product(limits.elements, steps_per_element), UINT64_MAX / 2);
+  all.back() =
+      free_steps + std::min(saturating_product(limits.elements, work_cost::allowed_per_element), UINT64_MAX / 2);
   return all;
 }
 
@@ -44,7 +45,7 @@ Error Budget::refusal(Cost cost, std::uint64_t amount) const {
   const auto which = static_cast<std::size_t>(cost);
   const std::uint64_t needed = std::max(amount, used(cost) + amount);
   if (cost != Cost::work) return over_limit(cost_names[which], needed, allowances(limits_)[which]);
-  return over_limit("elements", (needed - free_steps - 1) / steps_per_element + 1, limits_.elements)
+  return over_limit("elements", (needed - free_steps - 1) / work_cost::allowed_per_element + 1, limits_.elements)
       .within("it takes too much work");
 }
 

@@ -80,7 +80,7 @@ EntityTable::Parts EntityTable::recycle() noexcept {
 }
 
 Result<void> EntityTable::assign(Parts parts) {
-  detail::Rollback empty_again([&] { clear(); });
+  detail::ScopeExit empty_again([&] { clear(); });
   generations_ = std::move(parts.generations);
   live_ = std::move(parts.live);
   free_ = std::move(parts.free);

@@ -51,7 +51,7 @@ void Pool::reserve(std::size_t rows) {
     Allocation larger(std::max(bytes, memory_.size() * 2), id_.alignment());
     std::size_t moved = 0;
     // A move may throw, as that of a deque does when memory runs out.
-    Rollback move_back([&] {
+    ScopeExit move_back([&] {
       // Where assignment throws as well, the type copies, and so the rows still have their values.
       (void)guarded([&]() -> Result<void> {
         for (std::size_t row = 0; row < moved; ++row) type_->assign(at(row), larger.data() + row * stride_);
@@ -141,7 +141,7 @@ Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
   const std::size_t count = owners.size() / 4;
   std::uint32_t* const added = owners_.end();
   std::size_t done = 0;
-  Rollback undo([&] {
+  ScopeExit undo([&] {
     for (std::size_t i = 0; i < done; ++i) row_entry(added[i]) = 0;
     type_->destroy(at(before), count);
   });
@@ -183,7 +183,7 @@ Result<void> Pool::readopt(ByteSpan owners, std::uint32_t slot_count) {
   constexpr std::size_t group = 16;
   const std::size_t before = size();
   const std::size_t end = before + owners.size() / 4;
-  Rollback undo([&] { type_->destroy(at(before), end - before); });
+  ScopeExit undo([&] { type_->destroy(at(before), end - before); });
   cover(slot_count);
   std::uint32_t* const known = owners_.data();
   const std::byte* next = owners.data();

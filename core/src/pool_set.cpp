@@ -10,9 +10,9 @@ namespace ecsnap::detail {
 namespace {
 
 // Kept pools all hold one type, so their instance name carries the stable id too.
-std::string kept_name(std::string_view id, std::string_view instance, std::uint32_t twin) {
-  if (twin == 0) return concat(id.size(), ":", id, instance);
-  return concat(twin, ",", id.size(), ":", id, instance);
+std::string kept_name(const PoolKey& key, std::uint32_t twin) {
+  if (twin == 0) return concat(key.id.size(), ":", key.id, key.instance);
+  return concat(twin, ",", key.id.size(), ":", key.id, key.instance);
 }
 
 }  // namespace
@@ -24,13 +24,13 @@ Pool& PoolSet::assure(const ValueType& type, std::string_view instance, bool res
   return insert(std::make_unique<Pool>(type, instance, resource));
 }
 
-Pool* PoolSet::find_kept(std::string_view id, std::string_view instance, bool resource, std::uint32_t twin) const {
-  return find(TypeId::of<Record>(), kept_name(id, instance, twin), resource);
+Pool* PoolSet::find_kept(const PoolKey& key, std::uint32_t twin) const {
+  return find(TypeId::of<Record>(), kept_name(key, twin), key.resource);
 }
 
 Pool& PoolSet::assure_kept(const PoolInfo& info, std::uint32_t twin) {
-  if (Pool* pool = find_kept(info.id, info.instance, info.resource, twin)) return *pool;
-  auto pool = std::make_unique<Pool>(value_type<Record>(), kept_name(info.id, info.instance, twin), info.resource);
+  if (Pool* pool = find_kept(info.pool_key(), twin)) return *pool;
+  auto pool = std::make_unique<Pool>(value_type<Record>(), kept_name(info.pool_key(), twin), info.resource);
   pool->kept = std::make_unique<KeptData>(KeptData{info});
   pool->kept->twin = twin;
   return insert(std::move(pool));

@@ -58,7 +58,7 @@ class BuiltType final : public TypeInfo {
       return at(first, i / fields.size() * type.size() + fields[i % fields.size()].offset);
     };
     std::size_t made = 0;
-    detail::Rollback undo([&] {
+    detail::ScopeExit undo([&] {
       while (made-- != 0) fields[made % fields.size()].type().data().value.destroy(place(made));
     });
     for (; made < count * fields.size(); ++made) {
@@ -70,7 +70,7 @@ class BuiltType final : public TypeInfo {
 
   static void move(const ValueType& type, void* to, void* from) {
     construct(of(type), to, 1);
-    detail::Rollback undo([&] { destroy(type, to, 1); });
+    detail::ScopeExit undo([&] { destroy(type, to, 1); });
     assign(type, to, from);
     undo.dismiss();
   }

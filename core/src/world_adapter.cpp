@@ -133,7 +133,7 @@ void WorldAdapter::append(WorldState& added, const Commit& how) {
     std::vector<std::uint32_t> holes;
   };
   std::vector<Before> befores;
-  Rollback undo([&] {
+  ScopeExit undo([&] {
     for (Before& before : befores) {
       before.pool->truncate(before.rows);
       before.pool->holes = std::move(before.holes);

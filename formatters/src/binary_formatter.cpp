@@ -107,7 +107,7 @@ class OpaqueCodec final : public IRowCodec, public IRowDecoder {
     Scanner scanner(schema_, in);
     const std::size_t stride = type_.size();
     std::size_t made = 0;
-    Rollback undo([&] { type_.destroy(values, made); });
+    ScopeExit undo([&] { type_.destroy(values, made); });
     for (; made < count; ++in.row) {
       const ByteSpan bytes = in.side.take(in.shape.varint());
       if (!in.intact() || !scanner.opaque_references(bytes.size(), bytes.data()) || !charge(in, bytes.size())) {

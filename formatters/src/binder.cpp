@@ -118,10 +118,11 @@ class Binder {
 
   // A node is stored once, and costs this for each place that it is used in.
   Result<void> charge(const Schema::Node& node, const Place& place) {
-    const std::uint64_t each = 384 + outer_path_.size() + 2 * place.path.size();
+    const std::uint64_t each = memory_cost::bound_node + outer_path_.size() + 2 * place.path.size();
     std::uint64_t cost = each;
     for (const Schema::Member& member : node.members) cost += each + 2 * member.name.size();
-    for (const Schema::Enumerator& enumerator : node.enumerators) cost += 128 + 2 * enumerator.name.size();
+    for (const Schema::Enumerator& enumerator : node.enumerators)
+      cost += memory_cost::bound_enumerator + 2 * enumerator.name.size();
     return budget_.charge(Cost::memory_bytes, cost);
   }
 
@@ -189,7 +190,7 @@ class Binder {
     const TypeData& data = type.data();
     const std::uint32_t pointee = schema_.node(place.node).members[0].node;
     const bool outer = std::exchange(keyed_, true);
-    const Rollback leave([&] { keyed_ = outer; });
+    const ScopeExit leave([&] { keyed_ = outer; });
     const Route route = route_of(Form::shared, type);
     if (route == Route::wrap) {
       plan_for(place.node, data.item.get(), place.path);

@@ -51,7 +51,7 @@ class TwinWalk {
     const Allocation room(2 * type.size(), type.id().alignment());
     std::memset(room.data(), 0, 2 * type.size());
     type.data().construct(type, room.data(), 2);
-    const Rollback destroy([&] { type.data().value.destroy(room.data(), 2); });
+    const ScopeExit destroy([&] { type.data().value.destroy(room.data(), 2); });
     return value(type, live, {room.data(), true, type.size()});
   }
 
@@ -144,7 +144,7 @@ class TwinWalk {
   bool try_load(const TypeInfo& type, const std::byte* live, std::byte* twin) {
     Budget budget(out_.around().budget.limits());
     LocalPointers pointers;
-    const Surroundings around{budget, out_.around().components, out_.around().context, &pointers, &pointers};
+    const CodecContext around{budget, out_.around().components, out_.around().context, &pointers, &pointers};
     ValueWriter tokens(around);
     tokens.scratch = true;
     if (!write_keyed(type, live, tokens)) return true;

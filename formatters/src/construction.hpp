@@ -31,7 +31,7 @@ namespace ecsnap::detail {
 /// Objects are named by their place in the store, from 0.
 class Construction final : IWaitingValues {
  public:
-  Construction(SharedStore& store, SharedGraph& graph, const Surroundings& around);
+  Construction(SharedStore& store, SharedGraph& graph, const CodecContext& around);
 
   bool assign(const TypeInfo& type, void* pointer, std::uint32_t object, ValueReader& in);
 
@@ -152,11 +152,11 @@ class Construction final : IWaitingValues {
   bool refuse_cycle(const Step& step);
   bool run_again(Step& step, Budget& budget);
   bool end_reading(std::uint32_t object, std::string_view path, ValueReader& row, bool done);
-  [[nodiscard]] Surroundings with(Budget& budget) const;
+  [[nodiscard]] CodecContext with(Budget& budget) const;
 
   SharedStore& store_;
   SharedGraph& graph_;
-  Surroundings around_;
+  CodecContext around_;
   std::vector<Budget> spare_budgets_;  // For each pass after the one that the load's budget pays for.
   std::vector<std::shared_ptr<void>> made_;
   PagedTable<Progress> progress_;

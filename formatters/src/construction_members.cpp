@@ -63,7 +63,7 @@ void Construction::read_ahead(Step& step) {
   if (!waits || step.stored != tag::object || std::exchange(step.members_known, members.size()) == members.size())
     return;
   const Reading outer = std::exchange(reading_, {step.object});
-  const Rollback leave([&] { reading_ = outer; });
+  const ScopeExit leave([&] { reading_ = outer; });
   const auto record = std::make_unique<ValueReader>(with(spare_budgets_[0]));
   const auto row = std::make_unique<ValueReader>(with(spare_budgets_[0]));
   record->shape = step.shape;

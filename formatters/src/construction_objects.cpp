@@ -24,7 +24,7 @@ bool ObjectBuilder::assign(const TypeInfo& type, void* pointer, std::uint32_t nu
   return construction_->assign(type, pointer, number - 1, in);
 }
 
-Construction::Construction(SharedStore& store, SharedGraph& graph, const Surroundings& around)
+Construction::Construction(SharedStore& store, SharedGraph& graph, const CodecContext& around)
     : store_(store),
       graph_(graph),
       around_(around),
@@ -45,7 +45,7 @@ bool Construction::assign_for_row(const TypeInfo& type, void* pointer, std::uint
   if (!point(type, pointer, object, in)) return false;
   if (unread_.empty()) return true;
   in_call_ = true;
-  const Rollback leave([&] { in_call_ = false; });
+  const ScopeExit leave([&] { in_call_ = false; });
   KeyedSurvey survey;
   ValueReader row(around_);
   components_.add(object, [&](std::uint32_t next, std::vector<std::uint32_t>& targets) {
@@ -240,7 +240,7 @@ bool Construction::withdraw_failed() {
   return true;
 }
 
-Surroundings Construction::with(Budget& budget) const {
+CodecContext Construction::with(Budget& budget) const {
   return {budget,
           around_.components,
           around_.context,

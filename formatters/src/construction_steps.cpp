@@ -36,7 +36,7 @@ bool Construction::read(const TypeInfo& type, void* value, Kind stored, ValueRea
 bool Construction::read_unread() {
   if (unread_.empty()) return true;
   const Reading outer = reading_;
-  const Rollback leave([&] { reading_ = outer; });
+  const ScopeExit leave([&] { reading_ = outer; });
   const auto row = std::make_unique<ValueReader>(around_);
   row->waiting = this;
   while (!unread_.empty()) {
@@ -132,7 +132,7 @@ bool Construction::finish_for_step(std::uint32_t object, const ValueReader& in) 
   const std::uint32_t own = components_.of(step.object);
   const std::uint32_t component = components_.of(object);
   const std::uint64_t outer = nesting_;
-  const Rollback leave([&] { nesting_ = outer; });
+  const ScopeExit leave([&] { nesting_ = outer; });
   nesting_ += in.depth() + 1;
   predicting_ = nesting_ >= predicting_depth;
   const bool read = read_unread();
@@ -226,7 +226,7 @@ bool Construction::perform(Step& step, Budget& budget, bool first) {
   step.pointers = 0;
   step.reader = row.get();
   const Reading outer = std::exchange(reading_, {step.object, &step, first});
-  const Rollback leave([&] {
+  const ScopeExit leave([&] {
     reading_ = outer;
     step.reader = nullptr;
   });

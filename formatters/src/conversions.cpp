@@ -143,7 +143,7 @@ bool is_blank(const Value& value) {
          value == Value(Entity{}) || value == Value(Value::Shared{});
 }
 
-Value default_value_of(const TypeInfo& type, const Surroundings& around) {
+Value default_value_of(const TypeInfo& type, const CodecContext& around) {
   Value value;
   if (type.data().construct == nullptr) return value;
   ScratchWriter scratch(around, around.budget);

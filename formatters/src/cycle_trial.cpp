@@ -13,7 +13,7 @@ constexpr Facts looks_at_objects = fact::orders | fact::converts;
 
 }  // namespace
 
-CycleTrial::CycleTrial(const Surroundings& around, NumberOf number_of)
+CycleTrial::CycleTrial(const CodecContext& around, NumberOf number_of)
     : budget_(no_limits),
       around_{budget_, around.components, around.context, this, this},
       number_of_(std::move(number_of)) {}

@@ -16,7 +16,7 @@ class CycleTrial final : ISharedWriter, ISharedReader {
   /// Gives an object's place plus 1, or 0 for one that is not saved.
   using NumberOf = std::function<std::uint32_t(const std::shared_ptr<void>& owner)>;
 
-  CycleTrial(const Surroundings& around, NumberOf number_of);
+  CycleTrial(const CodecContext& around, NumberOf number_of);
 
   /// For the object that is being written.
   void add_target(std::uint32_t object) { targets_.push_back(object); }
@@ -51,7 +51,7 @@ class CycleTrial final : ISharedWriter, ISharedReader {
   bool copy(std::uint32_t root, ValueWriter& out);
 
   Budget budget_;
-  Surroundings around_;
+  CodecContext around_;
   NumberOf number_of_;
   std::vector<Object> objects_;
   std::vector<std::uint32_t> targets_;

@@ -29,7 +29,7 @@ class BoundDecoder final : public IRowDecoder {
 
   bool overwrite(ValueReader& in, void* values, std::size_t count, std::size_t existing) const {
     const TypeInfo& type = *binding.root().type;
-    Rollback undo([&] { type.data().value.destroy(values, existing); });
+    ScopeExit undo([&] { type.data().value.destroy(values, existing); });
     if (!binding.root().raw && !needs_no_defaults)
       type.data().construct(type, static_cast<std::byte*>(values) + existing * type.size(), count - existing);
     existing = count;
@@ -90,9 +90,9 @@ class DescribedCodec final : public IRowCodec {
   bool can_overwrite_ = false;
 };
 
-Surroundings around(ISnapshotBackend& backend, Budget& otherwise) {
+CodecContext around(ISnapshotBackend& backend, Budget& otherwise) {
   const RecordScope* scope = BackendAccess::scope(backend);
-  return scope == nullptr ? Surroundings{otherwise} : Surroundings{scope->budget, scope->components, scope->context};
+  return scope == nullptr ? CodecContext{otherwise} : CodecContext{scope->budget, scope->components, scope->context};
 }
 
 void write_lane(ByteSpan lane, std::span<const Scanner::Reference> references, ISnapshotBackend& out) {
@@ -160,7 +160,7 @@ void DescribedRows::read(void* value, ISnapshotBackend& in) const {
     for (Lane* lane : {&block.keys(), &block.shape(), &block.side()}) lane->own().append(bytes_of(in.read_string()));
   }
   Budget own{Limits{}};
-  Surroundings surroundings = around(in, own);
+  CodecContext surroundings = around(in, own);
   const RecordScope* scope = BackendAccess::scope(in);
   ValueReader* const outer = scope == nullptr ? nullptr : scope->reader;
   surroundings.skips_unknown_classes = outer != nullptr && outer->around().skips_unknown_classes;

@@ -129,7 +129,7 @@ class Access {
 
   Budget budget_{Limits{}};
   LocalPointers pointers_;
-  Surroundings around_;
+  CodecContext around_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 
 // A node is allocated, and then searched for among others that lie all over memory.
 bool charge_nodes(const ListOps& ops, std::size_t count, ValueStream& stream) {
-  return ops.node_size == 0 || stream.charge(Cost::work, saturating_product(count, 128));
+  return ops.node_size == 0 || stream.charge(Cost::work, saturating_product(count, work_cost::container_node));
 }
 
 // What a default item allocates is charged only as it is read, if it is keyed, so a long list is made in steps.
@@ -44,7 +44,8 @@ bool insert_item(const TypeInfo& list, void* value, void* item, ValueReader& in)
   }
   // Keys can be chosen to share a bucket, which would make the time grow with the square of their number.
   const std::uint64_t compared = done.compared;
-  return compared < 16 || in.charge(Cost::work, compared * (compared < 1024 ? 4 : 512));
+  return compared < 16 ||
+         in.charge(Cost::work, compared * (compared < 1024 ? work_cost::near_collision : work_cost::far_collision));
 }
 
 bool read_inserted(const TypeInfo& list, void* value, std::size_t count, ValueReader& in, Visitor read) {
@@ -53,7 +54,7 @@ bool read_inserted(const TypeInfo& list, void* value, std::size_t count, ValueRe
   ops.reset(value, count);
   const bool keys_point = ops.placing != Placing::as_given && (facts_of(key_type_of(list)) & fact::points) != 0;
   const bool outer = std::exchange(in.reads_keys, in.reads_keys || keys_point);
-  const Rollback leave([&] { in.reads_keys = outer; });
+  const ScopeExit leave([&] { in.reads_keys = outer; });
   const auto read_and_insert = [&](void* item) {
     const std::uint64_t nulled = in.pointers_nulled;
     if (!read(item)) return false;
@@ -73,7 +74,7 @@ bool with_default(const TypeInfo& type, Visitor use) {
   const Allocation large(fits ? 0 : type.size(), type.id().alignment());
   void* value = fits ? small : large.data();
   type.data().construct(type, value, 1);
-  const Rollback destroy([&] { type.data().value.destroy(value); });
+  const ScopeExit destroy([&] { type.data().value.destroy(value); });
   return use(value);
 }
 

@@ -16,8 +16,8 @@ class KeptDecoder final : public IRowDecoder {
   bool read(ValueReader& in, void* values, std::size_t count) const override {
     auto* records = static_cast<Record*>(values);
     std::size_t made = 0;
-    Rollback undo([&] { std::destroy_n(records, made); });
-    if (!in.charge(Cost::work, count * record_work)) return false;
+    ScopeExit undo([&] { std::destroy_n(records, made); });
+    if (!in.charge(Cost::work, count * work_cost::record)) return false;
     Scanner scanner(kept_.info.schema, in);
     ValueWriter row(in.around());
     row.keys = &kept_.keys;
@@ -73,7 +73,7 @@ std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept) {
 }
 
 bool write_record(const Record& record, const KeptData& kept, ValueWriter& out) {
-  if (!out.charge(Cost::work, record_work)) return false;
+  if (!out.charge(Cost::work, work_cost::record)) return false;
   ValueReader in(out.around());
   open_record(record, kept, in);
   const std::size_t fixed_and_side = in.fixed.left() + in.side.left();

@@ -12,9 +12,6 @@
 
 namespace ecsnap::detail {
 
-/// What an item of an array that a `serialize` function fills by hand is taken to cost.
-inline constexpr std::uint64_t manual_item_cost = 32;
-
 inline void put_tag(ValueWriter& out, Kind kind) { put(out.shape, kind); }
 inline bool put_key(ValueWriter& out, std::string_view key, std::uint32_t* number = nullptr) {
   if (key.size() > longest_key) return out.fail(ErrorCode::invalid_argument, "a key is longer than 1024 bytes");

@@ -33,7 +33,7 @@ bool read_named_float(Kind wanted, void* value, ValueReader& in) {
 }
 
 bool read_map_key(const TypeInfo& type, void* value, std::string_view key, ValueReader& in) {
-  if (!in.charge(Cost::work, 64 + key.size() / 2)) return false;
+  if (!in.charge(Cost::work, work_cost::map_key_from_text + key.size() / 2)) return false;
   ValueWriter token(in.around());
   const auto parses = [&](auto& number) {
     const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), number);

@@ -110,7 +110,7 @@ bool take_number(ValueReader& in, Kind stored, Kind wanted, Number& number) {
   if (stored == tag::decimal) {
     const std::int64_t digits = unzigzag(in.side.varint());
     number = decimal_value(digits, unzigzag(in.side.varint(0xFFFF)), wanted);
-    return in.intact() && in.charge(Cost::work, 96);
+    return in.intact() && in.charge(Cost::work, work_cost::decimal);
   }
   if (!is_number(stored) && stored != Kind::boolean) return wrong_kind(in, stored, to_string(wanted));
   const ByteSpan bytes = in.side.take(scalar_size(stored));
@@ -139,7 +139,7 @@ bool read_keyed_scalar(Kind wanted, void* value, Kind stored, ValueReader& in) {
 bool read_duration(const Field& own, std::string_view unit, void* value, Kind stored, ValueReader& in) {
   const Kind wanted = own.type().kind();
   if (unit == own.name) return read_keyed_scalar(wanted, value, stored, in);
-  if (!in.charge(Cost::work, 32 + unit.size())) return false;
+  if (!in.charge(Cost::work, work_cost::unit_conversion + unit.size())) return false;
   const auto from = parse_unit(unit);
   const auto to = parse_unit(own.name);
   if (!from || !to) return in.fail(ErrorCode::incompatible, concat(quote(unit), " is not a unit of time"));

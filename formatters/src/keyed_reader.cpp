@@ -39,7 +39,7 @@ bool read_fields(const TypeData& data, std::byte* value, ValueReader& in) {
     const Field* field = expected;
     if (field == end || field->name != *key) {
       // The field may have come before, and reading it again takes time and no more memory.
-      if (!in.charge(Cost::work, 32 + 2 * data.fields.size())) return false;
+      if (!in.charge(Cost::work, work_cost::field_search + 2 * data.fields.size())) return false;
       field = find_field(data.fields, *key);
     }
     if (field == nullptr) {
@@ -171,7 +171,7 @@ std::optional<std::size_t> find_unchanged(const TypeInfo& variant, std::string_v
 
 // Looking ahead passes over the value again.
 bool charge_search(const TypeInfo& type, std::string_view name, ValueReader& in) {
-  return in.charge(Cost::work, (8 + name.size() / 8) * (1 + type.fields().size()));
+  return in.charge(Cost::work, (work_cost::alternative_search + name.size() / 8) * (1 + type.fields().size()));
 }
 
 bool read_alternative(const TypeInfo& type, void* value, ValueReader& in) {

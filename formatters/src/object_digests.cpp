@@ -23,7 +23,8 @@ std::uint32_t ObjectDigests::node_of(const std::shared_ptr<void>& owner, const P
 // Gives the node the digest of its own bytes.
 void ObjectDigests::open(std::uint32_t number, std::vector<std::uint32_t>& targets) {
   const Pointee pointee = nodes_[number].pointee;
-  if (!scratch_.bytes.charge(Cost::memory_bytes, object_cost) || !scratch_.write(*pointee.type, pointee.object)) {
+  if (!scratch_.bytes.charge(Cost::memory_bytes, memory_cost::shared_object) ||
+      !scratch_.write(*pointee.type, pointee.object)) {
     (void)scratch_.bytes.take_error();
     return;
   }

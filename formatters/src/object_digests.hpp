@@ -12,7 +12,7 @@ namespace ecsnap::detail {
 /// A digest depends on the object alone, and not on what was asked before. The objects must not change meanwhile.
 class ObjectDigests {
  public:
-  explicit ObjectDigests(const Surroundings& around) : budget_(around.budget.limits()), scratch_(around, budget_) {}
+  explicit ObjectDigests(const CodecContext& around) : budget_(around.budget.limits()), scratch_(around, budget_) {}
 
   [[nodiscard]] std::uint64_t of(const std::shared_ptr<void>& owner, const Pointee& pointee);
 

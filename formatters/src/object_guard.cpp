@@ -6,7 +6,7 @@
 
 namespace ecsnap::detail {
 
-ObjectGuard::ObjectGuard(const Surroundings& around, const SharedStore* store)
+ObjectGuard::ObjectGuard(const CodecContext& around, const SharedStore* store)
     : budget_(around.budget),
       out_({unlimited_, around.components, around.context, this, this}),
       records_{.info = {.id = "shared objects", .schema = keyed_schema()}, .limits = around.budget.limits()},
@@ -57,7 +57,7 @@ bool ObjectGuard::assign(const TypeInfo& type, void* pointer, std::uint32_t numb
 Result<void> ObjectGuard::end_writing() {
   if (!out_.ok()) (void)out_.take_error();
   out_.set_depth(0);
-  return budget_.charge(Cost::work, record_work + out_.block.size());
+  return budget_.charge(Cost::work, work_cost::record + out_.block.size());
 }
 
 std::optional<Record> ObjectGuard::write(std::size_t object) {
@@ -93,7 +93,7 @@ Result<void> ObjectGuard::remember(const Pool& pool) {
     object.before = write(next);
     object.targets.assign(met_.begin() + waiting, met_.end());
     ECSNAP_TRY(end_writing());
-    ECSNAP_TRY(budget_.charge(Cost::work, object_work));
+    ECSNAP_TRY(budget_.charge(Cost::work, work_cost::shared_object));
   }
   return {};
 }
@@ -149,7 +149,7 @@ Result<void> ObjectGuard::changes_in(const Pool& pool, const std::function<bool(
 // A container may place its items by objects that the first round has yet to put back, so there is a second.
 Result<void> ObjectGuard::undo(std::span<const Change> changes, SharedGraph& graph) {
   if (changes.empty()) return {};
-  ECSNAP_TRY(budget_.charge(Cost::work, 64 * std::uint64_t{graph.size()}));
+  ECSNAP_TRY(budget_.charge(Cost::work, work_cost::guarded_object * std::uint64_t{graph.size()}));
   const std::map<const void*, std::size_t> numbers = graph.numbers();
   for (const bool first : {true, false}) {
     for (const Change& change : changes) {

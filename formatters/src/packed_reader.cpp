@@ -68,7 +68,7 @@ class PackedReader {
   // The loop of `run` for keyed values, with all that is the same for each of them taken out.
   bool keyed_run(const Plan& plan, std::byte* values, std::size_t count, std::size_t& index) {
     in_.trail.push_back(plan.steps[0].full_path);
-    const Rollback leave([&] { in_.trail.pop_back(); });
+    const ScopeExit leave([&] { in_.trail.pop_back(); });
     for (index = 0; index < count; ++index, values += plan.size) {
       const Kind stored = take_tag(in_);
       const bool done = stored == tag::object && in_.hint.empty()
@@ -250,7 +250,7 @@ class PackedReader {
   }
 
   struct Converter {
-    explicit Converter(const Surroundings& around) : tokens(around), reader(around) {}
+    explicit Converter(const CodecContext& around) : tokens(around), reader(around) {}
     ValueWriter tokens;
     ValueReader reader;
   };

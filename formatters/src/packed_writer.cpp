@@ -72,7 +72,7 @@ class PackedWriter {
           [&](std::size_t row, Short& next) {
             const std::size_t size = ops.size(part(row));
             if (!next.take(size, size * item_size, size,
-                           size * cost + allocation_cost * std::min<std::size_t>(size, 1)))
+                           size * cost + memory_cost::allocation * std::min<std::size_t>(size, 1)))
               return false;
             copies(item, static_cast<const std::byte*>(items(part(row))), size, next.side - size * item_size);
             return true;

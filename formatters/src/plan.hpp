@@ -97,7 +97,7 @@ class Binding {
 [[nodiscard]] std::uint64_t cost_of(const TypeInfo& type);
 /// What it adds to a choice to hold a value of this cost and size. A variant has paid for each of its alternatives.
 [[nodiscard]] inline std::uint64_t held_cost(const TypeData& choice, std::uint64_t cost, std::size_t size) noexcept {
-  return choice.choice.boxed ? cost + allocation_cost : choice.kind == Kind::optional ? cost - size : 0;
+  return choice.choice.boxed ? cost + memory_cost::allocation : choice.kind == Kind::optional ? cost - size : 0;
 }
 
 /// Appends rows until the block is full, and gives the number that were written whole.

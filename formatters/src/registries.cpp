@@ -18,7 +18,7 @@ class BuiltFormatter final : public IBoxedFormatter {
   void write_value(const void* value, ISnapshotBackend& out) const override { rows_.write(value, out); }
   void read_value(void* storage, ISnapshotBackend& in) const override {
     owner_->data().construct(*owner_, storage, 1);
-    detail::Rollback undo([&] { value_type().destroy(storage); });
+    detail::ScopeExit undo([&] { value_type().destroy(storage); });
     rows_.read(storage, in);
     undo.dismiss();
   }

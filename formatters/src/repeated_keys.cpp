@@ -10,7 +10,7 @@
 namespace ecsnap::detail {
 namespace {
 
-bool has_keys_stored_alike(const TypeInfo& list, void* value, const Surroundings& around) {
+bool has_keys_stored_alike(const TypeInfo& list, void* value, const CodecContext& around) {
   const ListOps& ops = list.data().list;
   const std::size_t offset = ops.map ? list.data().item.get().fields()[0].offset : 0;
   Budget budget(around.budget.limits());
@@ -26,10 +26,10 @@ bool has_keys_stored_alike(const TypeInfo& list, void* value, const Surroundings
 }
 
 // A constructor may yet tell the keys apart, so only a load can say.
-bool load_repeats_key(const TypeInfo& list, void* value, const Surroundings& outer) {
+bool load_repeats_key(const TypeInfo& list, void* value, const CodecContext& outer) {
   Budget budget(outer.budget.limits());
   LocalPointers pointers;
-  const Surroundings around{budget, outer.components, outer.context, &pointers, &pointers};
+  const CodecContext around{budget, outer.components, outer.context, &pointers, &pointers};
   const auto tokens = std::make_unique<ValueWriter>(around);
   tokens->scratch = true;
   if (!write_keyed(list, value, *tokens)) return false;

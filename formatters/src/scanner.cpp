@@ -123,7 +123,7 @@ bool Scanner::members(std::uint32_t index, const std::byte* fixed) {
   // Structs do not count as depth, but they take stack as well.
   if (frames_ / 8 > in_.around().budget.limits().depth + 8) return in_.fail(in_.around().budget.depth_refusal());
   ++frames_;
-  const Rollback leave([&] { --frames_; });
+  const ScopeExit leave([&] { --frames_; });
   const Schema::Node& node = schema_.node(index);
   for (const LayoutPart& part : schema_.layout(index).parts) {
     const Schema::Member& member = node.members[part.member];

@@ -4,7 +4,7 @@
 
 namespace ecsnap::detail {
 
-ScratchWriter::ScratchWriter(const Surroundings& around, Budget& budget)
+ScratchWriter::ScratchWriter(const CodecContext& around, Budget& budget)
     : bytes({budget, around.components, around.context, this}) {
   bytes.hints = false;
   bytes.scratch = true;

@@ -18,7 +18,7 @@ class ScratchWriter final : public ISharedWriter {
     Pointee pointee;
   };
 
-  ScratchWriter(const Surroundings& around, Budget& budget);
+  ScratchWriter(const CodecContext& around, Budget& budget);
 
   /// Replaces what was written before. False leaves the error in `bytes`.
   bool write(const TypeInfo& type, const void* value);

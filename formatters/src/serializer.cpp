@@ -158,7 +158,7 @@ class WritingSerializer final : public FramedSerializer<WriteFrame, ValueWriter>
       put_tag(stream_, size != nullptr ? tag::list : tag::object);
       if (size == nullptr) return enter(key, {});
       put_varint(stream_.shape, *size);
-      return stream_.charge_items(*size, manual_item_cost) && enter(key, {.array = true, .size = *size});
+      return stream_.charge_items(*size, memory_cost::manual_item) && enter(key, {.array = true, .size = *size});
     });
   }
 
@@ -226,21 +226,20 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
   }
 
  private:
-  static constexpr std::uint64_t entry_cost = 20 * sizeof(void*);
-
   bool make_table(ReadFrame& frame) {
     stream_.shape = frame.shape;
     stream_.side = frame.side;
-    std::uint64_t work = 32;
+    std::uint64_t work = work_cost::key_look_up_table;
     for (std::size_t i = 0;; ++i) {
       const auto key = frame.array ? std::nullopt : take_key(stream_);
       if (frame.array ? i == frame.head.count : !key) break;
       // A few bytes of data can ask for an entry, so a large table is paid for.
-      if (i >= 4096 && !stream_.charge(Cost::memory_bytes, entry_cost)) return false;
+      if (i >= 4096 && !stream_.charge(Cost::memory_bytes, memory_cost::key_look_up_entry)) return false;
       const Kind stored = frame.head.item_tag(stream_);
       frame.table.push_back({key.value_or(""), stored, stream_.hint, stream_.shape, stream_.side, i < frame.taken});
       if (!skip_keyed(stream_, stored)) return false;
-      work += (i < 16 ? 8 : 64) + frame.table.back().key.size() / 8;
+      work +=
+          (i < 16 ? work_cost::early_look_up_entry : work_cost::late_look_up_entry) + frame.table.back().key.size() / 8;
     }
     // Each table within this one passes over its part again.
     if (!stream_.charge(Cost::work, work + 2 * (frame.shape.left() - stream_.shape.left()))) return false;
@@ -342,7 +341,7 @@ class ReadingSerializer final : public FramedSerializer<ReadFrame, ValueReader> 
         return wrong_kind(stream_, stored, frame.array ? "an array" : "an object");
       }
       if (frame.array) {
-        if (!frame.head.take(stream_, stored) || !stream_.charge_items(frame.head.count, manual_item_cost))
+        if (!frame.head.take(stream_, stored) || !stream_.charge_items(frame.head.count, memory_cost::manual_item))
           return false;
         *size = frame.head.count;
       }

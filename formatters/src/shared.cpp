@@ -74,7 +74,7 @@ bool refuse_unknown_class(std::string_view id, ValueReader& in) {
 
 bool charge_pointee(const TypeInfo& type, ValueStream& stream) {
   if (ModulePins* pins = stream.around().pins) pins->add(*type.data().value.module);
-  return stream.charge(Cost::memory_bytes, cost_of(type) + 32);
+  return stream.charge(Cost::memory_bytes, cost_of(type) + memory_cost::pointee);
 }
 
 void* make_pointee(const TypeInfo& type, void* pointer, const DerivedType* derived, ValueReader& in) {

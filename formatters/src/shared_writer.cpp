@@ -7,7 +7,7 @@
 
 namespace ecsnap::detail {
 
-SharedWriter::SharedWriter(Surroundings around, const SharedStore* kept, std::uint32_t world, IBlockSink& sink)
+SharedWriter::SharedWriter(CodecContext around, const SharedStore* kept, std::uint32_t world, IBlockSink& sink)
     : rows_((around.shared_out = this, around)), kept_(kept), sink_(sink) {
   rows_.begin({world, section::shared, 0, 0});
 }
@@ -82,10 +82,12 @@ bool SharedWriter::drain(ValueWriter& out) {
 }
 
 bool SharedWriter::write(const Waiting& next) {
-  if (!rows_.charge(Cost::memory_bytes, object_cost) || !rows_.charge(Cost::work, object_work)) return false;
+  if (!rows_.charge(Cost::memory_bytes, memory_cost::shared_object) ||
+      !rows_.charge(Cost::work, work_cost::shared_object))
+    return false;
   if (next.record != nullptr) return write_record(*next.record, kept_->rows, rows_);
   const std::size_t before = rows_.shape.size() + rows_.side.size();
-  return rows_.charge(Cost::work, record_work) && write_pointee(next.pointee, rows_) &&
+  return rows_.charge(Cost::work, work_cost::record) && write_pointee(next.pointee, rows_) &&
          rows_.charge(Cost::memory_bytes, record_cost(rows_.shape.size() + rows_.side.size() - before));
 }
 

@@ -135,7 +135,7 @@ bool ValueReader::note(Notes& notes, std::string_view key) {
   std::string path;
   for (const std::string_view step : trail) path = join_path(std::move(path), step);
   path = join_path(std::move(path), key);
-  if (!charge(Cost::work, 32 + 8 * trail.size() + path.size() / 4)) return false;
+  if (!charge(Cost::work, work_cost::note + 8 * trail.size() + path.size() / 4)) return false;
   notes.insert(std::move(path));
   return true;
 }

@@ -38,7 +38,7 @@ class ModelWriter {
     const std::string unsettled = concat("it was replaced, but some of its files may still be in ", model::pending,
                                          " or may not survive a power cut");
     ECSNAP_TRY(discard(model::staging));
-    Rollback undo([&] { (void)guarded([&] { return discard(model::staging); }); });
+    ScopeExit undo([&] { (void)guarded([&] { return discard(model::staging); }); });
     ECSNAP_TRY(stage(document, index));
     ECSNAP_TRY(root_.move(model::staging, root_, model::pending));
     undo.dismiss();
@@ -184,7 +184,7 @@ Result<void> write_folder(const Document& document, const std::filesystem::path&
     ECSNAP_TRY_VALUE(existing, Folder::open(folder));
     if (existing) return ModelWriter(*existing, folder, options).write(document);
     ECSNAP_TRY_VALUE(made, Folder::create(folder));
-    const Rollback undo([&] { Folder::remove_if_empty(folder); });
+    const ScopeExit undo([&] { Folder::remove_if_empty(folder); });
     return ModelWriter(made, folder, options).write(document);
   });
 }

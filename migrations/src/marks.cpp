@@ -9,7 +9,7 @@ namespace {
 Pool& add_twin(PoolSet& pools, const Pool& like) {
   const KeptData& kept = *like.kept;
   auto twin = static_cast<std::uint32_t>(pools.all().size());
-  while (pools.find_kept(kept.info.id, kept.info.instance, like.resource(), twin) != nullptr) ++twin;
+  while (pools.find_kept({kept.info.id, kept.info.instance, like.resource()}, twin) != nullptr) ++twin;
   Pool& pool = pools.assure_kept(kept.info, twin);
   pool.references_unknown = like.references_unknown;
   pool.kept->limits = kept.limits;

@@ -133,7 +133,7 @@ std::vector<NamedMigration> MigrationAccess::in_order(const MigrationRegistry& r
 Result<void> MigrationAccess::run(const NamedMigration& migration, World& world) {
   // A migration may clear the world, and its provenance with it.
   Provenance provenance = state_of(world).provenance;
-  const Rollback put_back([&] { state_of(world).provenance = std::move(provenance); });
+  const ScopeExit put_back([&] { state_of(world).provenance = std::move(provenance); });
   const Result<void> done = guarded([&] { return migration.entry->run(world); });
   if (done) return {};
   const ErrorCode code = done.error().code == ErrorCode::out_of_memory ? done.error().code : ErrorCode::migration;

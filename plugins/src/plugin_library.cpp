@@ -9,6 +9,7 @@
 #include <array>
 #include <mutex>
 
+#include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap::detail {
@@ -101,6 +102,23 @@ bool PluginLibrary::claim(std::uint64_t file_stamp) const noexcept {
   std::uint64_t& stamp = const_cast<EcsnapPlugin*>(plugin_)->file_stamp;
   if (stamp == 0) stamp = file_stamp;
   return stamp == file_stamp;
+}
+
+// The section table is the last thing in the file.
+Result<void> check_not_cut_off(const LibraryHeader& header, std::uint64_t size) {
+  if (!text_of(header).starts_with("\177ELF")) return {};
+  const bool wide = header[4] == std::byte{2};
+  const bool big_endian = header[5] == std::byte{2};
+  const auto number = [&](std::size_t offset, std::size_t width) {
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < width; ++i)
+      value = value << 8 | std::to_integer<std::uint64_t>(header[offset + (big_endian ? i : width - 1 - i)]);
+    return value;
+  };
+  const std::uint64_t table = wide ? number(40, 8) : number(32, 4);
+  const std::uint64_t table_size = number(wide ? 58 : 46, 2) * number(wide ? 60 : 48, 2);
+  if (table <= size && table_size <= size - table) return {};
+  return fail(ErrorCode::plugin, "it cannot be loaded as a library: it is cut off at offset ", size);
 }
 
 }  // namespace ecsnap::detail

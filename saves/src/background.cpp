@@ -1,6 +1,7 @@
 // The calls of Snapshotter that go on in the background, and their handles.
-#include "source.hpp"
-#include "write.hpp"
+#include "progress_filter.hpp"
+#include "saves/snapshot_save.hpp"
+#include "snapshots/sources.hpp"
 
 namespace ecsnap {
 namespace detail {
@@ -81,8 +82,14 @@ Result<Background<Snapshot>> Snapshotter::read_in_background(const LastingLocati
   return public_call(source.path(), [&]() -> Result<Background<Snapshot>> {
     return state_->tasks.start<Snapshot>(
         TaskPlace::of(source), state_->threads_for(options.threads),
-        [held = HeldTarget(source), budget = state_->budget_for(options)](Task& task, const Threads& threads) {
-          return public_call(held.name, [&] { return read_snapshot(held.target, budget, threads, &task); });
+        [held = HeldTarget(source), limits = state_->registries.budget_for(options).limits()](Task& task,
+                                                                                              const Threads& threads) {
+          return public_call(held.name, [&] {
+            Budget budget(limits);
+            ArchiveSource file(held.target, budget, threads);
+            ProgressFilter watched(file, &task);
+            return collect_snapshot(watched);
+          });
         });
   });
 }

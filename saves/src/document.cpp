@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "ecsnap/formatters/detail/values.hpp"
-#include "ecsnap/saves/scene.hpp"
-#include "format_filter.hpp"
-#include "scene_fields.hpp"
-#include "snapshot_data.hpp"
-#include "source.hpp"
-#include "stager.hpp"
+#include "snapshots/format_filter.hpp"
+#include "snapshots/sources.hpp"
+#include "worlds/stager.hpp"
+#include "worlds/world_source.hpp"
 
 namespace ecsnap::detail {
 
@@ -18,20 +16,20 @@ Result<Document> open_document(const LoadSource& source, const Limits& limits, S
     Budget budget(limits);
     const ComponentRegistry none;
     Stager stager(none, {}, budget);
-    FormatFilter filter(stager, format, limits);
-    if (info == nullptr || source.snapshot() != nullptr) {
-      ECSNAP_TRY(read_source(source, filter, budget, {}));
-    } else {
-      ECSNAP_TRY_VALUE(found, read_file(source.location(), filter, budget, {}));
-      *info = std::move(found);
-    }
-    Document document{std::move(stager.manifest.metadata),
-                      std::move(stager.manifest.plugins),
+    OpenedSource opened(source, budget, {});
+    ArchiveSource file(source.location(), budget, {});
+    const bool describes = info != nullptr && source.snapshot() == nullptr;
+    FormatFilter formatted(describes ? file : opened.blocks(), format, limits);
+    StagePolicy everything;
+    ECSNAP_TRY(stager.stage(formatted, everything));
+    if (describes) *info = std::move(file.info);
+    Document document{std::move(stager.staging().manifest.metadata),
+                      std::move(stager.staging().manifest.plugins),
                       {},
-                      std::move(stager.result.attachments),
-                      stager.manifest.format};
-    for (Stager::Staged& staged : stager.worlds) {
-      WorldInfo& world = stager.manifest.worlds[staged.number];
+                      std::move(stager.staging().result.attachments),
+                      stager.staging().manifest.format};
+    for (StagedWorld& staged : stager.staging().worlds) {
+      WorldInfo& world = stager.staging().manifest.worlds[staged.number];
       document.worlds.push_back({std::move(world.name), std::move(staged.world), std::move(world.migrations)});
     }
     return document;
@@ -49,9 +47,12 @@ Result<Snapshot> capture_document(Document& document, const Limits& limits) noex
     const SaveOptions options{.metadata = document.metadata,
                               .attachments = {document.attachments.begin(), document.attachments.end()},
                               .format = document.format};
-    Snapshotter bare;
-    bare.limits() = limits;
-    return bare.capture(worlds, options);
+    Registries bare;
+    bare.limits = limits;
+    auto data = std::make_shared<SnapshotData>();
+    ECSNAP_TRY(WorldSource(bare).capture(worlds, options, *data));
+    data->captured = false;  // Its values came from outside.
+    return Snapshot(std::move(data));
   });
 }
 
@@ -59,40 +60,24 @@ void set_source(Snapshot& snapshot, const std::filesystem::path& path) {
   const_cast<SnapshotData&>(data_of(snapshot)).source_path = lasting_name(path);
 }
 
-const PoolInfo& built_in_pool(BuiltIn which) {
-  static const std::vector<PoolInfo> pools = [] {
-    ComponentRegistry components;
-    register_scene_components(components);
-    std::vector<PoolInfo> all;
-    for (const auto& one : table_of(components).all())
-      all.push_back(
-          {.id = one->id.value_or(""), .schema = one->schema, .role = one->role, .role_field = one->role_field});
-    return all;
-  }();
-  return pools[static_cast<std::size_t>(which)];
-}
-
 const Pool* find_built_in(const World& world, BuiltIn which) {
   const PoolInfo& usual = built_in_pool(which);
-  const Pool* pool = state_of(world).pools.find_kept(usual.id, {}, false);
-  const auto traits = [](const PoolInfo& info) {
-    return std::tie(info.schema, info.owner, info.version, info.role, info.role_field, info.references_unknown);
-  };
-  return pool != nullptr && traits(pool->kept->info) == traits(usual) ? pool : nullptr;
+  const Pool* pool = state_of(world).pools.find_kept(usual.pool_key());
+  return pool != nullptr && is_built_in(pool->kept->info, which) ? pool : nullptr;
 }
 
 Result<void> check_parents(const World& world) {
   const Pool* pool = find_built_in(world, BuiltIn::parent);
   if (pool == nullptr) return {};
-  std::vector<SceneParent> parents(pool->size());
-  for (std::size_t row = 0; row < parents.size(); ++row) {
+  const EntityTable& entities = world.entities();
+  std::vector<std::uint32_t> parents(entities.slot_count(), Entity::null_index);
+  std::vector<std::uint32_t> room = parents;
+  for (std::size_t row = 0; row < pool->size(); ++row) {
     const std::byte* const stored = bytes_of(record_at(*pool, row).bytes).data();
-    parents[row].entity = {load<std::uint32_t>(stored), load<std::uint32_t>(stored + 4)};
+    parents[pool->owners()[row]] =
+        entities.resolve({load<std::uint32_t>(stored), load<std::uint32_t>(stored + 4)}).index;
   }
-  const auto rows = [&](std::size_t first) { return RowSpan{pool->owners().subspan(first), &parents[first]}; };
-  Buffer<std::uint32_t> room;
-  return check_hierarchy({.type = {}, .size = parents.size(), .rows = rows}, world.entities(), ErrorCode::corrupt,
-                         room);
+  return check_no_cycle(parents, room, entities, ErrorCode::corrupt);
 }
 
 Pool& assure_kept_pool(World& world, const PoolInfo& info, const Limits& limits) {
@@ -107,7 +92,7 @@ std::vector<Pool*> kept_pools(const World& world) {
   std::vector<Pool*> pools;
   for (const auto& pool : state_of(world).pools.all())
     if (pool->kept) pools.push_back(pool.get());
-  std::ranges::sort(pools, {}, [](const Pool* pool) { return pool_order(pool->kept->info); });
+  std::ranges::sort(pools, {}, [](const Pool* pool) { return pool->kept->info.pool_key(); });
   return pools;
 }
 

@@ -1,45 +1,86 @@
 // The calls of Snapshotter that read.
-#include "ecsnap/saves/detail/document.hpp"
-#include "load.hpp"
-#include "slot_keys.hpp"
-#include "source.hpp"
+#include "saves/state.hpp"
+#include "snapshots/checker.hpp"
+#include "snapshots/slot_keys.hpp"
+#include "snapshots/sources.hpp"
+#include "worlds/load.hpp"
 
 namespace ecsnap {
+namespace detail {
+namespace {
+
+// Runs `body(blocks, budget)` as a public call, once it is the source's turn.
+template <class Body>
+auto with_source(const SnapshotterState& state, const LoadSource& source, const LoadOptions& options,
+                 Body body) noexcept {
+  return state.call_on(source.location(), [&] {
+    Budget budget = state.registries.budget_for(options);
+    return body(OpenedSource(source, budget, state.threads_for(options.threads)).blocks(), budget);
+  });
+}
+
+// The same for a file, and gives what the file holds.
+template <class Body>
+Result<SnapshotInfo> describe_file(const SnapshotterState& state, const Location& file, const LoadOptions& options,
+                                   Body body) noexcept {
+  return state.call_on(file, [&]() -> Result<SnapshotInfo> {
+    Budget budget = state.registries.budget_for(options);
+    ArchiveSource source(file, budget, state.threads_for(options.threads));
+    ECSNAP_TRY(body(source, budget));
+    erase_slot_keys(source.info.manifest.metadata);
+    return std::move(source.info);
+  });
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::Budget;
+using detail::describe_file;
+using detail::IBlockSource;
+using detail::with_source;
 
 Result<LoadResult> Snapshotter::load(const WorldRef& world, const LoadSource& source,
                                      const LoadOptions& options) const noexcept {
-  return state_->call_on(source.location(), [&] {
-    return replace_world(*state_, detail::adapter_of(world), source, options, Operation::load);
+  return with_source(*state_, source, options, [&](IBlockSource& blocks, Budget& budget) {
+    return replace_world(state_->registries, detail::adapter_of(world), blocks, options, budget, Operation::load);
   });
 }
 
 Result<LoadResult> Snapshotter::restore(const WorldRef& world, const Snapshot& snapshot,
                                         const LoadOptions& options) const noexcept {
-  return detail::guarded(
-      [&] { return replace_world(*state_, detail::adapter_of(world), snapshot, options, Operation::restore); });
+  return detail::guarded([&] {
+    Budget budget = state_->registries.budget_for(options);
+    detail::SnapshotSource blocks(snapshot, &budget);
+    return replace_world(state_->registries, detail::adapter_of(world), blocks, options, budget, Operation::restore);
+  });
 }
 
 Result<LoadResult> Snapshotter::load(Model& model, const LoadSource& source,
                                      const LoadOptions& options) const noexcept {
-  return state_->call_on(source.location(), [&]() -> Result<LoadResult> {
-    detail::Load load(*state_, options, true);
-    ECSNAP_TRY(load.stage(source));
+  return with_source(*state_, source, options, [&](IBlockSource& blocks, Budget& budget) -> Result<LoadResult> {
+    detail::Load load(state_->registries, options, budget, detail::Load::Purpose::every_world);
+    ECSNAP_TRY(load.stage(blocks));
     ECSNAP_TRY(load.commit(model));
-    return std::move(load.stager.result);
+    return std::move(load.staging().result);
+  });
+}
+
+Result<MergeResult> Snapshotter::merge(const WorldRef& world, const LoadSource& source,
+                                       const LoadOptions& options) const noexcept {
+  return with_source(*state_, source, options, [&](IBlockSource& blocks, Budget& budget) {
+    return merge_into(state_->registries, detail::adapter_of(world), blocks, options, budget);
   });
 }
 
 Result<Snapshot> Snapshotter::read(const LoadSource& source, const LoadOptions& options) const noexcept {
-  return state_->call_on(source.location(), [&]() -> Result<Snapshot> {
-    if (source.snapshot() != nullptr) return *source.snapshot();
-    return detail::read_snapshot(source.location(), state_->budget_for(options), state_->threads_for(options.threads),
-                                 nullptr);
-  });
+  if (source.snapshot() != nullptr) return *source.snapshot();
+  return with_source(*state_, source, options, [](IBlockSource& blocks, Budget&) { return collect_snapshot(blocks); });
 }
 
 Result<Manifest> Snapshotter::read_manifest(const LoadSource& source, const LoadOptions& options) const noexcept {
   return state_->call_on(source.location(), [&] {
-    detail::Budget budget = state_->budget_for(options);
+    detail::Budget budget = state_->registries.budget_for(options);
     Result<Manifest> manifest = detail::read_source_manifest(source, budget);
     if (manifest) detail::erase_slot_keys(manifest->metadata);
     return manifest;
@@ -49,34 +90,21 @@ Result<Manifest> Snapshotter::read_manifest(const LoadSource& source, const Load
 Result<std::vector<std::byte>> Snapshotter::read_attachment(const LoadSource& source, std::string_view name,
                                                             const LoadOptions& options) const noexcept {
   return state_->call_on(source.location(), [&]() -> Result<std::vector<std::byte>> {
-    detail::Budget budget = state_->budget_for(options);
+    detail::Budget budget = state_->registries.budget_for(options);
     return detail::read_source_attachment(source, name, budget, state_->threads_for(options.threads));
   });
 }
 
 Result<SnapshotInfo> Snapshotter::inspect(const Location& file, const LoadOptions& options) const noexcept {
-  return state_->call_on(file, [&] {
-    detail::Budget budget = state_->budget_for(options);
+  return describe_file(*state_, file, options, [](IBlockSource& blocks, Budget&) {
     detail::IgnoringSink sink;
-    Result<SnapshotInfo> info = detail::read_file(file, sink, budget, state_->threads_for(options.threads));
-    if (info) detail::erase_slot_keys(info->manifest.metadata);
-    return info;
+    return blocks.send(sink);
   });
 }
 
 Result<SnapshotInfo> Snapshotter::verify(const Location& file, const LoadOptions& options) const noexcept {
-  return state_->call_on(file, [&]() -> Result<SnapshotInfo> {
-    detail::Budget budget = state_->budget_for(options);
-    const ComponentRegistry none;
-    detail::Stager stager(none, {}, budget);
-    ECSNAP_TRY_VALUE(info, detail::read_file(file, stager, budget, state_->threads_for(options.threads)));
-    for (const detail::Stager::Staged& staged : stager.worlds) {
-      ECSNAP_TRY(detail::in_world(detail::check_parents(staged.world), info.manifest.worlds[staged.number].name,
-                                  stager.worlds.size()));
-    }
-    detail::erase_slot_keys(info.manifest.metadata);
-    return std::move(info);
-  });
+  return describe_file(*state_, file, options,
+                       [](IBlockSource& blocks, Budget& budget) { return check_by_schema(blocks, budget); });
 }
 
 }  // namespace ecsnap

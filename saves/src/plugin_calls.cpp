@@ -1,43 +1,35 @@
 // The calls of Snapshotter that load and unload plugins.
 #include <algorithm>
-#include <array>
 
 #include "ecsnap/backends/detail/file_backend.hpp"
-#include "load.hpp"
-#include "source.hpp"
+#include "saves/state.hpp"
+#include "worlds/load.hpp"
 
 namespace ecsnap {
 namespace detail {
 namespace {
 
+struct LoadedPlugin {
+  PluginLibrary library;
+  PluginBuild build;
+};
+
 /// A plugin that is outside the registries: initialised and not yet added, or taken out and not yet dropped.
 struct Detached {
   explicit Detached(LoadedPlugin loaded) noexcept : plugin(std::move(loaded)) {}
+  Detached(PluginLibrary&& library, PluginBuild&& build) noexcept : plugin{std::move(library), std::move(build)} {}
 
   LoadedPlugin plugin;
   PluginHost registrations;
 };
 
-// The loader crashes on an ELF file that is cut off, as one is while it is being copied. The section table is last.
 Result<void> check_whole(const std::filesystem::path& path) {
   ECSNAP_TRY_VALUE(opened, File::open(path));
   FileReader in(std::move(opened));
-  std::array<std::byte, 64> header{};
+  LibraryHeader header{};
   in.read_bytes(header);
-  if (!in.ok() || !text_of(header).starts_with("\177ELF")) return {};
-  const bool wide = header[4] == std::byte{2};
-  const bool big_endian = header[5] == std::byte{2};
-  const auto number = [&](std::size_t offset, std::size_t width) {
-    std::uint64_t value = 0;
-    for (std::size_t i = 0; i < width; ++i)
-      value = value << 8 | std::to_integer<std::uint64_t>(header[offset + (big_endian ? i : width - 1 - i)]);
-    return value;
-  };
-  const std::uint64_t table = wide ? number(40, 8) : number(32, 4);
-  const std::uint64_t table_size = number(wide ? 58 : 46, 2) * number(wide ? 60 : 48, 2);
-  const std::uint64_t size = in.length().value_or(UINT64_MAX);
-  if (table <= size && table_size <= size - table) return {};
-  return fail(ErrorCode::plugin, "it cannot be loaded as a library: it is cut off at offset ", size);
+  if (!in.ok()) return {};
+  return check_not_cut_off(header, in.length().value_or(UINT64_MAX));
 }
 
 Result<LoadedPlugin> open_plugin(const std::filesystem::path& given) {
@@ -76,38 +68,43 @@ std::int64_t closed_moment() noexcept {
 }
 
 std::unique_ptr<Detached> detach(SnapshotterState& state, const std::string& id) {
-  const auto found = std::ranges::find(state.plugins, id, [](const LoadedPlugin& one) { return one.build.info.id; });
-  PluginBuild build = found->build;
+  const auto found =
+      std::ranges::find(state.registries.plugins, id, [](const PluginBuild& one) { return one.info.id; });
+  const auto library = state.libraries.begin() + (found - state.registries.plugins.begin());
+  PluginBuild build = *found;
   build.unloaded_at = closed_moment();
-  build.migrations = state.migrations.list();
+  build.migrations = state.registries.migrations.list();
   std::erase_if(build.migrations, [&](const MigrationInfo& one) { return one.owner != id; });
-  state.unloaded.push_back(std::move(build));
-  auto taken = std::make_unique<Detached>(std::move(*found));
-  state.plugins.erase(found);
-  MigrationAccess::extract(state.migrations, id, taken->registrations.migrations());
-  table_of(state.components).extract(id, table_of(taken->registrations.components()));
+  state.registries.unloaded.push_back(std::move(build));
+  auto taken = std::make_unique<Detached>(std::move(*library), std::move(*found));
+  state.libraries.erase(library);
+  state.registries.plugins.erase(found);
+  MigrationAccess::extract(state.registries.migrations, id, taken->registrations.migrations());
+  table_of(state.registries.components).extract(id, table_of(taken->registrations.components()));
   return taken;
 }
 
 // Leaves `one` empty if it works, and the state as it was if it does not.
 Result<void> attach(SnapshotterState& state, Detached& one) {
   const std::string id = one.plugin.build.info.id;
-  if (state.plugin(id) != nullptr) return fail(ErrorCode::conflict, owner_name(id), " is loaded already");
-  const std::vector<Error> before = state.components.validate();
-  state.plugins.reserve(state.plugins.size() + 1);
-  ECSNAP_TRY(table_of(state.components).absorb(table_of(one.registrations.components()), id));
-  Rollback undo([&] {
-    MigrationAccess::extract(state.migrations, id, one.registrations.migrations());
-    table_of(state.components).extract(id, table_of(one.registrations.components()));
+  if (state.registries.plugin(id) != nullptr) return fail(ErrorCode::conflict, owner_name(id), " is loaded already");
+  const std::vector<Error> before = state.registries.components.validate();
+  state.registries.plugins.reserve(state.registries.plugins.size() + 1);
+  state.libraries.reserve(state.libraries.size() + 1);
+  ECSNAP_TRY(table_of(state.registries.components).absorb(table_of(one.registrations.components()), id));
+  ScopeExit undo([&] {
+    MigrationAccess::extract(state.registries.migrations, id, one.registrations.migrations());
+    table_of(state.registries.components).extract(id, table_of(one.registrations.components()));
   });
-  MigrationAccess::absorb(state.migrations, one.registrations.migrations(), id);
-  for (const Error& conflict : state.components.validate()) {
+  MigrationAccess::absorb(state.registries.migrations, one.registrations.migrations(), id);
+  for (const Error& conflict : state.registries.components.validate()) {
     const auto same = [&](const Error& old) { return old.message() == conflict.message(); };
     if (std::ranges::none_of(before, same)) return failure(conflict.within(owner_name(id)));
   }
   undo.dismiss();
   one.plugin.build.loaded_at = closed_moment();
-  state.plugins.push_back(std::move(one.plugin));
+  state.registries.plugins.push_back(std::move(one.plugin.build));
+  state.libraries.push_back(std::move(one.plugin.library));
   return {};
 }
 
@@ -120,7 +117,7 @@ Result<PluginInfo> add_plugin(SnapshotterState& state, LoadedPlugin plugin) {
 }
 
 Result<void> check_loaded(const SnapshotterState& state, std::string_view id) {
-  if (state.plugin(id) != nullptr) return {};
+  if (state.registries.plugin(id) != nullptr) return {};
   return fail(ErrorCode::not_found, owner_name(id), " is not loaded");
 }
 
@@ -130,35 +127,22 @@ Result<LoadResult> exchange_plugin(const Snapshotter& snap, SnapshotterState& st
   ECSNAP_TRY(check_loaded(state, id));
   ECSNAP_TRY_VALUE(snapshot, snap.capture(world, {.context = options.context}));
   const std::unique_ptr<Detached> old = detach(state, id);
-  Rollback undo([&] {
+  ScopeExit undo([&] {
     (void)guarded([&] {
-      if (state.plugin(id) != nullptr) detach(state, id);
+      if (state.registries.plugin(id) != nullptr) detach(state, id);
       return attach(state, *old);
     });
   });
   if (next != nullptr) ECSNAP_TRY(attach(state, *next));
-  auto restored = replace_world(state, detail::adapter_of(world), snapshot, options, Operation::restore,
+  Budget budget = state.registries.budget_for(options);
+  SnapshotSource blocks(snapshot, &budget);
+  auto restored = replace_world(state.registries, adapter_of(world), blocks, options, budget, Operation::restore,
                                 &old->registrations.components());
   if (restored || restored.error().code == ErrorCode::changed) undo.dismiss();
   return restored;
 }
 
 }  // namespace
-
-const LoadedPlugin* SnapshotterState::plugin(std::string_view id) const noexcept {
-  const auto found = std::ranges::find_if(plugins, [&](const LoadedPlugin& one) { return one.build.info.id == id; });
-  return found == plugins.end() ? nullptr : &*found;
-}
-
-bool SnapshotterState::is_stale(TypeId type, const Component& component) const noexcept {
-  const Module* module = key_of(type).module;
-  const LoadedPlugin* now = component.owner.empty() ? nullptr : plugin(component.owner);
-  return module != nullptr && module->library != nullptr && now != nullptr &&
-         std::ranges::any_of(unloaded, [&](const PluginBuild& old) {
-           return old.module_serial == module->serial && old.info.id == component.owner &&
-                  old.file_stamp != now->build.file_stamp;
-         });
-}
 
 }  // namespace detail
 
@@ -181,7 +165,7 @@ Result<void> Snapshotter::unload_plugin(std::string_view id) noexcept {
   return detail::guarded([&]() -> Result<void> {
     ECSNAP_TRY(detail::check_loaded(*state_, id));
     detail::detach(*state_, std::string(id));
-    state_->unloaded.back().left_worlds = true;
+    state_->registries.unloaded.back().left_worlds = true;
     return {};
   });
 }
@@ -205,7 +189,7 @@ Result<LoadResult> Snapshotter::reload_plugin(const std::filesystem::path& libra
 
 std::vector<PluginInfo> Snapshotter::plugins() const {
   std::vector<PluginInfo> all;
-  for (const detail::LoadedPlugin& plugin : state_->plugins) all.push_back(plugin.build.info);
+  for (const detail::PluginBuild& plugin : state_->registries.plugins) all.push_back(plugin.info);
   return all;
 }
 

@@ -1,23 +1,17 @@
-#include "ecsnap/core/detail/failure.hpp"
-#include "save.hpp"
-#include "scene_fields.hpp"
-#include "state.hpp"
+#include "saves/state.hpp"
+#include "worlds/schema_guard.hpp"
 
 namespace ecsnap {
 
-Result<void> detail::in_world(Result<void> result, std::string_view name, std::size_t worlds) {
-  if (result || worlds == 1) return result;
-  return failure(result.error().within("world " + quote(name)));
+detail::SourceLoan::SourceLoan(const SnapshotterState& state) : state_(state), source_(state.warm_source.take()) {
+  if (!source_) source_ = std::make_unique<WorldSource>(state.registries);
 }
 
-detail::SnapshotterState::SnapshotterState() {
-  register_scene_components(components);
-  detail::table_of(components).more_conflicts = [this](std::vector<Error>& conflicts) {
-    MigrationAccess::add_conflicts(migrations, conflicts);
-  };
+detail::SourceLoan::~SourceLoan() {
+  source_->release();
+  source_->trim();
+  state_.warm_source.give(std::move(source_));
 }
-
-detail::SnapshotterState::~SnapshotterState() = default;
 
 Threads detail::SnapshotterState::threads_for(const Threads& given) const noexcept {
   Threads chosen = given;
@@ -26,31 +20,30 @@ Threads detail::SnapshotterState::threads_for(const Threads& given) const noexce
   return chosen;
 }
 
-Result<void> detail::SnapshotterState::check() const {
-  if (checked_revision == revision()) return {};
-  std::string message;
-  for (const Error& conflict : components.validate()) message += (message.empty() ? "" : "; ") + conflict.message();
-  if (!message.empty()) return fail(ErrorCode::conflict, "registrations conflict: ", message);
-  checked_revision = revision();
-  return {};
-}
-
 Snapshotter::Snapshotter() : state_(std::make_unique<detail::SnapshotterState>()) {}
 Snapshotter::Snapshotter(Snapshotter&& other) noexcept = default;
 Snapshotter& Snapshotter::operator=(Snapshotter&& other) noexcept = default;
 Snapshotter::~Snapshotter() = default;
 
-ComponentRegistry& Snapshotter::components() noexcept { return state_->components; }
-const ComponentRegistry& Snapshotter::components() const noexcept { return state_->components; }
-MigrationRegistry& Snapshotter::migrations() noexcept { return state_->migrations; }
-const MigrationRegistry& Snapshotter::migrations() const noexcept { return state_->migrations; }
-Hooks& Snapshotter::hooks() noexcept { return state_->hooks; }
-Limits& Snapshotter::limits() noexcept { return state_->limits; }
-const Limits& Snapshotter::limits() const noexcept { return state_->limits; }
+ComponentRegistry& Snapshotter::components() noexcept { return state_->registries.components; }
+const ComponentRegistry& Snapshotter::components() const noexcept { return state_->registries.components; }
+MigrationRegistry& Snapshotter::migrations() noexcept { return state_->registries.migrations; }
+const MigrationRegistry& Snapshotter::migrations() const noexcept { return state_->registries.migrations; }
+Hooks& Snapshotter::hooks() noexcept { return state_->registries.hooks; }
+Limits& Snapshotter::limits() noexcept { return state_->registries.limits; }
+const Limits& Snapshotter::limits() const noexcept { return state_->registries.limits; }
 Threads& Snapshotter::threads() noexcept { return state_->threads; }
 
+Result<std::string> Snapshotter::schema_text() const noexcept {
+  return detail::guarded([&] { return detail::schema_text(state_->registries); });
+}
+
+Result<std::vector<std::string>> Snapshotter::breaking_changes(std::string_view earlier_text) const noexcept {
+  return detail::guarded([&] { return detail::breaking_changes(state_->registries, earlier_text); });
+}
+
 void Snapshotter::release_memory() const noexcept {
-  state_->warm_save.give(nullptr);
+  state_->warm_source.give(nullptr);
   state_->warm_capture.give(nullptr);
 }
 

@@ -1,4 +1,4 @@
-#include "task_queue.hpp"
+#include "saves/task_queue.hpp"
 
 #include <algorithm>
 #include <condition_variable>

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ecsnap/core/pool_key.hpp"
 #include "ecsnap/core/schema.hpp"
 
 namespace ecsnap {
@@ -69,8 +70,10 @@ struct PoolInfo {
   SceneRole role = SceneRole::none;
   std::string role_field = {};  ///< The field that holds the parent or the name.
 
-  /// "id", or "id#instance".
-  [[nodiscard]] std::string key() const { return instance.empty() ? id : id + '#' + instance; }
+  /// Gives the key, which borrows `id` and `instance`.
+  [[nodiscard]] PoolKey pool_key() const noexcept { return {id, instance, resource}; }
+  /// Gives the key as text: "id", or "id#instance".
+  [[nodiscard]] std::string key() const { return pool_key().text(); }
 };
 
 }  // namespace ecsnap

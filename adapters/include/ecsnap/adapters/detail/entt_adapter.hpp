@@ -118,7 +118,7 @@ class EnttAdapter final : public IWorldAdapter {
     }
     auto& own = registry_.ctx().template emplace<EnttState>();
     own.loading = true;
-    const Rollback done([&] { own.loading = false; });
+    const ScopeExit done([&] { own.loading = false; });
     if (how.operation != Operation::merge) empty_registry(staged.entities(), how);
 
     auto& storage = registry_.template storage<Id>();

@@ -4,7 +4,7 @@
 #include <entt/entity/registry.hpp>
 
 #include "ecsnap/core/detail/message.hpp"
-#include "ecsnap/core/detail/rollback.hpp"
+#include "ecsnap/core/detail/scope_exit.hpp"
 #include "ecsnap/ecsnap.hpp"
 
 namespace ecsnap {

@@ -112,7 +112,7 @@ struct Catalog {
   std::uint32_t live = 0;
   std::uint32_t free = 0;
   std::uint32_t unused = 0;     ///< How many slots at the end of the free list never held an entity.
-  std::vector<PoolInfo> pools;  ///< In the order of `pool_order`.
+  std::vector<PoolInfo> pools;  ///< In the order of their keys.
 
   /// The number of rows in any section but the shared one, whose length is not known beforehand.
   [[nodiscard]] std::uint32_t rows(std::uint32_t section_number) const noexcept;
@@ -120,14 +120,17 @@ struct Catalog {
   [[nodiscard]] const PoolInfo* pool(std::uint32_t section_number) const noexcept {
     return section_number < section::first_pool ? nullptr : &pools[section_number - section::first_pool];
   }
+  /// Null if the world has no such pool.
+  [[nodiscard]] const PoolInfo* find(const PoolKey& key) const noexcept;
   /// Such as "component 'com.game.health.v1'", for messages.
   [[nodiscard]] std::string name(std::uint32_t section_number) const;
 };
 
-[[nodiscard]] inline auto pool_order(const PoolInfo& pool) noexcept {
-  return std::tie(pool.resource, pool.id, pool.instance);
-}
-[[nodiscard]] std::string name_of(const PoolInfo& pool);
+/// Such as "resource 'com.game.clock.v1'", for messages.
+[[nodiscard]] std::string name_of(const PoolKey& key);
+[[nodiscard]] inline std::string name_of(const PoolInfo& pool) { return name_of(pool.pool_key()); }
+/// Names the world in an error, where the save has several.
+[[nodiscard]] Result<void> in_world(Result<void> result, std::string_view name, std::size_t worlds);
 /// The memory that it takes for each world to remember the plugins of its file.
 [[nodiscard]] std::uint64_t provenance_cost(std::size_t worlds, const std::vector<PluginInfo>& plugins) noexcept;
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "ecsnap/core/detail/costs.hpp"
 #include "ecsnap/core/error.hpp"
 #include "ecsnap/core/limits.hpp"
 
@@ -14,10 +15,6 @@ namespace ecsnap::detail {
 /// `work` is the time that a file can ask for beyond one pass over its bytes, in steps of about the time that passing
 /// over one stored value takes. `Limits::elements` sets its allowance, and is what a refusal names.
 enum class Cost : std::uint8_t { decoded_bytes, memory_bytes, entities, pools, elements, work };
-
-inline constexpr std::uint64_t steps_per_element = 32;
-/// What the allocator adds to each allocation.
-inline constexpr std::uint64_t allocation_cost = 16;
 
 /// `count * each`, or the largest number where that overflows.
 [[nodiscard]] constexpr std::uint64_t saturating_product(std::uint64_t count, std::uint64_t each) noexcept {

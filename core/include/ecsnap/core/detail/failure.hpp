@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "ecsnap/core/detail/message.hpp"
-#include "ecsnap/core/detail/rollback.hpp"
+#include "ecsnap/core/detail/scope_exit.hpp"
 
 /// Returns the error of a `Result`, if it holds one.
 #define ECSNAP_TRY(...)                                                                                              \

@@ -10,7 +10,7 @@
 #include "ecsnap/core/detail/buffer.hpp"
 #include "ecsnap/core/detail/key_table.hpp"
 #include "ecsnap/core/detail/past_pools.hpp"
-#include "ecsnap/core/detail/rollback.hpp"
+#include "ecsnap/core/detail/scope_exit.hpp"
 #include "ecsnap/core/detail/value_type.hpp"
 #include "ecsnap/core/entity_table.hpp"
 #include "ecsnap/core/limits.hpp"
@@ -82,7 +82,7 @@ class Pool {
   void filter(Keep keep) {
     std::size_t staying = 0;
     std::size_t row = 0;
-    const Rollback drop_the_rest([&] {
+    const ScopeExit drop_the_rest([&] {
       for (; row < size(); ++row) row_entry(owners_[row]) = 0;
       drop_tail(staying);
     });

@@ -23,8 +23,7 @@ class PoolSet {
   /// Finds the pool or makes it.
   Pool& assure(const ValueType& type, std::string_view instance, bool resource);
   /// The pool that keeps the rows of a type that this program does not know.
-  [[nodiscard]] Pool* find_kept(std::string_view id, std::string_view instance, bool resource,
-                                std::uint32_t twin = 0) const;
+  [[nodiscard]] Pool* find_kept(const PoolKey& key, std::uint32_t twin = 0) const;
   Pool& assure_kept(const PoolInfo& info, std::uint32_t twin = 0);
 
   /// Makes room, so that this many calls of `insert` cannot fail.

@@ -15,10 +15,8 @@ namespace ecsnap::detail {
 
 /// What a record costs beyond its own size, by what its row takes in a block: its keys have other numbers in memory.
 [[nodiscard]] constexpr std::uint64_t record_cost(std::size_t row_size) noexcept {
-  return row_size > 14 ? row_size + allocation_cost : 0;
+  return row_size > 14 ? row_size + memory_cost::allocation : 0;
 }
-/// The steps that making or writing one takes.
-inline constexpr std::uint64_t record_work = 48;
 /// Appends one record as a row.
 bool write_record(const Record& record, const KeptData& kept, ValueWriter& out);
 

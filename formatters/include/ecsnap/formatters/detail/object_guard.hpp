@@ -23,7 +23,7 @@ class ObjectGuard final : ISharedWriter, ISharedReader {
   };
 
   /// `store` has the objects that kept rows point to, and may be null.
-  ObjectGuard(const Surroundings& around, const SharedStore* store);
+  ObjectGuard(const CodecContext& around, const SharedStore* store);
   ObjectGuard(const ObjectGuard&) = delete;
   ObjectGuard& operator=(const ObjectGuard&) = delete;
   ~ObjectGuard() = default;

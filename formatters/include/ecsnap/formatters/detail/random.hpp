@@ -8,6 +8,7 @@
 #include <random>
 #include <span>
 
+#include "ecsnap/core/detail/costs.hpp"
 #include "ecsnap/formatters/detail/containers.hpp"
 #include "ecsnap/formatters/detail/wrappers.hpp"
 
@@ -45,7 +46,7 @@ template <class Engine>
 struct EngineOf {
   static void describe(TypeData& data) {
     describe_proxy<Engine, Standard<Engine>>(data);
-    data.proxy.work = 512 + 16 * sizeof(Engine);  // It passes through a stream, as text.
+    data.proxy.work = work_cost::random_engine + 16 * sizeof(Engine);  // It passes through a stream, as text.
   }
 };
 

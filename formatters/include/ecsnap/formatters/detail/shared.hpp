@@ -11,10 +11,6 @@
 
 namespace ecsnap::detail {
 
-/// What a load holds for each shared object, beside its record, and the steps that making it takes.
-inline constexpr std::uint64_t object_cost = 448;
-inline constexpr std::uint64_t object_work = 384;
-
 /// An object as its most derived class.
 struct Pointee {
   const TypeInfo* type = nullptr;

@@ -16,7 +16,7 @@ class ObjectDigests;
 class SharedWriter final : public ISharedWriter {
  public:
   /// `kept` may be null.
-  SharedWriter(Surroundings around, const SharedStore* kept, std::uint32_t world, IBlockSink& sink);
+  SharedWriter(CodecContext around, const SharedStore* kept, std::uint32_t world, IBlockSink& sink);
   SharedWriter(const SharedWriter&) = delete;
   SharedWriter& operator=(const SharedWriter&) = delete;
   ~SharedWriter();

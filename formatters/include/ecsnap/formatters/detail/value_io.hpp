@@ -27,7 +27,7 @@ class IWaitingValues;
 class OrderTrial;
 
 /// What every value of one save or load shares.
-struct Surroundings {
+struct CodecContext {
   Budget& budget;
   const ComponentTable* components = nullptr;
   Context context = {};
@@ -40,9 +40,9 @@ struct Surroundings {
 
 class ValueStream {
  public:
-  explicit ValueStream(const Surroundings& around) noexcept : around_(around) {}
+  explicit ValueStream(const CodecContext& around) noexcept : around_(around) {}
 
-  [[nodiscard]] const Surroundings& around() const noexcept { return around_; }
+  [[nodiscard]] const CodecContext& around() const noexcept { return around_; }
   [[nodiscard]] bool ok() const noexcept { return !error_; }
   /// Only after a failure.
   [[nodiscard]] ErrorCode error_code() const noexcept { return error_->code; }
@@ -61,16 +61,17 @@ class ValueStream {
   }
   /// For items that get an allocation of their own.
   bool charge_list(std::uint64_t count, std::uint64_t memory_each) {
-    return count == 0 || (charge_items(count, memory_each) && charge(Cost::memory_bytes, allocation_cost));
+    return count == 0 || (charge_items(count, memory_each) && charge(Cost::memory_bytes, memory_cost::allocation));
   }
   /// For a key of a block, which may go into a table. The first few are as cheap as the block itself.
   bool charge_key(std::size_t number, std::size_t size) {
-    return number < 32 || (charge(Cost::work, 512 + size) && charge(Cost::memory_bytes, 128 + size));
+    return number < 32 ||
+           (charge(Cost::work, work_cost::key + size) && charge(Cost::memory_bytes, memory_cost::key + size));
   }
   bool check_string(std::uint64_t size) { return size <= around_.budget.limits().string_bytes || refuse_string(size); }
   /// A short string lives inside its object; a longer one also pays for an allocation.
   static std::uint64_t string_cost(std::uint64_t size) noexcept {
-    return size + allocation_cost * static_cast<std::uint64_t>(size > 15);
+    return size + memory_cost::allocation * static_cast<std::uint64_t>(size > 15);
   }
   bool charge_string(std::uint64_t size) { return check_string(size) && charge(Cost::memory_bytes, string_cost(size)); }
 
@@ -101,7 +102,7 @@ class ValueStream {
   bool refuse_string(std::uint64_t size);
   bool refuse_depth();
 
-  Surroundings around_;
+  CodecContext around_;
   std::uint64_t depth_ = 0;
   std::optional<Error> error_;
   std::string path_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 
 #include "ecsnap/plugins/plugin.hpp"
@@ -30,5 +31,10 @@ class PluginLibrary {
   void* handle_ = nullptr;
   const EcsnapPlugin* plugin_ = nullptr;
 };
+
+using LibraryHeader = std::array<std::byte, 64>;
+/// Fails if a file of this size, which starts so, is an ELF library that is cut off, as one is while it is being
+/// copied. The system's loader crashes on those.
+[[nodiscard]] Result<void> check_not_cut_off(const LibraryHeader& header, std::uint64_t size);
 
 }  // namespace ecsnap::detail

@@ -8,6 +8,7 @@
 
 #include "ecsnap/archive/snapshot_info.hpp"
 #include "ecsnap/saves/arguments.hpp"
+#include "ecsnap/snapshots/detail/built_in_pools.hpp"
 
 namespace ecsnap::detail {
 
@@ -43,13 +44,8 @@ static_assert(std::is_nothrow_move_constructible_v<Document>, "a Result ends the
 
 /// Records the path that a new snapshot, which has no copies yet, was read from.
 void set_source(Snapshot& snapshot, const std::filesystem::path& path);
-/// Fails if the snapshot holds a part of a file, and `target` is that file.
-[[nodiscard]] Result<void> check_keeps_source(const Location& target, const Snapshot& snapshot);
 
-/// The built-in components, as every `Snapshotter` stores them.
-enum class BuiltIn : std::uint8_t { parent, name, tags, inactive };
-[[nodiscard]] const PoolInfo& built_in_pool(BuiltIn which);
-/// The world's default pool of one, unless it has none or stores it in some other way.
+/// The world's default pool of a built-in component, unless it has none or stores it in some other way.
 [[nodiscard]] const Pool* find_built_in(const World& world, BuiltIn which);
 /// Fails if the built-in parents form a cycle.
 [[nodiscard]] Result<void> check_parents(const World& world);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <utility>
+
+namespace ecsnap::detail {
+
+/// Calls a function when it leaves scope, unless it was dismissed.
+template <class Action>
+class ScopeExit {
+ public:
+  explicit ScopeExit(Action action) : action_(std::move(action)) {}
+  ScopeExit(const ScopeExit&) = delete;
+  ScopeExit& operator=(const ScopeExit&) = delete;
+  ~ScopeExit() {
+    if (armed_) action_();
+  }
+  void dismiss() noexcept { armed_ = false; }
+
+ private:
+  Action action_;
+  bool armed_ = true;
+};
+
+}  // namespace ecsnap::detail

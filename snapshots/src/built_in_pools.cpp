@@ -1,0 +1,51 @@
+#include "ecsnap/snapshots/detail/built_in_pools.hpp"
+
+#include <tuple>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/described_formatter.hpp"
+#include "ecsnap/snapshots/built_ins.hpp"
+
+namespace ecsnap::detail {
+
+void register_built_ins(ComponentRegistry& components) {
+  components.add<SceneParent>("ecsnap.parent").as_parent("entity");
+  components.add<SceneName>("ecsnap.name").as_name("text");
+  components.add<SceneTags, SceneInactive>("ecsnap.tags", "ecsnap.inactive");
+  for (const auto& component : table_of(components).all()) component->built_in = true;
+}
+
+const PoolInfo& built_in_pool(BuiltIn which) {
+  static const std::vector<PoolInfo> pools = [] {
+    ComponentRegistry components;
+    register_built_ins(components);
+    std::vector<PoolInfo> all;
+    for (const auto& one : table_of(components).all())
+      all.push_back(
+          {.id = one->id.value_or(""), .schema = one->schema, .role = one->role, .role_field = one->role_field});
+    return all;
+  }();
+  return pools[static_cast<std::size_t>(which)];
+}
+
+bool is_built_in(const PoolInfo& pool, BuiltIn which) {
+  const auto traits = [](const PoolInfo& info) {
+    return std::tie(info.schema, info.owner, info.version, info.role, info.role_field, info.references_unknown);
+  };
+  const PoolInfo& usual = built_in_pool(which);
+  return pool.pool_key() == usual.pool_key() && traits(pool) == traits(usual);
+}
+
+// Each walk stops at a slot that any walk has passed. If that walk is this one, it has gone round.
+Result<void> check_no_cycle(std::span<const std::uint32_t> parents, std::span<std::uint32_t> passed_by,
+                            const EntityTable& entities, ErrorCode code) {
+  for (std::uint32_t start = 0; start < parents.size(); ++start) {
+    std::uint32_t at = start;
+    for (; at != Entity::null_index && passed_by[at] == Entity::null_index; at = parents[at]) passed_by[at] = start;
+    if (at != Entity::null_index && passed_by[at] == start)
+      return fail(code, "entity ", to_string(entities.at(at)), " is its own ancestor");
+  }
+  return {};
+}
+
+}  // namespace ecsnap::detail

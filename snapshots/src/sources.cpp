@@ -1,0 +1,58 @@
+#include "snapshots/sources.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/backends/detail/file_backend.hpp"
+
+namespace ecsnap::detail {
+
+Result<void> ArchiveSource::read(ISnapshotBackend& in, IBlockSink& sink) {
+  ECSNAP_TRY_VALUE(found, reading_ == Reading::whole ? read_archive(in, sink, budget_, threads_)
+                                                     : read_archive_indexed(in, sink, budget_, threads_));
+  info = std::move(found);
+  return {};
+}
+
+Result<void> ArchiveSource::send(IBlockSink& sink) {
+  if (from_.backend() != nullptr) return read(*from_.backend(), sink);
+  ECSNAP_TRY_VALUE(opened, opened_ ? Result<File>(std::move(*opened_)) : File::open(from_.path()));
+  opened_.reset();
+  FileReader in(std::move(opened));
+  ECSNAP_TRY(read(in, sink));
+  if (std::byte more{}; BackendAccess::read_up_to(in, {&more, 1}) != 0)
+    return fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ", info.bytes);
+  if (const auto& error = in.error()) return failure(*error);
+  return {};
+}
+
+std::string ArchiveSource::file() const { return from_.backend() == nullptr ? lasting_name(from_.path()) : ""; }
+
+OpenedSource::OpenedSource(const LoadSource& from, Budget& budget, const Threads& threads, Reading reading) {
+  if (const Snapshot* snapshot = from.snapshot()) {
+    snapshot_.emplace(*snapshot, &budget);
+  } else {
+    file_.emplace(from.location(), budget, threads, reading);
+  }
+}
+
+Result<Manifest> read_source_manifest(const LoadSource& source, Budget& budget) {
+  if (source.snapshot() != nullptr) return source.snapshot()->manifest();
+  if (source.backend() != nullptr) return read_archive_manifest(*source.backend(), budget);
+  ECSNAP_TRY_VALUE(opened, File::open(source.path()));
+  FileReader in(std::move(opened));
+  return read_archive_manifest(in, budget);
+}
+
+Result<FileEnd> read_file_end(File& file) {
+  FileEnd end{};
+  const std::uint64_t size = file.size().value_or(0);
+  ECSNAP_TRY(file.seek(size - std::min<std::uint64_t>(size, end.size())));
+  for (std::span<std::byte> rest = end; !rest.empty();) {
+    ECSNAP_TRY_VALUE(got, file.read(rest));
+    rest = rest.subspan(got == 0 ? rest.size() : got);
+  }
+  ECSNAP_TRY(file.seek(0));
+  return end;
+}
+
+}  // namespace ecsnap::detail

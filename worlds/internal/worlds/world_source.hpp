@@ -1,0 +1,43 @@
+#pragma once
+
+#include "snapshots/attachments.hpp"
+#include "snapshots/snapshot_data.hpp"
+#include "worlds/world_encoder.hpp"
+
+namespace ecsnap::detail {
+
+/// The blocks of live worlds, for one save, capture or hash. After `release` it serves the next, and has its memory
+/// still.
+class WorldSource final : public IBlockSource {
+ public:
+  explicit WorldSource(const Registries& registries) noexcept : budget(registries.limits), registries_(registries) {}
+
+  /// Runs the hooks, finds what there is to send, and borrows the worlds and the options until `release`.
+  [[nodiscard]] Result<void> survey(const Worlds& given, const SaveOptions& options);
+  /// The same for a world that a load has staged, which no hook sees.
+  [[nodiscard]] Result<void> survey_staged(World& staged, const SaveOptions& options, const Limits& limits);
+  /// Once for each survey.
+  Result<void> send(IBlockSink& sink) override;
+  [[nodiscard]] bool trusted() const noexcept override { return true; }
+
+  /// Surveys the worlds and sends them to `data`. After a failure `data` is good only to be filled again.
+  [[nodiscard]] Result<void> capture(const Worlds& given, const SaveOptions& options, SnapshotData& data);
+  void release() noexcept;
+  /// As in `WorldEncoder`.
+  void trim() noexcept;
+
+  Budget budget;
+  SaveResult result;
+  std::vector<std::string_view> partial_sources;
+
+ private:
+  Result<void> survey_worlds(const SaveOptions& options);
+
+  const Registries& registries_;
+  std::vector<NamedWorld> worlds_;
+  Manifest manifest_;
+  Attachments attachments_;
+  std::vector<WorldEncoder> encoders_;
+};
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,234 @@
+#include <algorithm>
+
+#include "ecsnap/core/detail/failure.hpp"
+#include "worlds/load.hpp"
+
+namespace ecsnap::detail {
+namespace {
+
+const Component* live_component(const Commit& how, const Pool& pool) {
+  const Component* stored = table_of(how.components).find(pool.id());
+  return stored != nullptr && stored->stands_for != nullptr ? stored->stands_for : stored;
+}
+
+std::string pool_name(const Commit& how, TypeId type, std::string_view instance, bool resource) {
+  const std::string_view id = how.components.id_of(type);
+  return name_of(PoolKey{id.empty() ? type.name() : std::string(id), instance, resource});
+}
+
+class Committer {
+ public:
+  Committer(const Registries& registries, const Context& context, Arrival& arrival, PendingHooks& pending_hooks)
+      : registries_(registries),
+        pending_hooks_(pending_hooks),
+        arrival_(arrival),
+        how_(arrival.how),
+        staged_(state_of(arrival.staged)),
+        call_{how_.operation, arrival.live.native(), context, arrival.name} {}
+
+  Result<void> prepare() {
+    first_waking_ = pending_hooks_.pools.size();
+    for (const auto& pool : staged_.pools.all()) {
+      if (pool->kept || (pool->size() == 0 && pool->holes.empty())) continue;
+      const Component* component = live_component(how_, *pool);
+      const TypeId type = component == nullptr ? pool->id() : component->type->id;
+      if (pool->size() != 0 && !arrival_.live.holds(how_.components, {type, pool->instance(), pool->resource()})) {
+        return fail(ErrorCode::unknown_component, "the world has no place for ",
+                    pool_name(how_, type, pool->instance(), pool->resource()),
+                    "; bind it, or leave it out with LoadOptions::subset");
+      }
+      if (component == nullptr || (!component->awake && !component->start)) continue;
+      pending_hooks_.names += pool->instance();
+      for (const std::uint32_t owner : pool->owners()) pending_hooks_.entities.push_back(live_entity(*pool, owner));
+      pending_hooks_.pools.push_back(
+          {component, pending_hooks_.names.size(), pending_hooks_.entities.size(), pool->resource()});
+    }
+    end_waking_ = pending_hooks_.pools.size();
+    return arrival_.live.prepare(arrival_.staged, how_);
+  }
+
+  Result<void> before() {
+    announced_ = true;
+    return run_hooks(lists_of(registries_.hooks).before_commit, call_, "a before_commit hook");
+  }
+
+  Result<void> build_stand_ins() {
+    bool ran_user_code = !lists_of(registries_.hooks).before_commit.empty();
+    for (std::size_t i = 0; i < staged_.pools.all().size(); ++i) {
+      Pool& from = *staged_.pools.all()[i];
+      const Component* live = live_component(how_, from);
+      if (live == nullptr || !live->stand_in || live->type->id == from.id()) continue;
+      Pool& to = staged_.pools.assure(*live->type, from.instance(), from.resource());
+      to.reserve(from.size());
+      ran_user_code = true;
+      for (std::size_t row = 0; row < from.size(); ++row) {
+        HookCall call = call_;
+        call.entity = live_entity(from, from.owners()[row]);
+        const auto built = guarded([&] { return live->stand_in->build(from.at(row), call, to, from.owners()[row]); });
+        if (!built) return failure(built.error().within(place(from.id(), from.instance(), call.entity)));
+      }
+      to.holes = std::exchange(from.holes, {});
+      from.truncate(0);
+    }
+    return how_.operation == Operation::merge && ran_user_code ? check_targets() : Result<void>();
+  }
+
+  /// Whether the live world can have changed, if this fails.
+  [[nodiscard]] bool fails_late() const { return !is_world(arrival_.live); }
+
+  Result<void> commit() {
+    // Shared objects become the game's as soon as its world can hold one.
+    const std::shared_ptr<SharedGraph> graph = staged_.graph;
+    if (graph && fails_late()) graph->forget();
+    ECSNAP_TRY(arrival_.live.commit(arrival_.staged, how_));
+    if (graph) graph->forget();
+    call_.committed = true;
+    WorldState& annex = state_of(arrival_.live.annex());
+    if (how_.operation == Operation::merge) {
+      std::swap(annex.provenance, *arrival_.provenance);
+      if (staged_.shared) annex.shared = staged_.shared;
+    }
+    return fails_late() ? fill_annex(annex) : Result<void>();
+  }
+
+  /// Runs every hook, and keeps the first failure.
+  void after(Result<void>& outcome) const {
+    if (!announced_) return;
+    for (const Hook& hook : lists_of(registries_.hooks).after_commit) {
+      keep_first(outcome, guarded([&] { return run_hooks({&hook, 1}, call_, "an after_commit hook"); }));
+    }
+  }
+
+  void wake(ComponentHook Component::*hook, Result<void>& outcome) const {
+    HookCall call = call_;
+    for (std::size_t i = first_waking_; i < end_waking_; ++i) {
+      const PendingHooks::OnePool before = i == 0 ? PendingHooks::OnePool{} : pending_hooks_.pools[i - 1];
+      const PendingHooks::OnePool& waking = pending_hooks_.pools[i];
+      const Component& component = *waking.component;
+      if (!(component.*hook)) continue;
+      const auto instance = std::string_view(pending_hooks_.names).substr(0, waking.name_end).substr(before.name_end);
+      for (const Entity entity :
+           std::span(pending_hooks_.entities).first(waking.entities_end).subspan(before.entities_end)) {
+        call.entity = entity;
+        keep_first(outcome, guarded([&]() -> Result<void> {
+                     void* value =
+                         arrival_.live.find(how_.components, {component.type->id, instance, waking.resource}, entity);
+                     if (value == nullptr) return {};
+                     return guarded([&] { return (component.*hook)(value, call); }).map_error([&](const Error& error) {
+                       return error.within(concat(hook == &Component::awake ? "awake" : "start", " of ",
+                                                  place(component.type->id, instance, entity)));
+                     });
+                   }));
+      }
+    }
+  }
+
+ private:
+  static void keep_first(Result<void>& outcome, Result<void> next) noexcept {
+    if (outcome && !next) outcome = std::move(next);
+  }
+
+  Entity live_entity(const Pool& pool, std::uint32_t owner) const {
+    return pool.resource() ? Entity{} : how_.target(staged_.entities.at(owner));
+  }
+
+  std::string place(TypeId type, std::string_view instance, Entity entity) const {
+    return pool_name(how_, type, instance, !entity) + (entity ? ": entity " + to_string(entity) : "");
+  }
+
+  // The references in the staged values name ids that were the next ones when the merge began.
+  Result<void> check_targets() const {
+    EntityTable room;
+    ECSNAP_TRY_VALUE(table, arrival_.live.entities(room));
+    const std::span<const std::uint32_t> live = staged_.entities.live();
+    bool same = table->slot_count() == arrival_.live_slots;
+    for (std::size_t i = 0; i < live.size(); ++i) same = same && table->upcoming(i) == how_.targets[live[i]];
+    if (same) return {};
+    return fail(ErrorCode::invalid_argument, "a hook or a stand-in created or destroyed entities before a merge");
+  }
+
+  // Another ECS has taken the typed values. Its annex gets what is left.
+  Result<void> fill_annex(WorldState& annex) {
+    const auto is_kept = [](const std::unique_ptr<Pool>& pool) { return pool->kept != nullptr; };
+    if (how_.operation != Operation::merge && std::ranges::none_of(staged_.pools.all(), is_kept)) {
+      // The staged world keeps its pools and its table, whose memory the next restore may use.
+      annex.pins.add(staged_.pins);
+      annex.pools = {};
+      annex.entities = {};
+      annex.shared.reset();
+      std::swap(annex.provenance, staged_.provenance);
+      return {};
+    }
+    staged_.pools.erase_if([](const Pool& pool) { return !pool.kept; });
+    if (how_.operation != Operation::merge) {
+      staged_.pins.add(annex.pins);  // The ECS keeps its pools, and with them the code that made them.
+      annex.swap(staged_);
+      return {};
+    }
+    annex.pins.add(staged_.pins);
+    if (staged_.pools.all().empty()) return {};
+    EntityTable room;
+    ECSNAP_TRY_VALUE(table, arrival_.live.entities(room));
+    for (const auto& pool : annex.pools.all())
+      if (!pool->resource()) pool->filter([&](std::uint32_t owner) { return table->alive(annex.entities.at(owner)); });
+    annex.entities = *table;
+    for (const auto& from : staged_.pools.all()) {
+      Pool& to = assure_like(annex.pools, *from);
+      for (std::size_t row = 0; row < from->size(); ++row)
+        to.put(how_.targets[from->owners()[row]].index, from->at(row));
+    }
+    return {};
+  }
+
+  const Registries& registries_;
+  PendingHooks& pending_hooks_;
+  Arrival& arrival_;
+  const Commit& how_;
+  WorldState& staged_;
+  HookCall call_;
+  std::size_t first_waking_ = 0;
+  std::size_t end_waking_ = 0;
+  bool announced_ = false;
+};
+
+}  // namespace
+
+Result<void> commit_all(const Registries& registries, const Context& context, std::span<Arrival> arrivals,
+                        PendingHooks& pending_hooks, const std::function<void()>& committed) {
+  pending_hooks.pools.clear();
+  pending_hooks.names.clear();
+  pending_hooks.entities.clear();
+  // One world, which is what a rollback has, takes no allocation.
+  std::optional<Committer> only;
+  std::vector<Committer> several;
+  if (arrivals.size() != 1) {
+    several.reserve(arrivals.size());
+    for (Arrival& arrival : arrivals) several.emplace_back(registries, context, arrival, pending_hooks);
+  }
+  const std::span<Committer> all = arrivals.size() == 1
+                                       ? std::span(&only.emplace(registries, context, arrivals[0], pending_hooks), 1)
+                                       : std::span(several);
+  for (Committer& one : all) ECSNAP_TRY(one.prepare());
+
+  bool changed = false;
+  Result<void> outcome = guarded([&]() -> Result<void> {
+    for (Committer& one : all) ECSNAP_TRY(one.before());
+    for (Committer& one : all) ECSNAP_TRY(one.build_stand_ins());
+    for (Committer& one : all) {
+      changed |= one.fails_late();
+      ECSNAP_TRY(one.commit());
+      changed = true;
+    }
+    return {};
+  });
+  const bool whole = outcome.has_value();
+  if (whole && committed) committed();
+  for (const Committer& one : all) one.after(outcome);
+  for (const auto hook : {&Component::awake, &Component::start})
+    for (const Committer& one : all)
+      if (whole) one.wake(hook, outcome);
+  if (outcome || !changed) return outcome;
+  return fail_late(ErrorCode::changed, "the world is valid, but has changed", outcome.error());
+}
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,81 @@
+#include "worlds/world_source.hpp"
+
+#include <algorithm>
+
+namespace ecsnap::detail {
+
+Result<void> WorldSource::survey(const Worlds& given, const SaveOptions& options) {
+  ECSNAP_TRY(registries_.check());
+  budget = Budget(registries_.limits);
+  result = {};
+  list_worlds(given, worlds_);
+  if (worlds_.empty()) return fail(ErrorCode::invalid_argument, "there is no world to save");
+  const auto twice = std::ranges::adjacent_find(worlds_, {}, &NamedWorld::name);
+  if (twice != worlds_.end()) return fail(ErrorCode::invalid_argument, "two worlds are named ", quote(twice->name));
+  for (const NamedWorld& one : worlds_) {
+    const HookCall call{Operation::save, native_of(one.world), options.context, one.name};
+    ECSNAP_TRY(run_hooks(lists_of(registries_.hooks).before_save, call, "a before_save hook"));
+  }
+  return survey_worlds(options);
+}
+
+Result<void> WorldSource::survey_staged(World& staged, const SaveOptions& options, const Limits& limits) {
+  budget = Budget(limits);
+  result = {};
+  list_worlds(staged, worlds_);
+  return survey_worlds(options);
+}
+
+Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
+  manifest_.metadata = options.metadata;
+  manifest_.format = options.format.value_or(default_format);
+  manifest_.worlds.resize(worlds_.size());
+  while (encoders_.size() > worlds_.size()) encoders_.pop_back();
+  while (encoders_.size() < worlds_.size()) encoders_.emplace_back(registries_);
+  for (std::uint32_t i = 0; i < worlds_.size(); ++i) {
+    const NamedWorld& one = worlds_[i];
+    manifest_.worlds[i].name = one.name;
+    ECSNAP_TRY(in_world(encoders_[i].survey(adapter_of(one.world), options, i, manifest_, result, budget), one.name,
+                        worlds_.size()));
+    const std::string& source = state_of(adapter_of(one.world).annex()).provenance.partial_source;
+    if (!source.empty()) partial_sources.push_back(source);
+  }
+  ECSNAP_TRY(attachments_.assign(options.attachments));
+  ECSNAP_TRY(attachments_.list_in(manifest_, budget));
+  return check_dropped(result.dropped, registries_.components, options);
+}
+
+Result<void> WorldSource::send(IBlockSink& sink) {
+  ECSNAP_TRY(sink.begin(manifest_));
+  for (std::size_t i = 0; i < encoders_.size(); ++i)
+    ECSNAP_TRY(in_world(encoders_[i].encode(sink, budget), worlds_[i].name, worlds_.size()));
+  ECSNAP_TRY(attachments_.send_blocks(sink, encoders_.size()));
+  return sink.finish();
+}
+
+Result<void> WorldSource::capture(const Worlds& given, const SaveOptions& options, SnapshotData& data) {
+  ECSNAP_TRY(survey(given, options));
+  SnapshotBuilder builder(data);
+  ECSNAP_TRY(send(builder));
+  data.captured = trusted();
+  data.dropped = std::move(result.dropped);
+  data.partial_sources.assign(partial_sources.begin(), partial_sources.end());
+  data.slot_records.resize(worlds_.size());
+  for (std::size_t i = 0; i < worlds_.size(); ++i)
+    data.slot_records[i] = state_of(adapter_of(worlds_[i].world).annex()).provenance.slot_record;
+  data.spent = budget;
+  return charge_snapshot(data, budget);  // So that it can be restored.
+}
+
+void WorldSource::release() noexcept {
+  for (WorldEncoder& encoder : encoders_) encoder.release();
+  worlds_.clear();
+  attachments_.all.clear();
+  partial_sources.clear();
+}
+
+void WorldSource::trim() noexcept {
+  for (WorldEncoder& encoder : encoders_) encoder.trim();
+}
+
+}  // namespace ecsnap::detail
