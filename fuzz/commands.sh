@@ -2,7 +2,7 @@
 
 # What reads a file or an import, as opposed to what writes one or registers types.
 fuzzed_readers=(
-  archive/src/{avx2,chunk,column_decoder,compression,keyed_streams,lanes,planes,reader,remains,scan,sequence,tables,unpacker}.cpp
+  archive/src/{avx2,chunk,column_decoder,compression,keyed_streams,lanes,planes,reader,damaged_file,scan,sequence,tables,unpacker}.cpp
   core/src/schema.cpp
   formatters/src/{kept_rows,keyed_imports,keyed_numbers,keyed_reader,packed_reader,plan,scanner,transcode}.cpp
   formatters/src/{alternatives,binder,construction_members,construction_objects,construction_steps,keyed_survey,shared,shared_reader,text}.cpp

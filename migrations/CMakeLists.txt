@@ -1,1 +1,1 @@
-ecsnap_library(migrations SOURCES src/marks.cpp src/migration_registry.cpp USES ecsnap::core)
+ecsnap_library(migrations SOURCES src/marks.cpp src/migration_registry.cpp src/upgrade_id.cpp USES ecsnap::core)

@@ -157,7 +157,7 @@ class Construction final : IWaitingValues {
   SharedStore& store_;
   SharedGraph& graph_;
   CodecContext around_;
-  std::vector<Budget> spare_budgets_;  // For each pass after the one that the load's budget pays for.
+  std::vector<Budget> trial_budgets_;  // For each pass after the one that the load's budget pays for.
   std::vector<std::shared_ptr<void>> made_;
   PagedTable<Progress> progress_;
   StrongComponents components_;

@@ -64,8 +64,8 @@ void Construction::read_ahead(Step& step) {
     return;
   const Reading outer = std::exchange(reading_, {step.object});
   const ScopeExit leave([&] { reading_ = outer; });
-  const auto record = std::make_unique<ValueReader>(with(spare_budgets_[0]));
-  const auto row = std::make_unique<ValueReader>(with(spare_budgets_[0]));
+  const auto record = std::make_unique<ValueReader>(with(trial_budgets_[0]));
+  const auto row = std::make_unique<ValueReader>(with(trial_budgets_[0]));
   record->shape = step.shape;
   record->side = step.side;
   record->keys = store_.rows.keys.keys();

@@ -28,7 +28,7 @@ Construction::Construction(SharedStore& store, SharedGraph& graph, const CodecCo
     : store_(store),
       graph_(graph),
       around_(around),
-      spare_budgets_(most_rounds + 1, Budget(around.budget.limits())),
+      trial_budgets_(most_rounds + 1, Budget(around.budget.limits())),
       outcome_(around) {}
 
 bool Construction::assign(const TypeInfo& type, void* pointer, std::uint32_t object, ValueReader& in) {

@@ -103,7 +103,7 @@ bool Construction::put_off(const TypeInfo& type, void* value, Kind stored, Value
 
 // Makes the objects that the value at `in` points to. It leaves `in` where it is, and a container empty.
 bool Construction::find_pointers(const TypeInfo& type, void* value, Kind stored, ValueReader& in) {
-  const auto search = std::make_unique<ValueReader>(with(spare_budgets_[0]));
+  const auto search = std::make_unique<ValueReader>(with(trial_budgets_[0]));
   search->go_on_from(in);
   search->waiting = nullptr;
   search->pointers_only = true;
@@ -256,7 +256,7 @@ bool Construction::settle(std::uint32_t component) {
   }
   if (++cycle.round > most_rounds) return refuse_cycle(*again.front());
   std::ranges::stable_sort(again, {}, &Step::stage);
-  return std::ranges::all_of(again, [&](Step* step) { return run_again(*step, spare_budgets_[cycle.round]); });
+  return std::ranges::all_of(again, [&](Step* step) { return run_again(*step, trial_budgets_[cycle.round]); });
 }
 
 // Whether its containers find their items, and its stand-ins have lost none.

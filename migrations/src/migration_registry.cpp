@@ -6,6 +6,7 @@
 
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/migrations/detail/marks.hpp"
+#include "migrations/upgrade_id.hpp"
 
 namespace ecsnap {
 
@@ -35,8 +36,8 @@ MigrationRegistry& MigrationRegistry::add_entry(Migration migration) {
 MigrationInfo MigrationRegistry::info_of(const Migration& migration) const {
   MigrationInfo info = migration.info;
   if (const auto& sides = migration.upgrade) {
-    info.id =
-        concat(sides->from ? components_->id_of(*sides->from) : sides->from_id, "->", components_->id_of(sides->to));
+    const std::string_view from = sides->from ? components_->id_of(*sides->from) : std::string_view(sides->from_id);
+    info.id = detail::UpgradeId{from, components_->id_of(sides->to)}.text();
   }
   return info;
 }

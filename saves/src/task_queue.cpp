@@ -1,3 +1,12 @@
+// How background work is run.
+//
+// One list holds the tasks that have not ended, oldest first, under one lock. A task is blocked while an earlier one in
+// the list has an overlapping place. When a task is no longer blocked it is *offered*: a job is submitted, or a thread
+// started, to run it. Whichever thread gets there first *claims* the task and runs it with the lock released. That may
+// be a thread that waits for the task, or for a task that it blocks, so nothing depends on a job ever starting. A job
+// that finds its task claimed just returns.
+//
+// A task that fails moves to a second list, where it stays until its handle or `finish` has reported the failure.
 #include "saves/task_queue.hpp"
 
 #include <algorithm>
@@ -174,11 +183,19 @@ class Schedule {
       Lock lock(task->schedule_->mutex_);
       if (!task->claimed_) task->schedule_->run(*task, lock);
     };
-    if (task->threads_.jobs != nullptr) return task->threads_.jobs->submit(job), Result<void>();
+    if (task->threads_.jobs != nullptr) {
+      task->threads_.jobs->submit(job);
+      return {};
+    }
     std::list<Runner> started(1);
-    started.front().thread = std::thread([job, &ended = started.front().ended] { job(), ended = true; });
+    started.front().thread = std::thread([job, &ended = started.front().ended] {
+      job();
+      ended = true;
+    });
     const Lock lock(mutex_);
-    runners_.remove_if([](Runner& one) { return one.ended && (one.thread.join(), true); });
+    for (Runner& runner : runners_)
+      if (runner.ended) runner.thread.join();
+    runners_.remove_if([](const Runner& runner) { return !runner.thread.joinable(); });
     runners_.splice(runners_.end(), started);
     return {};
   }

@@ -16,13 +16,13 @@ bool counts_in_hash(const PoolInfo& pool) { return pool.rows != 0 && !is_marks(p
 
 void Hasher::Section::close(Bytes& out) {
   Bytes key_lane;
-  for (const std::string_view key : keys.keys()) put_text(key_lane, key);
-  lanes[1].add(key_lane);
-  keys.clear();
+  for (const std::string_view key : key_table.keys()) put_text(key_lane, key);
+  keys.add(key_lane);
+  key_table.clear();
   detail::put(out, std::exchange(rows, 0));
-  for (Checksummer& lane : lanes) {
-    detail::put(out, lane.value());
-    lane.reset();
+  for (Checksummer* lane : {&owners, &keys, &shape, &fixed, &side}) {
+    detail::put(out, lane->value());
+    lane->reset();
   }
 }
 
@@ -58,14 +58,17 @@ Result<void> Hasher::put(Block& block) {
     // Keys are numbered within a block, and the hash numbers them within the section, with no hints.
     const Schema schema = pool != nullptr ? pool->schema : keyed_schema();
     row_.begin({});
-    row_.keys = &into.keys;
+    row_.keys = &into.key_table;
     Scanner scanner(schema, in_);
     bool whole = in_.begin(block, schema.layout().fixed_size);
     for (std::uint32_t row = 0; whole && row < block.place.rows; ++row) whole = scanner.copy_row(row_);
     if (!whole || !in_.end()) return failure(in_.take_error());
     shape = &row_.block.shape();
   }
-  for (const std::size_t i : {0, 2, 3, 4}) into.lanes[i].add((i == 2 ? *shape : block.lanes[i]).view());
+  into.owners.add(block.owners().view());
+  into.shape.add(shape->view());
+  into.fixed.add(block.fixed().view());
+  into.side.add(block.side().view());
   return {};
 }
 

@@ -18,13 +18,13 @@ namespace {
 class FileSalvage {
  public:
   FileSalvage(ByteSpan file, Budget& budget, SnapshotData& data, SalvageResult& result)
-      : remains_(file, budget), budget_(budget), data_(data), builder_(data), result_(result) {}
+      : damaged_(file, budget), budget_(budget), data_(data), builder_(data), result_(result) {}
 
   Result<void> run() {
-    ECSNAP_TRY(remains_.find());
-    result_.migrations_lost = !remains_.manifest;
-    if (remains_.manifest) {
-      const Manifest& old = *remains_.manifest;
+    ECSNAP_TRY(damaged_.find());
+    result_.migrations_lost = !damaged_.manifest;
+    if (damaged_.manifest) {
+      const Manifest& old = *damaged_.manifest;
       data_.manifest = {old.metadata, old.plugins, {}, {}};
       for (std::uint32_t i = 0; i < old.worlds.size(); ++i) ECSNAP_TRY(recover_world(i, old.worlds[i]));
       assure_a_world();
@@ -36,22 +36,22 @@ class FileSalvage {
     // A wrong guess at the format must not cost the hints.
     const bool hinted = std::ranges::any_of(data_.catalogs, uses_format_1_1) ||
                         std::ranges::any_of(data_.blocks, &SnapshotData::Entry::hinted);
-    data_.manifest.format = hinted ? Format::v1_1 : remains_.format;
-    result_.mixed = remains_.mixed;
+    data_.manifest.format = hinted ? Format::v1_1 : damaged_.format;
+    result_.mixed = damaged_.mixed;
     const bool whole = result_.complete();  // An empty world is no failure, whatever follows it.
-    result_.trailing_bytes = remains_.trailing_bytes;
-    result_.trailing_snapshots = remains_.trailing_snapshots;
+    result_.trailing_bytes = damaged_.trailing_bytes;
+    result_.trailing_snapshots = damaged_.trailing_snapshots;
     if (found_data_ || whole) return {};
-    return remains_.nothing_left("no entity, resource or attachment is left");
+    return damaged_.nothing_left("no entity, resource or attachment is left");
   }
 
  private:
   Result<void> recover_without_manifest() {
     std::set<std::uint32_t> worlds;
     std::set<std::uint32_t> attachments;
-    for (const auto& entry : remains_.catalogs) worlds.insert(entry.first);
-    for (const Remains::Record& record : remains_.blocks) worlds.insert(record.place.world);
-    for (const Remains::Record& record : remains_.attachments) attachments.insert(record.place.section);
+    for (const auto& entry : damaged_.catalogs) worlds.insert(entry.first);
+    for (const DamagedFile::Record& record : damaged_.blocks) worlds.insert(record.place.world);
+    for (const DamagedFile::Record& record : damaged_.attachments) attachments.insert(record.place.section);
     ECSNAP_TRY(budget_.charge(Cost::pools, worlds.size() + attachments.size()));
     for (const std::uint32_t number : worlds)
       ECSNAP_TRY(recover_world(number, {worlds.size() == 1 && number == 0 ? "" : concat(number)}));
@@ -69,17 +69,17 @@ class FileSalvage {
 
   Result<void> recover_world(std::uint32_t number, WorldInfo info) {
     auto& report = result_.worlds.emplace_back(SalvageResult::WorldContents{info.name});
-    const auto found = remains_.catalogs.find(number);
-    if (found == remains_.catalogs.end()) {
+    const auto found = damaged_.catalogs.find(number);
+    if (found == damaged_.catalogs.end()) {
       report.lost = true;
       report.entities_lost = info.entities;
       return {};
     }
     const Catalog& old = found->second;
-    if (remains_.manifest && old.live != info.entities) remains_.mixed = true;
+    if (damaged_.manifest && old.live != info.entities) damaged_.mixed = true;
     Catalog catalog;
     catalog.world = static_cast<std::uint32_t>(data_.catalogs.size());
-    const WorldSalvage world{remains_, budget_, old, catalog, builder_, report};
+    const WorldSalvage world{damaged_, budget_, old, catalog, builder_, report};
     SalvagedSlots slots;
     ECSNAP_TRY(slots.recover(world));
     ECSNAP_TRY(salvage_values(world, slots));
@@ -100,13 +100,13 @@ class FileSalvage {
   Result<void> recover_attachment(std::uint32_t number, const std::string& name, std::optional<std::uint64_t> size) {
     const std::size_t blocks_before = data_.blocks.size();
     const std::size_t lanes_before = data_.lanes.size();
-    const auto section_of = [](const Remains::Record& record) { return record.place.section; };
+    const auto section_of = [](const DamagedFile::Record& record) { return record.place.section; };
     std::uint64_t done = 0;
     Block block;
-    for (auto record = std::ranges::lower_bound(remains_.attachments, number, {}, section_of);
-         record != remains_.attachments.end() && section_of(*record) == number && done != size; ++record) {
+    for (auto record = std::ranges::lower_bound(damaged_.attachments, number, {}, section_of);
+         record != damaged_.attachments.end() && section_of(*record) == number && done != size; ++record) {
       if (std::uint64_t{record->place.first_row} * attachment_row_bytes != done) continue;
-      ECSNAP_TRY_VALUE(decoded, usable(remains_.read(*record, block)));
+      ECSNAP_TRY_VALUE(decoded, usable(damaged_.read(*record, block)));
       const std::uint64_t bytes = block.side().size();
       const bool last = bytes % attachment_row_bytes != 0;
       if (!decoded || block.size() != bytes || attachment_rows(bytes) != block.place.rows) continue;
@@ -128,7 +128,7 @@ class FileSalvage {
     return {};
   }
 
-  Remains remains_;
+  DamagedFile damaged_;
   Budget& budget_;
   SnapshotData& data_;
   SnapshotBuilder builder_;

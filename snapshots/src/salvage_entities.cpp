@@ -28,10 +28,10 @@ Result<void> WorldSalvage::each_block(std::uint32_t section_number, std::uint32_
                                       const std::function<Result<void>(Block&)>& take) const {
   Block block;
   std::uint64_t next = 0;
-  for (const Remains::Record& record : remains.blocks_of(old.world, section_number)) {
+  for (const DamagedFile::Record& record : damaged.blocks_of(old.world, section_number)) {
     const std::uint64_t end = std::uint64_t{record.place.first_row} + record.place.rows;
     if (record.place.first_row < next || end > rows) continue;
-    const Result<bool> taken = usable(remains.read(record, block).and_then([&] { return take(block); }));
+    const Result<bool> taken = usable(damaged.read(record, block).and_then([&] { return take(block); }));
     if (!taken) return failure(taken.error().within(old.name(section_number)));
     if (*taken) next = end;
   }
@@ -128,7 +128,7 @@ Result<void> SalvagedSlots::recover_order(const WorldSalvage& world) {
   world.report.order_lost = std::ssize(order) != listed;
   world.report.entities_kept = order.size();
   world.report.entities_lost = world.old.live - std::min(world.old.live, world.catalog.live);
-  if (world.report.lost_slots.empty() && world.catalog.live != world.old.live) world.remains.mixed = true;
+  if (world.report.lost_slots.empty() && world.catalog.live != world.old.live) world.damaged.mixed = true;
   return write_slot_list(world, section::live, order);
 }
 

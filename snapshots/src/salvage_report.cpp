@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ecsnap/archive/detail/remains.hpp"
+#include "ecsnap/archive/detail/damaged_file.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/saves/salvage.hpp"
 

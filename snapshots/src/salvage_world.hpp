@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "ecsnap/archive/detail/remains.hpp"
+#include "ecsnap/archive/detail/damaged_file.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/saves/salvage.hpp"
 
@@ -11,7 +11,7 @@ namespace ecsnap::detail {
 
 /// What the steps of one world's salvage share.
 struct WorldSalvage {
-  Remains& remains;
+  DamagedFile& damaged;
   Budget& budget;
   const Catalog& old;
   Catalog& catalog;  ///< The new one. It has only its number at first.

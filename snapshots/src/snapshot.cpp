@@ -85,14 +85,14 @@ Result<void> charge_snapshot(const SnapshotData& data, Budget& budget) {
   return budget.charge(Cost::decoded_bytes, data.lanes.size());
 }
 
-void resize_pools(std::vector<PoolInfo>& pools, std::size_t size, std::vector<PoolInfo>& spare) {
+void resize_pools(std::vector<PoolInfo>& pools, std::size_t size, std::vector<PoolInfo>& unused) {
   constexpr std::size_t few = 256;
   constexpr std::size_t usual_name = 63;
   for (; pools.size() > size; pools.pop_back())
-    if (spare.size() < spare.capacity()) spare.push_back(std::move(pools.back()));
-  for (; pools.size() < size && !spare.empty(); spare.pop_back()) pools.push_back(std::move(spare.back()));
+    if (unused.size() < unused.capacity()) unused.push_back(std::move(pools.back()));
+  for (; pools.size() < size && !unused.empty(); unused.pop_back()) pools.push_back(std::move(unused.back()));
   if (pools.size() == size) return;
-  spare.reserve(std::min(size, few));
+  unused.reserve(std::min(size, few));
   // Entries move up and down the list as pools come and go, so each has room for any usual id.
   while (pools.size() < size) pools.emplace_back().id.reserve(size <= few ? usual_name : 0);
 }
@@ -109,7 +109,7 @@ Result<void> SnapshotBuilder::begin(const Manifest& manifest) {
 
 Result<void> SnapshotBuilder::begin_world(const Catalog& catalog) {
   Catalog& copy = data_.catalogs[catalog.world];
-  resize_pools(copy.pools, catalog.pools.size(), data_.spare_pools);
+  resize_pools(copy.pools, catalog.pools.size(), data_.unused_pools);
   copy = catalog;
   return {};
 }

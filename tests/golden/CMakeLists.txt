@@ -1,5 +1,5 @@
-ecsnap_test(golden formats_test.cpp golden_test.cpp worlds.cpp)
-set_source_files_properties(golden_test.cpp generate.cpp PROPERTIES COMPILE_DEFINITIONS
+ecsnap_test(golden costs_test.cpp formats_test.cpp golden_test.cpp worlds.cpp)
+set_source_files_properties(costs_test.cpp golden_test.cpp generate.cpp PROPERTIES COMPILE_DEFINITIONS
   "ECSNAP_GOLDEN_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 
 if(TARGET ecsnap_interchange)

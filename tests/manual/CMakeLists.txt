@@ -15,7 +15,7 @@ add_test(NAME manual COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -std=c++
   -Wno-return-type -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${folders},;-I>" ${source})
 
 # A standard library need not survive the macros itself, so the headers that ecsnap uses come before them.
-set(patterns core formatters archive backends migrations plugins saves adapters interchange)
+set(patterns core formatters archive backends migrations plugins snapshots worlds saves running adapters interchange)
 list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/include/*.hpp")
 file(GLOB_RECURSE headers ${patterns})
 set(standard_includes "")

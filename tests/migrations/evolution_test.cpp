@@ -290,6 +290,20 @@ TEST_CASE("An upgrade stays the same migration when its target is renamed") {
   CHECK(breaks(oldest, third) + breaks(second, third) == "");
 }
 
+TEST_CASE("An upgrade is known by its two sides, also where their ids hold the arrow") {
+  const auto upgrade = [](const Value& old) { return One<int>{*old["value"].as<int>() + 1}; };
+  Snapshotter second = build_with<One<int>>("unit->b");
+  second.migrations().upgrade<One<int>>("unit->a", 10, upgrade);
+  Snapshotter third;
+  third.components().add<One<int>>("soldier").formerly("unit->b");
+  third.migrations().upgrade<One<int>>("unit->a", 10, upgrade);
+
+  World world;
+  CHECK(must(load_bytes(third, world, file_of(One<int>{5}, second))).migrations.empty());
+  CHECK(breaks(build_with<One<int>>("unit->a"), third) + breaks(second, third) == "");
+  CHECK(contains(breaks(build_with<One<int>>("unit"), third), "has no upgrade"));
+}
+
 TEST_CASE("The guard's text is stable, and reads back") {
   Snapshotter snap = build_with<Tree>("a \"tree\"");
   snap.migrations().add("prune", -3, [](World&) {});

@@ -14,6 +14,24 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -DINTERCHANGE=$<TARGET_EXISTS:ecsnap_interchange>
   -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
 
+if(NOT MSVC)
+  set(folders "")
+  foreach(target core formatters archive backends migrations plugins saves interchange)
+    if(TARGET ecsnap::${target})
+      list(APPEND folders "-DFOLDERS_${target}=$<TARGET_PROPERTY:ecsnap::${target},INTERFACE_INCLUDE_DIRECTORIES>")
+    endif()
+  endforeach()
+  if(ECSNAP_TEST_ENTT)
+    find_package(EnTT CONFIG REQUIRED)
+    add_library(ecsnap_with_entt INTERFACE)
+    target_link_libraries(ecsnap_with_entt INTERFACE ecsnap::entt EnTT::EnTT)
+    list(APPEND folders "-DFOLDERS_entt=$<TARGET_PROPERTY:ecsnap_with_entt,INTERFACE_INCLUDE_DIRECTORIES>")
+  endif()
+  add_test(NAME headers_1_0 COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} ${folders}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/headers_test.cmake)
+  set_tests_properties(headers_1_0 PROPERTIES LABELS slow COST 100)
+endif()
+
 # Never built. It puts the consumer in the compilation database, for clang-tidy and editors.
 add_library(ecsnap_package_consumer OBJECT EXCLUDE_FROM_ALL consumer/consumer.cpp consumer/weather.cpp)
 target_compile_definitions(ecsnap_package_consumer PRIVATE "WEATHER_PLUGIN=\"\"")

@@ -43,6 +43,7 @@ step("${CMAKE_COMMAND}" -S "${scratch}/consumer" -B "${scratch}/build" -G "${GEN
   -DECSNAP_zlib_LIBRARY=OFF)
 step("${CMAKE_COMMAND}" --build "${scratch}/build")
 step("${scratch}/build/consumer" "${scratch}/slot1.snap")
+step("${scratch}/build/consumer_of_saves" "${scratch}/slot1.snap")
 if(INTERCHANGE)
   step("${CMAKE_COMMAND}" -U ECSNAP_zlib_LIBRARY -DCONVERTER=ON "${scratch}/build")
   step("${CMAKE_COMMAND}" --build "${scratch}/build" --target converter)

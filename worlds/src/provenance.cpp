@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "migrations/upgrade_id.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -53,11 +54,15 @@ std::vector<MigrationInfo> under_todays_ids(const Registries& registries, std::v
   std::set<std::string, std::less<>> known;
   for (MigrationInfo& one : registries.migrations.list()) known.insert(std::move(one.id));
   for (MigrationInfo& had : history) {
-    const std::string_view id = had.id;
-    const std::size_t arrow = id.find("->");
-    if (arrow == std::string_view::npos || known.contains(id)) continue;
-    std::string renamed = concat(today(id.substr(0, arrow)), "->", today(id.substr(arrow + 2)));
-    if (known.contains(renamed)) had.id = std::move(renamed);
+    if (known.contains(had.id)) continue;
+    for (const auto [from, to] : UpgradeId::readings(had.id)) {
+      // Only a registered target can be that of a known upgrade. This also bounds the work for a long id.
+      if (table_of(registries.components).find(to) == nullptr) continue;
+      std::string renamed = UpgradeId{today(from), today(to)}.text();
+      if (!known.contains(renamed)) continue;
+      had.id = std::move(renamed);
+      break;
+    }
   }
   return history;
 }
@@ -79,7 +84,7 @@ Provenance past_of(const Registries& registries, IWorldAdapter& world) {
   return past;
 }
 
-void SavedPast::update(const Registries& registries, IWorldAdapter& world) {
+void SavedProvenance::update(const Registries& registries, IWorldAdapter& world) {
   const Provenance& own = state_of(world.annex()).provenance;
   const std::int64_t begun = registries.unloaded.empty() ? 0 : moment_of_making(world);
   if (revision_ == registries.revision() && seen_ == own && begun_ == begun) return;
@@ -106,7 +111,7 @@ void SavedPast::update(const Registries& registries, IWorldAdapter& world) {
   revision_ = registries.revision();
 }
 
-std::vector<MigrationInfo> SavedPast::ahead(const std::string& owner, bool registered_late,
+std::vector<MigrationInfo> SavedProvenance::ahead(const std::string& owner, bool registered_late,
                                             const std::vector<MigrationInfo>& marked) const {
   if (owner.empty() && !registered_late) return {};
   const bool made_later = owner.empty() || std::ranges::count(present_, owner) == 0;

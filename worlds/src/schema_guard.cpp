@@ -5,26 +5,32 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
+#include "migrations/upgrade_id.hpp"
 #include "release_text.hpp"
 #include "worlds/provenance.hpp"
 
 namespace ecsnap::detail {
 namespace {
 
-// `earlier` is what the old release had: an upgrade of its own will not run again on its saves.
-bool upgraded_since(const Registries& registries, const WorldInfo& earlier, const std::string& id) {
-  return std::ranges::any_of(registries.migrations.list(), [&](const MigrationInfo& one) {
-    return one.id.starts_with(id + "->") && std::ranges::count(earlier.migrations, one.id, &MigrationInfo::id) == 0;
-  });
+// Whether a migration of either build is an upgrade from this stable id.
+bool has_upgrade(const Registries& registries, const Release& release, std::string_view id) {
+  const auto is_stable_id = [&](std::string_view one) {
+    return table_of(registries.components).find(one) != nullptr ||
+           std::ranges::count(release.components, one, &PoolInfo::id) != 0;
+  };
+  const auto upgrades_it = [&](const MigrationInfo& migration) {
+    const std::vector<UpgradeId> readings = UpgradeId::readings(migration.id);
+    return std::ranges::any_of(
+        readings, [&](const UpgradeId& one) { return one.from == id && (readings.size() == 1 || is_stable_id(one.to)); });
+  };
+  return std::ranges::any_of(registries.migrations.list(), upgrades_it) ||
+         std::ranges::any_of(release.history.migrations, upgrades_it);
 }
 
 std::vector<std::string> component_breaks(const Registries& registries, const Release& release, const PoolInfo& old) {
   const Component* component = table_of(registries.components).find(old.id);
   if (component == nullptr) {
-    const auto consumed_it = [&](const MigrationInfo& one) { return one.id.starts_with(old.id + "->"); };
-    if (upgraded_since(registries, release.history, old.id) ||
-        std::ranges::any_of(release.history.migrations, consumed_it))
-      return {};
+    if (has_upgrade(registries, release, old.id)) return {};
     return {"it is no longer registered, is no former id, and has no upgrade"};
   }
   if (!component->codec) return {"it has no formatter"};

@@ -90,7 +90,7 @@ Result<void> WorldEncoder::fill_catalog(Budget& budget) {
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, entity_table_cost(catalog_)));
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_->memory_for({catalog_.slot_count, 0, catalog_.slot_count})));
   resize_pools(catalog_.pools, static_cast<std::size_t>(std::ranges::count(sources_, false, &Source::follows)),
-               spare_pools_);
+               unused_pools_);
   stretches_.clear();
   std::size_t end = 0;
   for (PoolInfo& pool : catalog_.pools) {

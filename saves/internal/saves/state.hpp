@@ -3,7 +3,7 @@
 #include "ecsnap/plugins/detail/plugin_library.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "ecsnap/saves/snapshotter.hpp"
-#include "saves/spare.hpp"
+#include "saves/reusable.hpp"
 #include "saves/task_queue.hpp"
 #include "worlds/world_source.hpp"
 
@@ -26,8 +26,8 @@ struct SnapshotterState {
   Registries registries;
   Threads threads;
 
-  mutable Spare<WorldSource> warm_source;
-  mutable Spare<SnapshotData> warm_capture;
+  mutable Reusable<WorldSource> warm_source;
+  mutable Reusable<SnapshotData> warm_capture;
   mutable TaskQueue tasks;  ///< Last, so that its work ends before anything else does.
 };
 

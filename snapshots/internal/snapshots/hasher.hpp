@@ -30,8 +30,8 @@ class Hasher final : public IBlockSink {
     void close(Bytes& out);
 
     std::uint64_t rows = 0;
-    std::array<Checksummer, Block::lane_count> lanes;
-    KeyTable keys;
+    Checksummer owners, keys, shape, fixed, side;
+    KeyTable key_table;
   };
 
   void advance_to(std::uint32_t section_number);

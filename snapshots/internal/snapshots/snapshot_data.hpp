@@ -26,7 +26,7 @@ struct SnapshotData {
   /// What loading its values takes, where a capture has counted that.
   std::optional<Budget> spent;
   bool captured = false;              ///< Its blocks are just as live worlds gave them.
-  std::vector<PoolInfo> spare_pools;  ///< See `resize_pools`.
+  std::vector<PoolInfo> unused_pools;  ///< See `resize_pools`.
 
   /// Gives the sink the blocks of the worlds, and those of the attachments too if they are wanted.
   [[nodiscard]] Result<void> send_blocks(IBlockSink& sink, bool attachments) const;
@@ -58,8 +58,8 @@ class SnapshotSource final : public IBlockSource {
 /// Makes a snapshot of all that the source gives. The snapshot remembers the source's file and notes.
 [[nodiscard]] Result<Snapshot> collect_snapshot(IBlockSource& source);
 
-/// Keeps the entries that go in `spare`, with their strings, so that a pool that comes and goes allocates only once.
-void resize_pools(std::vector<PoolInfo>& pools, std::size_t size, std::vector<PoolInfo>& spare);
+/// Keeps the entries that go in `unused`, with their strings, so that a pool that comes and goes allocates only once.
+void resize_pools(std::vector<PoolInfo>& pools, std::size_t size, std::vector<PoolInfo>& unused);
 
 /// Fills data that nobody else holds. Data that was filled before is replaced, and its memory is used again.
 class SnapshotBuilder final : public IBlockSink {

@@ -57,7 +57,7 @@ class Load final : private StagePolicy {
 
  private:
   /// What follows from the migrations and plugins of a source with one world. The next source often has the same.
-  struct KnownPast {
+  struct CheckedProvenance {
     std::optional<std::uint64_t> revision;
     std::vector<MigrationInfo> migrations;
     std::vector<PluginInfo> plugins;
@@ -86,7 +86,7 @@ class Load final : private StagePolicy {
   std::vector<bool> chosen_;
   std::vector<bool> migrates_;
   std::vector<std::vector<PoolInfo>> passed_over_;  // For each world, the unknown pools that were not decoded.
-  KnownPast known_;
+  CheckedProvenance known_;
   std::string partial_source_;
   Buffer<std::uint32_t> hierarchy_room_;
 };

@@ -7,7 +7,7 @@
 namespace ecsnap::detail {
 
 /// What a save records of a world's past. It is worked out again only when that or a registration has changed.
-class SavedPast {
+class SavedProvenance {
  public:
   void update(const Registries& registries, IWorldAdapter& world);
   /// The migrations of `owner` that its typed values have had although their entities may not: those in `marked`, and

@@ -69,8 +69,8 @@ class WorldEncoder {
   std::vector<Source> sources_;
   std::vector<Stretch> stretches_;
   Catalog catalog_;
-  std::vector<PoolInfo> spare_pools_;
-  SavedPast past_;
+  std::vector<PoolInfo> unused_pools_;
+  SavedProvenance past_;
   ValueWriter::Memory memory_;
   Buffer<std::uint32_t> hierarchy_room_;
   // For owners that are not vouched for: the mark of the last pool that had a row for each slot, or 0.

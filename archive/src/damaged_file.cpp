@@ -1,4 +1,4 @@
-#include "ecsnap/archive/detail/remains.hpp"
+#include "ecsnap/archive/detail/damaged_file.hpp"
 
 #include <algorithm>
 
@@ -85,12 +85,12 @@ std::string describe_snapshots_at(std::span<const std::uint64_t> offsets) {
                 "; to recover one, salvage the bytes from its offset on");
 }
 
-Remains::Remains(ByteSpan file, Budget& budget)
+DamagedFile::DamagedFile(ByteSpan file, Budget& budget)
     : file_(file), budget_(budget), unpacker_(std::make_unique<Unpacker>()) {}
 
-Remains::~Remains() = default;
+DamagedFile::~DamagedFile() = default;
 
-Result<void> Remains::find() {
+Result<void> DamagedFile::find() {
   ECSNAP_TRY_VALUE(scan, scan_records(file_, budget_));
   std::vector<ScannedRecord>& records = scan.records;
   format = scan.format;
@@ -128,13 +128,13 @@ Result<void> Remains::find() {
   return {};
 }
 
-tl::unexpected<Error> Remains::nothing_left(std::string_view reason) const {
+tl::unexpected<Error> DamagedFile::nothing_left(std::string_view reason) const {
   if (trailing_snapshots.empty()) return fail(ErrorCode::corrupt, "nothing can be recovered: ", reason);
   return fail(ErrorCode::corrupt, "nothing can be recovered of the first snapshot: ", reason, "; the file has ",
               describe_snapshots_at(trailing_snapshots));
 }
 
-Result<void> Remains::read_table(std::uint64_t offset, bool is_manifest, std::uint32_t world) {
+Result<void> DamagedFile::read_table(std::uint64_t offset, bool is_manifest, std::uint32_t world) {
   Block table;
   ECSNAP_TRY(join(offset, table));
   if (is_manifest) {
@@ -149,7 +149,7 @@ Result<void> Remains::read_table(std::uint64_t offset, bool is_manifest, std::ui
   return {};
 }
 
-std::span<const Remains::Record> Remains::blocks_of(std::uint32_t world, std::uint32_t section_number) const {
+std::span<const DamagedFile::Record> DamagedFile::blocks_of(std::uint32_t world, std::uint32_t section_number) const {
   const auto before = [](const Record& a, const Record& b) {
     return std::pair(a.place.world, a.place.section) < std::pair(b.place.world, b.place.section);
   };
@@ -157,12 +157,12 @@ std::span<const Remains::Record> Remains::blocks_of(std::uint32_t world, std::ui
   return {found.first, found.second};
 }
 
-Result<void> Remains::read(const Record& record, Block& block) {
+Result<void> DamagedFile::read(const Record& record, Block& block) {
   block.reset(record.place);
   return join(record.offset, block);
 }
 
-Result<void> Remains::join(std::uint64_t offset, Block& block) {
+Result<void> DamagedFile::join(std::uint64_t offset, Block& block) {
   Chunk chunk;
   do {
     ECSNAP_TRY_VALUE(header, decode_chunk_header(header_bytes_at(file_, offset), offset));

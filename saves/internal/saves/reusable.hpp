@@ -7,7 +7,7 @@ namespace ecsnap::detail {
 
 /// Keeps one object between uses, for the sake of its warm memory. Safe from many threads.
 template <class T>
-class Spare {
+class Reusable {
  public:
   /// Null if there is none.
   [[nodiscard]] std::unique_ptr<T> take() noexcept { return exchange(nullptr); }

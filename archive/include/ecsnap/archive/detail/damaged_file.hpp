@@ -21,7 +21,7 @@ namespace ecsnap::detail {
 class Unpacker;
 
 /// The records of a file whose checksums are all right. Nothing says yet that they fit together.
-class Remains {
+class DamagedFile {
  public:
   struct Record {
     BlockPlace place;
@@ -29,10 +29,10 @@ class Remains {
   };
 
   /// Borrows both.
-  Remains(ByteSpan file, Budget& budget);
-  Remains(const Remains&) = delete;
-  Remains& operator=(const Remains&) = delete;
-  ~Remains();
+  DamagedFile(ByteSpan file, Budget& budget);
+  DamagedFile(const DamagedFile&) = delete;
+  DamagedFile& operator=(const DamagedFile&) = delete;
+  ~DamagedFile();
 
   /// Fills the members below. Fails if no chunk is whole, or if the file needs a newer reader.
   [[nodiscard]] Result<void> find();
