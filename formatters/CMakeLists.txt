@@ -37,11 +37,14 @@ ecsnap_library(formatters
     src/shared_reader.cpp
     src/shared_store.cpp
     src/shared_writer.cpp
+    src/stored_value.cpp
     src/strong_components.cpp
     src/text.cpp
     src/transcode.cpp
     src/value_codec.cpp
+    src/value_cursor.cpp
     src/value_io.cpp
+    src/value_view.cpp
   USES ecsnap::core)
 # ECSNAP_FIELDS needs the standard preprocessor.
 target_compile_options(ecsnap_formatters PUBLIC $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)

@@ -2,7 +2,7 @@
 // a map, a keyed value or a stand-in, is changed in a `Value` that is then read back.
 #include <algorithm>
 
-#include "ecsnap/core/detail/parse.hpp"
+#include "ecsnap/core/field_path.hpp"
 #include "ecsnap/formatters/detail/shared.hpp"
 #include "ecsnap/formatters/detail/values.hpp"
 #include "keyed.hpp"
@@ -11,7 +11,7 @@
 namespace ecsnap::detail {
 namespace {
 
-using Steps = std::span<const std::string_view>;
+using Steps = std::span<const FieldPath::Step>;
 
 /// The type of a part, as `Value` shows the whole. The type is null where the description does not say.
 struct Part {
@@ -96,12 +96,12 @@ class Access {
  private:
   bool step_into(Place& place) {
     const TypeData& data = place.type->data();
-    const std::string_view step = place.rest.front();
+    const std::string_view step = place.rest.front().name;
     const auto move_to = [&](const TypeInfo& type, void* value, std::size_t steps_taken) {
       place = {&type, static_cast<std::byte*>(value), place.rest.subspan(steps_taken), place.read_only};
       return true;
     };
-    const std::size_t index = parse_whole<std::size_t>(step).value_or(SIZE_MAX);
+    const std::size_t index = place.rest.front().index().value_or(SIZE_MAX);
     if (data.kind == Kind::array && index < data.count) {
       return move_to(data.item.get(), place.value + index * data.item.get().size(), 1);
     }
@@ -132,52 +132,55 @@ class Access {
   CodecContext around_;
 };
 
-}  // namespace
-
-std::vector<std::string_view> split_path(std::string_view path) {
-  std::vector<std::string_view> steps;
-  while (!path.empty()) {
-    // A step in brackets may hold dots, as the id of a derived class does.
-    const bool bracketed = path.front() == '[';
-    if (bracketed || path.front() == '.') path.remove_prefix(1);
-    const std::size_t end = std::min(path.find_first_of(bracketed ? "]" : ".["), path.size());
-    steps.push_back(path.substr(0, end));
-    path.remove_prefix(std::min(end + (bracketed ? 1 : 0), path.size()));
-  }
-  return steps;
-}
-
 Result<Value> value_at(const Value& whole, Steps steps) {
   const Value* value = &whole;
-  for (const std::string_view step : steps) {
-    value = value->find(step);
-    if (value == nullptr) return fail(ErrorCode::invalid_argument, "there is no field or item ", quote(step));
+  for (const FieldPath::Step& step : steps) {
+    value = value->find(step.name);
+    if (value == nullptr) return fail(ErrorCode::invalid_argument, "there is no field or item ", quote(step.name));
   }
   return *value;
 }
 
+void visit_leaves(const Part& whole, const Value& value, FieldPath& path, const LeafVisitor& visit) {
+  std::size_t parts = 0;
+  each_part(value, [&](const std::string& step, const Value& next) {
+    const Part part = part_of(whole.type, step);
+    if (value.list() != nullptr) {
+      path.push_item(parts);
+    } else {
+      path.push_name(step);
+    }
+    ++parts;
+    visit_leaves({part.type, whole.read_only || part.read_only}, next, path, visit);
+    path.pop();
+  });
+  if (parts == 0) visit(path.text(FieldPath::Quoting::minimal), whole.type, whole.read_only, value);
+}
+
+}  // namespace
+
 Result<Value> get_field(const TypeInfo& type, const void* value, std::string_view path,
                         const ComponentTable& components) {
-  const std::vector<std::string_view> steps = split_path(path);
+  ECSNAP_TRY_VALUE(parsed, FieldPath::parse(path));
   Access access(components);
-  const Access::Place place = access.follow(type, value, steps);
+  const Access::Place place = access.follow(type, value, parsed.steps());
   ECSNAP_TRY_VALUE(whole, access.get(place));
   return value_at(whole, place.rest);
 }
 
 Result<void> set_field(const TypeInfo& type, void* value, std::string_view path, const Value& new_value,
                        const ComponentTable& components) {
-  const std::vector<std::string_view> steps = split_path(path);
+  ECSNAP_TRY_VALUE(parsed, FieldPath::parse(path));
   Access access(components);
-  const Access::Place place = access.follow(type, value, steps);
+  const Access::Place place = access.follow(type, value, parsed.steps());
   ECSNAP_TRY_VALUE(before, access.get(place));
   ECSNAP_TRY(value_at(before, place.rest));
   Value after = before;
   const Value* target = &after;
   Part part{place.type, place.read_only};
-  for (const std::string_view step : place.rest) {
-    target = target->find(step);
-    if (!part.read_only) part = part_of(part.type, step);
+  for (const FieldPath::Step& step : place.rest) {
+    target = target->find(step.name);
+    if (!part.read_only) part = part_of(part.type, step.name);
   }
   *const_cast<Value*>(target) = new_value;
   if (part.read_only || changes_read_only(place.type, before, after))
@@ -189,17 +192,9 @@ Result<void> set_field(const TypeInfo& type, void* value, std::string_view path,
   return done;
 }
 
-void each_leaf(const TypeInfo* type, const Value& value, const std::string& path, bool read_only,
-               const LeafVisitor& visit) {
-  bool leaf = true;
-  each_part(value, [&](const std::string& step, const Value& next) {
-    const Part part = part_of(type, step);
-    const bool bracketed = value.list() != nullptr || step.find_first_of(".[") != std::string::npos;
-    const std::string longer = bracketed ? concat(path, "[", step, "]") : concat(path, path.empty() ? "" : ".", step);
-    leaf = false;
-    each_leaf(part.type, next, longer, read_only || part.read_only, visit);
-  });
-  if (leaf) visit(path, type, read_only, value);
+void each_leaf(const TypeInfo& type, const Value& value, const LeafVisitor& visit) {
+  FieldPath path;
+  visit_leaves({&type}, value, path, visit);
 }
 
 }  // namespace ecsnap::detail

@@ -105,6 +105,8 @@ struct ListHead {
   bool take(ValueReader& in, Kind list_tag);
   [[nodiscard]] Kind item_tag(ValueReader& in) const { return packed == tag::null ? take_tag(in) : packed; }
 };
+/// The value of `wanted` that is nearest to a decimal, or else the nearest double.
+[[nodiscard]] Number decimal_value(std::int64_t digits, std::int64_t exponent, Kind wanted) noexcept;
 /// A decimal is read as the nearest value of `wanted`.
 bool take_number(ValueReader& in, Kind stored, Kind wanted, Number& number);
 /// Of the value whose tag has just been taken.

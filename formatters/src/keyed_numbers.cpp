@@ -68,7 +68,9 @@ bool store_number(const Number& number, Kind stored, Kind wanted, void* value, V
                                           " ", number_text(number), ", which does not fit ", to_string(wanted)));
 }
 
-Number decimal_value(std::int64_t digits, std::int64_t exponent, Kind wanted) {
+}  // namespace
+
+Number decimal_value(std::int64_t digits, std::int64_t exponent, Kind wanted) noexcept {
   if (is_integer(wanted) && exponent >= -18 && exponent <= 18) {
     std::uint64_t power = 1;
     for (std::int64_t i = 0; i < std::abs(exponent); ++i) power *= 10;
@@ -77,15 +79,17 @@ Number decimal_value(std::int64_t digits, std::int64_t exponent, Kind wanted) {
     if (whole && exact) return *whole;
   }
   // Text with no decimal point reads the same in every locale.
-  const std::string text = concat(digits, "e", exponent);
+  constexpr std::size_t longest_integer = 20;
+  std::array<char, 2 * longest_integer + 2> text{};
+  char* const mark = std::to_chars(text.data(), text.data() + longest_integer, digits).ptr;
+  *mark = 'e';
+  std::to_chars(mark + 1, mark + 1 + longest_integer, exponent);
   if (wanted == Kind::f32) {
-    const float narrow = std::strtof(text.c_str(), nullptr);
+    const float narrow = std::strtof(text.data(), nullptr);
     if (std::isfinite(narrow) && narrow != 0) return narrow;
   }
-  return std::strtod(text.c_str(), nullptr);
+  return std::strtod(text.data(), nullptr);
 }
-
-}  // namespace
 
 std::string unit_name(std::intmax_t numerator, std::intmax_t denominator) {
   const Unit unit{static_cast<std::uint64_t>(numerator), static_cast<std::uint64_t>(denominator)};

@@ -4,6 +4,7 @@
 
 #include "ecsnap/core/detail/failure.hpp"
 #include "keyed.hpp"
+#include "walk.hpp"
 
 namespace ecsnap::detail {
 
@@ -58,7 +59,7 @@ Kind Scanner::value_tag() {
     number = in_.shape.varint();
   }
   if (out_ != nullptr) put_varint(out_->shape, number);
-  return static_cast<Kind>(std::min<std::uint64_t>(number, 0xFF));
+  return tag_of(number);
 }
 
 bool Scanner::hint() {
@@ -76,33 +77,61 @@ bool Scanner::scalar(Kind kind, const std::byte* at) {
   return true;
 }
 
-bool Scanner::value(std::uint32_t index, const std::byte* fixed) {
-  if (schema_.layout(index).plain) return true;
-  const Schema::Node& node = schema_.node(index);
-  switch (node.kind) {
-    case Kind::boolean:
-    case Kind::entity:
-    case Kind::shared: return scalar(node.kind, fixed);
-    case Kind::string: return keyed(Kind::string);
-    case Kind::list: return in_.nested([&] { return list(node.members[0].node); });
-    case Kind::optional: {
-      const std::uint64_t present = shape_number();
-      if (present != 1) return present == 0 ? in_.intact() : in_.malformed();
-      return in_.nested([&] { return item(node.members[0].node); });
-    }
-    case Kind::variant: {
-      const std::uint64_t chosen = shape_number();
-      if (chosen >= node.members.size() || !in_.shape.ok()) return in_.malformed();
-      const Schema::Member& member = node.members[static_cast<std::size_t>(chosen)];
-      return in_.nested([&] { return item(member.node); }) || in_.within(member.name);
-    }
-    case Kind::keyed: return keyed(value_tag());
-    case Kind::opaque: {
-      const ByteSpan record = in_.side.take(shape_number());
-      return in_.intact() && opaque_references(record.size(), record.data());
-    }
-    default: return schema_.layout(index).inner == index ? members(index, fixed) : wrapped(index, fixed);
+struct Scanner::Pass {
+  Scanner& scanner;
+
+  [[nodiscard]] ValueReader& in() const { return scanner.in_; }
+  std::uint64_t shape_number() const { return scanner.shape_number(); }
+  bool malformed() const { return in().malformed(); }
+
+  bool on_scalar(Kind kind, const std::byte* fixed) const { return scanner.scalar(kind, fixed); }
+  bool on_string(std::uint64_t size) const {
+    if (!in().check_string(size)) return false;
+    in().side.take(size);
+    return in().intact();
   }
+  bool on_members(std::uint32_t index, const std::byte* fixed) const {
+    return scanner.schema_.layout(index).inner == index ? scanner.members(index, fixed) : scanner.wrapped(index, fixed);
+  }
+  bool on_list(const Schema::Node& node, std::uint64_t count) const {
+    return in().nested([&] { return scanner.list(node.members[0].node, count); });
+  }
+  bool on_optional(const Schema::Node& node, bool present) const {
+    return present ? in().nested([&] { return scanner.item(node.members[0].node); }) : in().intact();
+  }
+  bool on_variant(const Schema::Node& node, std::size_t chosen) const {
+    if (!in().shape.ok()) return malformed();
+    const Schema::Member& member = node.members[chosen];
+    return in().nested([&] { return scanner.item(member.node); }) || in().within(member.name);
+  }
+  bool on_keyed() const { return scanner.keyed(scanner.value_tag()); }
+  bool on_opaque(std::uint64_t size) const {
+    const ByteSpan record = in().side.take(size);
+    return in().intact() && scanner.opaque_references(record.size(), record.data());
+  }
+
+  bool on_keyed_scalar(Kind kind) const {
+    const ByteSpan bytes = in().side.take(scalar_size(kind));
+    return in().intact() && scanner.scalar(kind, bytes.data());
+  }
+  bool on_object() const {
+    return in().nested([&] { return scanner.keyed_object(); });
+  }
+  bool on_keyed_list(std::uint64_t count) const { return on_packed(tag::null, count); }
+  bool on_packed(Kind item, std::uint64_t count) const {
+    return in().nested([&] { return scanner.keyed_list(item, count); });
+  }
+  bool on_decimal() const {
+    in().side.varint();
+    in().side.varint(0xFFFF);
+    return in().intact();
+  }
+  static bool on_null() { return true; }
+};
+
+bool Scanner::value(std::uint32_t index, const std::byte* fixed) {
+  Pass pass{*this};
+  return schema_.layout(index).plain || step(schema_, index, fixed, pass);
 }
 
 // Wrappers take no bytes, so they must take no time.
@@ -141,8 +170,7 @@ bool Scanner::item(std::uint32_t index) {
   return in_.intact() && value(index, fixed.data());
 }
 
-bool Scanner::list(std::uint32_t item_node) {
-  const std::uint64_t count = shape_number();
+bool Scanner::list(std::uint32_t item_node, std::uint64_t count) {
   const Layout& layout = schema_.layout(item_node);
   if (!in_.charge(Cost::elements, count) || !check_count(in_, count, layout)) return false;
   if (layout.plain) {
@@ -166,24 +194,8 @@ bool Scanner::opaque_references(std::uint64_t size, const std::byte* record) {
 }
 
 bool Scanner::keyed(Kind kind) {
-  if (!in_.intact()) return false;
-  if (const std::size_t size = scalar_size(kind); size != 0) {
-    const ByteSpan bytes = in_.side.take(size);
-    return in_.intact() && scalar(kind, bytes.data());
-  }
-  if (kind == tag::object) return in_.nested([&] { return keyed_object(); });
-  if (kind == tag::list || kind == tag::packed) return in_.nested([&] { return keyed_list(kind == tag::packed); });
-  if (kind == Kind::string) {
-    const std::uint64_t size = shape_number();
-    if (!in_.check_string(size)) return false;
-    in_.side.take(size);
-  } else if (kind == tag::decimal) {
-    in_.side.varint();
-    in_.side.varint(0xFFFF);
-  } else if (kind != tag::null) {
-    return in_.malformed();
-  }
-  return in_.intact();
+  Pass pass{*this};
+  return in_.intact() && step_keyed(kind, pass);
 }
 
 bool Scanner::copy_key(std::string_view key, std::size_t number) {
@@ -205,17 +217,14 @@ bool Scanner::keyed_object() {
   return in_.intact();
 }
 
-bool Scanner::keyed_list(bool packed) {
-  const std::uint64_t count = shape_number();
-  const Kind kind = packed ? static_cast<Kind>(std::min<std::uint64_t>(shape_number(), 0xFF)) : tag::null;
-  if (packed && scalar_size(kind) == 0) return in_.malformed();
+bool Scanner::keyed_list(Kind packed, std::uint64_t count) {
   // Every item takes at least a byte, so they need no count of their own.
-  if (is_number(kind)) {
-    in_.side.take(saturating_product(count, scalar_size(kind)));
+  if (is_number(packed)) {
+    in_.side.take(saturating_product(count, scalar_size(packed)));
     return in_.intact();
   }
   for (std::size_t i = 0; i < count; ++i)
-    if (!keyed(packed ? kind : value_tag())) return in_.within(i);
+    if (!keyed(packed != tag::null ? packed : value_tag())) return in_.within(i);
   return in_.intact();
 }
 

@@ -1,9 +1,11 @@
 #include "ecsnap/formatters/detail/scanner.hpp"
 #include "keyed.hpp"
+#include "walk.hpp"
 
 namespace ecsnap::detail {
 namespace {
 
+/// A pass of walk.hpp.
 class Transcoder {
  public:
   Transcoder(const Schema& schema, ValueReader& in, ValueWriter& out) noexcept : schema_(schema), in_(in), out_(out) {}
@@ -14,29 +16,55 @@ class Transcoder {
     // Nothing else bounds how many values of no size a schema can multiply.
     if (layout.fixed_size == 0 && !layout.variable && !in_.charge_items(1, 8)) return false;
     if (!in_.charge(Cost::work, 16 + node.enumerators.size())) return false;
+    return step(schema_, index, fixed, *this);
+  }
+
+  std::uint64_t shape_number() { return in_.shape.varint(); }
+  bool malformed() { return in_.malformed(); }
+
+  bool on_scalar(Kind kind, const std::byte* fixed) {
+    put_tag(out_, kind);
+    out_.side.append({fixed, scalar_size(kind)});
+    return true;
+  }
+  bool on_string(std::uint64_t size) {
+    const ByteSpan text = in_.side.take(size);
+    put_tag(out_, Kind::string);
+    put_varint(out_.shape, text.size());
+    out_.side.append(text);
+    return in_.intact();
+  }
+  bool on_opaque(std::uint64_t size) {
+    const std::byte* const record = in_.side.next();
+    return on_string(size) && Scanner(schema_, in_).opaque_references(size, record);
+  }
+  bool on_keyed() { return Scanner(schema_, in_).copy_keyed(out_); }
+  bool on_members(std::uint32_t index, const std::byte* fixed) {
+    const Schema::Node& node = schema_.node(index);
     switch (node.kind) {
-      case Kind::string:
-      case Kind::opaque: return bytes(node.kind == Kind::opaque);
-      case Kind::keyed: return Scanner(schema_, in_).copy_keyed(out_);
       case Kind::enumeration:
         return put_enumerator(out_, node.enumerators, schema_.node(node.members[0].node).kind, fixed);
-      case Kind::structure:
-      case Kind::duration: return put_object(out_, [&] { return members(node, fixed); });
       case Kind::tuple: return put_list(out_, node.members.size(), tag::null, [&] { return members(node, fixed); });
       case Kind::array: return array(node, fixed);
-      case Kind::list: return hint(node.hint) && list(node.members[0].node);
-      case Kind::optional: return optional(node.members[0].node);
-      case Kind::variant: {
-        const Schema::Member& chosen =
-            node.members[static_cast<std::size_t>(in_.shape.varint(node.members.size() - 1))];
-        return hint(chosen.hint) && charge_name(chosen.name) &&
-               put_single(out_, chosen.name, [&] { return item(chosen.node); });
-      }
-      default:
-        put_tag(out_, node.kind);
-        out_.side.append({fixed, layout.fixed_size});
-        return true;
+      default: return put_object(out_, [&] { return members(node, fixed); });
     }
+  }
+  bool on_list(const Schema::Node& node, std::uint64_t count) {
+    return hint(node.hint) && list(node.members[0].node, count);
+  }
+  bool on_optional(const Schema::Node& node, bool present) {
+    if (!present) {
+      put_tag(out_, tag::null);
+      return in_.intact();
+    }
+    const std::uint32_t item_node = node.members[0].node;
+    const auto write_item = [&] { return item(item_node); };
+    return schema_.node(item_node).kind == Kind::optional ? put_list(out_, 1, tag::null, write_item) : write_item();
+  }
+  bool on_variant(const Schema::Node& node, std::size_t position) {
+    const Schema::Member& chosen = node.members[position];
+    return hint(chosen.hint) && charge_name(chosen.name) &&
+           put_single(out_, chosen.name, [&] { return item(chosen.node); });
   }
 
  private:
@@ -50,14 +78,6 @@ class Transcoder {
   bool item(std::uint32_t node) {
     const ByteSpan fixed = in_.side.take(schema_.layout(node).fixed_size);
     return in_.intact() && value(node, fixed.data());
-  }
-
-  bool bytes(bool opaque) {
-    const ByteSpan text = in_.side.take(in_.shape.varint());
-    put_tag(out_, Kind::string);
-    put_varint(out_.shape, text.size());
-    out_.side.append(text);
-    return in_.intact() && (!opaque || Scanner(schema_, in_).opaque_references(text.size(), text.data()));
   }
 
   bool members(const Schema::Node& node, const std::byte* fixed) {
@@ -79,8 +99,7 @@ class Transcoder {
     });
   }
 
-  bool list(std::uint32_t item_node) {
-    const std::uint64_t count = in_.shape.varint();
+  bool list(std::uint32_t item_node, std::uint64_t count) {
     const Kind kind = schema_.node(item_node).kind;
     if (!check_count(in_, count, schema_.layout(item_node))) return false;
     return put_list(out_, count, is_number(kind) ? kind : tag::null, [&] {
@@ -89,15 +108,6 @@ class Transcoder {
         if (!item(item_node)) return false;
       return true;
     });
-  }
-
-  bool optional(std::uint32_t item_node) {
-    if (in_.shape.varint(1) == 0) {
-      put_tag(out_, tag::null);
-      return in_.intact();
-    }
-    const auto write_item = [&] { return item(item_node); };
-    return schema_.node(item_node).kind == Kind::optional ? put_list(out_, 1, tag::null, write_item) : write_item();
   }
 
   const Schema& schema_;

@@ -84,7 +84,7 @@ Result<std::vector<Inspector::Leaf>> Inspector::leaves(Entity entity, std::strin
   return with_component(entity, key, {}, [&](const TypeInfo& type, void* value) -> Result<std::vector<Leaf>> {
     ECSNAP_TRY_VALUE(whole, get_field(type, value, {}, detail::table_of(components_)));
     std::vector<Leaf> found;
-    detail::each_leaf(&type, whole, {}, false,
+    detail::each_leaf(type, whole,
                       [&](const std::string& path, const TypeInfo* own, bool read_only, const Value& leaf) {
                         found.push_back({path, own, read_only, leaf});
                       });

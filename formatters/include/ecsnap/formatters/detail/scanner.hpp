@@ -34,17 +34,20 @@ class Scanner {
   [[nodiscard]] std::span<const Reference> references() const noexcept { return references_; }
 
  private:
+  struct Pass;
+
   bool value(std::uint32_t index, const std::byte* fixed);
   bool wrapped(std::uint32_t index, const std::byte* fixed);
   bool within_wrappers(std::uint32_t index);
   bool members(std::uint32_t index, const std::byte* fixed);
   bool item(std::uint32_t index);
-  bool list(std::uint32_t item_node);
+  bool list(std::uint32_t item_node, std::uint64_t count);
   bool scalar(Kind kind, const std::byte* at);
   bool keyed(Kind kind);
   bool copy_key(std::string_view key, std::size_t number);
   bool keyed_object();
-  bool keyed_list(bool packed);
+  /// `packed` is the kind of every item, or null if each has a tag.
+  bool keyed_list(Kind packed, std::uint64_t count);
   std::uint64_t shape_number();
   /// Passes over the hint before it, if there is one.
   Kind value_tag();

@@ -12,10 +12,7 @@ namespace ecsnap::detail {
 
 [[nodiscard]] Result<Value> decode_record(const KeptData& kept, const Record& record, Budget& pass);
 
-/// A path is steps such as "items[2].count" or "items.2.count"; an empty one is the whole value.
-[[nodiscard]] std::vector<std::string_view> split_path(std::string_view path);
-[[nodiscard]] Result<Value> value_at(const Value& whole, std::span<const std::string_view> steps);
-
+/// Reads the part of a live value at a path, which `FieldPath` parses.
 [[nodiscard]] Result<Value> get_field(const TypeInfo& type, const void* value, std::string_view path,
                                       const ComponentTable& components);
 /// Changes nothing if it fails.
@@ -25,7 +22,6 @@ namespace ecsnap::detail {
 /// Shows `visit` each place in `value` that has no parts of its own. Its type is null inside a keyed value.
 using LeafVisitor =
     std::function<void(const std::string& path, const TypeInfo* type, bool read_only, const Value& value)>;
-void each_leaf(const TypeInfo* type, const Value& value, const std::string& path, bool read_only,
-               const LeafVisitor& visit);
+void each_leaf(const TypeInfo& type, const Value& value, const LeafVisitor& visit);
 
 }  // namespace ecsnap::detail
