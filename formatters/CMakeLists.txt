@@ -27,7 +27,6 @@ ecsnap_library(formatters
     src/packed_writer.cpp
     src/plan.cpp
     src/random.cpp
-    src/registries.cpp
     src/repeated_keys.cpp
     src/scanner.cpp
     src/scratch_writer.cpp
@@ -41,6 +40,7 @@ ecsnap_library(formatters
     src/strong_components.cpp
     src/text.cpp
     src/transcode.cpp
+    src/type_registry.cpp
     src/value_codec.cpp
     src/value_cursor.cpp
     src/value_io.cpp
@@ -48,3 +48,5 @@ ecsnap_library(formatters
   USES ecsnap::core)
 # ECSNAP_FIELDS needs the standard preprocessor.
 target_compile_options(ecsnap_formatters PUBLIC $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+# <ecsnap/core/type_registry.hpp> is here, and release 1.0 promised it to those who link only ecsnap::core.
+target_include_directories(ecsnap_core INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

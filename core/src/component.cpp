@@ -19,6 +19,21 @@ const std::string* common_id(const DerivedType& a, const DerivedType& b) {
 
 }  // namespace
 
+const void* Component::binding(TypeId key) const noexcept {
+  for (const Binding& one : bindings)
+    if (one.store == key) return one.data.get();
+  return nullptr;
+}
+
+void Component::set_binding(TypeId key, std::shared_ptr<const void> data) {
+  const auto present = std::ranges::find_if(bindings, [&](const Binding& one) { return one.store == key; });
+  if (present != bindings.end()) {
+    present->data = std::move(data);
+  } else {
+    bindings.push_back({key, std::move(data)});
+  }
+}
+
 bool DerivedType::has_id(std::string_view other) const noexcept {
   return id == other || std::ranges::find(former_ids, other) != former_ids.end();
 }
@@ -196,7 +211,7 @@ std::vector<Error> ComponentTable::conflicts() const {
       add(" is registered as ", quote(*component->id), " but its formatter declares ", quote(component->declared_id));
     }
   }
-  if (more_conflicts) more_conflicts(all);
+  if (dependents != nullptr) dependents->add_conflicts(all);
   return all;
 }
 

@@ -3,8 +3,15 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/type_info.hpp"
 
 namespace ecsnap {
+namespace {
+
+// Stands for the class of a built type's own formatter, in conflicts with others.
+struct BuiltFormatter {};
+
+}  // namespace
 
 using detail::Component;
 using detail::concat;
@@ -17,6 +24,18 @@ Component& ComponentRegistry::add_type(const detail::ValueType& type, std::strin
     if (auto made = make_default()) table_.set_formatter(component, std::move(made));
   }
   return component;
+}
+
+ComponentRegistry& ComponentRegistry::add(std::string_view id, const TypeInfo& built) {
+  const auto make_formatter = built.data().make_formatter;
+  if (make_formatter == nullptr) {
+    table_.record_conflict(concat("the type ", built.name(), " is a described C++ type; register it with add<T>"));
+    return *this;
+  }
+  Component& component = add_type(built.data().value, id, nullptr);
+  if (!component.formatter || component.formatter->type_info() != &built)
+    set_formatter(component, make_formatter(built), TypeId::of<BuiltFormatter>(), {});
+  return *this;
 }
 
 Component& ComponentRegistry::add_transient(const detail::ValueType& type) {
@@ -71,6 +90,19 @@ std::vector<ComponentInfo> ComponentRegistry::list() const {
 std::optional<TypeId> ComponentRegistry::type_of(std::string_view id) const {
   const Component* found = table_.find(id);
   return found == nullptr ? std::nullopt : std::optional(found->type->id);
+}
+
+std::optional<RegisteredType> ComponentRegistry::find_type(TypeId type) const noexcept {
+  const Component* found = table_.find(type);
+  if (found == nullptr) return std::nullopt;
+  return RegisteredType(*found);
+}
+
+std::optional<RegisteredType> ComponentRegistry::find_type_named(std::string_view spelling) const {
+  const std::string name = TypeId::normalised_name(spelling);
+  for (const auto& component : table_.all())
+    if (component->type->id.name() == name) return RegisteredType(*component);
+  return std::nullopt;
 }
 
 std::string_view ComponentRegistry::id_of(TypeId type) const {

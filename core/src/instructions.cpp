@@ -37,7 +37,10 @@ ECSNAP_DETAIL_AVX2 bool split_eights(const std::byte* ids, std::size_t count, un
 Instructions best_instructions() noexcept {
 #ifdef ECSNAP_DETAIL_AVX2
   // The first call is for a save from the constructor of a global.
-  static const bool avx2 = (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt"));
+  static const bool avx2 = [] {
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt");
+  }();
   if (avx2) return Instructions::avx2;
 #endif
   return Instructions::portable;
@@ -72,8 +75,10 @@ bool split_ids([[maybe_unused]] Instructions use, ByteSpan ids, unsigned index_b
   std::size_t i = 0;
   bool right = true;
 #ifdef ECSNAP_DETAIL_AVX2
-  if (use == Instructions::avx2 && !tags.empty())
-    right = split_eights(ids.data(), i = count / 8 * 8, index_bits, tags, indices);
+  if (use == Instructions::avx2 && !tags.empty()) {
+    i = count / 8 * 8;
+    right = split_eights(ids.data(), i, index_bits, tags, indices);
+  }
 #endif
   for (; i < count; ++i) {
     std::uint32_t id = 0;

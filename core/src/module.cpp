@@ -54,6 +54,10 @@ Module find_module(const void* address) noexcept {
   return {library_at(address), std::chrono::steady_clock::now().time_since_epoch().count()};
 }
 
+void pin_for_good(const Module& module) noexcept {
+  if (module.library != nullptr) (void)hold_library(module.library);
+}
+
 // The loader counts references, so a pin needs no table of its own.
 ModulePin::ModulePin(const Module& module) noexcept
     : library_(module.library), handle_(library_ == nullptr ? nullptr : hold_library(library_)) {}

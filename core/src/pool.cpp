@@ -6,6 +6,7 @@
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/row_index.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -24,6 +25,11 @@ std::uint32_t changed_among_16(const std::uint32_t* numbers, const std::byte* st
 }
 
 }  // namespace
+
+Result<Value> KeptData::decode(const Record& record, Budget& pass) const {
+  if (decoder == nullptr) return fail(ErrorCode::no_formatter, "the rows of ", quote(info.key()), " hold no values");
+  return decoder->decode(*this, record, pass);
+}
 
 Pool::Pool(const ValueType& type, std::string_view instance, bool resource)
     : pin_(type),
@@ -101,12 +107,58 @@ std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std
   return sizeof(Pool) + look_up + buffer(rows, 4) + buffer(rows, value_size);
 }
 
-void* Pool::put(std::uint32_t index, void* value) {
+std::optional<std::span<const std::uint32_t>> Pool::changes_since(std::uint64_t revision) const noexcept {
+  log_wanted_.store(true, std::memory_order_relaxed);
+  if (revision == revision_) return std::span<const std::uint32_t>();
+  if (!followers_ || revision < followers_->log_begins || revision > revision_) return std::nullopt;
+  const std::span<const std::uint32_t> log = followers_->log;
+  if (followers_->log_begins + log.size() != revision_) return std::nullopt;
+  return log.subspan(static_cast<std::size_t>(revision - followers_->log_begins));
+}
+
+// Logs the change that made the present revision. A change that is not logged, for want of memory or because it moved
+// many rows, leaves the log short of the revision, and so tells `changes_since` that it is of no use.
+void Pool::log_change(std::uint32_t index) noexcept {
+  constexpr std::size_t least_length = 64;
+  (void)guarded([&]() -> Result<void> {
+    if (!followers_) followers_ = std::make_unique<Followers>();
+    Buffer<std::uint32_t>& log = followers_->log;
+    const bool unbroken = followers_->log_begins + log.size() == revision_ - 1;
+    if (!unbroken || log.size() >= least_length + size()) {
+      log.clear();
+      followers_->log_begins = revision_ - 1;
+    }
+    log.push_back(index);
+    return {};
+  });
+}
+
+void Pool::touch(std::uint32_t index) noexcept {
   ++revision_;
+  if (log_wanted_.load(std::memory_order_relaxed)) log_change(index);
+}
+
+void Pool::report_rows_to(RowIndex& index, std::uint32_t position) {
+  if (!followers_) followers_ = std::make_unique<Followers>();
+  followers_->index = &index;
+  followers_->position = position;
+}
+
+void Pool::stop_reporting_rows() noexcept {
+  if (followers_) followers_->index = nullptr;
+}
+
+void Pool::leave_index() noexcept {
+  if (followers_ && followers_->index != nullptr) followers_->index->clear();
+}
+
+void* Pool::put(std::uint32_t index, void* value) {
+  touch(index);
   if (void* present = find(index)) {
     type_->assign(present, value);
     return present;
   }
+  if (followers_ && followers_->index != nullptr) followers_->index->add(followers_->position, index);
   cover(std::size_t{index} + 1);
   if (pages_[index / page_size] == 0) add_page(index / page_size);
   reserve(size() + 1);
@@ -137,6 +189,7 @@ std::size_t Pool::index_in_order(const std::uint32_t* added, std::size_t count, 
 }
 
 Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
+  leave_index();
   const std::size_t before = size();
   const std::size_t count = owners.size() / 4;
   std::uint32_t* const added = owners_.end();
@@ -181,6 +234,7 @@ std::size_t Pool::take_old_values(std::size_t count) noexcept {
 
 Result<void> Pool::readopt(ByteSpan owners, std::uint32_t slot_count) {
   constexpr std::size_t group = 16;
+  leave_index();
   const std::size_t before = size();
   const std::size_t end = before + owners.size() / 4;
   ScopeExit undo([&] { type_->destroy(at(before), end - before); });
@@ -254,6 +308,7 @@ bool Pool::erase(std::uint32_t index) {
   move_row(row, size() - 1);
   row_entry(index) = 0;
   drop_tail(size() - 1);
+  if (log_wanted_.load(std::memory_order_relaxed)) log_change(index);
   return true;
 }
 

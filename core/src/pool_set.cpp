@@ -52,6 +52,41 @@ Pool& PoolSet::insert(std::unique_ptr<Pool> pool) {
   return *pools_.emplace_back(std::move(pool));
 }
 
+// Shows `visit` every pool that has a row for the slot, and perhaps others.
+template <class Visit>
+void PoolSet::each_holder(std::uint32_t slot, std::uint32_t slot_count, Visit visit) {
+  constexpr std::size_t few_pools = 32;
+  if (pools_.size() > few_pools) {
+    // Taken out, since the destructor of a component may destroy another entity.
+    std::vector<std::uint32_t> positions = std::move(positions_room_);
+    const Result<void> found = guarded([&]() -> Result<void> {
+      if (!row_index_) row_index_ = std::make_unique<RowIndex>();
+      row_index_->find(pools_, slot, slot_count, positions);
+      return {};
+    });
+    // The index only saves time, so a want of memory for it is no failure.
+    if (found) {
+      for (const std::uint32_t position : positions) visit(*pools_[position]);
+      row_index_->prune(pools_, slot);
+      positions_room_ = std::move(positions);
+      return;
+    }
+  }
+  for (std::size_t i = 0; i < pools_.size(); ++i)
+    if (!pools_[i]->resource()) visit(*pools_[i]);
+}
+
+void PoolSet::erase_rows(std::uint32_t slot, std::uint32_t slot_count) {
+  each_holder(slot, slot_count, [slot](Pool& pool) { pool.erase(slot); });
+}
+
+void PoolSet::erase_throwing_rows(std::uint32_t slot, std::uint32_t slot_count) {
+  if (!erase_can_throw_) return;
+  each_holder(slot, slot_count, [slot](Pool& pool) {
+    if (pool.type().assign_can_throw()) pool.erase(slot);
+  });
+}
+
 // Names come from files. The seed is the table's address, so that no file can make them all collide.
 std::size_t PoolSet::hash_of(std::string_view instance) const noexcept {
   std::uint64_t hash = reinterpret_cast<std::uintptr_t>(table_.data()) + instance.size();

@@ -44,18 +44,13 @@ void normalise(std::string_view text, Emit emit) {
     } else if (text[0] == ' ' && !(in_word(last) && text.size() > 1 && in_word(text[1]))) {
       piece = {};
     }
-    for (const char c : piece) emit(last = c);
+    for (const char c : piece) emit(c);
+    if (!piece.empty()) last = piece.back();
     text.remove_prefix(taken);
   }
 }
 
 }  // namespace
-
-std::string normalised_name(std::string_view spelling) {
-  std::string name;
-  normalise(spelling, [&](char c) { name += c; });
-  return name;
-}
 
 TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
                       const Module& module) noexcept {
@@ -67,3 +62,9 @@ TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t a
 }
 
 }  // namespace ecsnap::detail
+
+std::string ecsnap::TypeId::normalised_name(std::string_view spelling) {
+  std::string name;
+  detail::normalise(spelling, [&](char c) { name += c; });
+  return name;
+}

@@ -6,6 +6,22 @@
 #include "ecsnap/core/type_info.hpp"
 
 namespace ecsnap {
+namespace {
+
+// Lets go of the shared objects once no kept row is left that could point to one.
+void release_shared_objects(detail::WorldState& state) noexcept {
+  if (!state.shared) return;
+  const auto& pools = state.pools.all();
+  for (std::size_t tried = 0; tried < pools.size(); ++tried) {
+    state.pointing_pool %= pools.size();
+    const detail::Pool& pool = *pools[state.pointing_pool];
+    if (pool.kept && pool.size() != 0 && !detail::is_marks(pool.kept->info)) return;
+    ++state.pointing_pool;
+  }
+  state.shared.reset();
+}
+
+}  // namespace
 
 void detail::WorldState::swap(WorldState& other) noexcept {
   std::swap(pins, other.pins);
@@ -13,26 +29,25 @@ void detail::WorldState::swap(WorldState& other) noexcept {
   std::swap(entities, other.entities);
   std::swap(pools, other.pools);
   std::swap(shared, other.shared);
+  std::swap(pointing_pool, other.pointing_pool);
   std::swap(provenance, other.provenance);
-}
-
-void detail::WorldState::erase_rows(std::uint32_t index) {
-  for (const auto& pool : pools.all())
-    if (!pool->resource()) pool->erase(index);
-  const auto can_point = [](const auto& pool) {
-    return pool->kept && pool->size() != 0 && !is_marks(pool->kept->info);
-  };
-  if (shared && std::ranges::none_of(pools.all(), can_point)) shared.reset();
 }
 
 bool World::destroy(Entity entity) {
   if (!alive(entity)) return false;
   // These go while the entity lives, so that a throw leaves no row without an owner.
-  if (state_.pools.erase_can_throw()) {
-    for (const auto& pool : state_.pools.all())
-      if (!pool->resource() && pool->type().assign_can_throw()) pool->erase(entity.index);
+  state_.pools.erase_throwing_rows(entity.index, state_.entities.slot_count());
+  if (state_.entities.destroy(entity)) {
+    state_.pools.erase_rows(entity.index, state_.entities.slot_count());
+    release_shared_objects(state_);
   }
-  if (state_.entities.destroy(entity)) state_.erase_rows(entity.index);
+  return true;
+}
+
+bool World::remove_all(Entity entity) {
+  if (!alive(entity)) return false;
+  state_.pools.erase_rows(entity.index, state_.entities.slot_count());
+  release_shared_objects(state_);
   return true;
 }
 
@@ -56,6 +71,25 @@ bool World::remove(Entity entity, TypeId type, std::string_view instance) {
   return pool != nullptr && alive(entity) && pool->erase(entity.index);
 }
 
+std::vector<Entity> World::owners_of_all(std::span<const detail::Pool* const> pools) const {
+  std::vector<Entity> found;
+  if (std::ranges::count(pools, nullptr) != 0) return found;
+  for (const std::uint32_t owner : pools.front()->owners()) {
+    const auto has_row = [owner](const detail::Pool* pool) { return pool->row_of(owner) != detail::Pool::absent; };
+    if (std::ranges::all_of(pools.subspan(1), has_row)) found.push_back(state_.entities.at(owner));
+  }
+  return found;
+}
+
+std::optional<PoolRows> World::rows_of(const detail::Pool* pool) noexcept {
+  if (pool == nullptr || pool->kept || (pool->size() == 0 && pool->holes.empty())) return std::nullopt;
+  return PoolRows{{pool->id(), pool->instance(), pool->resource()}, pool->owners(), pool->at(0), pool->holes};
+}
+
+std::optional<PoolRows> World::find_pool(const PoolRef& pool) noexcept {
+  return rows_of(state_.pools.find(pool.type, pool.instance, pool.resource));
+}
+
 std::vector<PoolInfo> World::unknown_pools() const {
   std::vector<PoolInfo> found;
   for (const auto& pool : state_.pools.all()) {
@@ -76,7 +110,7 @@ Result<void> World::each_unknown(std::string_view key, const std::function<void(
     for (const std::uint32_t owner : std::vector(pool.owners().begin(), pool.owners().end())) {
       const auto* record = static_cast<const detail::Record*>(pool.find(owner));
       if (record == nullptr) continue;
-      ECSNAP_TRY_VALUE(value, pool.kept->decode(*pool.kept, *record, *pass));
+      ECSNAP_TRY_VALUE(value, pool.kept->decode(*record, *pass));
       visit(pool.resource() ? Entity{} : state_.entities.at(owner), value);
     }
   }

@@ -1,6 +1,12 @@
 #include "ecsnap/core/adapter.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
+ecsnap::AdapterCapabilities ecsnap::IWorldAdapter::capabilities() {
+  // An adapter of release 1.0 that wraps a `World` showed it in this way, and was taken to be as good as a `World`.
+  const bool wraps_world = native().get<World>() == &annex();
+  return {.commits_atomically = wraps_world, .is_own_annex = wraps_world};
+}
+
 namespace ecsnap::detail {
 namespace {
 
@@ -25,7 +31,7 @@ Pool& assure_like(PoolSet& pools, const Pool& like) {
   pool.kept->past = like.kept->past;
   pool.kept->held = like.kept->held;
   pool.kept->limits = like.kept->limits;
-  pool.kept->decode = like.kept->decode;
+  pool.kept->decoder = like.kept->decoder;
   pool.kept->info.references_unknown |= like.kept->info.references_unknown;
   pool.references_unknown |= like.references_unknown;
   // The keys of `like` start with those that the pool had when it was staged, so both number them alike.
@@ -116,7 +122,10 @@ void WorldAdapter::replace(WorldState& next, const Commit& how) {
   live.pools.offer([&](std::unique_ptr<Pool>& pool) {
     if (!stays(*pool, how)) return;
     Pool* arriving = next.pools.find(pool->id(), pool->instance(), pool->resource());
-    if (arriving == nullptr) return void(next.pools.insert(std::move(pool)));
+    if (arriving == nullptr) {
+      next.pools.insert(std::move(pool));
+      return;
+    }
     // The arriving pool stays behind with the old state, whose memory the next restore may use.
     next.pools.offer([&](std::unique_ptr<Pool>& one) {
       if (one.get() == arriving) one.swap(pool);

@@ -63,12 +63,24 @@ class KeptCodec final : public IRowCodec {
   const KeptData& kept_;
 };
 
+class RecordDecoder final : public IRecordDecoder {
+ public:
+  Result<Value> decode(const KeptData& kept, const Record& record, Budget& pass) const override {
+    return decode_record(kept, record, pass);
+  }
+};
+
 }  // namespace
+
+const IRecordDecoder& record_decoder() noexcept {
+  static constexpr RecordDecoder decoder{};
+  return decoder;
+}
 
 std::shared_ptr<const IRowCodec> make_kept_codec(const KeptData& kept) { return std::make_shared<KeptCodec>(kept); }
 
 std::shared_ptr<const IRowDecoder> make_kept_decoder(KeptData& kept) {
-  kept.decode = &decode_record;
+  kept.decoder = &record_decoder();
   return std::make_shared<KeptDecoder>(kept);
 }
 

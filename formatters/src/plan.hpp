@@ -1,4 +1,13 @@
 // A plan binds a stored type to a type in memory, once, so that rows need no look-ups.
+//
+// The binder walks the schema and the C++ description together, and matches fields by name. It flattens nested structs,
+// so one plan covers all that lies inside one value. Scalars that are the same on both sides become `copies`, joined
+// where they are neighbours; when one copy is the whole value, the plan is `raw` and a block is a single memcpy. Every
+// other member becomes a `Step`, which points to the plans of its items or alternatives. A recursive type thus gives a
+// cycle of plans, all of which the `Binding` owns.
+//
+// A save uses the plan of today's schema, and a load that of the stored one. Only the second can have steps that
+// convert.
 #pragma once
 
 #include <memory>

@@ -11,7 +11,7 @@
 namespace ecsnap::detail {
 namespace {
 
-struct RuleChecker {
+struct RangeChecker {
   long double real() {
     if (!integers) return next(in);
     double number = 0;
@@ -19,43 +19,51 @@ struct RuleChecker {
     return number;
   }
 
-  bool keeps(char rule) {
-    bool spare = false;
-    switch (rule) {
-      case 'N': return keeps("r+") && in >> spare && (!spare || keeps('r'));  // The state of a normal distribution.
-      case 'G': return keeps("+rN");                                          // That of a gamma distribution.
-      case 'v': last = next(in); return true;
-      case 'b': return next(in) >= last;
-      case 't': return next(in) >= 0;
-      case 'k': return next(in) > 0;
-      default: last = real();
+  bool normal_state() {
+    bool has_saved_draw = false;
+    return all({Printed::any_real, Printed::positive}) && in >> has_saved_draw &&
+           (!has_saved_draw || one(Printed::any_real));
+  }
+
+  bool one(Printed part) {
+    switch (part) {
+      case Printed::nothing_more: return true;
+      case Printed::normal_state: return normal_state();
+      case Printed::gamma_state: return all({Printed::positive, Printed::any_real, Printed::normal_state});
+      case Printed::lower_bound: lowest = next(in); return true;
+      case Printed::upper_bound: return next(in) >= lowest;
+      case Printed::count: return next(in) >= 0;
+      case Printed::positive_count: return next(in) > 0;
+      default: return fits(part, real());
     }
-    switch (rule) {
-      case '+': return last > 0;
-      case 'n': return last >= FLT_MIN;  // Degrees of freedom, whose half must not be 0.
-      case 'p': return last >= 0 && last <= 1;
-      case 'q': return last > 0 && last <= 1;
-      case 'o': return last > 0 && last < 1;
+  }
+  static bool fits(Printed part, long double number) {
+    switch (part) {
+      case Printed::positive: return number > 0;
+      case Printed::degrees: return number >= FLT_MIN;
+      case Printed::probability: return number >= 0 && number <= 1;
+      case Printed::probability_above_0: return number > 0 && number <= 1;
+      case Printed::probability_within: return number > 0 && number < 1;
       default: return true;
     }
   }
-  bool keeps(std::string_view rules) {
-    return std::ranges::all_of(rules, [&](char rule) { return keeps(rule) && !in.fail(); });
+  bool all(const PrintedParts& parts) {
+    return std::ranges::all_of(parts, [&](Printed part) { return one(part) && !in.fail(); });
   }
 
   std::istringstream in;
   bool integers;
   long double (*next)(std::istream&);
-  long double last = 0;
+  long double lowest = 0;
 };
 
 }  // namespace
 
-bool keeps_rules(const std::string& text, std::string_view rules, bool integers, long double (*next)(std::istream&)) {
-  if (rules.empty()) return true;
-  RuleChecker checker{std::istringstream(text), integers, next};
+bool is_in_range(const std::string& text, const PrintedParts& parts, bool integers,
+                 long double (*next)(std::istream&)) {
+  RangeChecker checker{std::istringstream(text), integers, next};
   checker.in.imbue(std::locale::classic());
-  return checker.keeps(rules);
+  return checker.all(parts);
 }
 
 std::string print_text(const void* value, void (*print)(std::ostream&, const void*)) {

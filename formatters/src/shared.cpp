@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "comparators.hpp"
+#include "ecsnap/formatters/detail/abi.hpp"
 #include "ecsnap/formatters/detail/shared_graph.hpp"
 #include "facts.hpp"
 #include "keyed.hpp"
@@ -23,9 +24,7 @@ bool outside_a_world(ValueStream& stream) {
 
 // With RTTI no two classes share a virtual table, but one class may have a table in each library.
 const DerivedType* find_class(const ComponentTable& components, const PointerOps& ops, const void* pointee) {
-  const void* vtable = nullptr;
-  std::memcpy(&vtable, pointee, sizeof vtable);
-  const DerivedType* derived = components.find_derived(ops.pointee(), vtable);
+  const DerivedType* derived = components.find_derived(ops.pointee(), abi::vtable_of(pointee));
   if (derived != nullptr || ops.class_of == nullptr) return derived;
   return components.find_derived(ops.pointee(), ops.class_of(pointee));
 }

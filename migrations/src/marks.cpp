@@ -13,7 +13,7 @@ Pool& add_twin(PoolSet& pools, const Pool& like) {
   Pool& pool = pools.assure_kept(kept.info, twin);
   pool.references_unknown = like.references_unknown;
   pool.kept->limits = kept.limits;
-  pool.kept->decode = kept.decode;
+  pool.kept->decoder = kept.decoder;
   pool.kept->past = kept.past;
   pool.kept->held = kept.held;
   for (const std::string_view key : kept.keys.keys()) pool.kept->keys.intern(key);

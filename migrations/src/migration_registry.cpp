@@ -62,7 +62,7 @@ void MigrationRegistry::clear() noexcept {
 Result<void> MigrationRegistry::run(World& world) const {
   return detail::guarded([&]() -> Result<void> {
     std::vector<Error> conflicts;
-    detail::MigrationAccess::add_conflicts(*this, conflicts);
+    add_conflicts(conflicts);
     if (!conflicts.empty()) return failure(conflicts.front());
     for (const detail::NamedMigration& one : detail::MigrationAccess::in_order(*this)) {
       ECSNAP_TRY(detail::MigrationAccess::run(one, world));
@@ -72,12 +72,13 @@ Result<void> MigrationRegistry::run(World& world) const {
   });
 }
 
-namespace detail {
-
-void MigrationAccess::add_conflicts(const MigrationRegistry& registry, std::vector<Error>& conflicts) {
+void MigrationRegistry::add_conflicts(std::vector<Error>& conflicts) const {
+  using detail::concat;
+  using detail::owner_name;
+  using detail::quote;
   const auto add = [&](const auto&... parts) { conflicts.emplace_back(ErrorCode::conflict, concat(parts...)); };
   std::map<std::string, std::string> owners;
-  for (const auto& migration : registry.migrations_) {
+  for (const auto& migration : migrations_) {
     const std::size_t before = conflicts.size();
     if (!migration->run) add("a null migration was registered");
     if (const auto& sides = migration->upgrade) {
@@ -87,16 +88,16 @@ void MigrationAccess::add_conflicts(const MigrationRegistry& registry, std::vect
       };
       for (const std::optional<TypeId>& side : {sides->from, std::optional(sides->to)}) {
         if (!side) continue;
-        const Component* component = table_of(*registry.components_).find(*side);
+        const detail::Component* component = detail::table_of(*components_).find(*side);
         if (component != nullptr && component->stand_in) refuse(" must name the stand-in of ", side->name());
-        if (registry.components_->id_of(*side).empty()) refuse(" needs ", side->name(), " to be registered");
+        if (components_->id_of(*side).empty()) refuse(" needs ", side->name(), " to be registered");
       }
-      if (!sides->from && (sides->from_id.empty() || registry.components_->type_of(sides->from_id))) {
+      if (!sides->from && (sides->from_id.empty() || components_->type_of(sides->from_id))) {
         refuse(" needs an old id that is not registered; otherwise use upgrade<Old, New>");
       }
     }
     if (conflicts.size() != before) continue;
-    const MigrationInfo info = registry.info_of(*migration);
+    const MigrationInfo info = info_of(*migration);
     if (info.id.empty()) add("a migration is registered with an empty id");
     if (const auto [first, added] = owners.emplace(info.id, info.owner); !added) {
       add("two migrations have the id ", quote(info.id),
@@ -106,6 +107,8 @@ void MigrationAccess::add_conflicts(const MigrationRegistry& registry, std::vect
     }
   }
 }
+
+namespace detail {
 
 void MigrationAccess::absorb(MigrationRegistry& to, MigrationRegistry& from, const std::string& owner) {
   ++to.revision_;
@@ -160,8 +163,7 @@ Result<void> upgrade_pools(World& world, const Migration::Upgrade& sides, const 
       if (made.find(owner) != nullptr && !made.borrowed()) {
         return fail(ErrorCode::migration, place(), " has a ", to.id.name(), " already");
       }
-      Result<Value> stored =
-          old.kept ? old.kept->decode(*old.kept, *static_cast<Record*>(old.at(row)), budget) : Value();
+      Result<Value> stored = old.kept ? old.kept->decode(*static_cast<Record*>(old.at(row)), budget) : Value();
       if (!stored) return failure(stored.error().within(place()));
       if (const auto done = convert(old.kept ? &*stored : old.at(row), made, owner); !done)
         return failure(done.error().within(place()));

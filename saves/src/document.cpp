@@ -83,7 +83,7 @@ Result<void> check_parents(const World& world) {
 Pool& assure_kept_pool(World& world, const PoolInfo& info, const Limits& limits) {
   Pool& pool = state_of(world).pools.assure_kept(info);
   pool.kept->limits = limits;
-  pool.kept->decode = &decode_record;
+  pool.kept->decoder = &record_decoder();
   pool.references_unknown = pool.kept->info.references_unknown;
   return pool;
 }

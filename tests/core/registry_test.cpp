@@ -182,8 +182,8 @@ TEST_CASE("A type has one id and one name, whatever the compiler") {
   CHECK((first_local() != second_local()));
   CHECK(TypeId::of<Twice>().name() == "ecsnap::test::Twice");
   CHECK(TypeId::of<std::pair<unsigned long, short>>().name() == "std::pair<unsigned long,short>");
-  CHECK(detail::normalised_name("struct a::B<class std::__1::C, long int>") == "a::B<std::C,long>");
-  CHECK(detail::normalised_name("my_struct *") == "my_struct*");
+  CHECK(TypeId::normalised_name("struct a::B<class std::__1::C, long int>") == "a::B<std::C,long>");
+  CHECK(TypeId::normalised_name("my_struct *") == "my_struct*");
 }
 
 TEST_CASE("Text from a file cannot control a terminal") {

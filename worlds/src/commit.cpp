@@ -1,3 +1,12 @@
+// Commit is the one step of a load that touches the user's worlds. Each phase runs for every world before the next
+// begins, so that what can fail does so while all of them are still as they were:
+//
+// 1. prepare: the adapter must hold each staged pool, and may refuse. The rows that have hooks are listed now, since
+//    the staged world will be emptied.
+// 2. The before_commit hooks run, and stand-ins become their live types.
+// 3. Each adapter commits. Unless the store is its own annex, the annex then takes the unknown pools and the record of
+//    migrations. From here on a failure is `changed`, but for that of a first adapter that commits atomically.
+// 4. The after_commit hooks run, even after a failure. If all went well, every awake hook runs, and every start hook.
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
@@ -24,10 +33,12 @@ class Committer {
         arrival_(arrival),
         how_(arrival.how),
         staged_(state_of(arrival.staged)),
-        call_{how_.operation, arrival.live.native(), context, arrival.name} {}
+        call_{how_.operation, arrival.live.native(), context, arrival.name},
+        can_(arrival.live.capabilities()) {}
 
   Result<void> prepare() {
-    first_waking_ = pending_hooks_.pools.size();
+    arrival_.how.annex_gains_rows = !can_.is_own_annex && has_kept_pools();
+    first_pending_ = pending_hooks_.pools.size();
     for (const auto& pool : staged_.pools.all()) {
       if (pool->kept || (pool->size() == 0 && pool->holes.empty())) continue;
       const Component* component = live_component(how_, *pool);
@@ -43,7 +54,7 @@ class Committer {
       pending_hooks_.pools.push_back(
           {component, pending_hooks_.names.size(), pending_hooks_.entities.size(), pool->resource()});
     }
-    end_waking_ = pending_hooks_.pools.size();
+    end_pending_ = pending_hooks_.pools.size();
     return arrival_.live.prepare(arrival_.staged, how_);
   }
 
@@ -73,14 +84,14 @@ class Committer {
     return how_.operation == Operation::merge && ran_user_code ? check_targets() : Result<void>();
   }
 
-  /// Whether the live world can have changed, if this fails.
-  [[nodiscard]] bool fails_late() const { return !is_world(arrival_.live); }
-
-  Result<void> commit() {
+  /// Sets `changed` as soon as a failure could no longer leave the live world as it was.
+  Result<void> commit(bool& changed) {
+    if (!can_.commits_atomically) changed = true;
     // Shared objects become the game's as soon as its world can hold one.
     const std::shared_ptr<SharedGraph> graph = staged_.graph;
-    if (graph && fails_late()) graph->forget();
+    if (graph && !can_.commits_atomically) graph->forget();
     ECSNAP_TRY(arrival_.live.commit(arrival_.staged, how_));
+    changed = true;
     if (graph) graph->forget();
     call_.committed = true;
     WorldState& annex = state_of(arrival_.live.annex());
@@ -88,7 +99,7 @@ class Committer {
       std::swap(annex.provenance, *arrival_.provenance);
       if (staged_.shared) annex.shared = staged_.shared;
     }
-    return fails_late() ? fill_annex(annex) : Result<void>();
+    return can_.is_own_annex ? Result<void>() : fill_annex(annex);
   }
 
   /// Runs every hook, and keeps the first failure.
@@ -101,18 +112,18 @@ class Committer {
 
   void wake(ComponentHook Component::*hook, Result<void>& outcome) const {
     HookCall call = call_;
-    for (std::size_t i = first_waking_; i < end_waking_; ++i) {
+    for (std::size_t i = first_pending_; i < end_pending_; ++i) {
       const PendingHooks::OnePool before = i == 0 ? PendingHooks::OnePool{} : pending_hooks_.pools[i - 1];
-      const PendingHooks::OnePool& waking = pending_hooks_.pools[i];
-      const Component& component = *waking.component;
+      const PendingHooks::OnePool& pending = pending_hooks_.pools[i];
+      const Component& component = *pending.component;
       if (!(component.*hook)) continue;
-      const auto instance = std::string_view(pending_hooks_.names).substr(0, waking.name_end).substr(before.name_end);
+      const auto instance = std::string_view(pending_hooks_.names).substr(0, pending.name_end).substr(before.name_end);
       for (const Entity entity :
-           std::span(pending_hooks_.entities).first(waking.entities_end).subspan(before.entities_end)) {
+           std::span(pending_hooks_.entities).first(pending.entities_end).subspan(before.entities_end)) {
         call.entity = entity;
         keep_first(outcome, guarded([&]() -> Result<void> {
                      void* value =
-                         arrival_.live.find(how_.components, {component.type->id, instance, waking.resource}, entity);
+                         arrival_.live.find(how_.components, {component.type->id, instance, pending.resource}, entity);
                      if (value == nullptr) return {};
                      return guarded([&] { return (component.*hook)(value, call); }).map_error([&](const Error& error) {
                        return error.within(concat(hook == &Component::awake ? "awake" : "start", " of ",
@@ -126,6 +137,10 @@ class Committer {
  private:
   static void keep_first(Result<void>& outcome, Result<void> next) noexcept {
     if (outcome && !next) outcome = std::move(next);
+  }
+
+  [[nodiscard]] bool has_kept_pools() const {
+    return std::ranges::any_of(staged_.pools.all(), [](const auto& pool) { return pool->kept != nullptr; });
   }
 
   Entity live_entity(const Pool& pool, std::uint32_t owner) const {
@@ -149,8 +164,7 @@ class Committer {
 
   // Another ECS has taken the typed values. Its annex gets what is left.
   Result<void> fill_annex(WorldState& annex) {
-    const auto is_kept = [](const std::unique_ptr<Pool>& pool) { return pool->kept != nullptr; };
-    if (how_.operation != Operation::merge && std::ranges::none_of(staged_.pools.all(), is_kept)) {
+    if (how_.operation != Operation::merge && !has_kept_pools()) {
       // The staged world keeps its pools and its table, whose memory the next restore may use.
       annex.pins.add(staged_.pins);
       annex.pools = {};
@@ -186,8 +200,9 @@ class Committer {
   const Commit& how_;
   WorldState& staged_;
   HookCall call_;
-  std::size_t first_waking_ = 0;
-  std::size_t end_waking_ = 0;
+  AdapterCapabilities can_;
+  std::size_t first_pending_ = 0;
+  std::size_t end_pending_ = 0;
   bool announced_ = false;
 };
 
@@ -214,11 +229,7 @@ Result<void> commit_all(const Registries& registries, const Context& context, st
   Result<void> outcome = guarded([&]() -> Result<void> {
     for (Committer& one : all) ECSNAP_TRY(one.before());
     for (Committer& one : all) ECSNAP_TRY(one.build_stand_ins());
-    for (Committer& one : all) {
-      changed |= one.fails_late();
-      ECSNAP_TRY(one.commit());
-      changed = true;
-    }
+    for (Committer& one : all) ECSNAP_TRY(one.commit(changed));
     return {};
   });
   const bool whole = outcome.has_value();

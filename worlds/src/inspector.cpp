@@ -58,7 +58,7 @@ Result<std::vector<std::string>> Inspector::other_components(Entity entity) cons
     if (entity && !entities->alive(entity)) return names;
     std::vector<PoolView> pools;
     ECSNAP_TRY(world.pools(components_, pools));
-    if (!detail::is_world(world) && (!entity || world.annex().alive(entity)))
+    if (!world.capabilities().is_own_annex && (!entity || world.annex().alive(entity)))
       ECSNAP_TRY(detail::WorldAdapter(&world.annex()).pools(components_, pools));
     for (const PoolView& pool : pools) {
       if (pool.resource != !entity || (pool.type && !components_.id_of(*pool.type).empty())) continue;

@@ -19,7 +19,7 @@ void sort_unique(std::vector<Item>& items, auto key) {
 // 0 for a world that has a record from a load or a merge, and for one that cannot tell.
 std::int64_t moment_of_making(IWorldAdapter& world) {
   const WorldState& annex = state_of(world.annex());
-  return !records(annex.provenance, "") && is_world(world) ? annex.pools.begun() : 0;
+  return !records(annex.provenance, "") && world.capabilities().is_own_annex ? annex.pools.begun() : 0;
 }
 
 void add_loaded_plugins(const Registries& registries, std::vector<PluginInfo>& plugins) {

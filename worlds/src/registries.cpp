@@ -8,9 +8,7 @@ namespace ecsnap::detail {
 
 Registries::Registries() {
   register_built_ins(components);
-  table_of(components).more_conflicts = [this](std::vector<Error>& conflicts) {
-    MigrationAccess::add_conflicts(migrations, conflicts);
-  };
+  table_of(components).dependents = &MigrationAccess::conflicts(migrations);
 }
 
 Result<void> Registries::check() const {

@@ -33,7 +33,10 @@ T role_value(const Component& component, const void* value) {
 Result<void> set_role_value(World& world, Entity entity, const Component& component, const Value& value) {
   const TypeInfo& type = *component.formatter->type_info();
   const ComponentTable none;
-  if (void* present = world.get(entity, type.id())) return set_field(type, present, component.role_field, value, none);
+  if (void* present = world.get(entity, type.id())) {
+    state_of(world).pools.find(type.id(), {}, false)->touch(entity.index);
+    return set_field(type, present, component.role_field, value, none);
+  }
   Box fresh = type.make();
   ECSNAP_TRY(set_field(type, fresh.data(), component.role_field, value, none));
   state_of(world).pools.assure(*component.type, {}, false).put(entity.index, fresh.data());
@@ -100,24 +103,34 @@ Entity Scene::parent(Entity child) const {
   return link == nullptr ? Entity{} : world_.entities().resolve(link->entity);
 }
 
-std::uint64_t Scene::order_of(Entity child) const {
-  return own_parent_ != nullptr ? parent_pool()->row_of(child.index) : world_.get<SceneParent>(child)->order;
+// The game's own component has no order but that of its pool.
+std::uint64_t Scene::order_in(const void* link) const noexcept {
+  return own_parent_ != nullptr ? 0 : static_cast<const SceneParent*>(link)->order;
+}
+
+void Scene::index_row(std::uint32_t child, const void* link) {
+  const Entity above = own_parent_ != nullptr ? detail::role_value<Entity>(*own_parent_, link)
+                                              : static_cast<const SceneParent*>(link)->entity;
+  if (above) index_.add(child, above, order_in(link));
 }
 
 void Scene::refresh() {
+  // It stays empty until the index is in step again, in case this throws.
+  const std::optional<std::uint64_t> indexed = std::exchange(indexed_revision_, std::nullopt);
   const detail::Pool* pool = parent_pool();
-  const std::uint64_t revision = pool == nullptr ? 0 : pool->revision();
-  if (indexed_revision_ == revision) return;
-  children_.clear();
-  if (pool != nullptr) {
-    for (const std::uint32_t owner : pool->owners()) {
-      if (const Entity above = parent(world_.entities().at(owner)))
-        children_[above].push_back(world_.entities().at(owner));
+  if (pool == nullptr) return index_.clear();
+
+  const auto changes = indexed ? pool->changes_since(*indexed) : std::nullopt;
+  if (changes) {
+    for (const std::uint32_t child : *changes) {
+      index_.remove(child);
+      if (const void* link = pool->find(child)) index_row(child, link);
     }
+  } else {
+    index_.clear();
+    for (std::size_t row = 0; row < pool->size(); ++row) index_row(pool->owners()[row], pool->at(row));
   }
-  for (auto& siblings : children_)
-    std::ranges::stable_sort(siblings.second, {}, [&](Entity one) { return order_of(one); });
-  indexed_revision_ = revision;
+  indexed_revision_ = pool->revision();
 }
 
 Result<void> Scene::set_parent(Entity child, Entity new_parent) {
@@ -125,34 +138,35 @@ Result<void> Scene::set_parent(Entity child, Entity new_parent) {
   if (new_parent) ECSNAP_TRY(detail::check_alive(world_, new_parent));
   refresh();
   // Only an entity with children can be an ancestor. The count ends a walk through a cycle that the game made itself.
-  std::size_t steps = children_.contains(child) ? world_.size() : 1;
+  std::size_t steps = index_.has_children(child) ? world_.size() : 1;
   for (Entity above = new_parent; above && steps-- != 0; above = parent(above)) {
     if (above == child)
       return detail::fail(ErrorCode::invalid_argument, "entity ", to_string(child), " would be its own ancestor");
   }
 
-  const Entity old_parent = parent(child);
-  indexed_revision_.reset();  // Until the index is in step again.
-  if (old_parent) std::erase(children_[old_parent], child);
-  if (own_parent_ != nullptr) {
-    const bool appended = new_parent && world_.get(child, own_parent_->type->id) == nullptr;
-    ECSNAP_TRY(detail::set_role_value(world_, child, *own_parent_, new_parent));
-    if (!appended) return {};
-  } else if (!new_parent) {
-    world_.remove<SceneParent>(child);
+  if (own_parent_ != nullptr) return detail::set_role_value(world_, child, *own_parent_, new_parent);
+  if (new_parent) {
+    const std::optional<std::uint64_t> last = index_.last_order(new_parent, child.index);
+    world_.add(child, SceneParent{new_parent, last ? *last + 1 : 0});
   } else {
-    const std::vector<Entity>& siblings = children_[new_parent];
-    world_.add(child, SceneParent{new_parent, siblings.empty() ? 0 : order_of(siblings.back()) + 1});
+    world_.remove<SceneParent>(child);
   }
-  if (new_parent) children_[new_parent].push_back(child);
-  indexed_revision_ = parent_pool() == nullptr ? 0 : parent_pool()->revision();
   return {};
 }
 
 std::vector<Entity> Scene::children(Entity above) {
+  if (!world_.alive(above)) return {};
   refresh();
-  const auto found = children_.find(above);
-  return found == children_.end() || !world_.alive(above) ? std::vector<Entity>() : found->second;
+  // Rows move whenever another is removed, so they are looked up now and not kept in the index.
+  const detail::Pool* pool = parent_pool();
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> orders_and_rows;
+  for (const std::uint32_t child : index_.children(above))
+    orders_and_rows.emplace_back(order_in(pool->find(child)), pool->row_of(child));
+  std::ranges::sort(orders_and_rows);
+  std::vector<Entity> found;
+  found.reserve(orders_and_rows.size());
+  for (const auto& one : orders_and_rows) found.push_back(world_.entities().at(pool->owners()[one.second]));
+  return found;
 }
 
 std::vector<Entity> Scene::roots() const {
@@ -213,7 +227,11 @@ std::vector<Entity> Scene::find_tagged(std::string_view tag) const {
 
 Result<void> Scene::set_active(Entity entity, bool is_active) {
   ECSNAP_TRY(detail::check_alive(world_, entity));
-  is_active ? void(world_.remove<SceneInactive>(entity)) : void(world_.add<SceneInactive>(entity));
+  if (is_active) {
+    world_.remove<SceneInactive>(entity);
+  } else {
+    world_.add<SceneInactive>(entity);
+  }
   return {};
 }
 

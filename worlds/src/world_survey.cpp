@@ -116,7 +116,7 @@ Result<void> WorldEncoder::add_pools(const EntityTable& own_table, std::vector<s
   release();
   ECSNAP_TRY(world_->pools(registries_->components, views_));
   for (PoolView& view : views_) ECSNAP_TRY(add_pool(view, entities_ == &own_table ? nullptr : &own_table, dropped));
-  if (is_world(*world_)) return {};
+  if (world_->capabilities().is_own_annex) return {};
   // The annex does not hear of destroyed entities, so its rows are checked against the generations that it knows.
   views_.clear();
   ECSNAP_TRY(WorldAdapter(&world_->annex()).pools(registries_->components, views_));

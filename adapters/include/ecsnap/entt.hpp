@@ -15,30 +15,32 @@ namespace ecsnap {
 template <>
 struct EntityTraits<entt::entity> : EnttEntityTraits<entt::entity> {};
 
-namespace detail {
+namespace entt_adapter {
 template <class Id, class Allocator>
 entt::basic_registry<Id, Allocator>* registry_base(entt::basic_registry<Id, Allocator>* derived);
 }
 
 /// Any `entt::basic_registry`, or a class derived from one.
 template <class Store>
-requires requires(Store* store) { detail::registry_base(store); }
+requires requires(Store* store) { entt_adapter::registry_base(store); }
 struct AdapterFor<Store> {
-  using type = detail::EnttAdapter<std::remove_pointer_t<decltype(detail::registry_base(std::declval<Store*>()))>>;
+  using type =
+      entt_adapter::EnttAdapter<std::remove_pointer_t<decltype(entt_adapter::registry_base(std::declval<Store*>()))>>;
 };
 
 /// True while ecsnap empties and fills the registry. A listener that must not run on restored data, such as one that
 /// links siblings, returns at once when it is; groups have listeners of their own, and stay right.
 template <class Id, class Allocator>
 [[nodiscard]] bool is_loading(const entt::basic_registry<Id, Allocator>& registry) {
-  const auto* state = registry.ctx().template find<detail::EnttState>();
+  const auto* state = registry.ctx().template find<entt_adapter::EnttState>();
   return state != nullptr && state->loading;
 }
 
 /// Use this in place of the entity storage's own `start_from`, whose effect cannot be read back for a save.
 template <class Id, class Allocator>
 void start_from(entt::basic_registry<Id, Allocator>& registry, Id first) {
-  registry.ctx().template emplace<detail::EnttState>().first_fresh = static_cast<std::uint32_t>(entt::to_entity(first));
+  registry.ctx().template emplace<entt_adapter::EnttState>().first_fresh =
+      static_cast<std::uint32_t>(entt::to_entity(first));
   registry.template storage<Id>().start_from(first);
 }
 

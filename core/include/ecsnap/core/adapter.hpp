@@ -1,3 +1,4 @@
+// What ecsnap asks of an entity-component system. docs/adapters.md works through an adapter.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +10,60 @@
 #include <vector>
 
 #include "ecsnap/core/component_registry.hpp"
+#include "ecsnap/core/packed_handles.hpp"
 #include "ecsnap/core/world.hpp"
 
 namespace ecsnap {
+
+struct AdapterCapabilities;
+struct Commit;
+struct PoolSize;
+struct PoolView;
+
+/// Lets ecsnap save and load a store that is not a `World`. An adapter serves one call at a time, on the calling
+/// thread. What it returns as an error, or throws, fails that call.
+class IWorldAdapter {
+ public:
+  virtual ~IWorldAdapter() = default;
+
+  /// Gives the store's entities: a table of its own, or `room` once it has filled that. ecsnap keeps `room` between
+  /// saves, so its memory is warm. The table stays as it is until the next call of this function or of `commit`.
+  virtual Result<const EntityTable*> entities(EntityTable& room) = 0;
+  /// Appends every pool that has rows or holes, registered or not, so that nothing is left out in silence. Rows are
+  /// asked for only if `entities` came before, and not after the next call of either.
+  virtual Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) = 0;
+  /// Gives one value, or null if there is none. The entity is null for a resource.
+  virtual void* find(const ComponentRegistry& components, const PoolRef& pool, Entity entity) = 0;
+  /// Says whether the store has a place for this pool. A load fails, and names the pool, where it has none.
+  virtual bool holds(const ComponentRegistry& components, const PoolRef& pool) = 0;
+  /// Gives the most memory that the store allocates for a pool. The entities count as a pool whose values have no
+  /// size. A load charges it before `prepare`, and so does a save.
+  [[nodiscard]] virtual std::uint64_t memory_for(const PoolSize& /*size*/) const { return 0; }
+  /// Refuses what the store cannot take, such as too many entities. It must change nothing that can be seen. Stand-ins
+  /// are not built yet, so `staged` has their stored types.
+  virtual Result<void> prepare(World& /*staged*/, const Commit& /*how*/) { return {}; }
+  /// Moves the entities and values of `staged` in; `World::each_pool` lists them, and all of them are valid. A failure
+  /// is reported as `changed`, unless the adapter commits atomically.
+  virtual Result<void> commit(World& staged, const Commit& how) = 0;
+  /// Gives a world that lasts as long as the store, where ecsnap keeps unknown pools and the record of migrations.
+  virtual World& annex() = 0;
+  /// Gives what hooks get from `HookCall::world`.
+  virtual Context native() = 0;
+  /// States what the adapter can do. The default states nothing, unless `native` is the annex itself: such a wrapper of
+  /// a `World` is its own annex, and commits atomically.
+  [[nodiscard]] virtual AdapterCapabilities capabilities();
+};
+
+/// What an adapter can do beyond the least.
+struct AdapterCapabilities {
+  /// A `commit` that fails or throws leaves the store as it was, so the caller gets its error and not `changed`.
+  bool commits_atomically = false;
+  /// `commit` leaves alone the rows that equal the staged ones. It is given the whole staged world all the same.
+  bool applies_in_place = false;
+  /// The store is the `World` that `annex` gives. `pools` then lists all that is saved, `commit` takes the whole of
+  /// `staged`, and ecsnap neither reads pools from the annex nor fills it.
+  bool is_own_annex = false;
+};
 
 /// Rows of a pool that lie together in memory.
 struct RowSpan {
@@ -23,24 +75,18 @@ struct RowSpan {
 
 /// One pool of a world that is being saved.
 struct PoolView {
-  std::optional<TypeId> type;  ///< Empty where the ECS cannot tell.
-  std::size_t size = 0;
-  /// At least one row, starting with `first`. Rows are asked for in order, perhaps more than once.
+  std::optional<TypeId> type;  ///< Empty where the store cannot tell.
+  std::size_t size = 0;        ///< The number of rows.
+  /// Gives at least one row, starting with `first`. Rows are asked for in order, perhaps more than once.
   std::function<RowSpan(std::size_t first)> rows = {};
   std::string_view instance = {};
   bool resource = false;
   std::span<const std::uint32_t> holes = {};  ///< As in `PoolInfo`.
   std::string_view name = {};                 ///< For the error, where there is no `type`.
-  const detail::KeptData* kept = nullptr;     ///< Leave it null.
+  const detail::KeptData* kept = nullptr;     ///< Set by ecsnap alone, for the unknown pools of a `World`.
 };
 
-/// Names one pool.
-struct PoolRef {
-  TypeId type;
-  std::string_view instance = {};
-  bool resource = false;
-};
-
+/// The size of a pool that is about to be loaded.
 struct PoolSize {
   std::uint64_t places = 0;  ///< Rows and holes.
   std::uint64_t value_size = 0;
@@ -58,39 +104,14 @@ struct Commit {
   std::uint32_t retired = 0;
   /// The types of a plugin that is being unloaded or replaced, or null. No pool of theirs may outlast the commit.
   const ComponentRegistry* unloaded = nullptr;
+  /// The annex is about to get rows, which go with their entities by slot and generation. If the store's generations
+  /// can wrap, it must from now on call the annex's `remove_all` for each entity that it destroys.
+  bool annex_gains_rows = false;
 
-  /// The live handle of a staged entity.
+  /// Gives the live handle of a staged entity.
   [[nodiscard]] Entity target(Entity staged) const noexcept {
     return operation == Operation::merge ? targets[staged.index] : staged;
   }
-};
-
-/// What ecsnap needs of an entity-component system. An adapter serves one call at a time, on the calling thread.
-class IWorldAdapter {
- public:
-  virtual ~IWorldAdapter() = default;
-
-  /// Gives a table of the ECS's own, or `room` once it has filled that. ecsnap keeps `room` between saves, so its
-  /// memory is warm. The table stays as it is until the next call of this function or of `commit`.
-  virtual Result<const EntityTable*> entities(EntityTable& room) = 0;
-  /// Appends every pool that has rows or holes, registered or not, so that nothing is left out in silence. Rows are
-  /// asked for only if `entities` came before, and not after the next call of either.
-  virtual Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) = 0;
-  /// One value, or null. The entity is null for a resource.
-  virtual void* find(const ComponentRegistry& components, const PoolRef& pool, Entity entity) = 0;
-  /// Whether the ECS has a place for this pool. A load fails, and names it, where it has none.
-  virtual bool holds(const ComponentRegistry& components, const PoolRef& pool) = 0;
-  /// The most memory that the ECS allocates for a pool. The entities count as a pool whose values have no size. A load
-  /// charges it before `prepare`, and so does a save.
-  [[nodiscard]] virtual std::uint64_t memory_for(const PoolSize& /*size*/) const { return 0; }
-  /// Refuses what the ECS cannot take, such as too many entities. It must change nothing that can be seen.
-  virtual Result<void> prepare(World& /*staged*/, const Commit& /*how*/) { return {}; }
-  /// Moves the entities and values of `staged` in. All of it is valid. A failure here is reported as `changed`.
-  virtual Result<void> commit(World& staged, const Commit& how) = 0;
-  /// A world that lasts as long as the ECS's own, where ecsnap keeps unknown pools and the record of migrations.
-  virtual World& annex() = 0;
-  /// What hooks get from `HookCall::world`.
-  virtual Context native() = 0;
 };
 
 namespace detail {
@@ -104,10 +125,12 @@ class WorldAdapter final : public IWorldAdapter {
   void* find(const ComponentRegistry& components, const PoolRef& key, Entity entity) override;
   bool holds(const ComponentRegistry& /*components*/, const PoolRef& /*key*/) override { return true; }
   Result<void> prepare(World& staged, const Commit& how) override;
-  /// A merge that fails is undone. A load that is prepared fails only where an assignment of the user's throws.
+  /// A merge that fails is undone. A load that is prepared fails only where an assignment of the user's throws, and
+  /// then says itself whether the world has changed.
   Result<void> commit(World& staged, const Commit& how) override;
   World& annex() override { return *world_; }
   Context native() override { return world_; }
+  AdapterCapabilities capabilities() override { return {.commits_atomically = true, .is_own_annex = true}; }
 
  private:
   Result<void> update_staying(WorldState& next, const Commit& how);
@@ -117,14 +140,11 @@ class WorldAdapter final : public IWorldAdapter {
   World* world_;
 };
 
-/// Whether the adapter is that of a `World`, which is its own annex.
-[[nodiscard]] inline bool is_world(IWorldAdapter& adapter) { return adapter.native().get<World>() == &adapter.annex(); }
-
 [[nodiscard]] PoolView view_of(const Pool& pool);
 
-/// The pool of `pools` that takes the rows of `like`, which is made if need be.
+/// Gives the pool of `pools` that takes the rows of `like`, which is made if need be.
 Pool& assure_like(PoolSet& pools, const Pool& like);
-/// Whether the rows of two pools can be written as one pool. A schema of format 1.0 has no hints to disagree with.
+/// Says whether the rows of two pools can be written as one pool. A schema of format 1.0 has no hints to disagree with.
 [[nodiscard]] bool same_layout(const PoolInfo& a, const PoolInfo& b);
 
 }  // namespace detail

@@ -7,30 +7,14 @@
 #include <string>
 #include <string_view>
 
+#include "ecsnap/core/detail/access.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
+#include "ecsnap/core/detail/record_scope.hpp"
 #include "ecsnap/core/entity.hpp"
 #include "ecsnap/core/error.hpp"
 #include "ecsnap/core/type_id.hpp"
 
 namespace ecsnap {
-namespace detail {
-
-class Budget;
-class ComponentTable;
-class ValueReader;
-struct BackendAccess;
-
-/// What the backend of a formatter's record knows of the save or load around it.
-struct RecordScope {
-  Budget& budget;
-  const ComponentTable* components;
-  Context context;
-  std::uint32_t version = 0;
-  Buffer<std::uint64_t> references = {};  ///< The position of each `write_entity`.
-  ValueReader* reader = nullptr;          ///< Of the rows, in a load.
-};
-
-}  // namespace detail
 
 /// Bytes with a position: where a snapshot goes, and what a hand-written formatter sees of its record.
 ///
@@ -55,9 +39,9 @@ class ISnapshotBackend {
   /// Writes 1 for a bool that holds any byte but 0, as one that was never initialised may.
   void write_bool(const bool& value) { write_number(detail::stored_bool(*reinterpret_cast<const std::byte*>(&value))); }
   void write_string(std::string_view text);
-  /// Adds no length.
+  /// Writes the bytes alone, with no length.
   void write_bytes(std::span<const std::byte> bytes);
-  /// Records where the entity is, so that a merge can translate it.
+  /// Writes a reference, and records where it is, so that a merge can translate it.
   void write_entity(Entity entity);
   /// Writes the 32-bit number that `read_count` reads, and fails if it does not fit.
   void write_count(std::size_t count);
@@ -72,23 +56,24 @@ class ISnapshotBackend {
   std::int64_t read_i64() { return read_number<std::int64_t>(); }
   float read_f32() { return read_number<float>(); }
   double read_f64() { return read_number<double>(); }
-  /// Fails on a byte other than 0 or 1.
+  /// Reads a bool. Fails on a byte other than 0 or 1.
   bool read_bool();
   std::string read_string();
   void read_bytes(std::span<std::byte> bytes);
-  /// Null after an error.
+  /// Reads what `write_entity` wrote. Gives null after an error.
   Entity read_entity();
-  /// A 32-bit count that is safe to allocate by: it fails unless that many items of `min_bytes_each` are left. Items
+  /// Reads a 32-bit count that is safe to allocate by. Fails unless that many items of `min_bytes_each` are left. Items
   /// of no size, and those in a backend of unknown length, are bounded by `Limits::elements` instead.
   std::uint32_t read_count(std::size_t min_bytes_each);
   /// In a formatter: counts memory against `Limits::memory_bytes`, and fails if it is too much. Call it in `read`
   /// before allocating, and alike in `write`, so that a save fails where its load would. False after any error.
   bool charge(std::uint64_t count, std::uint64_t bytes_each);
 
+  /// Gives the offset of the next byte.
   [[nodiscard]] std::uint64_t position() const noexcept { return base_ + static_cast<std::uint64_t>(next_ - begin_); }
-  /// Empty where the backend cannot tell, as for a pipe.
+  /// Gives the number of bytes in all. Empty where the backend cannot tell, as for a pipe.
   [[nodiscard]] std::optional<std::uint64_t> length();
-  /// Fails where the backend cannot seek, or past its length.
+  /// Moves the position. Fails where the backend cannot seek, or past its length.
   bool seek(std::uint64_t new_position);
   bool rewind() { return seek(0); }
   /// Hands everything written to its destination, and gives the latched error if there is one. A save calls it.
@@ -100,9 +85,9 @@ class ISnapshotBackend {
   [[nodiscard]] bool ok() const noexcept { return !error_; }
   [[nodiscard]] const std::optional<Error>& error() const noexcept { return error_; }
 
-  /// In a formatter: the version that wrote this record.
+  /// In a formatter: gives the version that wrote this record.
   [[nodiscard]] std::uint32_t version() const noexcept { return scope_ == nullptr ? 0 : scope_->version; }
-  /// In a formatter: the caller's context, or null if there is none of this type.
+  /// In a formatter: gives the caller's context, or null if there is none of this type.
   template <class T>
   [[nodiscard]] T* context() const noexcept {
     return scope_ == nullptr ? nullptr : scope_->context.get<T>();
@@ -128,17 +113,17 @@ class ISnapshotBackend {
     std::size_t capacity = 0;  ///< 0 if it is read-only.
     bool stable = true;        ///< No other process can change it, so a reader need not copy it.
   };
-  /// Keeps the position.
+  /// Shows the content as this window, and keeps the position.
   void set_window(const Window& window) noexcept;
   [[nodiscard]] std::byte* window_data() const noexcept { return begin_; }
   [[nodiscard]] std::size_t window_length() const noexcept;
   /// Calls `set_window` with the same content and at least this capacity.
   virtual Result<void> grow_window(std::size_t capacity);
-  /// Back to position 0, with no error.
+  /// Goes back to position 0, with no error.
   void reset() noexcept;
 
  private:
-  friend struct detail::BackendAccess;
+  friend detail::BackendAccess;
 
   template <class T>
   void write_number(T value) {

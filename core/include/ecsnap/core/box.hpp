@@ -27,11 +27,12 @@ class Box {
   ~Box();
 
   explicit operator bool() const noexcept { return type_ != nullptr; }
+  /// Says whether there is a value, and of this type.
   [[nodiscard]] bool holds(TypeId type) const noexcept { return type_ != nullptr && type_->id == type; }
   [[nodiscard]] void* data() noexcept { return memory_.data(); }
   [[nodiscard]] const void* data() const noexcept { return memory_.data(); }
 
-  /// Null unless the value is a `T`.
+  /// Gives the value, or null if it is not a `T`.
   template <class T>
   [[nodiscard]] T* get() noexcept {
     return holds(TypeId::of<T>()) ? static_cast<T*>(data()) : nullptr;

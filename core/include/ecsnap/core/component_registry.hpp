@@ -6,14 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "ecsnap/core/binding.hpp"
+#include "ecsnap/core/detail/access.hpp"
 #include "ecsnap/core/detail/component.hpp"
 #include "ecsnap/core/detail/pool.hpp"
 #include "ecsnap/core/formatter.hpp"
 
 namespace ecsnap {
-
-template <class T>
-class Registration;
 
 /// Specialise it, with `using type = YourAdapter;`, so that a `Store` can be passed wherever a world can. The adapter
 /// is made from a `Store&` for each call, or from a `const Store&` for a call that only reads. A `History` keeps one.
@@ -35,30 +34,26 @@ struct ClassOptions {
   std::vector<std::string> formerly = {};
 };
 
-class ComponentRegistry;
-namespace detail {
-inline ComponentTable& table_of(ComponentRegistry& registry) noexcept;
-inline const ComponentTable& table_of(const ComponentRegistry& registry) noexcept;
-}  // namespace detail
-
 /// The types that are saved, with their stable ids and formatters. Components and resources register alike.
 ///
 /// A registration never fails: a conflict is recorded, `validate` lists it, and saves and loads refuse while it
 /// stands. Repeating a registration is harmless. Register before other threads use the registry.
 class ComponentRegistry {
  public:
-  /// With the formatter that `ECSNAP_FIELDS` or `serialize` gives `T`, or with one that is added apart.
+  /// Registers `T` under a stable id, with the formatter that `ECSNAP_FIELDS` or `serialize` gives it, or with one that
+  /// is added apart.
   template <class T>
   Registration<T> add(std::string_view id) {
     return {*this, add_type(detail::value_type<T>(), id, &detail::DefaultFormatter<T>::make)};
   }
+  /// Registers `T` with a hand-written formatter.
   template <class T, class Formatter>
   Registration<T> add(std::string_view id, std::unique_ptr<Formatter> formatter) {
     detail::Component& component = add_type(detail::value_type<T>(), id, nullptr);
     set_formatter(component, std::move(formatter), TypeId::of<Formatter>(), {});
     return {*this, component};
   }
-  /// Several types at once, with an id for each: `add<Position, Velocity>("position.v1", "velocity.v1")`.
+  /// Registers several types, with an id for each: `add<Position, Velocity>("position.v1", "velocity.v1")`.
   template <class First, class Second, class... Rest, class... Ids>
   ComponentRegistry& add(std::string_view first, std::string_view second, const Ids&... rest) {
     static_assert(sizeof...(Rest) == sizeof...(Ids), "ecsnap: give one id for each type");
@@ -67,16 +62,17 @@ class ComponentRegistry {
     (add<Rest>(rest), ...);
     return *this;
   }
-  /// A type that a `TypeRegistry` built. Defined in formatters/.
+  /// Registers a type that a `TypeRegistry` built. Any other is a conflict.
   ComponentRegistry& add(std::string_view id, const TypeInfo& built);
-  /// A class that a smart pointer to it, or to any of `Bases`, may point to. This makes one default object.
+  /// Registers a class that a smart pointer to it, or to any of `Bases`, may point to. This makes one default object.
   template <class Derived, class... Bases>
   ComponentRegistry& add_derived(std::string_view id, const ClassOptions& options = {}) {
     table_.add_derived(detail::DerivedEntry<Derived>::template make<Derived>(), id, options.formerly);
     (table_.add_derived(detail::DerivedEntry<Derived>::template make<Bases>(), id, options.formerly), ...);
     return *this;
   }
-  /// Before or after its type. `declared_id` does what the formatter's own `stable_id` does.
+  /// Gives a type its formatter, before or after the type is registered. `declared_id` does what the formatter's own
+  /// `stable_id` does.
   template <class Formatter>
   ComponentRegistry& add_formatter(std::unique_ptr<Formatter> formatter, std::string_view declared_id = {}) {
     add_loose_formatter(std::move(formatter), TypeId::of<Formatter>(), declared_id);
@@ -88,19 +84,20 @@ class ComponentRegistry {
     return {*this, add_transient(detail::value_type<T>())};
   }
 
-  /// Every conflict. Empty when there is none.
+  /// Lists every conflict. Empty when there is none.
   [[nodiscard]] std::vector<Error> validate() const;
 
-  /// In the order of their ids, without the built-in scene components.
+  /// Lists the types in the order of their ids, without the built-in scene components.
   [[nodiscard]] std::vector<ComponentInfo> list() const;
+  /// Gives the type that has this id, or had it formerly. Empty if there is none.
   [[nodiscard]] std::optional<TypeId> type_of(std::string_view id) const;
-  /// Empty if the type has no stable id.
+  /// Gives a type's stable id. Empty if it has none.
   [[nodiscard]] std::string_view id_of(TypeId type) const;
   template <class T>
   [[nodiscard]] std::string_view id_of() const {
     return id_of(TypeId::of<T>());
   }
-  /// Null if there is none. The registry owns it.
+  /// Gives a type's formatter, which the registry owns. Null if there is none.
   [[nodiscard]] const IBoxedFormatter* formatter(TypeId type) const;
   [[nodiscard]] const IBoxedFormatter* formatter(std::string_view id) const;
   template <class T>
@@ -110,9 +107,22 @@ class ComponentRegistry {
                                                                 : nullptr;
   }
 
+  /// Calls `visit(RegisteredType)` for each type in the order of registration, the scene's and transient ones too.
+  template <class Visit>
+  void each_type(Visit&& visit) const {
+    for (const auto& component : table_.all()) visit(RegisteredType(*component));
+  }
+  /// Gives one of those types. Empty if it is not registered.
+  [[nodiscard]] std::optional<RegisteredType> find_type(TypeId type) const noexcept;
+  /// Does the same by a C++ name, as any compiler spells it. It searches every type.
+  [[nodiscard]] std::optional<RegisteredType> find_type_named(std::string_view spelling) const;
+  /// Gives a number that grows with every change, so that what was worked out from the registry can be kept until then.
+  [[nodiscard]] std::uint64_t revision() const noexcept { return table_.revision; }
+
  private:
-  friend detail::ComponentTable& detail::table_of(ComponentRegistry& registry) noexcept;
-  friend const detail::ComponentTable& detail::table_of(const ComponentRegistry& registry) noexcept;
+  friend detail::RegistryAccess;
+  template <class T>
+  friend class Registration;
 
   detail::Component& add_type(const detail::ValueType& type, std::string_view id, detail::MakeFormatter make_default);
   detail::Component& add_transient(const detail::ValueType& type);
@@ -123,11 +133,6 @@ class ComponentRegistry {
   detail::ComponentTable table_;
 };
 
-inline detail::ComponentTable& detail::table_of(ComponentRegistry& registry) noexcept { return registry.table_; }
-inline const detail::ComponentTable& detail::table_of(const ComponentRegistry& registry) noexcept {
-  return registry.table_;
-}
-
 /// What a registration returns: more to say about `T`, and the next registration. It borrows the registry, so use it
 /// at once. The functions that it takes are kept, and run on any thread that saves or loads, perhaps on several at
 /// once.
@@ -137,9 +142,9 @@ class Registration {
   Registration(ComponentRegistry& registry, detail::Component& component) noexcept
       : registry_(&registry), component_(&component) {}
 
-  /// Saves that have this id load as `T`. The next save has today's id.
+  /// Lets saves that have this id load as `T`. The next save has today's id.
   Registration formerly(std::string_view id) {
-    detail::table_of(*registry_).add_former_id(*component_, id);
+    registry_->table_.add_former_id(*component_, id);
     return *this;
   }
 
@@ -160,13 +165,13 @@ class Registration {
       to.put(owner, std::addressof(*live));
       return {};
     };
-    detail::Component& live = detail::table_of(*registry_).assure(detail::value_type<Live>());
-    detail::table_of(*registry_).set_stand_in(live, *component_, std::move(how));
+    detail::Component& live = registry_->table_.assure(detail::value_type<Live>());
+    registry_->table_.set_stand_in(live, *component_, std::move(how));
     return {*registry_, live};
   }
 
-  /// After commit, every `awake` hook runs, and then every `start` hook, on each value that arrived. A hook is a
-  /// function of `(T&, const HookCall&)` or a member of `T`, and returns a `Result<void>` or nothing.
+  /// Sets a hook for each value that arrives. After commit, every `awake` hook runs, and then every `start` hook. A
+  /// hook is a function of `(T&, const HookCall&)` or a member of `T`, and returns a `Result<void>` or nothing.
   template <class Hook>
   Registration on_awake(Hook hook) {
     changed().awake = erased(std::move(hook));
@@ -178,23 +183,30 @@ class Registration {
     return *this;
   }
 
-  /// Names `T` as the game's own parent or name component, in place of the built-in one.
+  /// Names `T` as the game's own parent or name component, in place of the built-in one. A field that is not described,
+  /// or is of another kind, is a conflict.
   Registration as_parent(std::string_view entity_field) {
-    detail::table_of(*registry_).set_role(*component_, SceneRole::parent, entity_field);
+    registry_->table_.set_role(*component_, SceneRole::parent, entity_field);
     return *this;
   }
   Registration as_name(std::string_view string_field) {
-    detail::table_of(*registry_).set_role(*component_, SceneRole::name, string_field);
+    registry_->table_.set_role(*component_, SceneRole::name, string_field);
     return *this;
   }
 
   /// Gives `T` a place in another ECS. Its adapter says which arguments there are.
   template <class Store, class... Arguments>
   Registration bind(Arguments&&... arguments) {
-    AdapterFor<Store>::type::template bind<T>(changed(), std::forward<Arguments>(arguments)...);
+    using Adapter = typename AdapterFor<Store>::type;
+    if constexpr (binds_component<Adapter, Arguments...>) {
+      Adapter::template bind<T>(changed(), std::forward<Arguments>(arguments)...);
+    } else {
+      Adapter::template bind<T>(BindingSlot(changed()), std::forward<Arguments>(arguments)...);
+    }
     return *this;
   }
 
+  /// Go on to the next registration, as the registry's own functions do.
   template <class Next, class... More, class... Arguments>
   decltype(auto) add(Arguments&&... arguments) {
     return registry_->add<Next, More...>(std::forward<Arguments>(arguments)...);
@@ -213,8 +225,14 @@ class Registration {
   }
 
  private:
+  // An adapter that was written for release 1.0 takes the entry itself.
+  template <class Adapter, class... Arguments>
+  static constexpr bool binds_component = requires(detail::Component& entry, Arguments&&... arguments) {
+    Adapter::template bind<T>(entry, std::forward<Arguments>(arguments)...);
+  };
+
   detail::Component& changed() noexcept {
-    ++detail::table_of(*registry_).revision;
+    ++registry_->table_.revision;
     return *component_;
   }
   template <class Hook>
@@ -228,4 +246,16 @@ class Registration {
   detail::Component* component_;
 };
 
+namespace detail {
+
+struct RegistryAccess {
+  static ComponentTable& table(ComponentRegistry& registry) noexcept { return registry.table_; }
+  static const ComponentTable& table(const ComponentRegistry& registry) noexcept { return registry.table_; }
+};
+inline ComponentTable& table_of(ComponentRegistry& registry) noexcept { return RegistryAccess::table(registry); }
+inline const ComponentTable& table_of(const ComponentRegistry& registry) noexcept {
+  return RegistryAccess::table(registry);
+}
+
+}  // namespace detail
 }  // namespace ecsnap

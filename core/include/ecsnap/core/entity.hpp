@@ -17,14 +17,14 @@ struct Entity {
   std::uint32_t index = null_index;
   std::uint32_t generation = 0;
 
-  /// False for null. Only a world knows whether a handle is alive.
+  /// Gives false for null. Only a world knows whether a handle is alive.
   constexpr explicit operator bool() const noexcept { return index != null_index; }
 
   friend constexpr bool operator==(Entity, Entity) = default;
   friend constexpr std::strong_ordering operator<=>(Entity, Entity) = default;
 };
 
-/// "7", "7v2" for a later generation, or "null".
+/// Gives "7", "7v2" for a later generation, or "null".
 [[nodiscard]] std::string to_string(Entity entity);
 
 }  // namespace ecsnap

@@ -29,12 +29,12 @@ struct HookCall {
   /// False before commit, and in `after_commit` when the commit did not happen after all.
   bool committed = false;
 
-  /// The live world, or null if it is of another type. A world that was passed as const is found only as const.
+  /// Gives the live world, or null if it is of another type. A world that was passed as const is found only as const.
   template <class T>
   [[nodiscard]] T* world() const noexcept {
     return live_world.get<T>();
   }
-  /// The context in the caller's options, or null if there is none of this type.
+  /// Gives the context in the caller's options, or null if there is none of this type.
   template <class T>
   [[nodiscard]] T* context() const noexcept {
     return caller_context.get<T>();

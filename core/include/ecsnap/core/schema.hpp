@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ecsnap/core/detail/layout.hpp"
 #include "ecsnap/core/entity.hpp"
 #include "ecsnap/core/error.hpp"
 
@@ -40,28 +41,8 @@ enum class Kind : std::uint8_t {
   opaque,  ///< The bytes of a hand-written formatter.
 };
 
+/// Gives the name of a kind, for people.
 [[nodiscard]] std::string_view to_string(Kind kind) noexcept;
-
-namespace detail {
-
-/// A member that needs more than a copy of its bytes, and where it starts in its parent's fixed part.
-struct LayoutPart {
-  std::uint32_t member = 0;
-  std::uint32_t offset = 0;
-};
-
-/// What follows from a node of a schema.
-struct Layout {
-  std::uint32_t fixed_size = 0;  ///< The bytes that every value has.
-  bool variable = false;         ///< Values have more than those bytes.
-  bool plain = true;             ///< Any fixed bytes are a whole, valid value that refers to nothing.
-  std::vector<LayoutPart> parts = {};
-  /// The first node on the way down that is more than a wrapper of one part, which may be this one, and its offset.
-  std::uint32_t inner = 0;
-  std::uint32_t inner_offset = 0;
-};
-
-}  // namespace detail
 
 /// A type as it is stored: a table of nodes, the first of which is the whole value. Immutable and cheap to copy.
 class Schema {
@@ -88,19 +69,20 @@ class Schema {
     bool operator==(const Node&) const = default;
   };
 
-  /// The schema of an empty type.
+  /// Makes the schema of an empty type.
   Schema();
-  /// Fails unless the nodes keep the rules of docs/format.md.
+  /// Makes a schema of these nodes. Fails unless they keep the rules of docs/format.md.
   [[nodiscard]] static Result<Schema> make(std::vector<Node> nodes);
 
+  /// Give all the nodes, or one of them.
   [[nodiscard]] std::span<const Node> nodes() const noexcept { return data_->nodes; }
   [[nodiscard]] const Node& node(std::uint32_t index = 0) const noexcept { return data_->nodes[index]; }
   [[nodiscard]] const detail::Layout& layout(std::uint32_t index = 0) const noexcept { return data_->layouts[index]; }
-  /// Whether any node is of this kind.
+  /// Says whether any node is of this kind.
   [[nodiscard]] bool contains(Kind kind) const noexcept;
-  /// The same type as format 1.0 stores it. Its values have the same bytes.
+  /// Gives the same type as format 1.0 stores it. Its values have the same bytes.
   [[nodiscard]] Schema without_hints() const;
-  /// A node as text, such as "{x: f32, path: list<entity>}". Very large types are cut short.
+  /// Gives a node as text, such as "{x: f32, path: list<entity>}". Very large types are cut short.
   [[nodiscard]] std::string text(std::uint32_t index = 0) const;
 
   friend bool operator==(const Schema& a, const Schema& b) {
@@ -119,7 +101,7 @@ class Schema {
 
 namespace detail {
 
-/// That of a keyed pool, and of the shared objects.
+/// Gives the schema of a keyed pool, and of the shared objects.
 [[nodiscard]] Schema keyed_schema();
 
 /// The longest name of a field, an alternative, an enumerator or a key.
@@ -130,11 +112,25 @@ inline constexpr std::size_t longest_key = 1024;
 
 /// The stored size of a scalar, and 0 for any other kind.
 [[nodiscard]] constexpr std::uint32_t scalar_size(Kind kind) noexcept {
-  constexpr std::uint64_t sizes = 0x48'8488'4422'1110;  // A digit for each kind, from the right.
-  return kind <= Kind::shared ? sizes >> 4 * static_cast<unsigned>(kind) & 15 : 0;
+  switch (kind) {
+    case Kind::boolean:
+    case Kind::i8:
+    case Kind::u8: return 1;
+    case Kind::i16:
+    case Kind::u16: return 2;
+    case Kind::i32:
+    case Kind::u32:
+    case Kind::f32:
+    case Kind::shared: return 4;
+    case Kind::i64:
+    case Kind::u64:
+    case Kind::f64:
+    case Kind::entity: return 8;
+    default: return 0;
+  }
 }
 
-/// `char` is unsigned in the file, whatever it is on the platform.
+/// The kind of a C++ scalar. `char` is unsigned in the file, whatever it is on the platform.
 template <class T>
 constexpr Kind scalar_kind() noexcept {
   if constexpr (std::is_same_v<T, bool>) {
@@ -145,8 +141,10 @@ constexpr Kind scalar_kind() noexcept {
     return sizeof(T) == 4 ? Kind::f32 : Kind::f64;
   } else {
     constexpr bool is_signed = std::is_signed_v<T> && !std::is_same_v<T, char> && !std::is_same_v<T, wchar_t>;
-    constexpr int size_rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
-    return static_cast<Kind>(static_cast<int>(Kind::i8) + 2 * size_rank + (is_signed ? 0 : 1));
+    if (sizeof(T) == 1) return is_signed ? Kind::i8 : Kind::u8;
+    if (sizeof(T) == 2) return is_signed ? Kind::i16 : Kind::u16;
+    if (sizeof(T) == 4) return is_signed ? Kind::i32 : Kind::u32;
+    return is_signed ? Kind::i64 : Kind::u64;
   }
 }
 

@@ -6,54 +6,16 @@
 #include <string_view>
 #include <type_traits>
 
-#include "ecsnap/core/detail/module.hpp"
+#include "ecsnap/core/detail/access.hpp"
+#include "ecsnap/core/detail/type_key.hpp"
 
 namespace ecsnap {
-
-class TypeId;
-
-namespace detail {
-
-struct TypeKey {
-  std::string_view spelling;  ///< The name as the compiler spells it.
-  std::uint64_t hash = 0;     ///< Of the normalised name.
-  std::size_t size = 0;
-  std::size_t alignment = 0;
-  const Module* module = nullptr;  ///< Null where the address of this key is the type's whole identity.
-};
-
-template <class T>
-constexpr const char* signature() noexcept {
-#if defined(_MSC_VER) && !defined(__clang__)
-  return __FUNCSIG__;
-#else
-  return __PRETTY_FUNCTION__;
-#endif
-}
-
-/// The name of `T` as this compiler spells it. It is cut out at compile time, since the library may have been built by
-/// another compiler.
-template <class T>
-consteval std::string_view spelling_of() noexcept {
-  const std::string_view known = signature<double>();
-  const std::string_view text = signature<T>();
-  return text.substr(known.find("double"), text.size() - known.size() + 6);
-}
-
-/// The same name from every compiler and standard library.
-[[nodiscard]] std::string normalised_name(std::string_view spelling);
-
-[[nodiscard]] TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
-                                    const Module& module) noexcept;
-
-inline const TypeKey& key_of(TypeId type) noexcept;
-
-}  // namespace detail
 
 /// Identifies a C++ type without RTTI. A type has the same id in the program and in its plugins: its name, size and
 /// alignment. Local and anonymous types equal only themselves. An id is valid while the code that made it is loaded.
 class TypeId {
  public:
+  /// Gives the id of `T`, without its `const` or `volatile`.
   template <class T>
   [[nodiscard]] static TypeId of() noexcept {
     if constexpr (!std::is_same_v<T, std::remove_cv_t<T>>) {
@@ -66,12 +28,16 @@ class TypeId {
   }
   explicit TypeId(const detail::TypeKey& key) noexcept : key_(&key) {}
 
-  [[nodiscard]] std::string name() const { return detail::normalised_name(key_->spelling); }
+  /// Gives the C++ name, which is the same from every compiler and standard library.
+  [[nodiscard]] std::string name() const { return normalised_name(key_->spelling); }
+  /// Give the `sizeof` and the `alignof` of the type, and a hash of its name.
   [[nodiscard]] std::size_t size() const noexcept { return key_->size; }
   [[nodiscard]] std::size_t alignment() const noexcept { return key_->alignment; }
   [[nodiscard]] std::uint64_t hash() const noexcept { return key_->hash; }
 
-  friend const detail::TypeKey& detail::key_of(TypeId type) noexcept;
+  /// Turns a type's name as any compiler spells it, such as one that an ECS has recorded, into what `name` gives.
+  [[nodiscard]] static std::string normalised_name(std::string_view spelling);
+
   friend bool operator==(TypeId left, TypeId right) noexcept {
     const detail::TypeKey& a = *left.key_;
     const detail::TypeKey& b = *right.key_;
@@ -81,10 +47,10 @@ class TypeId {
   }
 
  private:
+  friend detail::TypeIdAccess;
+
   const detail::TypeKey* key_;
 };
-
-inline const detail::TypeKey& detail::key_of(TypeId type) noexcept { return *type.key_; }
 
 /// A borrowed object of any type, which a caller hands to its own formatters and hooks.
 class Context {
@@ -93,12 +59,13 @@ class Context {
   template <class T>
   Context(T* object) noexcept : type_(TypeId::of<T>()), object_(object), const_(std::is_const_v<T>) {}
 
-  /// Null unless the object is a `T`. A const one is found only as const.
+  /// Gives the object, or null if it is not a `T`. A const one is found only as const.
   template <class T>
   [[nodiscard]] T* get() const noexcept {
     const bool found = type_ == TypeId::of<T>() && (std::is_const_v<T> || !const_);
     return found ? static_cast<T*>(const_cast<void*>(object_)) : nullptr;
   }
+  /// Gives a context in which the object is const.
   [[nodiscard]] Context as_const() const noexcept {
     Context copy = *this;
     copy.const_ = true;
@@ -112,4 +79,12 @@ class Context {
   bool const_ = false;
 };
 
+namespace detail {
+
+struct TypeIdAccess {
+  static const TypeKey& key(TypeId type) noexcept { return *type.key_; }
+};
+inline const TypeKey& key_of(TypeId type) noexcept { return TypeIdAccess::key(type); }
+
+}  // namespace detail
 }  // namespace ecsnap

@@ -8,24 +8,11 @@
 #include <variant>
 #include <vector>
 
+#include "ecsnap/core/detail/number.hpp"
 #include "ecsnap/core/entity.hpp"
 #include "ecsnap/core/schema.hpp"
 
 namespace ecsnap {
-namespace detail {
-
-/// A number of any kind.
-using Number = std::variant<std::int64_t, std::uint64_t, float, double>;
-
-enum class Fit : std::uint8_t { no, exactly, rounded };
-
-/// Stores `number` at `to` as `kind`, if it fits. Only from a double to a float is it ever rounded.
-[[nodiscard]] Fit convert_number(const Number& number, Kind kind, void* to) noexcept;
-/// The number of this kind at `from`, in the host's byte order.
-[[nodiscard]] Number number_at(Kind kind, const void* from) noexcept;
-[[nodiscard]] std::string number_text(const Number& number);
-
-}  // namespace detail
 
 /// Data without its C++ type, shaped like JSON: what an inspector shows, and what a migration sees of a deleted type.
 ///
@@ -63,7 +50,7 @@ class Value {
   explicit Value(detail::Number number) : data_(number) {}
 
   [[nodiscard]] bool is_null() const noexcept { return data_.index() == 0; }
-  /// A bool, a string, an entity, or any number that fits `T`. Empty for anything else.
+  /// Gives a bool, a string, an entity, or any number that fits `T`. Empty for anything else.
   template <class T>
   [[nodiscard]] std::optional<T> as() const {
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
@@ -77,21 +64,21 @@ class Value {
     }
     return std::nullopt;
   }
-  /// Null unless it is one.
+  /// Give the items or the members. Null for any other value.
   [[nodiscard]] const List* list() const noexcept { return std::get_if<List>(&data_); }
   [[nodiscard]] const Object* object() const noexcept { return std::get_if<Object>(&data_); }
 
-  /// A null value where there is no such member or item, so that look-ups can be chained.
+  /// Give a member or an item. Where there is none they give a null value, so that look-ups can be chained.
   [[nodiscard]] const Value& operator[](std::string_view key) const noexcept;
   [[nodiscard]] const Value& operator[](std::size_t index) const noexcept;
-  /// The member of an object, or the item of a list whose index `step` spells. Null if there is none.
+  /// Gives the member of an object, or the item of a list whose index `step` spells. Null if there is none.
   [[nodiscard]] const Value* find(std::string_view step) const noexcept;
 
-  /// For people, such as `{x: 1.5, path: [@7, null]}`.
+  /// Gives text for people, such as `{x: 1.5, path: [@7, null]}`.
   [[nodiscard]] std::string text() const;
 
   [[nodiscard]] const Data& data() const noexcept { return data_; }
-  /// Numbers are equal by value, whatever their kinds, and NaN equals NaN.
+  /// Compares numbers by value, whatever their kinds. NaN equals NaN.
   friend bool operator==(const Value& a, const Value& b) { return a.equals(b); }
 
  private:

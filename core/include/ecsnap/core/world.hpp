@@ -1,63 +1,18 @@
 #pragma once
 
+#include <array>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
-#include "ecsnap/core/detail/pool_set.hpp"
-#include "ecsnap/core/entity_table.hpp"
-#include "ecsnap/core/manifest.hpp"
+#include "ecsnap/core/detail/access.hpp"
+#include "ecsnap/core/detail/world_state.hpp"
+#include "ecsnap/core/pool_rows.hpp"
 
 namespace ecsnap {
-
-class World;
-
-namespace detail {
-
-class SharedGraph;
-class SharedStore;
-
-/// What a world remembers of the files that it came from.
-struct Provenance {
-  /// Those whose migrations are recorded here: "" for the game, and plugins. The world's data counts as having had
-  /// every migration of any other owner, since only today's code can have made it.
-  std::vector<std::string> owners;
-  std::vector<MigrationInfo> migrations;
-  std::vector<PluginInfo> plugins;
-  std::string partial_source;  ///< The path, in UTF-8, if only a part of it was loaded.
-  /// The plugins that were there when the record was made. Any other's typed values were made after it.
-  std::vector<std::string> present = {};
-  std::string slot_record = {};  ///< Places the save that it was loaded from among its folder's slots.
-  bool operator==(const Provenance&) const = default;
-};
-
-struct WorldState {
-  WorldState() = default;
-  WorldState(WorldState&& other) noexcept { swap(other); }
-  /// Not member by member, which would release the pins first.
-  WorldState& operator=(WorldState&& other) noexcept {
-    WorldState(std::move(other)).swap(*this);
-    return *this;
-  }
-  ~WorldState() = default;
-  void swap(WorldState& other) noexcept;
-  /// Removes the components in a slot, and lets go of the shared objects once no kept row is left.
-  void erase_rows(std::uint32_t index);
-
-  ModulePins pins;  ///< For the objects of a plugin's classes that a load put behind pointers.
-  std::shared_ptr<SharedGraph>
-      graph;  ///< Of a staged world. It outlasts the pools, to free the cycles that they leave.
-  EntityTable entities;
-  PoolSet pools;
-  std::shared_ptr<SharedStore> shared;  ///< The objects that kept rows point to.
-  Provenance provenance;
-};
-
-inline WorldState& state_of(World& world) noexcept;
-inline const WorldState& state_of(const World& world) noexcept;
-
-}  // namespace detail
 
 /// A small sparse-set store of entities, components and resources. Order is state: entities and each pool's rows keep
 /// the order in which they were added, and removing one moves the last into its place.
@@ -66,29 +21,39 @@ inline const WorldState& state_of(const World& world) noexcept;
 /// gains or loses a row, or the world is loaded. It owns its values, but for bound resources. Const calls are safe from
 /// many threads. Running out of memory throws, and so does a removal if the assignment of the last row throws.
 class World {
+  // In `each<T, Visit>(visit)` the second type is that of the function, and not of a component.
+  template <class First, class Second, class Visit>
+  static constexpr bool names_visit =
+      std::conjunction_v<std::is_convertible<Visit, Second>, std::is_invocable<Second&, Entity, First&>>;
+
  public:
+  /// Makes an entity with no components. Gives null when all 2^32 - 1 slots are taken.
   Entity create() { return state_.entities.create(); }
-  /// Removes the entity and its components. False if it was not alive.
+  /// Removes the entity and its components. Gives false if it was not alive.
   bool destroy(Entity entity);
+  /// Says whether the handle is that of an entity that exists.
   [[nodiscard]] bool alive(Entity entity) const noexcept { return state_.entities.alive(entity); }
-  /// The number of live entities.
+  /// Gives the number of live entities.
   [[nodiscard]] std::size_t size() const noexcept { return state_.entities.live().size(); }
   /// Makes the world as new: the next entity is the first again, and no resource is bound.
   void clear() noexcept { state_ = {}; }
+  /// Gives the table of slots, with their order and the next ids.
   [[nodiscard]] const EntityTable& entities() const noexcept { return state_.entities; }
 
-  /// Adds or replaces a component. Null, with nothing added, if the entity is not alive.
+  /// Adds or replaces a component. Gives null, and adds nothing, if the entity is not alive.
   template <class T>
   T* add(Entity entity, T value = T(), std::string_view instance = {}) {
     return static_cast<T*>(put(entity, detail::value_type<T>(), instance, std::addressof(value)));
   }
-  /// False if there was none.
+  /// Removes a component. Gives false if there was none.
   template <class T>
   bool remove(Entity entity, std::string_view instance = {}) noexcept(std::is_nothrow_move_assignable_v<T> ||
                                                                       !std::is_move_assignable_v<T>) {
     return remove(entity, TypeId::of<T>(), instance);
   }
-  /// Null when absent.
+  /// Removes every component of an entity, those of unknown pools too. Gives false if it was not alive.
+  bool remove_all(Entity entity);
+  /// Gives a component, or null if the entity has none.
   template <class T>
   [[nodiscard]] T* get(Entity entity, std::string_view instance = {}) noexcept {
     const detail::Pool* pool = find<T>(instance);
@@ -98,20 +63,22 @@ class World {
   [[nodiscard]] const T* get(Entity entity, std::string_view instance = {}) const noexcept {
     return const_cast<World*>(this)->get<T>(entity, instance);
   }
+  /// Says whether the entity has the component.
   template <class T>
   [[nodiscard]] bool has(Entity entity, std::string_view instance = {}) const noexcept {
     return get<T>(entity, instance) != nullptr;
   }
+  /// Gives the number of rows in a pool.
   template <class T>
   [[nodiscard]] std::size_t count(std::string_view instance = {}) const noexcept {
     const detail::Pool* pool = find<T>(instance);
     return pool == nullptr ? 0 : pool->size();
   }
 
-  /// Adds or replaces a default component of a type that a `TypeRegistry` built. Null for any other type, and
+  /// Adds or replaces a default component of a type that a `TypeRegistry` built. Gives null for any other type, and
   /// if the entity is not alive.
   void* add(Entity entity, const TypeInfo& type, std::string_view instance = {});
-  /// For code that does not know the C++ type.
+  /// Give and remove a component as above, for code that does not know its C++ type.
   [[nodiscard]] void* get(Entity entity, TypeId type, std::string_view instance = {}) noexcept;
   bool remove(Entity entity, TypeId type, std::string_view instance = {});
 
@@ -128,11 +95,35 @@ class World {
   void each(Visit&& visit, std::string_view instance = {}) const {
     const_cast<World*>(this)->each<const T>(visit, instance);
   }
-  /// Calls `visit(Entity)` for each live entity, in order, with the same freedoms.
+  /// Calls `visit(Entity, First&, Second&, Rest&...)` for each entity that has all of those, in the order that the rows
+  /// of `First` have when the call begins. `instances` names a pool for each type. `visit` has the same freedoms: an
+  /// entity that comes to have all the components is not visited, and nor is one that has lost any before its turn.
+  template <class First, class Second, class... Rest, class Visit>
+  requires(!names_visit<First, Second, Visit>)  //
+      void each(Visit&& visit, const std::array<std::string_view, 2 + sizeof...(Rest)>& instances = {}) {
+    join<First, Second, Rest...>(visit, instances, std::index_sequence_for<First, Second, Rest...>());
+  }
+  template <class First, class Second, class... Rest, class Visit>
+  requires(!names_visit<First, Second, Visit>)  //
+      void each(Visit&& visit, const std::array<std::string_view, 2 + sizeof...(Rest)>& instances = {}) const {
+    join<const First, const Second, const Rest...>(visit, instances, std::index_sequence_for<First, Second, Rest...>());
+  }
+  /// Calls `visit(Entity)` for each live entity, in order, with the same freedoms as in `each`.
   template <class Visit>
   void each_entity(Visit&& visit) const {
     walk([&] { return state_.entities.live(); }, [&](Entity entity, std::size_t) { visit(entity); });
   }
+
+  /// Calls `visit(const PoolRows&)` for each pool and resource that has rows or holes, in the order in which they were
+  /// made, which after a load is the file's. `visit` may change the values or move from them. Unknown pools are left
+  /// out.
+  template <class Visit>
+  void each_pool(Visit&& visit) {
+    for (std::size_t i = 0; i < state_.pools.all().size(); ++i)
+      if (const std::optional<PoolRows> rows = rows_of(state_.pools.all()[i].get())) visit(*rows);
+  }
+  /// Gives one of those pools. Empty if it has neither rows nor holes.
+  [[nodiscard]] std::optional<PoolRows> find_pool(const PoolRef& pool) noexcept;
 
   /// Adds or replaces the one `T` that belongs to the world.
   template <class T>
@@ -145,7 +136,7 @@ class World {
   void bind_resource(T& object) {
     state_.pools.assure(detail::value_type<T>(), {}, true).borrow(std::addressof(object));
   }
-  /// Null when absent.
+  /// Gives a resource, or null if the world has none.
   template <class T>
   [[nodiscard]] T* resource() noexcept {
     const detail::Pool* pool = state_.pools.find(TypeId::of<T>(), {}, true);
@@ -155,31 +146,44 @@ class World {
   [[nodiscard]] const T* resource() const noexcept {
     return const_cast<World*>(this)->resource<T>();
   }
+  /// Removes a resource, or lets go of a bound one. Gives false if there was none.
   template <class T>
   bool remove_resource() noexcept {
     detail::Pool* pool = state_.pools.find(TypeId::of<T>(), {}, true);
     return pool != nullptr && pool->erase(0);
   }
 
-  /// The pools that a load kept because nothing registers their ids, or a class that each of their rows points to.
-  /// Their rows follow their entities, and the next save writes them.
+  /// Lists the pools that a load kept because nothing registers their ids, or a class that each of their rows points
+  /// to. Their rows follow their entities, and the next save writes them.
   [[nodiscard]] std::vector<PoolInfo> unknown_pools() const;
-  /// Gives `visit` each row of one, in order, by field name; the entity is null for a resource. `key` is the id, or
-  /// "id#instance". `visit` has the same freedoms as in `each`. After a failure, the earlier rows have been visited.
+  /// Gives `visit` each row of an unknown pool, in order, by field name; the entity is null for a resource. `key` is
+  /// the id, or "id#instance". `visit` has the same freedoms as in `each`. It fails at a row that passes the limits of
+  /// its load, and the earlier rows have then been visited.
   [[nodiscard]] Result<void> each_unknown(std::string_view key,
                                           const std::function<void(Entity, const Value&)>& visit) const;
-  /// Discards one, and gives the number of rows that it had.
+  /// Discards an unknown pool, and gives the number of rows that it had.
   std::size_t remove_unknown(std::string_view key);
 
  private:
-  friend detail::WorldState& detail::state_of(World& world) noexcept;
-  friend const detail::WorldState& detail::state_of(const World& world) noexcept;
+  friend detail::WorldAccess;
 
   template <class T>
   [[nodiscard]] detail::Pool* find(std::string_view instance) const noexcept {
     return state_.pools.find(TypeId::of<T>(), instance, false);
   }
   void* put(Entity entity, const detail::ValueType& type, std::string_view instance, void* value);
+  [[nodiscard]] static std::optional<PoolRows> rows_of(const detail::Pool* pool) noexcept;
+  // The entities that have a row in every pool, in the order of the first. A pool may be null.
+  [[nodiscard]] std::vector<Entity> owners_of_all(std::span<const detail::Pool* const> pools) const;
+
+  template <class... Types, class Visit, std::size_t... Index>
+  void join(Visit& visit, std::span<const std::string_view> instances, std::index_sequence<Index...> /*all*/) const {
+    const std::array<const detail::Pool*, sizeof...(Types)> pools = {find<Types>(instances[Index])...};
+    for (const Entity entity : owners_of_all(pools)) {
+      const std::array<void*, sizeof...(Types)> values = {pools[Index]->find(entity.index)...};
+      if (alive(entity) && ((values[Index] != nullptr) && ...)) visit(entity, *static_cast<Types*>(values[Index])...);
+    }
+  }
 
   // Removing the present row moves the last one into its place, and that one is next unless it is new.
   template <class Owners, class Visit>
@@ -201,7 +205,14 @@ class World {
   detail::WorldState state_;
 };
 
-inline detail::WorldState& detail::state_of(World& world) noexcept { return world.state_; }
-inline const detail::WorldState& detail::state_of(const World& world) noexcept { return world.state_; }
+namespace detail {
 
+struct WorldAccess {
+  static WorldState& state(World& world) noexcept { return world.state_; }
+  static const WorldState& state(const World& world) noexcept { return world.state_; }
+};
+inline WorldState& state_of(World& world) noexcept { return WorldAccess::state(world); }
+inline const WorldState& state_of(const World& world) noexcept { return WorldAccess::state(world); }
+
+}  // namespace detail
 }  // namespace ecsnap

@@ -1,13 +1,9 @@
 #pragma once
 
 #include "ecsnap/core/formatter.hpp"
+#include "ecsnap/formatters/detail/opaque_codec.hpp"
 
 namespace ecsnap {
-namespace detail {
-
-[[nodiscard]] Result<std::shared_ptr<const IRowCodec>> make_opaque_codec(const IBoxedFormatter& formatter);
-
-}  // namespace detail
 
 /// The base of a hand-written formatter: override `write` and `read`.
 ///
@@ -16,7 +12,6 @@ namespace detail {
 /// record, so that no data is dropped in silence; to drop the rest on purpose, seek to `*in.length()`.
 template <class T>
 class BinaryComponentFormatter : public IComponentFormatter<T> {
- public:
  private:
   [[nodiscard]] Result<std::shared_ptr<const detail::IRowCodec>> codec() const final {
     return detail::make_opaque_codec(*this);

@@ -8,6 +8,7 @@
 
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/type_info.hpp"
+#include "ecsnap/formatters/detail/abi.hpp"
 #include "ecsnap/formatters/detail/completeness.hpp"
 
 // Boost 1.84 and later can name the members of a plain aggregate.
@@ -18,7 +19,7 @@
 
 namespace ecsnap {
 
-/// The description of any type that ecsnap can save without a hand-written formatter. Any other is a compile error.
+/// Gives the description of a type that ecsnap can save without a hand-written formatter. Any other is a compile error.
 template <class T>
 const TypeInfo& type_info();
 
@@ -143,12 +144,10 @@ concept Reflected = std::is_class_v<T> && std::is_aggregate_v<T> && leading<T, A
 
 template <class T>
 void reflect(TypeData& data) {
-  const Allocation room(sizeof(T), alignof(T));  // Only addresses are taken in it.
+  const abi::Unmade<T> room;
   [&]<std::size_t... Index>(std::index_sequence<Index...>) {
     (FieldList(data).add(std::string(boost::pfr::get_name<Index, T>()).c_str(),
-                         reinterpret_cast<const std::byte*>(
-                             std::addressof(boost::pfr::get<Index>(*reinterpret_cast<T*>(room.data())))) -
-                             room.data(),
+                         room.offset_of(std::addressof(boost::pfr::get<Index>(room.object()))),
                          &type_info<boost::pfr::tuple_element_t<Index, T>>),
      ...);
   }
@@ -223,10 +222,8 @@ std::size_t base_offset() {
   static_assert(std::is_base_of_v<Base, Derived>, "ecsnap: ECSNAP_BASE names a class that is not a base");
   static_assert(
       requires(Base * base) { (Derived*)base; }, "ecsnap: a virtual base needs a serialize function");
-  const Allocation room(sizeof(Derived), alignof(Derived));  // Only addresses are taken in it.
-  // Only this kind of cast reaches a private base.
-  return static_cast<std::size_t>(reinterpret_cast<std::byte*>((Base*)reinterpret_cast<Derived*>(room.data())) -
-                                  room.data());
+  const abi::Unmade<Derived> room;
+  return room.offset_of((Base*)std::addressof(room.object()));  // Only this kind of cast reaches a private base.
 }
 
 template <class T>
@@ -275,18 +272,12 @@ void describe_kind(TypeData& data) {
   data.name = short_name(data.value.id);
 }
 
-template <class Self>
-void* owner_link_of(std::enable_shared_from_this<Self>* base) noexcept {
-  static_assert(sizeof *base == sizeof(std::weak_ptr<void>));
-  return base;
-}
-
 template <class T>
 TypeData describe() {
   TypeData data{make_unmoved_type<T>()};
   data.trivial = std::is_trivially_copyable_v<T>;
-  if constexpr (requires(T * value) { detail::owner_link_of(value); })
-    data.owner_link = [](void* value) { return owner_link_of(static_cast<T*>(value)); };
+  if constexpr (requires(T * value) { abi::owner_link_of(value); })
+    data.owner_link = [](void* value) { return abi::owner_link_of(static_cast<T*>(value)); };
   if constexpr (Makeable<T> && !std::is_array_v<T>) data.construct = &construct_defaults<T>;
   if constexpr (requires(Renaming<T> & names) { ecsnap_rename(names); }) {
     Renaming<T> names(data);

@@ -63,10 +63,11 @@ class Serializer {
     }
   }
 
-  /// Each push needs its pop, even if it gives false.
+  /// Enters an object. Gives false if a load did not find it. Each push needs its pop, even then.
   bool push_object(const Key& key) { return push(key, nullptr); }
   void pop_object() { pop(false); }
-  /// A save reads `size`. A load that finds the array sets it, to no more than the data can hold.
+  /// Enters an array likewise. A save reads `size`. A load that finds the array sets it, to no more than the data can
+  /// hold.
   bool push_array(const Key& key, std::size_t& size) { return push(key, &size); }
   void pop_array() { pop(true); }
   Scope object(const Key& key) { return {*this, false, push_object(key)}; }
@@ -78,7 +79,7 @@ class Serializer {
   /// Fails the save or the load.
   virtual void fail(std::string message) = 0;
   [[nodiscard]] virtual bool ok() const noexcept = 0;
-  /// The context in the caller's options, or null if there is none of this type.
+  /// Gives the context in the caller's options, or null if there is none of this type.
   template <class T>
   [[nodiscard]] T* context() const noexcept {
     return context_.get<T>();

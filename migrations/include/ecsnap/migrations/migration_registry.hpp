@@ -40,7 +40,7 @@ using UpgradeRow = std::function<Result<void>(void* from, Pool& to, std::uint32_
 
 /// The migrations of a game and its plugins. As with components, a conflict is recorded and listed by
 /// `ComponentRegistry::validate`. It owns them; add them before other threads use it.
-class MigrationRegistry {
+class MigrationRegistry : private detail::IConflictSource {
  public:
   /// Borrows the registry, in which upgrades find their ids.
   explicit MigrationRegistry(const ComponentRegistry& components) noexcept : components_(&components) {}
@@ -101,6 +101,7 @@ class MigrationRegistry {
     };
     return add_entry({{{}, {}, order}, run, sides});
   }
+  void add_conflicts(std::vector<Error>& conflicts) const override;
   MigrationRegistry& add_entry(detail::Migration migration);
   [[nodiscard]] MigrationInfo info_of(const detail::Migration& migration) const;
 
@@ -119,7 +120,7 @@ struct NamedMigration {
 struct MigrationAccess {
   /// As in `ComponentTable`.
   [[nodiscard]] static std::uint64_t revision(const MigrationRegistry& registry) noexcept { return registry.revision_; }
-  static void add_conflicts(const MigrationRegistry& registry, std::vector<Error>& conflicts);
+  [[nodiscard]] static const IConflictSource& conflicts(const MigrationRegistry& registry) noexcept { return registry; }
   /// Moves every migration of `from` to `to`, under this owner; and those of an owner the other way.
   static void absorb(MigrationRegistry& to, MigrationRegistry& from, const std::string& owner);
   static void extract(MigrationRegistry& from, std::string_view owner, MigrationRegistry& to);

@@ -3,22 +3,23 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "ecsnap/core/component_registry.hpp"
 #include "ecsnap/core/world.hpp"
 #include "ecsnap/formatters/standard_types.hpp"
+#include "ecsnap/saves/detail/child_index.hpp"
 #include "ecsnap/snapshots/built_ins.hpp"
 
 namespace ecsnap {
 
 /// The hierarchy, names, tags and active flags of a borrowed world. It holds no state of its own but an index of
-/// children, which it builds again when the parent pool has gained or lost rows; keep one `Scene` for many calls.
+/// children, which follows the rows that the parent pool gains and loses; keep one `Scene` for many calls.
 /// The setters give `invalid_argument` for an entity that is not alive. Because of the index, one thread uses it at a
 /// time. Running out of memory throws.
 class Scene {
  public:
+  /// Uses the built-in components.
   explicit Scene(World& world) noexcept : world_(world) {}
   /// Uses the game's own parent and name components where the registry names them. Children are then in pool order.
   /// It borrows the registry.
@@ -26,34 +27,40 @@ class Scene {
 
   /// Makes `child` the last child of `parent`, or a root if that is null. A cycle is refused.
   [[nodiscard]] Result<void> set_parent(Entity child, Entity parent);
-  /// Null for a root, and where the parent is no longer alive.
+  /// Gives the parent. Null for a root, and where the parent is no longer alive.
   [[nodiscard]] Entity parent(Entity child) const;
+  /// Gives the children in order. Empty for an entity that is not alive.
   [[nodiscard]] std::vector<Entity> children(Entity above);
+  /// Gives the live entities that have no parent, in the world's order.
   [[nodiscard]] std::vector<Entity> roots() const;
 
+  /// Gives the entity a name, which need not be its alone.
   [[nodiscard]] Result<void> set_name(Entity entity, std::string name);
-  /// Empty if it has none.
+  /// Gives the name. Empty if it has none.
   [[nodiscard]] std::string name(Entity entity) const;
-  /// The first entity with this name, or null.
+  /// Gives the first entity with this name, or null.
   [[nodiscard]] Entity find(std::string_view wanted) const;
 
+  /// Add, remove and look for a tag. `remove_tag` gives false if the entity lacked it.
   [[nodiscard]] Result<void> add_tag(Entity entity, std::string_view tag);
   bool remove_tag(Entity entity, std::string_view tag);
   [[nodiscard]] bool has_tag(Entity entity, std::string_view tag) const;
   [[nodiscard]] std::vector<Entity> find_tagged(std::string_view tag) const;
 
+  /// Set and give the active flag. An entity starts active, and children do not inherit the flag.
   [[nodiscard]] Result<void> set_active(Entity entity, bool active);
   [[nodiscard]] bool active(Entity entity) const { return world_.alive(entity) && !world_.has<SceneInactive>(entity); }
 
  private:
   [[nodiscard]] const detail::Pool* parent_pool() const noexcept;
-  [[nodiscard]] std::uint64_t order_of(Entity child) const;
+  [[nodiscard]] std::uint64_t order_in(const void* link) const noexcept;
   void refresh();
+  void index_row(std::uint32_t child, const void* link);
 
   World& world_;
   const detail::Component* own_parent_ = nullptr;
   const detail::Component* own_name_ = nullptr;
-  std::unordered_map<Entity, std::vector<Entity>> children_;
+  detail::ChildIndex index_;
   std::optional<std::uint64_t> indexed_revision_;
 };
 

@@ -1,10 +1,15 @@
+// The adapter of an EnTT registry.
+//
+// A save reads each bound pool page by page. A load has two halves. `prepare` builds an entity storage that no registry
+// knows, and refuses whatever will not fit. `commit` empties the registry, swaps that storage in, and fills the pools
+// through EnTT's own calls, so that groups and listeners hear of every row. A listener may throw, so it is not atomic.
 #pragma once
 
 #include <list>
 
 #include "ecsnap/adapters/detail/entt_rows.hpp"
 
-namespace ecsnap::detail {
+namespace ecsnap::entt_adapter {
 
 template <class Registry>
 class EnttAdapter final : public IWorldAdapter {
@@ -20,17 +25,17 @@ class EnttAdapter final : public IWorldAdapter {
       : registry_(const_cast<Registry&>(registry)), reading_(registry), next_(registry.get_allocator()) {}
 
   template <class T>
-  static void bind(Component& component, EnttOptions options = {}) {
-    static_assert(HasEntityTraits<Id>, "ecsnap: specialise EntityTraits for the identifier, from EnttEntityTraits");
+  static void bind(BindingSlot slot, EnttOptions options = {}) {
+    static_assert(
+        requires(Id id) { EntityTraits<Id>::to_entity(id); },
+        "ecsnap: specialise EntityTraits for the identifier, from EnttEntityTraits");
     // A pool that a plugin makes has its virtual functions there, and nothing says when the last such pool has gone.
-    alignas(ModulePin) static std::byte for_good[sizeof(ModulePin)];
-    [[maybe_unused]] static const ModulePin* const pin = ::new (for_good) ModulePin(this_module());
-    if (const Binding* earlier = binding_of(component)) {
+    BindingSlot::keep_code_loaded();
+    if (const Binding* earlier = slot.get<Binding>()) {
       options.names.insert(options.names.end(), earlier->options.names.begin(), earlier->options.names.end());
       if (options.fill == FillOrder::normal) options.fill = earlier->options.fill;
     }
-    std::shared_ptr<const Binding> binding = std::make_shared<TypedEnttBinding<Registry, T>>(std::move(options));
-    component.bindings.insert(component.bindings.begin(), {TypeId::of<Registry>(), std::move(binding)});
+    slot.set<Binding>(std::make_shared<TypedEnttBinding<Registry, T>>(std::move(options)));
   }
 
   Result<const EntityTable*> entities(EntityTable& room) override {
@@ -44,32 +49,28 @@ class EnttAdapter final : public IWorldAdapter {
   Result<void> pools(const ComponentRegistry& components, std::vector<PoolView>& out) override {
     names_.clear();
     rows_.forget_views();
-    for (const auto& component : table_of(components).all()) {
-      const Binding* binding = binding_of(*component);
-      for (std::size_t i = 0; binding != nullptr && i < binding->places.size(); ++i) {
-        const auto& [name, id] = binding->places[i];
-        if (const void* value = binding->variable(reading_, id)) {
-          const auto one_row = [value](std::size_t) { return RowSpan{slot_zero, value, true}; };
-          out.push_back({.type = component->type->id, .size = 1, .rows = one_row, .instance = name, .resource = true});
-        }
-        const Set* pool = pool_of(*binding, id);
-        if (pool != nullptr && !rows_.has_view(*pool))
-          out.push_back(rows_.view(component->type->id, *binding, *pool, name));
+    each_place(components, [&](RegisteredType type, const Binding& binding, std::string_view name, entt::id_type id) {
+      if (const void* value = binding.variable(reading_, id)) {
+        const auto one_row = [value](std::size_t) { return RowSpan{slot_zero, value, true}; };
+        out.push_back({.type = type.id(), .size = 1, .rows = one_row, .instance = name, .resource = true});
       }
-    }
+      const Set* pool = pool_of(binding, id);
+      if (pool != nullptr && !rows_.has_view(*pool)) out.push_back(rows_.view(type.id(), binding, *pool, name));
+    });
     for (const auto& [id, pool] : reading_.storage()) {
       if (pool.empty() || rows_.has_view(pool) || is_transient(components, pool)) continue;
       const auto rows = std::count_if(pool.begin(), pool.end(), [](Id one) { return one != entt::tombstone; });
       if (rows == 0) continue;
-      const bool registered = component_named(components, pool) != nullptr;
-      names_.push_back(normalised_name(pool.info().name()) + (id != pool.info().hash()
-                                                                  ? " (a named pool that is not bound)"
-                                                              : registered ? " (registered, but not bound)"
-                                                                           : ""));
+      std::string& name = names_.emplace_back(TypeId::normalised_name(pool.info().name()));
+      if (id != pool.info().hash()) {
+        name += " (a named pool that is not bound)";
+      } else if (type_of(components, pool)) {
+        name += " (registered, but not bound)";
+      }
       out.push_back({.type = std::nullopt,
                      .size = static_cast<std::size_t>(rows),
                      .rows = [this, set = &pool](std::size_t first) { return rows_.owners_only(*set, first); },
-                     .name = names_.back()});
+                     .name = name});
     }
     return {};
   }
@@ -131,9 +132,7 @@ class EnttAdapter final : public IWorldAdapter {
       const std::size_t live = storage.free_list();
       if (!storage.on_construct().empty()) storage.free_list(known);
       while (storage.free_list() < live) storage.generate();
-      const auto is_kept = [](const auto& pool) { return pool->kept != nullptr; };
-      if (std::ranges::any_of(state_of(staged).pools.all(), is_kept))
-        storage.on_destroy().template connect<&forget_kept_rows>();
+      if (how.annex_gains_rows) storage.on_destroy().template connect<&forget_kept_rows>();
     }
     fill_registry(staged, how);
     return {};
@@ -145,70 +144,83 @@ class EnttAdapter final : public IWorldAdapter {
  private:
   static constexpr std::array<std::uint32_t, 1> slot_zero{};
 
-  static const Binding* binding_of(const Component& component) {
-    for (const Component::Binding& one : component.bindings)
-      if (one.store == TypeId::of<Registry>()) return static_cast<const Binding*>(one.data.get());
-    return component.built_in ? built_in_binding<SceneParent, SceneName, SceneTags, SceneInactive>(component.type->id)
-                              : nullptr;
+  static const Binding* binding_of(std::optional<RegisteredType> type) {
+    if (!type) return nullptr;
+    if (const auto* bound = type->binding<Binding>()) return bound;
+    return built_in_binding<SceneParent, SceneName, SceneTags, SceneInactive>(type->id());
   }
   template <class T, class... Rest>
   static const Binding* built_in_binding(TypeId type) {
-    static const TypedEnttBinding<Registry, T> binding;
-    if constexpr (sizeof...(Rest) != 0) {
-      if (type != TypeId::of<T>()) return built_in_binding<Rest...>(type);
+    if (type == TypeId::of<T>()) {
+      static const TypedEnttBinding<Registry, T> binding;
+      return &binding;
     }
-    return &binding;
+    if constexpr (sizeof...(Rest) != 0) {
+      return built_in_binding<Rest...>(type);
+    } else {
+      return nullptr;
+    }
+  }
+
+  // Calls `visit(type, binding, name, id)` for each name of each bound type.
+  template <class Visit>
+  static void each_place(const ComponentRegistry& components, Visit visit) {
+    components.each_type([&](RegisteredType type) {
+      if (const Binding* binding = binding_of(type))
+        for (const auto& [name, id] : binding->places) visit(type, *binding, name, id);
+    });
   }
 
   static std::pair<const Binding*, entt::id_type> place_of(const ComponentRegistry& components, const PoolRef& key) {
-    const Component* component = table_of(components).find(key.type);
-    const Binding* binding = component == nullptr ? nullptr : binding_of(*component);
+    const Binding* binding = binding_of(components.find_type(key.type));
     const auto id = binding == nullptr ? std::nullopt : binding->id_of(key.instance);
     return {id ? binding : nullptr, id.value_or(0)};
   }
 
   // A transient type needs no binding, so it is known only by its name.
-  static const Component* component_named(const ComponentRegistry& components, const Set& pool) {
-    const std::string name = normalised_name(pool.info().name());
-    for (const auto& component : table_of(components).all())
-      if (component->type->id.name() == name) return component.get();
-    return nullptr;
+  static std::optional<RegisteredType> type_of(const ComponentRegistry& components, const Set& pool) {
+    return components.find_type_named(pool.info().name());
   }
   bool is_transient(const ComponentRegistry& components, const Set& pool) {
-    if (transients_revision_ != table_of(components).revision) transients_.clear();
-    transients_revision_ = table_of(components).revision;
-    for (const auto& [type, transient] : transients_)
-      if (type == pool.info().hash()) return transient;
-    const Component* component = component_named(components, pool);
-    const bool transient = component != nullptr ? component->transient : pool.info() == entt::type_id<entt::reactive>();
+    if (transients_revision_ != components.revision()) transients_.clear();
+    transients_revision_ = components.revision();
+    for (const auto& [hash, transient] : transients_)
+      if (hash == pool.info().hash()) return transient;
+    const std::optional<RegisteredType> type = type_of(components, pool);
+    const bool transient = type ? type->transient() : pool.info() == entt::type_id<entt::reactive>();
     return transients_.emplace_back(pool.info().hash(), transient).second;
   }
 
   Result<void> check_places(World& staged, const Commit& how) {
     taken_.clear();
-    for (const auto& pool : state_of(staged).pools.all()) {
-      if (pool->size() + pool->holes.size() > Ids::index_mask) {
-        return fail(ErrorCode::incompatible, "a pool has more rows and holes than the identifier type can number");
-      }
-      const auto [binding, id] = place_of(how.components, {pool->id(), pool->instance()});
-      if (binding == nullptr || (pool->size() == 0 && pool->holes.empty())) continue;
-      const std::pair place(pool->resource(), id);
-      if (std::ranges::find(taken_, place) != taken_.end()) {
-        return fail(ErrorCode::conflict, "two types are bound to the name ", quote(pool->instance()),
-                    ", and a registry has one place for it");
-      }
-      taken_.push_back(place);
+    Result<void> outcome;
+    staged.each_pool([&](const PoolRows& rows) {
+      if (outcome) outcome = take_place(rows, how.components);
+    });
+    return outcome;
+  }
+
+  Result<void> take_place(const PoolRows& rows, const ComponentRegistry& components) {
+    if (rows.owners.size() + rows.holes.size() > Ids::index_mask)
+      return fail(ErrorCode::incompatible, "a pool has more rows and holes than the identifier type can number");
+    const auto [binding, id] = place_of(components, rows.pool);
+    if (binding == nullptr) return {};
+    const std::pair place(rows.pool.resource, id);
+    if (std::ranges::find(taken_, place) != taken_.end()) {
+      return fail(ErrorCode::conflict, "two types are bound to the name ", quote(rows.pool.instance),
+                  ", and a registry has one place for it");
     }
+    taken_.push_back(place);
     return {};
   }
 
   // A group or a reactive storage points to the pools that it watches, and cannot be told to let go of them.
   Result<void> check_can_leave(const ComponentRegistry& leaving) const {
     for (const auto& [id, pool] : reading_.storage()) {
-      const Component* component = component_named(leaving, pool);
-      const Binding* binding = component == nullptr ? nullptr : binding_of(*component);
-      if (component == nullptr || (binding != nullptr && !binding->watched(registry_, id))) continue;
-      return fail(ErrorCode::plugin, "the pool of ", component->type->id.name(),
+      const std::optional<RegisteredType> type = type_of(leaving, pool);
+      const Binding* binding = binding_of(type);
+      if (!type || (binding != nullptr && !binding->watched(registry_, id))) continue;
+      return fail(ErrorCode::plugin, "the pool of ", type->id().name(),
                   binding == nullptr ? " is not bound" : " is watched by a group or by listeners",
                   ", so it cannot be dropped and its plugin has to stay");
     }
@@ -220,7 +232,7 @@ class EnttAdapter final : public IWorldAdapter {
     auto* own = registry.ctx().template find<EnttState>();
     // A load drops all kept rows at once, where this would take entities times pools.
     if (own == nullptr || own->loading) return;
-    state_of(own->annex).erase_rows(Ids::to_entity(entity).index);
+    own->annex.remove_all(Ids::to_entity(entity));
   }
 
   const EnttState& state() const {
@@ -240,7 +252,7 @@ class EnttAdapter final : public IWorldAdapter {
       for (auto&& [id, pool] : registry_.storage()) emptying_.emplace_back(id, &pool);
       std::reverse(emptying_.begin(), emptying_.end());
       for (const auto& [id, pool] : emptying_) {
-        const bool leaving = how.unloaded != nullptr && component_named(*how.unloaded, *pool) != nullptr;
+        const bool leaving = how.unloaded != nullptr && type_of(*how.unloaded, *pool);
         if (leaving || how.operation == Operation::load || pool->empty() || !is_transient(how.components, *pool)) {
           pool->clear();
           if (leaving && pass == 1) registry_.reset(id);
@@ -253,59 +265,61 @@ class EnttAdapter final : public IWorldAdapter {
       }
       if (pass == 0) registry_.template storage<Id>().clear();
     }
-    for (const auto& component : how.unloaded != nullptr ? table_of(*how.unloaded).all() : no_components_) {
-      if (const Binding* binding = binding_of(*component))
-        for (const auto& place : binding->places) binding->set_variable(registry_, place.second, nullptr);
-    }
+    if (how.unloaded == nullptr) return;
+    each_place(*how.unloaded, [&](RegisteredType, const Binding& binding, std::string_view, entt::id_type id) {
+      binding.set_variable(registry_, id, nullptr);
+    });
   }
 
+  // What a listener adds to a pool is replaced by the saved row, so pools with listeners go first. A group keeps its
+  // order only if the pools that it owns go last.
+  enum class Turn : std::uint8_t { early, listened_to, plain, owned, late };
+
   struct Arriving {
-    std::pair<int, std::size_t> turn;
+    std::pair<Turn, std::size_t> turn;
     const Binding* binding;
     entt::id_type id;
-    const Pool* pool;
+    PoolRows rows;
   };
 
+  Turn turn_of(const Binding& binding, std::string_view name, bool listened_to) const {
+    if (binding.options.fill == FillOrder::early) return Turn::early;
+    if (binding.options.fill == FillOrder::late) return Turn::late;
+    if (name.empty() && binding.owned(reading_)) return Turn::owned;
+    return listened_to ? Turn::listened_to : Turn::plain;
+  }
+
   void fill_registry(World& staged, const Commit& how) {
-    const PoolSet& staged_pools = state_of(staged).pools;
     arriving_.clear();
     bool listeners = false;
-    for (const auto& component : table_of(how.components).all()) {
-      const Binding* binding = binding_of(*component);
-      for (std::size_t i = 0; binding != nullptr && i < binding->places.size(); ++i) {
-        const auto& [name, id] = binding->places[i];
-        if (how.operation != Operation::merge && !component->transient) {
-          const Pool* variable = staged_pools.find(component->type->id, name, true);
-          binding->set_variable(registry_, id, variable == nullptr ? nullptr : variable->find(0));
-        }
-        const Pool* pool = staged_pools.find(component->type->id, name, false);
-        if (pool == nullptr || reading_.storage(id) != pool_of(*binding, id)) continue;
-        // What a listener adds to a pool is replaced by the saved row, so pools with listeners go first. A group keeps
-        // its order only if the pools that it owns go last.
-        const bool listened_to = binding->has_listeners(registry_, id);
-        const int usual = name.empty() && binding->owned(reading_) ? 3 : listened_to ? 1 : 2;
-        const FillOrder asked = binding->options.fill;
-        const int turn = asked == FillOrder::early ? 0 : asked == FillOrder::late ? 4 : usual;
-        listeners |= listened_to;
-        arriving_.push_back({{turn, arriving_.size()}, binding, id, pool});
-      }
-    }
+    each_place(
+        how.components, [&](RegisteredType type, const Binding& binding, std::string_view name, entt::id_type id) {
+          if (how.operation != Operation::merge && !type.transient()) {
+            const std::optional<PoolRows> variable = staged.find_pool({type.id(), name, true});
+            binding.set_variable(registry_, id, variable && !variable->owners.empty() ? variable->values : nullptr);
+          }
+          const std::optional<PoolRows> rows = staged.find_pool({type.id(), name});
+          if (!rows || reading_.storage(id) != pool_of(binding, id)) return;
+          const bool listened_to = binding.has_listeners(registry_, id);
+          listeners |= listened_to;
+          arriving_.push_back({{turn_of(binding, name, listened_to), arriving_.size()}, &binding, id, *rows});
+        });
     std::ranges::sort(arriving_, {}, &Arriving::turn);
     const bool merging = how.operation == Operation::merge;
-    Buffer<Id>& owners = next_.ids;
+    BulkVector<Id>& owners = next_.ids;
     owners.clear();
     std::span<const std::uint32_t> indices;
     for (const Arriving& one : arriving_) {
       // Components that go together often have the same owners.
-      if (!std::ranges::equal(std::exchange(indices, one.pool->owners()), one.pool->owners()))
+      if (!std::ranges::equal(std::exchange(indices, one.rows.owners), one.rows.owners))
         identify(indices, staged.entities(), how, owners);
       Set& pool = *registry_.storage(one.id);
       if (!pool.empty()) pool.remove(owners.begin(), owners.end());
       const bool in_place = pool.policy() == entt::deletion_policy::in_place;
       if (in_place && !merging) pool.compact();
-      const bool with_holes = in_place && !merging && pool.empty() && !one.pool->holes.empty();
-      if (with_holes) make_holes(pool, one.pool->size(), one.pool->holes);
-      one.binding->fill(registry_, one.id, owners, one.pool->at(0), with_holes || (in_place && merging));
+      const bool with_holes = in_place && !merging && pool.empty() && !one.rows.holes.empty();
+      if (with_holes) make_holes(pool, one.rows.owners.size(), one.rows.holes);
+      one.binding->fill(registry_, one.id, owners, one.rows.values, with_holes || (in_place && merging));
       // A listener may have destroyed an entity whose rows were still to come.
       for (std::size_t row = 0; listeners && row < owners.size(); ++row)
         if (!reading_.valid(owners[row])) pool.remove(owners[row]);
@@ -313,7 +327,7 @@ class EnttAdapter final : public IWorldAdapter {
   }
 
   static void identify(std::span<const std::uint32_t> indices, const EntityTable& table, const Commit& how,
-                       Buffer<Id>& ids) {
+                       BulkVector<Id>& ids) {
     ids.resize(indices.size());
     if (how.operation == Operation::merge) {
       std::ranges::transform(indices, ids.begin(), [&](std::uint32_t slot) {
@@ -342,7 +356,6 @@ class EnttAdapter final : public IWorldAdapter {
   Registry& registry_;
   const Registry& reading_;
   const EnttState no_state_{};
-  const std::vector<std::unique_ptr<Component>> no_components_;
   EnttRows<Registry> rows_;
   std::uint32_t slots_ = 0;
   std::size_t free_slots_ = 0;
@@ -354,8 +367,8 @@ class EnttAdapter final : public IWorldAdapter {
   std::vector<std::pair<entt::id_type, Set*>> emptying_;
   std::vector<Arriving> arriving_;
   std::vector<Set> bare_sets_;
-  Buffer<Id> owners_before_;
+  BulkVector<Id> owners_before_;
   std::list<std::string> names_;
 };
 
-}  // namespace ecsnap::detail
+}  // namespace ecsnap::entt_adapter

@@ -19,7 +19,7 @@ struct EnttOptions {
   FillOrder fill = FillOrder::normal;
 };
 
-namespace detail {
+namespace entt_adapter {
 
 template <class Registry>
 class EnttBinding {
@@ -99,8 +99,8 @@ class TypedEnttBinding final : public EnttBinding<Registry> {
   bool owned(const Registry& registry) const override { return registry.template owned<T>(); }
 
   // Flattened, because EnTT inserts through several small calls that a large source file would not inline.
-  ECSNAP_DETAIL_FLATTEN void fill(Registry& registry, entt::id_type id, std::span<const Id> owners, void* values,
-                                  bool in_holes) const override {
+  ECSNAP_FLATTEN void fill(Registry& registry, entt::id_type id, std::span<const Id> owners, void* values,
+                           bool in_holes) const override {
     Storage& pool = registry.template storage<T>(id);
     [[maybe_unused]] T* next = static_cast<T*>(values);
     pool.reserve(pool.size() + (in_holes ? 0 : owners.size()));
@@ -129,5 +129,5 @@ class TypedEnttBinding final : public EnttBinding<Registry> {
   }
 };
 
-}  // namespace detail
+}  // namespace entt_adapter
 }  // namespace ecsnap

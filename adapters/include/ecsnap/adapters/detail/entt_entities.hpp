@@ -3,13 +3,19 @@
 
 #include <entt/entity/registry.hpp>
 
-#include "ecsnap/core/detail/message.hpp"
-#include "ecsnap/core/detail/scope_exit.hpp"
+#include "ecsnap/core/adapter_support.hpp"
 #include "ecsnap/ecsnap.hpp"
 
 namespace ecsnap {
 
-namespace detail {
+// The adapter's own parts, which are no more promised than `ecsnap::detail` is. They use only ecsnap's public names.
+namespace entt_adapter {
+
+using adapter_support::fail;
+using adapter_support::move_into;
+using adapter_support::prefetch;
+using adapter_support::quote;
+using adapter_support::ScopeExit;
 
 template <class Id>
 struct EnttIds {
@@ -36,15 +42,15 @@ struct EnttIds {
     if (entity.index < index_mask && entity.generation < version_mask) return join(entity.index, entity.generation);
     return too_wide(entity);
   }
-  ECSNAP_DETAIL_NOINLINE static tl::unexpected<Error> too_wide(Entity entity) {
-    return detail::fail(ErrorCode::incompatible, "entity ", entity.index, " with version ", entity.generation,
-                        " does not fit the identifier type, which holds ", index_mask, " entities and versions up to ",
-                        version_mask - 1);
+  ECSNAP_NOINLINE static tl::unexpected<Error> too_wide(Entity entity) {
+    return fail(ErrorCode::incompatible, "entity ", entity.index, " with version ", entity.generation,
+                " does not fit the identifier type, which holds ", index_mask, " entities and versions up to ",
+                version_mask - 1);
   }
   static Result<void> check_slots(std::uint64_t slot_count) {
     if (slot_count <= index_mask) return {};
-    return detail::fail(ErrorCode::incompatible, "it needs ", slot_count, " entities, and the identifier type holds ",
-                        index_mask);
+    return fail(ErrorCode::incompatible, "it needs ", slot_count, " entities, and the identifier type holds ",
+                index_mask);
   }
   /// For parts that are known to fit.
   static Id join(std::uint32_t index, std::uint32_t version) noexcept {
@@ -53,16 +59,16 @@ struct EnttIds {
   }
 };
 
-}  // namespace detail
+}  // namespace entt_adapter
 
 /// For an identifier type of your own: `template <> struct ecsnap::EntityTraits<Id> : ecsnap::EnttEntityTraits<Id> {};`
 template <class Id>
 struct EnttEntityTraits {
-  static Entity to_entity(Id id) noexcept { return detail::EnttIds<Id>::to_entity(id); }
-  static Result<Id> from_entity(Entity entity) { return detail::EnttIds<Id>::from_entity(entity); }
+  static Entity to_entity(Id id) noexcept { return entt_adapter::EnttIds<Id>::to_entity(id); }
+  static Result<Id> from_entity(Entity entity) { return entt_adapter::EnttIds<Id>::from_entity(entity); }
 };
 
-namespace detail {
+namespace entt_adapter {
 
 /// What ecsnap keeps in a registry's `ctx()`.
 struct EnttState {
@@ -86,7 +92,8 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
   // Nearly always the indices have no gaps, and then this one pass is all.
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i + 64 < all.size()) prefetch(dense + std::min<std::size_t>(Traits::to_entity(all[i + 64]), all.size()));
-    const auto index = order[i] = static_cast<std::uint32_t>(Traits::to_entity(all[i]));
+    const auto index = static_cast<std::uint32_t>(Traits::to_entity(all[i]));
+    order[i] = index;
     if (index < all.size()) [[likely]] {
       dense[index] = Traits::to_version(all[i]);
     } else {
@@ -135,7 +142,7 @@ template <class Id, class Allocator>
 struct StagedEntities {
   explicit StagedEntities(const Allocator& allocator) : storage(allocator) {}
 
-  ECSNAP_DETAIL_FLATTEN Result<void> build(const EntityTable& table) {
+  ECSNAP_FLATTEN Result<void> build(const EntityTable& table) {
     using Ids = EnttIds<Id>;
     if (auto done = Ids::check_slots(table.slot_count()); !done) return done;
     storage.clear();
@@ -174,7 +181,7 @@ struct StagedEntities {
   entt::basic_storage<Id, Id, Allocator> storage;
   std::uint32_t first_fresh = 0;
   std::vector<Entity> retired;
-  Buffer<Id> ids;  ///< Room, which is free for other uses once the storage is built.
+  BulkVector<Id> ids;  ///< Room, which is free for other uses once the storage is built.
 
  private:
   void find_retired(const EntityTable& table) {
@@ -190,5 +197,5 @@ struct StagedEntities {
   std::vector<bool> is_free_;
 };
 
-}  // namespace detail
+}  // namespace entt_adapter
 }  // namespace ecsnap

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "ecsnap/adapters/detail/entt_binding.hpp"
-#include "ecsnap/core/detail/instructions.hpp"
 
-namespace ecsnap::detail {
+namespace ecsnap::entt_adapter {
 
 /// Gives rows page by page, with the slots of their owners, and checks that those are alive.
 template <class Registry>
@@ -18,7 +17,7 @@ class EnttRows {
   void begin(const Set& entities, const EntityTable& table) noexcept {
     entities_ = &entities;
     table_ = &table;
-    tags_.clear();
+    handles_.use(table);
     checked_ = checked_before_ = {};
   }
 
@@ -50,12 +49,12 @@ class EnttRows {
   }
 
  private:
-  static_assert(std::is_nothrow_move_constructible_v<Buffer<std::uint32_t>>, "views point into the buffers");
+  static_assert(std::is_nothrow_move_constructible_v<BulkVector<std::uint32_t>>, "views point into the buffers");
   struct Viewed {
     const Binding* binding = nullptr;
     const Set* pool = nullptr;
-    Buffer<std::uint32_t> holes;
-    Buffer<std::uint32_t> rows_before;  ///< Each hole, in the order of their places.
+    BulkVector<std::uint32_t> holes;
+    BulkVector<std::uint32_t> rows_before;  ///< Each hole, in the order of their places.
   };
 
   /// A pool whose owners are known to be alive, up to a position.
@@ -72,25 +71,12 @@ class EnttRows {
     return span_at(*one.pool, position, (std::min)(count, end - first), values);
   }
 
-  // A live slot's version plus one, or 0 where that does not fit or the slot is dead. A table of these bytes stays in
-  // the cache, where one of generations does not.
-  static void fill_tags(const std::uint32_t* __restrict versions, std::size_t count, std::uint8_t* __restrict tags) {
-    for (std::size_t i = 0; i < count; ++i) tags[i] = static_cast<std::uint8_t>((std::min)(versions[i], 255U) + 1);
-  }
-
-  void make_tags() {
-    const std::uint32_t slot_count = table_->slot_count();
-    tags_.reserve(slot_count + tag_slack);
-    vectorised<&fill_tags>(instructions_, table_->generations().data(), std::size_t{slot_count},
-                           tags_.extend(slot_count));
-    for (const std::uint32_t slot : table_->free_slots()) tags_[slot] = 0;
-    for (std::uint32_t slot = 0; table_->live().size() + table_->free_slots().size() != slot_count && slot < slot_count;
-         ++slot)
-      if (!table_->occupied(slot)) tags_[slot] = 0;
-  }
-
-  static void take_slots(const Id* __restrict ids, std::size_t count, std::uint32_t* __restrict indices) {
-    for (std::size_t i = 0; i < count; ++i) indices[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
+  void take_slots(std::span<const Id> ids) {
+    if constexpr (sizeof(Id) == 4) {
+      handles_.take_slots(std::as_bytes(ids), owners_.data());
+    } else {
+      for (std::size_t i = 0; i < ids.size(); ++i) owners_[i] = static_cast<std::uint32_t>(entt::to_entity(ids[i]));
+    }
   }
 
   // Components that go together tend to have the same owners in the same order, and then a comparison checks them.
@@ -113,7 +99,7 @@ class EnttRows {
     if (checked_.pool != &pool) checked_before_ = std::exchange(checked_, {&pool, 0});
     const bool known = checked_before_.pool != nullptr && same_in(*checked_before_.pool, checked_before_.positions);
     owners_.resize(count);
-    if (known) vectorised<&take_slots>(instructions_, ids.data(), count, owners_.data());
+    if (known) take_slots(ids);
     const RowSpan span = known ? RowSpan{owners_, values, false, true} : span_of(ids, values);
     if (span.owners_checked && position == checked_.positions) checked_.positions += count;
     return span;
@@ -121,12 +107,9 @@ class EnttRows {
 
   // A row under an old version of its entity gets no slot at all, which fails the save.
   RowSpan span_of(std::span<const Id> ids, const void* values) {
-    constexpr unsigned index_bits = std::popcount(EnttIds<Id>::index_mask);
     owners_.resize(ids.size());
     if constexpr (sizeof(Id) == 4) {
-      if (tags_.empty()) make_tags();
-      if (split_ids(instructions_, std::as_bytes(ids), index_bits, tags_, owners_.data()))
-        return {owners_, values, false, true};
+      if (handles_.check_slots(std::as_bytes(ids), owners_.data())) return {owners_, values, false, true};
     }
     bool alive = true;
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -138,15 +121,14 @@ class EnttRows {
     return {owners_, values, false, alive};
   }
 
-  Instructions instructions_ = best_instructions();
+  PackedHandles handles_{std::popcount(EnttIds<Id>::index_mask)};  // Used only for identifiers of 32 bits.
   const Set* entities_ = nullptr;
   const EntityTable* table_ = nullptr;
   std::vector<Viewed> viewed_;
   std::size_t viewed_count_ = 0;
   Checked checked_;
   Checked checked_before_;
-  Buffer<std::uint8_t> tags_;
-  Buffer<std::uint32_t> owners_;
+  BulkVector<std::uint32_t> owners_;
 };
 
-}  // namespace ecsnap::detail
+}  // namespace ecsnap::entt_adapter

@@ -48,7 +48,7 @@ class Allocation {
   std::size_t alignment_ = alignof(std::max_align_t);  // 0 for mapped pages.
 };
 
-/// A vector of trivial values that does not initialise what it grows by.
+/// A vector of trivial values that does not initialise what it grows by. Users know it as `BulkVector`.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -126,7 +126,10 @@ inline void prefetch([[maybe_unused]] const void* address) noexcept {
 
 /// Quicker than `memcpy` for a few dozen bytes whose number cannot be foreseen, since it does not branch on that.
 ECSNAP_DETAIL_ALWAYS_INLINE inline void copy_short(void* to, const void* from, std::size_t size) noexcept {
-  if (size - 8 > 56) return void(size != 0 && std::memcpy(to, from, size));
+  if (size < 8 || size > 64) {
+    if (size != 0) std::memcpy(to, from, size);
+    return;
+  }
   const std::size_t last = size - 8;
   for (std::size_t i = 0; i < 64; i += 8) {
     const std::size_t at = i < last ? i : last;

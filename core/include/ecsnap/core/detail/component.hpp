@@ -31,7 +31,7 @@ struct Component {
   };
   /// What an adapter keeps about this type.
   struct Binding {
-    TypeId store;
+    TypeId store;  ///< The key: the class of `data`.
     std::shared_ptr<const void> data;
   };
 
@@ -39,6 +39,9 @@ struct Component {
 
   /// The entry that has the id and the formatter.
   [[nodiscard]] const Component& stored() const noexcept { return stand_in ? *stand_in->stored : *this; }
+  /// Null if there is none under this key.
+  [[nodiscard]] const void* binding(TypeId key) const noexcept;
+  void set_binding(TypeId key, std::shared_ptr<const void> data);
 
   TypePin pin;
   const ValueType* type;
@@ -83,9 +86,16 @@ struct DerivedType {
   [[nodiscard]] bool has_id(std::string_view other) const noexcept;
 };
 
-/// Defined in formatters/: `make<Base>()` gives the entry of `Derived` for that base.
+/// A point of customisation, which only a caller of `add_derived` needs: `make<Base>()` gives the entry of `Derived`.
 template <class Derived>
 struct DerivedEntry;
+
+/// Other registrations, which refer to those of a table and so can contradict them.
+class IConflictSource {
+ public:
+  virtual ~IConflictSource() = default;
+  virtual void add_conflicts(std::vector<Error>& conflicts) const = 0;
+};
 
 class ComponentTable {
  public:
@@ -118,8 +128,8 @@ class ComponentTable {
 
   /// Grows with every change, so that what was worked out from the table can be kept until then.
   std::uint64_t revision = 0;
-  /// Lets the migrations, which this folder does not know, add their conflicts to the same list.
-  std::function<void(std::vector<Error>&)> more_conflicts;
+  /// Borrowed, or null. Its conflicts are listed with the table's own.
+  const IConflictSource* dependents = nullptr;
 
  private:
   void claim_id(Component& component, std::string_view id);

@@ -26,6 +26,9 @@ ECSNAP_DETAIL_LOCAL inline const Module& this_module() noexcept {
   return found;
 }
 
+/// Keeps a module mapped until the program ends.
+void pin_for_good(const Module& module) noexcept;
+
 /// Keeps a module mapped. Declare it before whatever points into that module, so that it is released after it. It has
 /// no virtual function and no deleter, because those could themselves live in the module.
 class ModulePin {

@@ -1,45 +1,34 @@
+// A pool is a sparse set. Its values lie packed in row order, and `owners_` has the slot of each row. A look-up table
+// leads back from a slot to its row. The table is in pages, so that a few rows among many slots take little memory.
+// Removing a row moves the last one into its place.
+//
+// Rows arrive in three ways:
+// - one at a time, through `put`;
+// - in bulk, from a load, which constructs the values in place and then has `adopt` check and enter their owners;
+// - over the rows of an earlier state, from a `History`. Between `begin_reuse` and `end_reuse` the old owners stay in
+//   the look-up table, and `readopt` touches only the entries that differ.
+//
+// Two kinds of index can follow a pool row by row: its world's `RowIndex`, and a `Scene`, through `changes_since`. A
+// pool that nothing follows keeps no record for either.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/buffer.hpp"
-#include "ecsnap/core/detail/key_table.hpp"
-#include "ecsnap/core/detail/past_pools.hpp"
+#include "ecsnap/core/detail/kept_data.hpp"
 #include "ecsnap/core/detail/scope_exit.hpp"
 #include "ecsnap/core/detail/value_type.hpp"
 #include "ecsnap/core/entity_table.hpp"
-#include "ecsnap/core/limits.hpp"
-#include "ecsnap/core/manifest.hpp"
-#include "ecsnap/core/value.hpp"
 
 namespace ecsnap::detail {
 
-/// One row of a pool whose type this program does not know: its lanes, one after another.
-struct Record {
-  std::string bytes;
-};
-
-/// What gives the records of such a pool their meaning.
-struct KeptData {
-  PoolInfo info;
-  KeyTable keys = {};
-  Limits limits = {};  ///< Those of the load.
-  /// Set by whoever made the pool, since this folder cannot decode values. One row at a time is held, so each has the
-  /// limits to itself; only its work adds up, in `pass`.
-  Result<Value> (*decode)(const KeptData&, const Record&, Budget& pass) = nullptr;
-  /// Numbers the pools of one key, which differ in their schemas or in their pasts.
-  std::uint32_t twin = 0;
-  OwnPast past = {};
-  /// The type is registered, and each row points to an object whose class is not.
-  bool held = false;
-  /// Where held rows stood among the typed ones, in ascending order.
-  std::vector<std::uint32_t> places = {};
-};
+class RowIndex;
 
 /// The values of one type, packed in order, with the slot that owns each. A resource is one row owned by slot 0.
 class Pool {
@@ -70,9 +59,19 @@ class Pool {
     return row == absent ? nullptr : at(row);
   }
 
+  /// Gives the slots whose rows have been put, touched or erased since the pool had this revision, perhaps with
+  /// repeats. Empty if the pool cannot tell: it keeps a log only from the first such call, only of single rows, and
+  /// only of about as many changes as it has rows. Safe from many threads.
+  [[nodiscard]] std::optional<std::span<const std::uint32_t>> changes_since(std::uint64_t revision) const noexcept;
+  /// Counts a value that was changed in place as replaced.
+  void touch(std::uint32_t index) noexcept;
+  /// Tells `index` of each row that is added from now on.
+  void report_rows_to(RowIndex& index, std::uint32_t position);
+  void stop_reporting_rows() noexcept;
+
   /// Moves `value` in, as a new last row or over the slot's present one. If that throws, no row is added.
   void* put(std::uint32_t index, void* value);
-  /// The last row takes its place. If that assignment throws, no row is removed.
+  /// Removes a slot's row, and the last takes its place. If that assignment throws, no row is removed.
   bool erase(std::uint32_t index);
   /// Removes the rows from `rows` on.
   void truncate(std::size_t rows) noexcept;
@@ -130,6 +129,13 @@ class Pool {
  private:
   static constexpr std::size_t page_size = 1024;
 
+  struct Followers {
+    RowIndex* index = nullptr;
+    std::uint32_t position = 0;    // By which `index` knows the pool.
+    std::uint64_t log_begins = 0;  // The revision before the first change in `log`.
+    Buffer<std::uint32_t> log;     // The slot of each change.
+  };
+
   std::uint32_t& row_entry(std::uint32_t index) noexcept {
     return rows_[std::size_t{pages_[index / page_size]} * page_size + index % page_size];
   }
@@ -139,6 +145,8 @@ class Pool {
                                            const EntityTable* entities) noexcept;
   void move_row(std::size_t to, std::size_t from);
   void drop_tail(std::size_t rows) noexcept;
+  void log_change(std::uint32_t index) noexcept;
+  void leave_index() noexcept;
 
   TypePin pin_;
   const ValueType* type_;
@@ -147,6 +155,9 @@ class Pool {
   std::string instance_;
   bool resource_;
   bool borrowed_ = false;
+  bool pages_in_order_ = false;  // Then slot i, if `expect` covered it, is at `page_size + i` in `rows_`.
+  mutable std::atomic<bool> log_wanted_ = false;
+  std::unique_ptr<Followers> followers_;
   std::uint64_t revision_ = 0;
   Allocation memory_;
   std::byte* values_ = nullptr;
@@ -154,7 +165,6 @@ class Pool {
   // Slot to row + 1, in pages that exist only where needed. Page 0 stays zero, and stands for all that do not.
   Buffer<std::uint32_t> pages_;
   Buffer<std::uint32_t> rows_;
-  bool pages_in_order_ = false;  // Then slot i, if `expect` covered it, is at `page_size + i`.
   // While it is being reused: the rows from `size()` on that have an old owner, and those that have an old value.
   std::size_t old_owners_end_ = 0;
   std::size_t old_values_begin_ = 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ecsnap/core/detail/pool.hpp"
+#include "ecsnap/core/detail/row_index.hpp"
 
 namespace ecsnap::detail {
 
@@ -33,6 +34,7 @@ class PoolSet {
   /// Offers each pool to `take`, which may move it away or reset it.
   template <class Take>
   void offer(Take take) noexcept {
+    if (row_index_) row_index_->clear();
     for (std::unique_ptr<Pool>& pool : pools_) take(pool);
     reindex();
   }
@@ -43,9 +45,15 @@ class PoolSet {
     });
   }
 
+  /// Erases the rows of one slot, in the order of the pools. It takes time for those pools, and hardly any for others.
+  /// If an assignment throws, the rows before that one are gone.
+  void erase_rows(std::uint32_t slot, std::uint32_t slot_count);
+  /// Likewise, but only where the assignment can throw. After it, `erase_rows` cannot fail.
+  void erase_throwing_rows(std::uint32_t slot, std::uint32_t slot_count);
+
   [[nodiscard]] const std::vector<std::unique_ptr<Pool>>& all() const noexcept { return pools_; }
-  /// Whether it has had a pool whose rows may throw as they move up.
-  [[nodiscard]] bool erase_can_throw() const noexcept { return erase_can_throw_; }
+  /// Gives the index that `erase_rows` uses, or null while there has been no need of one.
+  [[nodiscard]] const RowIndex* row_index() const noexcept { return row_index_.get(); }
   /// The `moment` of its first pool, or 0.
   [[nodiscard]] std::int64_t begun() const noexcept { return begun_; }
 
@@ -70,9 +78,13 @@ class PoolSet {
   [[nodiscard]] std::size_t hash_of(std::string_view instance) const noexcept;
   void index(Pool& pool) noexcept;
   void reindex() noexcept;
+  template <class Visit>
+  void each_holder(std::uint32_t slot, std::uint32_t slot_count, Visit visit);
 
   std::vector<std::unique_ptr<Pool>> pools_;
-  std::vector<Pool*> table_;  // Open addressing, a power of two long, and at most half full.
+  std::vector<Pool*> table_;             // Open addressing, a power of two long, and at most half full.
+  std::unique_ptr<RowIndex> row_index_;  // On the heap, since pools point to it.
+  std::vector<std::uint32_t> positions_room_;
   bool erase_can_throw_ = false;
   std::int64_t begun_ = 0;
 };

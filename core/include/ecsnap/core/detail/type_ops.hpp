@@ -17,7 +17,7 @@ class TypeInfo;
 
 namespace ecsnap::detail {
 
-/// Bits that formatters/ works out about a type.
+/// Bits that a formatter works out about a type.
 using Facts = std::uint16_t;
 
 /// A type that may not be described yet, since types can be recursive.
@@ -113,12 +113,7 @@ struct ProxyOps {
   std::uint64_t work = 0;  ///< The steps that either takes, where they are many.
 };
 
-struct SharedHome;
-/// Frees a shared object that a load made. Defined in formatters/.
-struct SharedDeleter {
-  SharedHome* home;
-  void operator()(const void* object) const noexcept;
-};
+struct SharedDeleter;
 /// Gives an object its first owner.
 using Adopt = std::shared_ptr<void> (*)(void* object, SharedDeleter deleter);
 

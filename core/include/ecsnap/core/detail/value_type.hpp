@@ -29,10 +29,18 @@ struct ValueType {
 
   /// Constructs at `to`. The value at `from` still has to be destroyed.
   void move(void* to, void* from) const {
-    trivial() ? void(std::memcpy(to, from, size())) : move_function(*this, to, from);
+    if (trivial()) {
+      std::memcpy(to, from, size());
+    } else {
+      move_function(*this, to, from);
+    }
   }
   void assign(void* to, void* from) const {
-    trivial() ? void(std::memcpy(to, from, size())) : assign_function(*this, to, from);
+    if (trivial()) {
+      std::memcpy(to, from, size());
+    } else {
+      assign_function(*this, to, from);
+    }
   }
   void destroy(void* first, std::size_t count = 1) const noexcept {
     if (destroy_function != nullptr) destroy_function(*this, first, count);

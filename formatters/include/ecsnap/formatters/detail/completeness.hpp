@@ -68,9 +68,15 @@ struct Listed<ListedBase<Class>> {
   static constexpr std::size_t values = 0;
 };
 
+/// Names `T` once for each index of a pack.
+template <class T, std::size_t Index>
+struct Repeated {
+  using type = T;
+};
+
 template <class T, class Value, std::size_t... Index>
 constexpr bool takes(std::index_sequence<Index...> /*count*/) {
-  return requires { T{(void(Index), Value{})...}; };
+  return requires { T{typename Repeated<Value, Index>::type{}...}; };
 }
 
 template <class T, std::size_t Count, std::size_t... Extra>

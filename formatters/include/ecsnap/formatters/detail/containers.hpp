@@ -38,16 +38,13 @@ struct Standard<Item[Count]> : ArrayOf<Item, Count> {};
 template <class Item, std::size_t Count>
 struct Standard<std::array<Item, Count>> : ArrayOf<Item, Count> {};
 
-/// A map's item has a const key, and is described by the pair that has not. The two are laid out alike.
 template <class List>
 struct ItemOf {
   using type = typename List::value_type;
 };
 template <class List>
 requires requires { typename List::mapped_type; }
-struct ItemOf<List> {
-  using type = std::pair<typename List::key_type, typename List::mapped_type>;
-};
+struct ItemOf<List> : abi::MapItem<typename List::key_type, typename List::mapped_type> {};
 
 template <class Outer>
 struct ListOf {

@@ -1,11 +1,11 @@
 // Descriptions of smart pointers.
 #pragma once
 
-#include <cstring>
 #include <memory>
 
 #include "ecsnap/core/detail/component.hpp"
 #include "ecsnap/formatters/describe.hpp"
+#include "ecsnap/formatters/detail/shared_deleter.hpp"
 
 namespace ecsnap::detail {
 
@@ -45,7 +45,7 @@ struct DerivedEntry {
     const void* base = static_cast<const Base*>(model.get());
     DerivedType entry{TypePin(type.data().value), {}, {}, &type, TypeId::of<Base>()};
     entry.base_offset = static_cast<const std::byte*>(base) - reinterpret_cast<const std::byte*>(model.get());
-    std::memcpy(&entry.vtable, base, sizeof entry.vtable);
+    entry.vtable = abi::vtable_of(base);
     entry.make = []() -> void* { return new_default<Derived>(); };
     entry.adopt = &adopt_shared<Derived>;
 #if defined(__cpp_rtti) || defined(_CPPRTTI)

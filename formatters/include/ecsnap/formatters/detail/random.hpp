@@ -2,7 +2,6 @@
 // distributions, mostly as the text of their own stream operators. docs/format.md gives the lists.
 #pragma once
 
-#include <cstring>
 #include <istream>
 #include <ostream>
 #include <random>
@@ -67,14 +66,9 @@ struct TwisterOf : EngineOf<Engine> {
   static constexpr std::size_t size = Engine::state_size;
 
   static Words save(const Engine& engine) {
-    std::size_t drawn = 0;
-#ifdef _LIBCPP_VERSION
-    // libc++ does not print its position, which is its last member. It only makes the bytes equal those of libstdc++.
-    std::memcpy(&drawn, reinterpret_cast<const std::byte*>(&engine + 1) - sizeof drawn, sizeof drawn);
-#endif
     return rewind_twister(words_of(to_text(engine)),
                           {Engine::word_size, size, Engine::shift_size, Engine::mask_bits, Engine::xor_mask},
-                          drawn % size);
+                          abi::unprinted_position(engine) % size);
   }
   static Result<Engine> load(Words words) {
     if (words.size() != size + 1 || words.back() >= size) return bad_random_state();
@@ -139,33 +133,66 @@ template <class Base, std::size_t K>
 struct Standard<std::shuffle_order_engine<Base, K>>
     : AdaptorOf<std::shuffle_order_engine<Base, K>, Base, K + 1, (Base::min)(), (Base::max)()> {};
 
-/// Whether the numbers of `text` keep the rules, one letter each: see random.cpp. `next` reads a result of the
-/// distribution.
-[[nodiscard]] bool keeps_rules(const std::string& text, std::string_view rules, bool integers,
+/// What libstdc++ prints at one place in the text of a distribution, and so what it asserts when it reads that.
+enum class Printed : std::uint8_t {
+  nothing_more,
+  any_real,
+  positive,
+  degrees,              ///< Of freedom, whose half must not be 0.
+  probability,          ///< From 0 to 1.
+  probability_above_0,  ///< Likewise, but not 0.
+  probability_within,   ///< Neither 0 nor 1.
+  count,                ///< A result that is not negative.
+  positive_count,
+  lower_bound,   ///< Any result.
+  upper_bound,   ///< A result that is not below the lower bound.
+  normal_state,  ///< The whole text of a normal distribution.
+  gamma_state,   ///< The whole text of a gamma distribution.
+};
+using PrintedParts = std::array<Printed, 4>;
+
+/// Says whether libstdc++ can read `text` and pass its assertions. `next` reads one result of the distribution.
+[[nodiscard]] bool is_in_range(const std::string& text, const PrintedParts& parts, bool integers,
                                long double (*next)(std::istream&));
 
 template <class Distribution>
-inline constexpr std::string_view rules_of_text;
-#ifdef _GLIBCXX_ASSERTIONS
-// Here libstdc++ ends the program when it reads a parameter out of range. Elsewhere a game may well have saved one,
-// such as a deviation of 0, and that has to load.
-// clang-format off
-template <> inline constexpr std::string_view rules_of_text<std::bernoulli_distribution> = "p";
-template <class T> inline constexpr std::string_view rules_of_text<std::uniform_int_distribution<T>> = "vb";
-template <class T> inline constexpr std::string_view rules_of_text<std::uniform_real_distribution<T>> = "vb";
-template <class T> inline constexpr std::string_view rules_of_text<std::binomial_distribution<T>> = "tpN";
-template <class T> inline constexpr std::string_view rules_of_text<std::negative_binomial_distribution<T>> = "kqG";
-template <class T> inline constexpr std::string_view rules_of_text<std::geometric_distribution<T>> = "o";
-template <class T> inline constexpr std::string_view rules_of_text<std::poisson_distribution<T>> = "+N";
-template <class T> inline constexpr std::string_view rules_of_text<std::exponential_distribution<T>> = "+";
-template <class T> inline constexpr std::string_view rules_of_text<std::gamma_distribution<T>> = "G";
-template <class T> inline constexpr std::string_view rules_of_text<std::normal_distribution<T>> = "N";
-template <class T> inline constexpr std::string_view rules_of_text<std::lognormal_distribution<T>> = "rrN";
-template <class T> inline constexpr std::string_view rules_of_text<std::chi_squared_distribution<T>> = "nG";
-template <class T> inline constexpr std::string_view rules_of_text<std::fisher_f_distribution<T>> = "nnGG";
-template <class T> inline constexpr std::string_view rules_of_text<std::student_t_distribution<T>> = "nNG";
-// clang-format on
-#endif
+inline constexpr PrintedParts printed_parts = {};
+template <>
+inline constexpr PrintedParts printed_parts<std::bernoulli_distribution> = {Printed::probability};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::uniform_int_distribution<T>> = {Printed::lower_bound,
+                                                                                 Printed::upper_bound};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::uniform_real_distribution<T>> = {Printed::lower_bound,
+                                                                                  Printed::upper_bound};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::binomial_distribution<T>> = {Printed::count, Printed::probability,
+                                                                              Printed::normal_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::negative_binomial_distribution<T>> = {
+    Printed::positive_count, Printed::probability_above_0, Printed::gamma_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::geometric_distribution<T>> = {Printed::probability_within};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::poisson_distribution<T>> = {Printed::positive, Printed::normal_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::exponential_distribution<T>> = {Printed::positive};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::gamma_distribution<T>> = {Printed::gamma_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::normal_distribution<T>> = {Printed::normal_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::lognormal_distribution<T>> = {Printed::any_real, Printed::any_real,
+                                                                               Printed::normal_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::chi_squared_distribution<T>> = {Printed::degrees,
+                                                                                 Printed::gamma_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::fisher_f_distribution<T>> = {
+    Printed::degrees, Printed::degrees, Printed::gamma_state, Printed::gamma_state};
+template <class T>
+inline constexpr PrintedParts printed_parts<std::student_t_distribution<T>> = {Printed::degrees, Printed::normal_state,
+                                                                               Printed::gamma_state};
 
 template <class Distribution>
 requires requires(Distribution& one, const typename Distribution::param_type& parameters) {
@@ -182,7 +209,8 @@ struct Standard<Distribution> {
       in >> number;
       return static_cast<long double>(number);
     };
-    if (!keeps_rules(text, rules_of_text<Distribution>, std::is_integral_v<Drawn>, next)) return bad_random_state();
+    if (abi::asserts_parameters && !is_in_range(text, printed_parts<Distribution>, std::is_integral_v<Drawn>, next))
+      return bad_random_state();
     return from_text<Distribution>(text);
   }
   static void describe(TypeData& data) { EngineOf<Distribution>::describe(data); }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ecsnap/core/type_info.hpp"
+#include "ecsnap/formatters/detail/shared_deleter.hpp"
 
 namespace ecsnap::detail {
 

@@ -11,6 +11,8 @@
 namespace ecsnap::detail {
 
 [[nodiscard]] Result<Value> decode_record(const KeptData& kept, const Record& record, Budget& pass);
+/// `decode_record`, for `KeptData::decoder`.
+[[nodiscard]] const IRecordDecoder& record_decoder() noexcept;
 
 /// Reads the part of a live value at a path, which `FieldPath` parses.
 [[nodiscard]] Result<Value> get_field(const TypeInfo& type, const void* value, std::string_view path,

@@ -28,7 +28,7 @@ struct Factory<std::array<Item, Count>> {
   static std::array<Item, Count> make() { return make(std::make_index_sequence<Count>()); }
   template <std::size_t... Index>
   static std::array<Item, Count> make(std::index_sequence<Index...> /*all*/) {
-    return {(void(Index), Factory<Item>::make())...};
+    return {Factory<typename detail::Repeated<Item, Index>::type>::make()...};
   }
 };
 template <detail::HasFactory First, class... Rest>
@@ -94,11 +94,10 @@ template <class Tuple>
 struct TupleOf {
   static void describe(TypeData& data) {
     data.kind = Kind::tuple;
-    const Allocation room(sizeof(Tuple), alignof(Tuple));  // Only addresses are taken in it.
-    auto& tuple = *reinterpret_cast<Tuple*>(room.data());
+    const abi::Unmade<Tuple> room;
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
       (FieldList(data).add(std::to_string(Index).c_str(),
-                           reinterpret_cast<std::byte*>(std::addressof(std::get<Index>(tuple))) - room.data(),
+                           room.offset_of(std::addressof(std::get<Index>(room.object()))),
                            &type_info<std::tuple_element_t<Index, Tuple>>),
        ...);
     }

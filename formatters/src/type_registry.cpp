@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/described_formatter.hpp"
+#include "ecsnap/formatters/standard_types.hpp"
 
 namespace ecsnap {
 namespace {
@@ -11,6 +13,27 @@ namespace {
 using detail::fail;
 using detail::quote;
 using detail::ValueType;
+
+/// The formatter of a type that was built at run time.
+class BuiltFormatter final : public IBoxedFormatter {
+ public:
+  explicit BuiltFormatter(const TypeInfo& type) : owner_(type.shared_from_this()), rows_(type) {}
+
+  const TypeInfo* type_info() const override { return owner_.get(); }
+  const detail::ValueType& value_type() const override { return owner_->data().value; }
+  void write_value(const void* value, ISnapshotBackend& out) const override { rows_.write(value, out); }
+  void read_value(void* storage, ISnapshotBackend& in) const override {
+    owner_->data().construct(*owner_, storage, 1);
+    detail::ScopeExit undo([&] { value_type().destroy(storage); });
+    rows_.read(storage, in);
+    undo.dismiss();
+  }
+  Result<std::shared_ptr<const detail::IRowCodec>> codec() const override { return rows_.codec; }
+
+ private:
+  std::shared_ptr<const TypeInfo> owner_;
+  detail::DescribedRows rows_;
+};
 
 /// A struct that was put together at run time. It owns its key, and keeps the types of its fields.
 class BuiltType final : public TypeInfo {
@@ -20,6 +43,9 @@ class BuiltType final : public TypeInfo {
     key_ = {data_.name, std::hash<std::string_view>{}(name), size, alignment};
     data_.value.built = this;
     data_.construct = &construct;
+    data_.make_formatter = [](const TypeInfo& type) -> std::unique_ptr<IBoxedFormatter> {
+      return std::make_unique<BuiltFormatter>(type);
+    };
   }
 
   void add(const FieldLayout& field, const ValueType& value) {
@@ -105,7 +131,17 @@ const char* fault_of(const FieldLayout& field, const FieldLayout* before, std::s
   return field.type.data().construct == nullptr ? "has a type with no default value" : nullptr;
 }
 
+template <class... Types>
+void add_all(TypeRegistry& registry) {
+  ((void)registry.add<Types>(), ...);
+}
+
 }  // namespace
+
+TypeRegistry::TypeRegistry() {
+  add_all<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t, std::int64_t,
+          std::uint64_t, float, double, Entity, std::string, Vector2, Vector3, Vector4, Color>(*this);
+}
 
 const TypeInfo* TypeRegistry::find(std::size_t id) const noexcept {
   return id < entries_.size() ? entries_[id].type : nullptr;

@@ -1,0 +1,30 @@
+// Small things that an adapter's own code is likely to need. Unlike <ecsnap/core/errors.hpp>, it defines no macro for
+// control flow, so a header that games include can use it.
+#pragma once
+
+#include "ecsnap/core/detail/attributes.hpp"
+#include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/detail/message.hpp"
+#include "ecsnap/core/detail/scope_exit.hpp"
+#include "ecsnap/core/detail/value_type.hpp"
+
+/// Before a function, asks that all its calls be inlined, or that it never be, where the compiler can be asked.
+#define ECSNAP_FLATTEN ECSNAP_DETAIL_FLATTEN
+#define ECSNAP_NOINLINE ECSNAP_DETAIL_NOINLINE
+
+namespace ecsnap::adapter_support {
+
+/// `fail(code, parts...)` and `quote(text)` are those of <ecsnap/core/errors.hpp>.
+using detail::fail;
+using detail::quote;
+
+/// `move_into(to, from)` moves one value over another, even of a type that cannot be assigned.
+using detail::move_into;
+
+/// `prefetch(address)` asks the processor to bring memory into its cache. Any address is safe.
+using detail::prefetch;
+
+/// `ScopeExit guard(action)` calls the function when the guard leaves scope, unless `dismiss` was called.
+using detail::ScopeExit;
+
+}  // namespace ecsnap::adapter_support

@@ -1,0 +1,63 @@
+// How an adapter keeps what it knows about each component type, and finds that again.
+#pragma once
+
+#include <memory>
+
+#include "ecsnap/core/detail/component.hpp"
+
+namespace ecsnap {
+
+class ComponentRegistry;
+template <class T>
+class Registration;
+
+/// A type in a `ComponentRegistry`, as an adapter sees it. It lasts until the registry's `revision` changes.
+class RegisteredType {
+ public:
+  /// Gives the type's identity.
+  [[nodiscard]] TypeId id() const noexcept { return component_->type->id; }
+  /// Says whether the type is never saved.
+  [[nodiscard]] bool transient() const noexcept { return component_->transient; }
+  /// Gives the `Data` that was put in the type's `BindingSlot`, or null.
+  template <class Data>
+  [[nodiscard]] const Data* binding() const noexcept {
+    return static_cast<const Data*>(component_->binding(TypeId::of<Data>()));
+  }
+
+ private:
+  friend ComponentRegistry;
+  explicit RegisteredType(const detail::Component& component) noexcept : component_(&component) {}
+
+  const detail::Component* component_;
+};
+
+/// Where an adapter keeps its own data about one type. `Registration<T>::bind<Store>(arguments...)` passes the slot to
+/// the adapter's `template <class T> static void bind(BindingSlot slot, arguments...)`, and it lasts for that call.
+///
+/// A slot holds one object of each class `Data`, so adapters do not disturb each other. The registry owns the objects,
+/// and drops them with the plugin that bound the type.
+class BindingSlot {
+ public:
+  /// Gives the `Data` of an earlier `bind` of the type, or null.
+  template <class Data>
+  [[nodiscard]] const Data* get() const noexcept {
+    return static_cast<const Data*>(component_->binding(TypeId::of<Data>()));
+  }
+  /// Stores or replaces the type's `Data`. Name the class, as in `set<Base>(derived)`, since it is the key.
+  template <class Data>
+  void set(std::type_identity_t<std::shared_ptr<const Data>> data) const {
+    component_->set_binding(TypeId::of<Data>(), std::move(data));
+  }
+  /// Keeps the calling plugin's code mapped until the program ends. Call it if the store may keep objects whose
+  /// functions are in that code. Outside a plugin it does nothing.
+  ECSNAP_DETAIL_LOCAL static void keep_code_loaded() noexcept { detail::pin_for_good(detail::this_module()); }
+
+ private:
+  template <class T>
+  friend class Registration;
+  explicit BindingSlot(detail::Component& component) noexcept : component_(&component) {}
+
+  detail::Component* component_;
+};
+
+}  // namespace ecsnap

@@ -1,0 +1,14 @@
+// A public class shows its private parts to the rest of the library in one way: it befriends one of these structs,
+// which is defined at the end of its header.
+#pragma once
+
+namespace ecsnap::detail {
+
+struct BackendAccess;
+struct EntityTableAccess;
+struct FormatterAccess;
+struct RegistryAccess;
+struct TypeIdAccess;
+struct WorldAccess;
+
+}  // namespace ecsnap::detail
