@@ -5,7 +5,7 @@ project(ecsnap VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Saves and restores the worlds of entity-component games and simulations")
 
 option(ECSNAP_BUILD_CLI "Build the ecsnap command" ${PROJECT_IS_TOP_LEVEL})
-option(ECSNAP_BUILD_INTERCHANGE "Build ecsnap::interchange (needs nlohmann-json and zlib)" ${PROJECT_IS_TOP_LEVEL})
+option(ECSNAP_BUILD_INTERCHANGE "Build ecsnap::interchange (needs zlib)" ${PROJECT_IS_TOP_LEVEL})
 option(ECSNAP_BUILD_TESTS "Build the tests" OFF)
 option(ECSNAP_BUILD_EXAMPLES "Build the examples" OFF)
 option(ECSNAP_BUILD_BENCH "Build the benchmark (needs EnTT and cereal)" OFF)

@@ -1,8 +1,9 @@
 ecsnap_library(archive
   SOURCES
-    src/avx2.cpp src/checksum.cpp src/chunk.cpp src/column_choice.cpp src/column_decoder.cpp src/column_encoder.cpp
-    src/compression.cpp src/keyed_streams.cpp src/lanes.cpp src/pipeline.cpp src/planes.cpp src/reader.cpp src/sequence.cpp src/tables.cpp
-    src/writer.cpp src/damaged_file.cpp src/scan.cpp src/unpacker.cpp
+    src/avx2.cpp src/block_reader.cpp src/checksum.cpp src/chunk.cpp src/column_choice.cpp src/column_decoder.cpp
+    src/column_encoder.cpp src/compression.cpp src/damaged_file.cpp src/keyed_streams.cpp src/lanes.cpp
+    src/pipeline.cpp src/planes.cpp src/reader.cpp src/scan.cpp src/sequence.cpp src/tables.cpp src/unpacker.cpp
+    src/writer.cpp
   USES ecsnap::core
   PRIVATE ecsnap::dependency_xxhash ecsnap::dependency_lz4 ecsnap::dependency_zstd Threads::Threads)
 

@@ -5,7 +5,8 @@ else()
 endif()
 
 ecsnap_library(backends
-  SOURCES src/atomic_file.cpp src/file_backend.cpp src/file_identity.cpp src/folder.cpp
-    src/memory_backend.cpp src/mmap_backend.cpp src/portable_names.cpp src/stream_backend.cpp ${system_sources}
+  SOURCES src/atomic_file.cpp src/file_backend.cpp src/file_identity.cpp src/files.cpp src/folder.cpp
+    src/memory_backend.cpp src/mmap_backend.cpp src/portable_names.cpp src/seen_save.cpp src/stream_backend.cpp
+    ${system_sources}
   USES ecsnap::core)
 target_compile_definitions(ecsnap_backends PRIVATE _FILE_OFFSET_BITS=64)

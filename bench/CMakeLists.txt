@@ -10,8 +10,9 @@ endif()
 add_executable(ecsnap_bench
   chart.cpp main.cpp options.cpp peak_memory.cpp report.cpp suite.cpp timing.cpp
   peers/compressor.cpp peers/peers.cpp
-  sections/crafted.cpp sections/entt.cpp sections/memory.cpp sections/salvage.cpp sections/stations.cpp
-  sections/background.cpp sections/build_time.cpp sections/history.cpp sections/scaling.cpp sections/variants.cpp sections/world.cpp
+  sections/background.cpp sections/build_time.cpp sections/crafted.cpp sections/entt.cpp sections/growth.cpp
+  sections/history.cpp sections/json.cpp sections/memory.cpp sections/salvage.cpp sections/scaling.cpp
+  sections/stations.cpp sections/variants.cpp sections/views.cpp sections/world.cpp
   stations/station.cpp)
 target_link_libraries(ecsnap_bench PRIVATE ecsnap_crafted ecsnap_workload ecsnap::entt EnTT::EnTT cereal::cereal CLI11::CLI11
   nlohmann_json::nlohmann_json ecsnap::dependency_lz4 ecsnap::dependency_zstd)
@@ -31,5 +32,7 @@ if(ECSNAP_BUILD_TESTS)
   target_compile_options(ecsnap_bench PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   enable_testing()
   add_test(NAME bench COMMAND ecsnap_bench --entities 5000 --repeats 1 --chart chart.svg
-    memory world one-thread floats keyed evolved entt history background scaling stations/emergency)
+    memory world one-thread floats keyed evolved entt history background scaling view json growth)
+  add_test(NAME bench_stations COMMAND ecsnap_bench --repeats 1 stations/emergency)
+  set_tests_properties(bench_stations PROPERTIES SKIP_REGULAR_EXPRESSION "no maps in")
 endif()

@@ -21,6 +21,9 @@ int main(int argc, char** argv) try {
   bench::run_background_section(suite);
   bench::run_scaling_section(suite);
   bench::run_stations_section(suite);
+  bench::run_views_section(suite);
+  bench::run_json_section(suite);
+  bench::run_growth_section(suite);
   bench::run_build_time_section(suite);
   bench::run_salvage_section(suite);
 

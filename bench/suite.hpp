@@ -48,6 +48,9 @@ void run_history_section(Suite& suite);
 void run_background_section(Suite& suite);
 void run_scaling_section(Suite& suite);
 void run_stations_section(Suite& suite);
+void run_views_section(Suite& suite);
+void run_json_section(Suite& suite);
+void run_growth_section(Suite& suite);
 void run_build_time_section(Suite& suite);
 void run_salvage_section(Suite& suite);
 

@@ -2,9 +2,8 @@ find_package(CLI11 CONFIG REQUIRED)
 add_subdirectory(page)
 
 add_executable(ecsnap_cli
-  src/convert.cpp src/diff.cpp src/diff_hints.cpp src/diff_printer.cpp src/diff_values.cpp src/diff_worlds.cpp src/dump.cpp
-  src/edit_row.cpp src/edit_value.cpp src/field_path.cpp src/hash.cpp src/input.cpp src/inspect.cpp
-  src/json_wrappers.cpp src/limit_flags.cpp src/lookup.cpp src/main.cpp src/migrate.cpp src/output.cpp
+  src/convert.cpp src/diff.cpp src/diff_printer.cpp src/dump.cpp src/hash.cpp src/input.cpp src/inspect.cpp
+  src/json_parts.cpp src/limit_flags.cpp src/lookup.cpp src/main.cpp src/migrate.cpp src/output.cpp
   src/report.cpp src/report_command.cpp src/report_world.cpp src/rewrite.cpp src/salvage.cpp src/set.cpp
   src/terminal.cpp src/verify.cpp)
 if(WIN32)

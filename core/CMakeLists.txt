@@ -5,5 +5,6 @@ ecsnap_library(core
     src/instructions.cpp src/key_table.cpp src/module.cpp src/packed_handles.cpp src/past_pools.cpp src/pool.cpp
     src/pool_set.cpp src/row_index.cpp src/schema.cpp src/suggestion.cpp src/type_id.cpp src/type_info.cpp
     src/value.cpp src/world.cpp src/world_adapter.cpp
+    src/written_number.cpp
   USES tl::expected Boost::headers
   PRIVATE ${CMAKE_DL_LIBS})

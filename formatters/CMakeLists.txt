@@ -43,7 +43,7 @@ ecsnap_library(formatters
     src/type_registry.cpp
     src/value_codec.cpp
     src/value_cursor.cpp
-    src/value_io.cpp
+    src/value_encoder.cpp src/value_io.cpp
     src/value_view.cpp
   USES ecsnap::core)
 # ECSNAP_FIELDS needs the standard preprocessor.

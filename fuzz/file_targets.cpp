@@ -2,6 +2,8 @@
 #include <sstream>
 
 #include "ecsnap/archive/detail/archive.hpp"
+#include "ecsnap/archive/detail/checksum.hpp"
+#include "ecsnap/core/detail/failure.hpp"
 #include "promises.hpp"
 #include "script.hpp"
 #include "targets.hpp"
@@ -45,6 +47,51 @@ void expect_reads_agree(const Script& script) {
   if (script.choice == 0 && !script.damaged) expect(!indexed || streamed, "the index admits no more than the stream");
 }
 
+/// Reads every part of a value, up to a number of them.
+void touch(ValueCursor& at, std::size_t& left) {
+  const ValueView& value = at.value();
+  const std::span<const std::byte> bytes = value.bytes();
+  if (!bytes.empty()) (void)detail::checksum(bytes);
+  (void)value.as<double>();
+  (void)value.hint();
+  for (ValueCursor part = at.parts(); left != 0 && part.next();) touch(part, --left);
+}
+
+Result<void> read_pool(const StoredPool& pool) {
+  std::size_t left = 10'000;
+  for (std::size_t position = 0; position < pool.batch_count(); ++position) {
+    ECSNAP_TRY_VALUE(batch, pool.batch(position));
+    for (std::size_t row = 0; row < batch.size() && left != 0; ++row) {
+      ValueCursor whole(batch.value(row));
+      touch(whole, --left);
+    }
+    for (const ColumnView& column : batch.columns().value_or(std::vector<ColumnView>()))
+      (void)detail::checksum({column.data() + (column.size() - 1) * column.stride(), column.width()});
+  }
+  ECSNAP_TRY_VALUE(all, pool.read_all());
+  expect(all.size() == pool.info().rows, "a view gives every row");
+  if (all.owners().empty()) return {};
+  ECSNAP_TRY_VALUE(last, pool.find(all.owners().back()));
+  expect(last && last->batch().first_row() + last->row() == all.size() - 1, "a view finds the row of an owner");
+  return {};
+}
+
+Result<void> read_by_view(const Script& script) {
+  const ViewOptions options{.limits = small_limits, .cache_bytes = std::size_t{script.choice} * 64};
+  ECSNAP_TRY_VALUE(view, SnapshotView::open(std::make_shared<MemoryBackend>(backend_of(script.file)), options));
+  for (std::size_t number = 0; number < view.world_count(); ++number) {
+    const WorldView world = view.world(number);
+    // First, so that it meets blocks that nothing has checked.
+    const auto components = world.components_of({script.choice % 4U, Entity::any_generation});
+    if (!components && components.error().code != ErrorCode::not_found) return failure(components.error());
+    for (std::size_t position = 0; position < world.pools().size(); ++position)
+      ECSNAP_TRY(read_pool(world.pool(position)));
+    ECSNAP_TRY(world.shared_objects());
+  }
+  for (const AttachmentInfo& one : view.manifest().attachments) ECSNAP_TRY(view.attachment(one.name));
+  return {};
+}
+
 }  // namespace
 
 bool run_schema_only(std::string_view input) {
@@ -61,10 +108,14 @@ bool run_schema_only(std::string_view input) {
   expect(snapshot || !verified, "what a stream verifies is read from memory");
   const bool loaded = victim.attempt(codec_for(script.choice),
                                      [&](World& world) { return bare.load(world, backend_of(script.file), options); });
+  const Result<void> viewed = read_by_view(script);
+  if (!viewed) expect_refusal(viewed.error());
   if (!verified) {
     expect_refusal(verified.error());
     return false;
   }
+  if (!viewed && viewed.error().code != ErrorCode::limit)
+    broken("what is verified is viewed", viewed.error().message());
   expect(bare.inspect(backend_of(script.file), options), "what is verified is inspected");
   const std::uint64_t hash = expect(bare.hash(backend_of(script.file)), "what is verified has a hash");
   const std::string converted = saved(*snapshot, codec_for(script.choice));

@@ -5,7 +5,8 @@
 #include <ecsnap/interchange.hpp>
 #include <set>
 
-#include "ecsnap/saves/detail/document.hpp"
+#include "snapshots/shared_order.hpp"
+#include "snapshots/snapshot_data.hpp"
 
 namespace ecsnap::fuzz {
 
@@ -105,17 +106,18 @@ void expect_lossless_json(const Snapshot& snapshot) {
       expect(bare.inspect(backend_of(saved(snapshot, Codec::none))), "a valid file is inspected").worlds,
       [](const auto& world) { return world.shared_objects.blocks != 0; });
   Snapshot state = snapshot;
+  if (has_objects) {
+    detail::SnapshotSource blocks(snapshot);
+    detail::SharedOrderFilter ordered(blocks, Limits{});
+    state = expect(detail::collect_snapshot(ordered), "the objects of a valid file are put in order");
+  }
   if (has_objects || !in_written_order(snapshot.manifest())) {
-    detail::Document document = expect(detail::open_document(snapshot, Limits{}), "a valid file is opened");
-    state = expect(detail::capture_document(document, Limits{}), "a valid file is saved again");
-    if (!has_objects)
-      expect(expect(interchange::to_json(state), "a valid file converts to JSON") == again,
-             "JSON is that of a load and a save");
+    const Snapshot twice = expect(interchange::from_json(again), "JSON that was written is read");
+    expect(expect(interchange::to_json(twice), "JSON that was read is written") == again, "JSON is stable once sorted");
   } else if (again != *text) {
     broken("JSON is stable", *text + again);
   }
-  expect(expect(bare.hash(back), "JSON has a hash") ==
-             expect(bare.hash(has_objects ? state : snapshot), "a valid file has a hash"),
+  expect(expect(bare.hash(back), "JSON has a hash") == expect(bare.hash(state), "a valid file has a hash"),
          "JSON loses nothing");
 }
 

@@ -58,7 +58,11 @@ Result<void> Compressor::add_segment(ByteSpan segment, Bytes& out) {
 bool Decompressor::decompress(Codec codec, ByteSpan segments, std::size_t most, Bytes& out) {
   out.clear();
   Cursor in(segments);
-  while (in.left() != 0) {
+  return decompress_more(codec, in, SIZE_MAX, most, out);
+}
+
+bool Decompressor::decompress_more(Codec codec, Cursor& in, std::size_t enough, std::size_t most, Bytes& out) {
+  while (in.left() != 0 && out.size() < enough) {
     const auto size = static_cast<std::size_t>(in.varint(most - out.size()));
     const std::uint64_t stored_size = in.varint(size);
     const ByteSpan stored = in.take(stored_size == 0 ? size : stored_size);

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "ecsnap/archive/codec.hpp"
-#include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/error.hpp"
 
 namespace ecsnap::detail {
@@ -41,6 +41,8 @@ class Decompressor {
  public:
   /// False unless the segments are whole and give at most `most` bytes.
   [[nodiscard]] bool decompress(Codec codec, ByteSpan segments, std::size_t most, Bytes& out);
+  /// Appends segments until `out` has `enough` bytes, or none is left. It fails alike.
+  [[nodiscard]] bool decompress_more(Codec codec, Cursor& in, std::size_t enough, std::size_t most, Bytes& out);
 
  private:
   bool expand(Codec codec, ByteSpan stored, std::span<std::byte> out);

@@ -246,28 +246,43 @@ void LaneCoder::decode_streams(Cursor& in, std::size_t shape_size, std::size_t s
 
 Result<void> LaneCoder::decode(Cursor in, std::size_t decoded_size, Block& block) {
   for (Lane& lane : block.lanes) {
-    const auto size = static_cast<std::size_t>(in.varint(decoded_size));
-    decoded_size -= size;
-    if (size == 0) continue;
-    const auto layout = in.get<LaneLayout>();
-    if (layout == LaneLayout::streams) {
-      const auto side_size = static_cast<std::size_t>(in.varint(decoded_size));
-      decoded_size -= side_size;
-      &lane == &block.shape() ? decode_streams(in, size, side_size, block) : in.fail();
-      break;
-    }
-    if (layout > LaneLayout::streams) {
-      return fail(ErrorCode::newer, "it needs a newer ecsnap: a lane has layout ", static_cast<int>(layout));
-    }
-    if (layout == LaneLayout::aligned) in.take(in.varint(chunk_alignment - 1));
-    if (layout == LaneLayout::columns) {
-      decode_columns(in, {lane.own().extend(size), size});
-    } else {
-      lane.lend(in.take(size));
-    }
+    ECSNAP_TRY_VALUE(filled_the_rest, decode_lane(in, decoded_size, block, lane));
+    if (filled_the_rest) break;
   }
   if (!in.finished() || decoded_size != 0) return fail(ErrorCode::corrupt, "its lanes are malformed");
   return {};
+}
+
+Result<void> LaneCoder::decode_owners(Cursor in, std::size_t decoded_size, Block& block) {
+  ECSNAP_TRY(decode_lane(in, decoded_size, block, block.owners()));
+  if (!in.ok()) return fail(ErrorCode::corrupt, "its lanes are malformed");
+  return {};
+}
+
+Result<bool> LaneCoder::decode_lane(Cursor& in, std::size_t& decoded_size, Block& block, Lane& lane) {
+  const auto size = static_cast<std::size_t>(in.varint(decoded_size));
+  decoded_size -= size;
+  if (size == 0) return false;
+  const auto layout = in.get<LaneLayout>();
+  if (layout == LaneLayout::streams) {
+    const auto side_size = static_cast<std::size_t>(in.varint(decoded_size));
+    decoded_size -= side_size;
+    if (&lane == &block.shape()) {
+      decode_streams(in, size, side_size, block);
+    } else {
+      in.fail();
+    }
+    return true;
+  }
+  if (layout > LaneLayout::streams)
+    return fail(ErrorCode::newer, "it needs a newer ecsnap: a lane has layout ", static_cast<int>(layout));
+  if (layout == LaneLayout::aligned) in.take(in.varint(chunk_alignment - 1));
+  if (layout == LaneLayout::columns) {
+    decode_columns(in, {lane.own().extend(size), size});
+  } else {
+    lane.lend(in.take(size));
+  }
+  return false;
 }
 
 void LaneCoder::decode_columns(Cursor& in, std::span<std::byte> lane) {

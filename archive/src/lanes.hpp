@@ -46,8 +46,12 @@ class LaneCoder {
 
   /// Fills empty lanes, which may borrow from `in`, with exactly `decoded_size` bytes in all.
   [[nodiscard]] Result<void> decode(Cursor in, std::size_t decoded_size, Block& block);
+  /// Fills only the owners, for which the start of a body is enough.
+  [[nodiscard]] Result<void> decode_owners(Cursor in, std::size_t decoded_size, Block& block);
 
  private:
+  /// Takes the lane's size off `decoded_size`. True if the lanes after it have been filled too.
+  Result<bool> decode_lane(Cursor& in, std::size_t& decoded_size, Block& block, Lane& lane);
   bool encode_columns(ByteSpan lane, std::span<const Column> columns, Codec codec, Body& out);
   void decode_columns(Cursor& in, std::span<std::byte> lane);
 

@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "ecsnap/archive/detail/archive.hpp"
+#include "ecsnap/archive/detail/directory.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "pipeline.hpp"
 #include "sequence.hpp"
@@ -40,6 +41,7 @@ class ArchiveReader {
       return fail(ErrorCode::empty, "the backend is at its end; rewind it to load what it holds");
     }
     ECSNAP_TRY_VALUE(minor, decode_file_header(ByteSpan(header).first(static_cast<std::size_t>(offset_))));
+    ECSNAP_TRY(keep(header));
     Sequence sequence(sink, budget_, header, minor);
     while (!(sequence.*enough)()) {
       const Result<bool> must_wait = fetch(sequence);
@@ -64,14 +66,17 @@ class ArchiveReader {
     return {};
   }
 
+  ArchiveDirectory* directory = nullptr;  ///< Where this is set, it gets the places of the blocks.
+  Bytes* kept_bytes = nullptr;            ///< Where this is set, it gets every byte that is read.
+
  private:
   bool read_index(std::uint64_t start, std::uint64_t footer_offset) {
-    Budget spare_budget = budget_;
+    Budget trial_budget = budget_;
     ReadJob job;
     const ChunkHeader& header = job.chunk.header;
     const auto next_table = [&](ChunkType type) {
       if (!read_header(job.chunk) || header.type != type) return false;
-      return spare_budget.take(Cost::decoded_bytes, decoded_cost::chunk + header.decoded_size) && read_payload(job) &&
+      return trial_budget.take(Cost::decoded_bytes, decoded_cost::chunk + header.decoded_size) && read_payload(job) &&
              unpackers_[0].unpack(job.chunk, job.payload, job.body);
     };
     offset_ = footer_offset;
@@ -92,13 +97,15 @@ class ArchiveReader {
     const ChunkHeader& header = chunk.header;
     ECSNAP_TRY(read_header(chunk));
     chunk.wanted = sequence.wants(header);
-    if (auto paid = budget_.charge(Cost::decoded_bytes, decoded_cost::chunk + (chunk.wanted ? header.decoded_size : 0));
-        !paid) {
+    const bool counts = chunk.wanted || (directory != nullptr && header.has_rows() && !header.spare());
+    if (auto paid = budget_.charge(Cost::decoded_bytes, decoded_cost::chunk + (counts ? header.decoded_size : 0));
+        !paid)
       return failure(paid.error().within(where(sequence, chunk)));
-    }
 
     chunk.skipped = skip_payload(chunk);
     if (!chunk.skipped && !read_payload(job)) return cut_off("inside " + where(sequence, chunk));
+    ECSNAP_TRY(keep(chunk.header_bytes));
+    ECSNAP_TRY(keep(job.payload));
     pipeline_.submit(chunk.wanted ? header.decoded_size : chunk.skipped ? 0 : job.payload.size());
     return !header.has_rows() && !header.spare();
   }
@@ -140,11 +147,28 @@ class ArchiveReader {
   Result<void> retire(Sequence& sequence) {
     ReadJob& job = jobs_[pipeline_.take()];
     Result<void> accepted = job.outcome ? sequence.accept(job.chunk) : job.outcome;
+    if (accepted && directory != nullptr) list(job.chunk);
     if (accepted) return {};
     // A sink that refuses a table is speaking of what the file holds, and not of that chunk.
     const ErrorCode code = accepted.error().code;
     if (!job.chunk.header.has_rows() && code != ErrorCode::corrupt) return accepted;
     return failure(accepted.error().within(where(sequence, job.chunk)));
+  }
+
+  void list(const Chunk& chunk) {
+    if (!chunk.header.has_rows() || chunk.header.spare()) return;
+    if (!std::exchange(in_listed_block_, chunk.header.continued())) {
+      directory->blocks.push_back(chunk.block.place);
+      directory->first_chunks.push_back(directory->chunks.size());
+    }
+    directory->chunks.push_back({chunk.offset, chunk.header_bytes});
+  }
+
+  Result<void> keep(ByteSpan bytes) {
+    if (kept_bytes == nullptr) return {};
+    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, bytes.size()));
+    kept_bytes->append(bytes);
+    return {};
   }
 
   bool fill(std::span<std::byte> bytes) {
@@ -170,9 +194,23 @@ class ArchiveReader {
   std::optional<IndexCursor> entries_;
   std::optional<std::uint32_t> rows_;  // What the index says of the present record.
   bool in_record_ = false;
+  bool in_listed_block_ = false;
   std::vector<ReadJob> jobs_;
   std::vector<Unpacker> unpackers_;
   Pipeline pipeline_;
+};
+
+class CatalogSink final : public IgnoringSink {
+ public:
+  explicit CatalogSink(std::vector<Catalog>& catalogs) noexcept : catalogs_(catalogs) {}
+
+  Result<void> begin_world(const Catalog& catalog) override {
+    catalogs_.push_back(catalog);
+    return {};
+  }
+
+ private:
+  std::vector<Catalog>& catalogs_;
 };
 
 }  // namespace
@@ -186,6 +224,18 @@ Result<SnapshotInfo> read_archive_indexed(ISnapshotBackend& in, IBlockSink& sink
   ArchiveReader reader(in, budget, threads);
   ECSNAP_TRY(reader.find_index());
   return reader.read(sink, &Sequence::finished);
+}
+
+Result<ArchiveDirectory> read_archive_directory(ISnapshotBackend& in, Budget& budget, Bytes* copy) {
+  ArchiveDirectory directory;
+  ArchiveReader reader(in, budget, 1);
+  reader.directory = &directory;
+  reader.kept_bytes = copy;
+  if (copy == nullptr) ECSNAP_TRY(reader.find_index());
+  CatalogSink sink(directory.catalogs);
+  ECSNAP_TRY_VALUE(info, reader.read(sink, &Sequence::finished));
+  directory.info = std::move(info);
+  return directory;
 }
 
 Result<Manifest> read_archive_manifest(ISnapshotBackend& in, Budget& budget) {

@@ -22,6 +22,8 @@ class Unpacker {
  public:
   /// `payload` has its padding. The chunk's lanes or table may borrow from it, and from `body`.
   [[nodiscard]] Result<void> unpack(Chunk& chunk, ByteSpan payload, Bytes& body);
+  /// Like `unpack`, for a block, but it decompresses little more than the owners, and decodes only those.
+  [[nodiscard]] Result<void> unpack_owners(Chunk& chunk, ByteSpan payload, Bytes& body);
 
  private:
   LaneCoder lanes_;

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "ecsnap/core/detail/parse.hpp"
 #include "output.hpp"
 #include "rewrite.hpp"
 #include "terminal.hpp"
@@ -16,15 +15,14 @@ Result<SaveOptions> options_for(const OptionalText& codec, const OptionalText& l
     const auto place = static_cast<std::size_t>(
         std::ranges::find(all, *codec, [](Codec one) { return to_string(one); }) - all.begin());
     if (place == all.size())
-      return detail::fail(ErrorCode::invalid_argument, "--codec is ", detail::quote(*codec),
-                          "; it must be none, lz4 or zstd");
+      return fail(ErrorCode::invalid_argument, "--codec is ", quote(*codec), "; it must be none, lz4 or zstd");
     options.codec = all[place];
   }
   if (level) {
-    options.level = detail::parse_whole<int>(*level).value_or(0);
-    if (options.level < 1 || options.level > 22)
-      return detail::fail(ErrorCode::invalid_argument, "--level is ", detail::quote(*level),
-                          "; it must be from 1 to 22");
+    const std::uint32_t number = number_from(*level).value_or(0);
+    if (number < 1 || number > 22)
+      return fail(ErrorCode::invalid_argument, "--level is ", quote(*level), "; it must be from 1 to 22");
+    options.level = static_cast<int>(number);
   }
   return options;
 }
@@ -34,18 +32,16 @@ Result<SaveOptions> options_for(const OptionalText& codec, const OptionalText& l
 Result<void> convert(Input file, const std::string& out, const OptionalText& codec, const OptionalText& level) {
   ECSNAP_TRY_VALUE(options, options_for(codec, level));
   ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
-  options.format = file.output_format();
   const Rewrite rewrite(file.name(), out);
-  if (!output.binary()) {
-    if (codec || level) print_note("--codec and --level apply only to a binary file");
-    ECSNAP_TRY_VALUE(document, file.document());
-    ECSNAP_TRY(rewrite.check_unchanged());
-    return output.write(document, options);
-  }
-  if (level && options.codec != Codec::zstd) print_note("--level applies only to zstd");
+  if (!output.binary() && (codec || level)) print_note("--codec and --level apply only to a binary file");
+  if (output.binary() && level && options.codec != Codec::zstd) print_note("--level applies only to zstd");
   ECSNAP_TRY_VALUE(snapshot, file.snapshot());
+  options.format = file.output_format();
   ECSNAP_TRY(rewrite.check_unchanged());
-  return output.write(snapshot, options);
+  const Result<void> written = output.write(snapshot, options);
+  // JSON is written only of values that have been checked, and a fault in those is the input's.
+  if (!written && !output.binary()) ECSNAP_TRY(file.check(snapshot));
+  return written;
 }
 
 }  // namespace ecsnap::cli

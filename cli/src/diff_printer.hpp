@@ -1,50 +1,46 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "ecsnap/interchange/detail/json.hpp"
+#include "ecsnap/ecsnap.hpp"
+#include "ecsnap/interchange/json_value.hpp"
 
 namespace ecsnap::cli {
 
-/// Where two saves differ, and how. What does not apply is empty.
-struct Difference {
-  /// "entity", "component", "resource", "schema" and so on: docs/command.md lists them.
-  std::string_view kind;
-  std::optional<std::uint32_t> entity = {};
-  std::optional<std::string> component = {};
-  /// A key of the metadata, or the name of a plugin, an attachment, a migration or a shared object.
-  std::optional<std::string> name = {};
-  std::string field = {};  ///< A printable path.
-  /// Where the values start: in bytes, or in a list of ids.
-  std::optional<std::size_t> offset = {};
-  /// How many values it stands for.
-  std::optional<std::size_t> count = {};
-  /// Empty on the side that does not have it.
-  std::optional<detail::Json> a = {};
-  std::optional<detail::Json> b = {};
-};
-
-/// Prints differences as they are found, so that none is held.
+/// Prints the differences of two saves to standard output as they are found, so that none is held.
 class DiffPrinter {
  public:
-  explicit DiffPrinter(bool as_json) noexcept : as_json_(as_json) {}
+  /// The limits of `a` bound the work of all that is printed.
+  DiffPrinter(const SnapshotView& a, const SnapshotView& b, bool as_json);
 
-  void print(const Difference& difference);
-  /// Prints it with these values, unless they are the same.
-  void compare(Difference place, std::optional<detail::Json> a, std::optional<detail::Json> b);
+  [[nodiscard]] Result<void> print(const Difference& difference);
   void finish() const;
-  [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
-
-  /// Set while one world of several is compared.
-  std::optional<std::string> world;
 
  private:
-  [[nodiscard]] std::string as_line(const Difference& difference) const;
-  [[nodiscard]] detail::Json as_object(const Difference& difference) const;
+  /// One of the saves, with the entities of the world that is being compared.
+  struct Save {
+    SnapshotView view;
+    std::optional<std::string> world = {};
+    std::shared_ptr<const EntityTable> entities = {};
+  };
+  /// One side of a difference, and how to print it if it is a stored value.
+  struct Shown {
+    const Difference::Side& side;
+    interchange::JsonValueOptions options;
+  };
 
+  [[nodiscard]] static Result<Shown> shown(const Difference& difference, const Difference::Side& side, Save& save);
+  [[nodiscard]] Result<void> print_line(const Difference& difference, const Shown& a, const Shown& b);
+  [[nodiscard]] Result<void> print_object(const Difference& difference, const Shown& a, const Shown& b);
+  [[nodiscard]] Result<std::string> brief(const Difference& difference, const Shown& value);
+  [[nodiscard]] Result<void> print_whole(const Difference& difference, const Shown& value);
+
+  Save a_;
+  Save b_;
   bool as_json_;
+  interchange::JsonPrinter printer_;
   std::uint64_t count_ = 0;
 };
 

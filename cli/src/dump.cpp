@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "commands.hpp"
 #include "lookup.hpp"
 #include "output.hpp"
@@ -7,39 +5,42 @@
 namespace ecsnap::cli {
 namespace {
 
-Result<detail::JsonSelection> select(const detail::Document& document, const DumpRequest& request) {
-  detail::JsonSelection selection{.component = request.component};
-  std::vector<const World*> worlds;
+Result<interchange::Selection> select(const SnapshotView& save, const DumpRequest& request) {
+  interchange::Selection selection{.component = request.component};
+  std::vector<WorldView> worlds;
   // An id means a different entity in each world.
   if (request.world || request.entity) {
-    ECSNAP_TRY_VALUE(number, find_world(world_names(document), request.world));
+    ECSNAP_TRY_VALUE(number, find_world(save.manifest(), request.world));
     selection.world = number;
-    worlds.push_back(&document.worlds[number].world);
+    worlds.push_back(save.world(number));
   } else {
-    for (const detail::Document::Part& part : document.worlds) worlds.push_back(&part.world);
+    for (std::size_t i = 0; i < save.world_count(); ++i) worlds.push_back(save.world(i));
   }
   if (request.entity) {
-    ECSNAP_TRY_VALUE(entity, find_entity(*worlds[0], *request.entity));
+    ECSNAP_TRY_VALUE(entities, worlds[0].entities());
+    ECSNAP_TRY_VALUE(entity, find_entity(*entities, *request.entity));
     selection.entity = entity.index;
   }
   if (!request.component) return selection;
   ECSNAP_TRY_VALUE(pools, find_pools(worlds, *request.component));
   if (!selection.entity) return selection;
-  const std::uint32_t id = *selection.entity;
-  if (std::ranges::any_of(pools, [&](const detail::Pool* one) { return !one->resource() && one->find(id) != nullptr; }))
-    return selection;
-  return detail::fail(ErrorCode::not_found, "entity ", id, " has no ", detail::quote(*request.component));
+  for (const StoredPool& pool : pools) {
+    if (pool.info().resource) continue;
+    ECSNAP_TRY_VALUE(row, pool.find(*selection.entity));
+    if (row) return selection;
+  }
+  return fail(ErrorCode::not_found, "entity ", *selection.entity, " has no ", quote(*request.component));
 }
 
 }  // namespace
 
 Result<void> dump(Input file, const DumpRequest& request) {
   if (request.entity) ECSNAP_TRY(parse_entity_id(*request.entity));
-  ECSNAP_TRY_VALUE(document, file.document());
-  ECSNAP_TRY(file.named(change_format(document, file.output_format(), file.limits())));
-  ECSNAP_TRY_VALUE(selection, file.named(select(document, request)));
-  selection.limits = file.limits();
-  return file.named(write_json_to("-", document, selection));
+  ECSNAP_TRY_VALUE(snapshot, file.snapshot());
+  ECSNAP_TRY_VALUE(save, file.view_of(snapshot));
+  ECSNAP_TRY_VALUE(selection, file.named(select(save, request)));
+  return file.named(
+      write_json_to("-", snapshot, {.limits = file.limits(), .format = file.output_format(), .selection = selection}));
 }
 
 }  // namespace ecsnap::cli

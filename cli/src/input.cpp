@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "ecsnap/backends/files.hpp"
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
@@ -12,77 +13,84 @@ Snapshotter snapshotter_with(const Limits& limits) {
   return snap;
 }
 
-template <class Read>
-auto Input::read_with(Read read) {
+Result<Snapshot> Input::snapshot() {
   // They wait, so that they are not written over the bar.
   std::vector<std::string> warnings;
-  auto result = [&] {
+  Result<Snapshot> read = [&] {
     ProgressBar bar("reading");
     const interchange::Options options{.limits = limits_,
                                        .progress = bar.callback(),
                                        .warn = [&](std::string_view warning) { warnings.emplace_back(warning); }};
-    return name_ == "-" ? named(read(StreamBackend(std::cin), options)) : read(path(), options);
+    if (name_ == "-") return named(interchange::read(StreamBackend(std::cin), options, origin_));
+    return interchange::read(path(), options, origin_);
   }();
-  for (const std::string& warning : warnings) print_note(detail::concat(label(), ": ", warning));
-  return result;
-}
-
-Result<detail::Document> Input::document() {
-  Result<detail::Document> read = read_with([&](const Location& source, const interchange::Options& options) {
-    return detail::read_document(source, options, &origin_);
-  });
-  if (read) own_format_ = read->format;
+  for (const std::string& warning : warnings) print_note(concat(label(), ": ", warning));
   return read;
 }
 
-Result<Snapshot> Input::snapshot() {
-  Result<Snapshot> read = read_with(&interchange::read);
-  if (read) own_format_ = read->manifest().format;
-  return read;
+// The values of any other format were checked as they were read.
+Result<void> Input::check(const Snapshot& snapshot) const {
+  return origin_.info ? named(ecsnap::verify(snapshot, limits_, ParentCycles::allow)) : Result<void>();
+}
+
+Result<Snapshot> Input::checked_snapshot() {
+  ECSNAP_TRY_VALUE(read, snapshot());
+  ECSNAP_TRY(check(read));
+  return std::move(read);
+}
+
+Result<SnapshotView> Input::view() {
+  ECSNAP_TRY_VALUE(checked, checked_snapshot());
+  return view_of(checked);
 }
 
 Result<SnapshotInfo> Input::info() {
   // Only a regular file can be read again if it turns out to be of another format.
-  if (std::error_code unknown; name_ != "-" && std::filesystem::is_regular_file(path(), unknown)) {
+  if (is_regular_file()) {
     Result<SnapshotInfo> own = snapshotter_with(limits_).inspect(path());
     if (own) origin_.info = *own;
     if (own || own.error().code != ErrorCode::foreign) return own;
   }
-  ECSNAP_TRY_VALUE(whole, document());
-  return info_of(whole);
+  ECSNAP_TRY_VALUE(checked, checked_snapshot());
+  return info_of(checked);
 }
 
 Result<SalvageResult> Input::salvage(MemoryBackend& out) const {
-  if (name_ == "-") return named(detail::salvage_snapshot(StreamBackend(std::cin), out, limits_, output_format()));
-  return detail::salvage_snapshot(path(), out, limits_, output_format());
+  const interchange::Options options{.limits = limits_, .format = asked_format_};
+  if (name_ == "-") return named(interchange::salvage(StreamBackend(std::cin), out, options));
+  return interchange::salvage(path(), out, options);
 }
 
-Result<SnapshotInfo> Input::info_of(detail::Document& document) const {
+Result<SnapshotView> Input::view_of(const Snapshot& snapshot) const {
+  return named(SnapshotView::open(snapshot, {.limits = limits_}));
+}
+
+Result<SnapshotInfo> Input::info_of(const Snapshot& snapshot) const {
   if (origin_.info) return *origin_.info;
-  ECSNAP_TRY_VALUE(captured, named(capture_document(document, limits_)));
   const Snapshotter snap = snapshotter_with(limits_);
   MemoryBackend converted;
-  ECSNAP_TRY(named(snap.save(captured, converted)));
+  ECSNAP_TRY(named(snap.save(snapshot, converted)));
   return named(snap.inspect(MemoryBackend(converted.bytes())));
 }
 
-std::filesystem::path Input::path() const { return name_ == "-" ? path_of(Stream::in) : detail::utf8_path(name_); }
+bool Input::is_regular_file() const { return name_ != "-" && kind_of_path(path()) == PathKind::file; }
+
+std::filesystem::path Input::path() const { return name_ == "-" ? path_of(Stream::in) : path_from(name_); }
 
 Result<void> Input::check_can_tell_from(const std::filesystem::path& out) const {
-  std::error_code unknown;
-  if (name_ != "-" || !is_file(Stream::in) || exists(path(), unknown) || !exists(out, unknown)) return {};
-  return detail::fail(ErrorCode::invalid_argument,
-                      "the system does not say which file standard input is, so it may be ",
-                      detail::quote(detail::display(out)), "; give its path, or another place to write");
+  if (name_ != "-" || !is_file(Stream::in)) return {};
+  if (kind_of_path(path()) != PathKind::none || kind_of_path(out) == PathKind::none) return {};
+  return fail(ErrorCode::invalid_argument, "the system does not say which file standard input is, so it may be ",
+              quote(path_text(out)), "; give its path, or another place to write");
 }
 
 std::string Input::format_name() const {
   const std::string_view packed = origin_.gzipped ? "gzipped " : "";
-  switch (origin_.format) {
-    case detail::FileFormat::snapshot: return detail::concat("a ", packed, "snapshot");
-    case detail::FileFormat::json: return detail::concat(packed, "JSON");
-    case detail::FileFormat::zenecs: return detail::concat("a ", packed, "ZenECS file");
-    case detail::FileFormat::model_folder: break;
+  switch (origin_.kind) {
+    case interchange::FileKind::snapshot: return concat("a ", packed, "snapshot");
+    case interchange::FileKind::json: return concat(packed, "JSON");
+    case interchange::FileKind::zenecs: return concat("a ", packed, "ZenECS file");
+    case interchange::FileKind::model_folder: break;
   }
   return "a model folder";
 }

@@ -2,9 +2,8 @@
 
 #include <string>
 
-#include "ecsnap/backends/detail/file.hpp"
-#include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/interchange/detail/formats.hpp"
+#include "ecsnap/interchange.hpp"
+#include "words.hpp"
 
 namespace ecsnap::cli {
 
@@ -16,36 +15,42 @@ class Input {
   Input(std::string name, const Limits& limits, std::optional<Format> asked = {})
       : name_(std::move(name)), limits_(limits), asked_format_(asked) {}
 
-  /// Decodes and checks every value.
-  [[nodiscard]] Result<detail::Document> document();
   /// A binary snapshot keeps its blocks, and no value of it is decoded.
   [[nodiscard]] Result<Snapshot> snapshot();
-  /// What `info_of` gives, without decoding a binary file.
+  /// Also checks every entity and value. A cycle of parents passes, so that it can be looked at and mended.
+  [[nodiscard]] Result<Snapshot> checked_snapshot();
+  /// That check alone, of a snapshot that the input gave.
+  [[nodiscard]] Result<void> check(const Snapshot& snapshot) const;
+  /// A view of the `checked_snapshot`.
+  [[nodiscard]] Result<SnapshotView> view();
+  /// What `info_of` gives, without holding a binary file.
   [[nodiscard]] Result<SnapshotInfo> info();
   /// Writes what is whole in a damaged snapshot to `out`.
   [[nodiscard]] Result<SalvageResult> salvage(MemoryBackend& out) const;
 
-  /// After `document`: the input's own if it is a snapshot, and otherwise that of its conversion with the defaults.
-  [[nodiscard]] Result<SnapshotInfo> info_of(detail::Document& document) const;
-  /// After `document` or `info`.
-  [[nodiscard]] const detail::Origin& origin() const noexcept { return origin_; }
+  /// A view of a snapshot that the input gave.
+  [[nodiscard]] Result<SnapshotView> view_of(const Snapshot& snapshot) const;
+  /// The input's own if it is a binary snapshot, and otherwise that of its conversion with the defaults.
+  [[nodiscard]] Result<SnapshotInfo> info_of(const Snapshot& snapshot) const;
+  /// After a reading. One that failed leaves only the kind.
+  [[nodiscard]] const interchange::Origin& origin() const noexcept { return origin_; }
   /// Such as "JSON" or "a gzipped ZenECS file".
   [[nodiscard]] std::string format_name() const;
   /// That of a snapshot, or else the default.
   [[nodiscard]] Codec codec() const noexcept { return origin_.info ? origin_.info->codec : SaveOptions().codec; }
-  /// The format to write it in: the one that was asked for, or else, once it is read, its own if it has one.
-  [[nodiscard]] std::optional<Format> output_format() const noexcept {
-    return asked_format_ ? asked_format_ : own_format_;
-  }
+  /// The format that the user asked for. Unset, a snapshot is written in its own.
+  [[nodiscard]] std::optional<Format> output_format() const noexcept { return asked_format_; }
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   /// For standard input, one that leads to its file, if it is one.
   [[nodiscard]] std::filesystem::path path() const;
+  /// Whether it is a path that can be read more than once.
+  [[nodiscard]] bool is_regular_file() const;
   /// Fails if standard input is a file that `path` does not lead to, and `out` exists and so might be that file.
   [[nodiscard]] Result<void> check_can_tell_from(const std::filesystem::path& out) const;
   [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
   /// The name, for a message.
-  [[nodiscard]] std::string label() const { return name_ == "-" ? "standard input" : detail::printable(name_); }
+  [[nodiscard]] std::string label() const { return name_ == "-" ? "standard input" : printable(name_); }
   /// Puts the name before an error.
   template <class T>
   [[nodiscard]] Result<T> named(Result<T> result) const {
@@ -54,14 +59,10 @@ class Input {
   }
 
  private:
-  template <class Read>
-  auto read_with(Read read);
-
   std::string name_;
   Limits limits_;
   std::optional<Format> asked_format_;
-  std::optional<Format> own_format_;
-  detail::Origin origin_;
+  interchange::Origin origin_;
 };
 
 /// One with no registered types.

@@ -2,98 +2,84 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_parts.hpp"
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
 namespace {
 
-using detail::concat;
-using detail::Json;
-using detail::printable;
+std::string content_id(const SnapshotInfo& info) { return hex_of(std::as_bytes(std::span(info.content_id))); }
 
-std::string content_id(const SnapshotInfo& info) {
-  return detail::to_hex(detail::text_of(std::as_bytes(std::span(info.content_id))));
+std::string with_size(JsonObject object, const StoredSize& size) {
+  return object.add("blocks", json_number(size.blocks))
+      .add("storedBytes", json_number(size.stored_bytes))
+      .add("decodedBytes", json_number(size.decoded_bytes))
+      .text();
 }
 
-std::string_view kind_of(const PoolInfo& pool) {
-  const Kind root = pool.schema.node().kind;
-  return root == Kind::opaque ? "hand-written" : root == Kind::keyed ? "keyed" : "described";
+std::string migration_json(const MigrationInfo& migration) {
+  return JsonObject()
+      .add("id", json_string(migration.id))
+      .add("order", json_number(migration.order))
+      .add("owner", json_string(migration.owner))
+      .text();
 }
 
-Json object_of(std::initializer_list<std::pair<const char*, Json>> members) {
-  Json object = Json::object();
-  for (const auto& [key, value] : members) object.add(key, value);
-  return object;
+std::string pool_json(const SnapshotInfo::Pool& stored) {
+  const PoolInfo& pool = stored.info;
+  return with_size(JsonObject()
+                       .add("id", json_string(pool.id))
+                       .add("instance", json_string(pool.instance))
+                       .add("resource", json_bool(pool.resource))
+                       .add("owner", json_string(pool.owner))
+                       .add("kind", json_string(kind_of(pool)))
+                       .add("version", json_number(pool.version))
+                       .add("schema", json_string(pool.schema.text()))
+                       .add("count", json_number(pool.rows))
+                       .add("holes", json_number(pool.holes.size())),
+                   stored.size);
 }
 
-Json with_size(Json object, const StoredSize& size) {
-  object.add("blocks", Json::number(size.blocks));
-  object.add("storedBytes", Json::number(size.stored_bytes));
-  object.add("decodedBytes", Json::number(size.decoded_bytes));
-  return object;
+std::string world_json(const WorldInfo& world, const SnapshotInfo::WorldContents& contents) {
+  return JsonObject()
+      .add("name", json_string(world.name))
+      .add("entities", json_number(world.entities))
+      .add("slots", json_number(contents.slot_count))
+      .add("free", json_number(contents.free))
+      .add("entityTable", with_size({}, contents.entities))
+      .add("sharedObjects", with_size({}, contents.shared_objects))
+      .add("migrations", json_array(world.migrations, migration_json))
+      .add("pools", json_array(contents.pools, pool_json))
+      .text();
 }
 
-Json world_json(const WorldInfo& world, const SnapshotInfo::WorldContents& contents) {
-  Json out = object_of({{"name", Json::string(world.name)},
-                        {"entities", Json::number(world.entities)},
-                        {"slots", Json::number(contents.slot_count)},
-                        {"free", Json::number(contents.free)},
-                        {"entityTable", with_size(Json::object(), contents.entities)},
-                        {"sharedObjects", with_size(Json::object(), contents.shared_objects)}});
-  Json& migrations = out.add("migrations", Json::array());
-  for (const MigrationInfo& one : world.migrations) {
-    migrations.add(object_of(
-        {{"id", Json::string(one.id)}, {"order", Json::number(one.order)}, {"owner", Json::string(one.owner)}}));
-  }
-  Json& pools = out.add("pools", Json::array());
-  for (const auto& [pool, size] : contents.pools) {
-    pools.add(with_size(object_of({{"id", Json::string(pool.id)},
-                                   {"instance", Json::string(pool.instance)},
-                                   {"resource", Json::boolean(pool.resource)},
-                                   {"owner", Json::string(pool.owner)},
-                                   {"kind", Json::string(kind_of(pool))},
-                                   {"version", Json::number(pool.version)},
-                                   {"schema", Json::string(pool.schema.text())},
-                                   {"count", Json::number(pool.rows)},
-                                   {"holes", Json::number(pool.holes.size())}}),
-                        size));
-  }
-  return out;
+std::string plugin_json(const PluginInfo& plugin) {
+  return JsonObject().add("id", json_string(plugin.id)).add("version", json_string(plugin.version)).text();
 }
 
-Json file_json(const SnapshotInfo& info, const detail::Origin& origin) {
+std::string file_json(const SnapshotInfo& info, const interchange::Origin& origin) {
   constexpr std::array<std::string_view, 4> inputs = {"snapshot", "json", "folder", "zenecs"};
   const Manifest& manifest = info.manifest;
-  Json out = object_of({{"format", Json::string(concat(info.format_major, ".", info.format_minor))},
-                        {"codec", Json::string(to_string(info.codec))},
-                        {"bytes", Json::number(info.bytes)},
-                        {"contentId", Json::string(content_id(info))}});
-  Json& metadata = out.add("metadata", Json::object());
-  for (const auto& [key, value] : manifest.metadata) metadata.add(detail::escape_key(key), Json::string(value));
-  Json& plugins = out.add("plugins", Json::array());
-  for (const PluginInfo& one : manifest.plugins)
-    plugins.add(object_of({{"id", Json::string(one.id)}, {"version", Json::string(one.version)}}));
-  Json& worlds = out.add("worlds", Json::array());
+  JsonObject metadata;
+  for (const auto& [key, value] : manifest.metadata) metadata.add(key, json_string(value));
+  JsonArray worlds;
   for (std::size_t i = 0; i < info.worlds.size(); ++i) worlds.add(world_json(manifest.worlds[i], info.worlds[i]));
-  Json& attachments = out.add("attachments", Json::array());
+  JsonArray attachments;
   for (std::size_t i = 0; i < info.attachments.size(); ++i)
-    attachments.add(with_size(object_of({{"name", Json::string(manifest.attachments[i].name)}}), info.attachments[i]));
-  out.add("input", Json::string(inputs[static_cast<std::size_t>(origin.format)]));
-  out.add("gzipped", Json::boolean(origin.gzipped));
-  return out;
-}
-
-void print_indented(const Json& value, const std::string& margin) {
-  if (value.items.empty()) return void(std::cout << json_text(value));
-  const bool object = value.type == Json::Type::object;
-  std::cout << (object ? '{' : '[');
-  for (const Json& item : value.items) {
-    std::cout << (&item == value.items.data() ? "\n" : ",\n") << margin << "  ";
-    if (object) std::cout << json_text(Json::string(item.key)) << ": ";
-    print_indented(item, margin + "  ");
-  }
-  std::cout << '\n' << margin << (object ? '}' : ']');
+    attachments.add(
+        with_size(JsonObject().add("name", json_string(manifest.attachments[i].name)), info.attachments[i]));
+  return JsonObject()
+      .add("format", json_string(concat(info.format_major, ".", info.format_minor)))
+      .add("codec", json_string(to_string(info.codec)))
+      .add("bytes", json_number(info.bytes))
+      .add("contentId", json_string(content_id(info)))
+      .add("metadata", metadata.text())
+      .add("plugins", json_array(manifest.plugins, plugin_json))
+      .add("worlds", worlds.text())
+      .add("attachments", attachments.text())
+      .add("input", json_string(inputs[static_cast<std::size_t>(origin.kind)]))
+      .add("gzipped", json_bool(origin.gzipped))
+      .text();
 }
 
 void print_row(std::string_view rows, std::string_view stored, std::string_view decoded, std::string_view what) {
@@ -105,7 +91,7 @@ void print_row(std::string_view rows, const StoredSize& size, std::string_view w
 }
 
 void print_world(const WorldInfo& world, const SnapshotInfo::WorldContents& contents) {
-  std::cout << "\nworld" << (world.name.empty() ? "" : " " + detail::quote(world.name)) << ": "
+  std::cout << "\nworld" << (world.name.empty() ? "" : " " + quote(world.name)) << ": "
             << counted(world.entities, "entity", "entities") << ", "
             << counted(contents.free, "free slot", "free slots") << ", "
             << counted(contents.pools.size(), "pool", "pools") << '\n';
@@ -132,14 +118,13 @@ void print_text(const SnapshotInfo& info, const Input& file) {
   std::cout << "ecsnap format " << info.format_major << '.' << info.format_minor << ", codec " << to_string(info.codec)
             << ", " << counted(info.bytes, "byte", "bytes") << "\ncontent id " << content_id(info) << '\n';
   for (const auto& [key, value] : info.manifest.metadata) {
-    std::cout << "metadata " << printable(key) << " = " << detail::quote(value) << '\n';
+    std::cout << "metadata " << printable(key) << " = " << quote(value) << '\n';
   }
   for (const PluginInfo& plugin : info.manifest.plugins) {
     std::cout << "plugin " << printable(plugin.id) << ' ' << printable(plugin.version) << '\n';
   }
   for (const AttachmentInfo& attachment : info.manifest.attachments) {
-    std::cout << "attachment " << detail::quote(attachment.name) << ", " << counted(attachment.size, "byte", "bytes")
-              << '\n';
+    std::cout << "attachment " << quote(attachment.name) << ", " << counted(attachment.size, "byte", "bytes") << '\n';
   }
   for (std::size_t i = 0; i < info.worlds.size(); ++i) print_world(info.manifest.worlds[i], info.worlds[i]);
 }
@@ -149,8 +134,7 @@ void print_text(const SnapshotInfo& info, const Input& file) {
 Result<void> inspect(Input file, bool as_json) {
   ECSNAP_TRY_VALUE(info, file.info());
   if (as_json) {
-    print_indented(file_json(info, file.origin()), "");
-    std::cout << '\n';
+    std::cout << indented(file_json(info, file.origin())) << '\n';
   } else {
     print_text(info, file);
   }

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "ecsnap/core/detail/failure.hpp"
+#include "words.hpp"
 
 namespace ecsnap::cli {
 namespace {
@@ -40,12 +40,12 @@ Result<Limits> apply_limits(Limits base, const TypedLimits& typed) {
     const LimitFlag& limit = limit_flags[i];
     const auto amount = parse_amount(limit, *text);
     if (!amount) {
-      return detail::fail(ErrorCode::invalid_argument, limit.flag, " is ", detail::quote(*text),
-                          "; it must be a whole number of 64 bits, such as 4096 or 512M");
+      return fail(ErrorCode::invalid_argument, limit.flag, " is ", quote(*text),
+                  "; it must be a whole number of 64 bits, such as 4096 or 512M");
     }
     base.*limit.member = *amount;
   }
-  if (base.depth > deepest) return detail::fail(ErrorCode::invalid_argument, "--max-depth can be at most ", deepest);
+  if (base.depth > deepest) return fail(ErrorCode::invalid_argument, "--max-depth can be at most ", deepest);
   return base;
 }
 
@@ -53,12 +53,12 @@ std::string limit_text(const LimitFlag& limit, const Limits& limits) {
   std::uint64_t amount = limits.*limit.member;
   std::size_t power = 0;
   for (; power < prefixes.size() && amount != 0 && amount % step_of(limit) == 0; ++power) amount /= step_of(limit);
-  return detail::concat(amount, power == 0 ? "" : prefixes.substr(power - 1, 1));
+  return concat(amount, power == 0 ? "" : prefixes.substr(power - 1, 1));
 }
 
 std::string with_flag_names(std::string message) {
   for (const LimitFlag& limit : limit_flags) {
-    const std::string name = detail::concat("Limits::", limit.member_name);
+    const std::string name = concat("Limits::", limit.member_name);
     if (const std::size_t at = message.rfind(name); at != std::string::npos)
       message.replace(at, name.size(), limit.flag);
   }

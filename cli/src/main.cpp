@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "ecsnap/core/suggestion.hpp"
 #include "limit_flags.hpp"
 #include "terminal.hpp"
 
@@ -103,7 +103,7 @@ class CommandLine {
       const auto chosen = app_.get_subcommands();
       std::string message = error.what();
       std::erase(message, literal_mark);
-      print_error(detail::printable(message));
+      print_error(printable(message));
       std::cerr << "Try 'ecsnap " << (chosen.empty() ? "" : chosen[0]->get_name() + " ") << "--help'.\n";
       return trouble;
     }
@@ -116,7 +116,7 @@ class CommandLine {
   void check_command(const std::vector<std::string>& words) const {
     if (words.empty()) throw CLI::RequiredError("A command");
     if (words[0].starts_with('-') || std::ranges::count(names_, words[0]) != 0) return;
-    throw CLI::ValidationError("there is no command '" + words[0] + "'" + detail::suggestion(words[0], names_));
+    throw CLI::ValidationError("there is no command '" + words[0] + "'" + errors::suggestion(words[0], names_));
   }
 
   /// Adds a command whose first word is a save, with the flags that all commands have. `action` takes that `Input`.
@@ -132,14 +132,14 @@ class CommandLine {
 
   CLI::App& declare(const char* name, const char* purpose, std::initializer_list<std::string_view> examples) {
     std::string footer = "Examples:";
-    for (const std::string_view example : examples) footer += detail::concat("\n  ecsnap ", name, " ", example);
+    for (const std::string_view example : examples) footer += concat("\n  ecsnap ", name, " ", example);
     CLI::App& command = *app_.add_subcommand(name, purpose)->footer(footer)->group("Commands");
     names_.emplace_back(name);
     command.add_flag("--tight", tight_, "Start from the limits for downloads: 128 MB of memory")->group("Limits");
     for (std::size_t i = 0; i < limit_flags.size(); ++i) {
       const LimitFlag& limit = limit_flags[i];
       add_text(command, limit.flag, limit.bytes ? "SIZE" : "N", typed_limits_[i],
-               detail::concat(limit.purpose, " (", limit_text(limit, {}), ")"));
+               concat(limit.purpose, " (", limit_text(limit, {}), ")"));
       command.get_option(limit.flag)->group("Limits");
     }
     return command;
@@ -148,7 +148,7 @@ class CommandLine {
   void add_format(CLI::App& command) {
     const auto choose = [this](const std::string& text) {
       if (text != "1.0" && text != "1.1")
-        throw CLI::ValidationError("--format is " + detail::quote(text) + "; it must be 1.0 or 1.1");
+        throw CLI::ValidationError("--format is " + quote(text) + "; it must be 1.0 or 1.1");
       format_ = text == "1.0" ? Format::v1_0 : Format::v1_1;
     };
     command.add_option_function<std::string>("--format", choose, "The version to write (the input's own, or else 1.1)")
@@ -264,12 +264,13 @@ class CommandLine {
 int main(int argc, char** argv) {
   using namespace ecsnap::cli;
   std::ios::sync_with_stdio(false);
-  try {
-    const ExitCode code = CommandLine().run(start_process(argc, argv));
-    if (std::cout.flush()) return code;
-    if (!is_broken_pipe(Stream::out)) print_error("cannot write to standard output: it is closed or full");
-  } catch (...) {
-    print_error(ecsnap::detail::printable(ecsnap::detail::current_exception_error().message()));
+  const auto code = ecsnap::errors::guarded(
+      [&]() -> ecsnap::Result<ExitCode> { return CommandLine().run(start_process(argc, argv)); });
+  if (!code) {
+    print_error(printable(code.error().message()));
+    return trouble;
   }
+  if (std::cout.flush()) return *code;
+  if (!is_broken_pipe(Stream::out)) print_error("cannot write to standard output: it is closed or full");
   return trouble;
 }

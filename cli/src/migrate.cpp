@@ -8,14 +8,7 @@
 namespace ecsnap::cli {
 namespace {
 
-using detail::concat;
-using detail::printable;
-
-// By way of a document, which also tells the codec of a pipe.
-Result<LoadResult> load_model(const Snapshotter& snap, Input& file, Model& model) {
-  ECSNAP_TRY_VALUE(document, file.document());
-  ECSNAP_TRY_VALUE(snapshot, file.named(capture_document(document, file.limits())));
-  document = {};
+Result<LoadResult> load_model(const Snapshotter& snap, const Input& file, const Snapshot& snapshot, Model& model) {
   // The game's pools are unknown here, so they and its migrations pass through as they are.
   return file.named(
       snap.load(model, snapshot, {.allow_newer_migrations = true, .unknown_classes = UnknownPools::keep}));
@@ -39,23 +32,24 @@ void summarise(const LoadResult& loaded, const Output& output) {
 Result<void> migrate(Input file, const std::string& out, const std::vector<std::string>& plugins) {
   // Where OUT is forgotten, the last word after --plugin is taken for it.
   if (out.ends_with(".so") || out.find(".so.") != std::string::npos || out.ends_with(".dylib") || out.ends_with(".dll"))
-    return detail::fail(ErrorCode::invalid_argument, "OUT would be the library ", detail::quote(out),
-                        "; name a save to write");
+    return fail(ErrorCode::invalid_argument, "OUT would be the library ", quote(out), "; name a save to write");
   ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
   Snapshotter snap = snapshotter_with(file.limits());
   // Whatever is wrong with a library, it is not a bad save.
   for (const std::string& library : plugins)
-    if (const auto plugin = snap.load_plugin(detail::utf8_path(library)); !plugin)
+    if (const auto plugin = snap.load_plugin(path_from(library)); !plugin)
       return failure(ErrorCode::plugin, plugin.error().message());
 
   const Rewrite rewrite(file.name(), out);
   Model model;
-  ECSNAP_TRY_VALUE(loaded, load_model(snap, file, model));
+  ECSNAP_TRY_VALUE(original, file.snapshot());
+  const Format format = file.output_format().value_or(original.manifest().format);
+  ECSNAP_TRY_VALUE(loaded, load_model(snap, file, std::exchange(original, {}), model));
   const SaveOptions options{.metadata = loaded.metadata,
                             .attachments = {loaded.attachments.begin(), loaded.attachments.end()}};
   ECSNAP_TRY_VALUE(migrated, snap.capture(model, options));
   ECSNAP_TRY(rewrite.check_unchanged());
-  ECSNAP_TRY(output.write(migrated, {.codec = file.codec(), .format = file.output_format()}));
+  ECSNAP_TRY(output.write(migrated, {.codec = file.codec(), .format = format}));
   summarise(loaded, output);
   return {};
 }

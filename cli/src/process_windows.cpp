@@ -1,9 +1,14 @@
-#include "ecsnap/core/detail/windows.hpp"
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
 // These need windows.h before them.
 #include <fcntl.h>
 #include <io.h>
 #include <shellapi.h>
 
+#include <filesystem>
 #include <memory>
 
 #include "process.hpp"

@@ -3,14 +3,13 @@
 
 #include <string_view>
 
-#include "ecsnap/archive/snapshot_info.hpp"
-#include "ecsnap/saves/detail/document.hpp"
+#include "ecsnap/ecsnap.hpp"
 
 namespace ecsnap::cli {
 
-/// `info` describes the same save as `document`. Does not flush `out`.
-[[nodiscard]] Result<void> write_report(const detail::Document& document, const SnapshotInfo& info,
-                                        std::string_view title, ISnapshotBackend& out);
+/// `info` describes `save` as a file. Does not flush `out`.
+[[nodiscard]] Result<void> write_report(const SnapshotView& save, const SnapshotInfo& info, std::string_view title,
+                                        ISnapshotBackend& out);
 
 /// The page with its style and script, and with comments where the title and the data go. The build defines it.
 [[nodiscard]] std::string_view report_page() noexcept;

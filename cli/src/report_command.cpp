@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "commands.hpp"
-#include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/backends/files.hpp"
 #include "output.hpp"
 #include "report.hpp"
 
@@ -12,9 +12,9 @@ namespace {
 std::string title_of(const Input& file) {
   std::filesystem::path path = file.path().lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
-  std::string title = file.name() == "-" ? file.label() : detail::display(path.filename());
+  std::string title = file.name() == "-" ? file.label() : path_text(path.filename());
   if (file.origin().info) return title;
-  return detail::concat(title, " (", file.format_name(), "; sizes are those of its conversion to a snapshot)");
+  return concat(title, " (", file.format_name(), "; sizes are those of its conversion to a snapshot)");
 }
 
 // A page may lie beside a model's index, but not among its files.
@@ -22,7 +22,7 @@ bool would_replace(const Input& file, const std::filesystem::path& page) {
   std::error_code absent;
   const std::filesystem::path save = file.path();
   if (!std::filesystem::is_directory(save, absent)) return std::filesystem::equivalent(save, page, absent);
-  const std::filesystem::path place = detail::resolved_path(page);
+  const std::filesystem::path place = target_of_path(page);
   const auto is_save = [&](const std::filesystem::path& one) { return std::filesystem::equivalent(save, one, absent); };
   return is_save(place.parent_path()) ? place.extension() == ".json"
                                       : is_save(place.parent_path().parent_path()) && exists(place, absent);
@@ -31,12 +31,13 @@ bool would_replace(const Input& file, const std::filesystem::path& page) {
 }  // namespace
 
 Result<void> report(Input file, const std::string& out) {
-  if (out != "-") ECSNAP_TRY(file.check_can_tell_from(detail::utf8_path(out)));
-  if (out != "-" && would_replace(file, detail::utf8_path(out)))
-    return detail::fail(ErrorCode::invalid_argument, "the page would replace the save ", detail::quote(out));
-  ECSNAP_TRY_VALUE(document, file.document());
-  ECSNAP_TRY_VALUE(info, file.info_of(document));
-  return write_to(out, [&](ISnapshotBackend& page) { return write_report(document, info, title_of(file), page); });
+  if (out != "-") ECSNAP_TRY(file.check_can_tell_from(path_from(out)));
+  if (out != "-" && would_replace(file, path_from(out)))
+    return fail(ErrorCode::invalid_argument, "the page would replace the save ", quote(out));
+  ECSNAP_TRY_VALUE(snapshot, file.checked_snapshot());
+  ECSNAP_TRY_VALUE(info, file.info_of(snapshot));
+  ECSNAP_TRY_VALUE(save, file.view_of(snapshot));
+  return write_to(out, [&](ISnapshotBackend& page) { return write_report(save, info, title_of(file), page); });
 }
 
 }  // namespace ecsnap::cli

@@ -2,107 +2,110 @@
 
 #include <algorithm>
 
-#include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/formatters/detail/shared_store.hpp"
-#include "ecsnap/interchange/detail/json_rows.hpp"
+#include "json_parts.hpp"
+#include "terminal.hpp"
 
 namespace ecsnap::cli {
 namespace {
-
-using detail::BuiltIn;
-using detail::concat;
-using detail::Json;
-using detail::Pool;
 
 constexpr std::size_t largest_value = std::size_t{2} << 20;
 constexpr std::size_t most_fields = 256;
 constexpr std::size_t most_tags = 64;
 
-/// As the plain style gives one: a live entity's id, text for a dead one, or null.
-Json reference_to(Entity entity, const EntityTable& entities) {
-  if (entity.index == Entity::null_index) return {};
-  if (entities.resolve(entity).index == entity.index) return Json::number(entity.index);
-  return Json::string(concat(entity.index, "v", entity.generation));
+/// As the plain style gives one: a live entity's id, text for a dead one, or null. The page may not have every entity,
+/// so it cannot tell by itself which references are alive.
+std::string reference_to(Entity entity, const EntityTable& entities) {
+  if (!entity) return std::string(json_null);
+  if (entities.resolve(entity)) return json_number(entity.index);
+  return json_string(concat(entity.index, "v", entity.generation));
 }
 
-// The page may not have every entity, so it cannot tell by itself which references are alive.
-void resolve_references(Json& value, const EntityTable& entities) {
-  if (value.key == "$entity" && value.text.ends_with(concat("v", Entity::any_generation))) {
-    const auto index = static_cast<std::uint32_t>(std::stoul(value.text));
-    if (entities.occupied(index)) value = {Json::Type::number, std::to_string(index), {}, value.key};
-  }
-  for (Json& item : value.items) resolve_references(item, entities);
-  if (value.items.size() != 2 || value.items[1].key != "$entities") return;
-  Json references = Json::array();
-  for (const Json& offset : value.items[1].items) {
-    const std::string_view digits = std::string_view(value.items[0].text).substr(2 * std::stoul(offset.text), 16);
-    const std::string stored = detail::from_hex(digits).value_or("");
-    std::uint64_t bits = 0;
-    for (auto byte = stored.rbegin(); byte != stored.rend(); ++byte)
-      bits = bits << 8 | static_cast<std::uint8_t>(*byte);
-    const Entity entity{static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)};
-    references.add(Json::object()).add("$entity", reference_to(entity, entities));
-  }
-  value.add("$references", std::move(references));
+/// Adds the entities that a hand-written record holds to its JSON object.
+void add_references(const ValueView& record, const EntityTable& entities, std::string& json) {
+  JsonArray references;
+  for (ValueCursor one = record.parts(); one.next();)
+    references.add(concat("{\"$entity\": ", reference_to(*one.value().as<Entity>(), entities), "}"));
+  json.insert(json.size() - 1, ", \"$references\": " + references.text());
 }
 
-Json describe(const Pool& pool) {
-  const PoolInfo& info = pool.kept->info;
-  const Schema::Node& root = info.schema.node();
-  Json out = Json::object();
-  out.add("key", report_text(info.key()));
-  out.add("resource", Json::boolean(info.resource));
-  out.add("rows", Json::number(pool.size()));
-  out.add("holes", Json::number(pool.holes.size()));
-  out.add("owner", report_text(info.owner));
-  out.add("version", Json::number(info.version));
-  out.add("kind", Json::string(root.kind == Kind::opaque  ? "hand-written"
-                               : root.kind == Kind::keyed ? "keyed"
-                                                          : "described"));
-  out.add("role", Json::string(info.role == SceneRole::parent ? "parent" : info.role == SceneRole::name ? "name" : ""));
-  out.add("referencesUnknown", Json::boolean(info.references_unknown));
-  out.add("type", report_text(info.schema.text(), 4096));
-  if (root.kind != Kind::structure || root.members.size() > most_fields) return out;
-  Json& fields = out.add("fields", Json::array());
-  for (const Schema::Member& member : root.members) {
-    Json& field = fields.add(Json::object());
-    field.add("name", report_text(member.name));
-    field.add("type", report_text(info.schema.text(member.node)));
-    field.add("readOnly", Json::boolean(member.read_only));
-    std::string names;
-    for (const Schema::Enumerator& one : info.schema.node(member.node).enumerators) {
-      if (names.size() > 1024) break;
-      names += concat(names.empty() ? "" : ", ", one.name);
-    }
-    if (!names.empty()) field.add("names", report_text(names + (names.size() > 1024 ? ", ..." : ""), 4096));
+std::string describe_field(const Schema& schema, const Schema::Member& member) {
+  JsonObject field;
+  field.add("name", report_text(member.name))
+      .add("type", report_text(schema.text(member.node)))
+      .add("readOnly", json_bool(member.read_only));
+  std::string names;
+  for (const Schema::Enumerator& one : schema.node(member.node).enumerators) {
+    if (names.size() > 1024) break;
+    names += concat(names.empty() ? "" : ", ", one.name);
   }
-  return out;
+  if (!names.empty()) field.add("names", report_text(names + (names.size() > 1024 ? ", ..." : ""), 4096));
+  return field.text();
 }
 
-/// The text of a JSON string, or of its {"$hex": ...}.
-Json text_from(const Json& value) {
-  const Json* hex = value.find("$hex");
-  return report_text(hex != nullptr ? detail::from_hex(hex->text).value_or("") : value.text, 256);
+std::string_view role_name(SceneRole role) {
+  if (role == SceneRole::parent) return "parent";
+  return role == SceneRole::name ? "name" : "";
+}
+
+std::string describe_pool(const PoolInfo& pool) {
+  JsonObject out;
+  out.add("key", report_text(pool.key()))
+      .add("resource", json_bool(pool.resource))
+      .add("rows", json_number(pool.rows))
+      .add("holes", json_number(pool.holes.size()))
+      .add("owner", report_text(pool.owner))
+      .add("version", json_number(pool.version))
+      .add("kind", json_string(kind_of(pool)))
+      .add("role", json_string(role_name(pool.role)))
+      .add("referencesUnknown", json_bool(pool.references_unknown))
+      .add("type", report_text(pool.schema.text(), 4096));
+  const Schema::Node& root = pool.schema.node();
+  if (root.kind == Kind::structure && root.members.size() <= most_fields) {
+    out.add("fields", json_array(root.members,
+                                 [&](const Schema::Member& member) { return describe_field(pool.schema, member); }));
+  }
+  return out.text();
+}
+
+/// The field that holds a pool's parent or name, without the optionals around it.
+std::optional<ValueView> role_field(const PoolInfo& pool, const ValueView& row) {
+  std::optional<ValueView> field = row.part(pool.role_field);
+  while (field && field->kind() == Kind::optional) field = field->part(std::size_t{0});
+  return field;
+}
+
+/// Text of any width, an enumerator or a number, as a name in the tree. Empty for any other value.
+std::string name_from(const ValueView& value) {
+  if (const auto text = value.as<std::string_view>()) return std::string(*text);
+  const Result<Value> tree = value.scalar_kind() || value.decimal() ? value.to_value() : Value();
+  if (!tree) return {};
+  if (tree->as<double>() || tree->as<bool>()) return tree->text();
+  return tree->as<std::string>().value_or("");
+}
+
+/// What text adds to the page, which escapes each "<".
+std::size_t size_on_page(std::string_view text) {
+  return text.size() + 5 * static_cast<std::size_t>(std::ranges::count(text, '<'));
 }
 
 class WorldReporter {
  public:
-  WorldReporter(const World& world, const ReportRoom& room)
-      : world_(world),
-        room_(room),
-        pools_(detail::kept_pools(world)),
-        parents_(find_built_in(world, BuiltIn::parent)),
-        names_(find_built_in(world, BuiltIn::name)),
-        tags_(find_built_in(world, BuiltIn::tags)),
-        inactive_(find_built_in(world, BuiltIn::inactive)) {}
+  WorldReporter(const WorldView& world, const EntityTable& entities, const ReportRoom& room,
+                interchange::JsonPrinter& printer)
+      : world_(world), entities_(entities), room_(room), printer_(printer) {}
 
-  ReportWorld make() {
+  Result<ReportWorld> make() {
+    for (std::size_t i = 0; i < world_.pools().size(); ++i) {
+      ECSNAP_TRY_VALUE(rows, world_.pool(i).read_all());
+      pools_.push_back({world_.pools()[i], std::move(rows)});
+    }
+    ECSNAP_TRY_VALUE(objects, world_.shared_objects());
     // These come first, so that a crowd of entities cannot push them out.
     const std::string resources = resource_line();
-    const std::string shared = shared_line();
+    const std::string shared = shared_line(objects);
 
     ReportWorld out{"{\"entities\": [", {}};
-    const auto live = world_.entities().live();
+    const auto live = entities_.live();
     const auto wanted = live.first(std::min(live.size(), room_.entities));
     const auto components = components_of(wanted);
     for (; out.entities < wanted.size() && used_ < room_.bytes; ++out.entities) {
@@ -110,73 +113,88 @@ class WorldReporter {
       add_entity(wanted[out.entities], components[out.entities], out);
     }
     out.values += concat(resources, "\n", shared);
-
-    Json pools = Json::array();
-    for (const Pool* pool : pools_) pools.add(describe(*pool));
-    out.index += concat("], \"total\": ", live.size(), ", \"sharedTotal\": ", shared_total_,
-                        ", \"omittedValues\": ", omitted_, ", \"pools\": ", json_text(pools), "}");
+    out.index +=
+        concat("], \"total\": ", live.size(), ", \"sharedTotal\": ", objects.size(), ", \"omittedValues\": ", omitted_,
+               ", \"pools\": ", json_array(world_.pools(), describe_pool), "}");
     return out;
   }
 
  private:
+  struct Pool {
+    const PoolInfo& info;
+    IndexedPool rows;
+  };
   /// What the tree shows of an entity.
   struct Place {
-    Json parent, name;
-    std::string order = "0";
-    Json tags = Json::array();
+    Entity parent;
+    std::optional<std::string> name;
+    std::uint64_t order = 0;
+    JsonArray tags;
     bool inactive = false;
   };
 
   // Asking every pool about every entity would take their product.
   [[nodiscard]] std::vector<std::vector<std::uint32_t>> components_of(std::span<const std::uint32_t> ids) const {
-    std::vector<std::uint32_t> places(world_.entities().slot_count(), Pool::absent);
+    constexpr std::uint32_t not_shown = UINT32_MAX;
+    std::vector<std::uint32_t> places(entities_.slot_count(), not_shown);
     for (std::uint32_t i = 0; i < ids.size(); ++i) places[ids[i]] = i;
     std::vector<std::vector<std::uint32_t>> components(ids.size());
-    for (std::uint32_t i = 0; i < pools_.size() && !pools_[i]->resource(); ++i)
-      for (const std::uint32_t owner : pools_[i]->owners())
-        if (places[owner] != Pool::absent) components[places[owner]].push_back(i);
+    for (std::uint32_t i = 0; i < pools_.size(); ++i)
+      for (const std::uint32_t owner : pools_[i].rows.owners())
+        if (places[owner] != not_shown) components[places[owner]].push_back(i);
     return components;
   }
 
-  /// Appends a value, or the reason why it is left out, and gives it.
-  Json add_value(const detail::KeptData& kept, const detail::Record& record, std::string& line) {
-    const auto omit = [&](std::string_view reason) {
+  /// The JSON of a row. The error is the reason why the page leaves it out.
+  Result<std::string> json_of(const IndexedPool& rows, std::size_t row) {
+    if (used_ >= room_.bytes + std::min(room_.bytes, largest_value)) return fail(ErrorCode::limit, "the page is full");
+    const ValueBytes bytes = rows.bytes(row);
+    const std::size_t size = bytes.fixed.size() + bytes.shape.size() + bytes.side.size();
+    const auto too_large = [size] { return fail(ErrorCode::limit, "it is too large for the page (", size, " bytes)"); };
+    if (size > largest_value) return too_large();
+
+    // A schema can give a row of no bytes any amount of text. Once a page of such text has been printed in vain, a row
+    // gets only as much as its bytes account for.
+    const std::size_t longest = wasted_ < room_.bytes ? largest_value : std::min(largest_value, 1024 + 64 * size);
+    const auto alive = [this](Entity entity) { return static_cast<bool>(entities_.resolve(entity)); };
+    const ValueView value = rows.value(row);
+    std::string json;
+    ECSNAP_TRY_VALUE(whole, printer_.append(value, json, {interchange::JsonStyle::plain, longest, alive}));
+    if (whole && value.kind() == Kind::opaque && value.size() != 0) add_references(value, entities_, json);
+    if (whole && json.size() <= largest_value) return json;
+    wasted_ += json.size();
+    return too_large();
+  }
+
+  /// Appends a row, or the reason why it is left out. Gives whether it is shown.
+  bool add_value(const IndexedPool& rows, std::size_t row, std::string& line) {
+    const Result<std::string> json = json_of(rows, row);
+    const std::size_t start = line.size();
+    if (json) {
+      line += *json;
+    } else {
+      line += concat("{\"$omitted\": ", report_text(json.error().message()), "}");
       ++omitted_;
-      const std::string note = concat("{\"$omitted\": ", json_text(report_text(reason)), "}");
-      line += note;
-      used_ += note.size();
-      return Json();
-    };
-    const auto omit_large = [&] {
-      return omit(concat("it is too large for the page (", record.bytes.size(), " bytes)"));
-    };
-    if (used_ >= room_.bytes + std::min(room_.bytes, largest_value)) return omit("the page is full");
-    if (record.bytes.size() > largest_value) return omit_large();
-    auto value = row_to_json(world_, kept, record, detail::JsonStyle::plain);
-    if (!value) return omit(value.error().message());
-    resolve_references(*value, world_.entities());
-    const std::string text = json_text(*value);
-    if (text.size() > largest_value) return omit_large();
-    line += text;
-    used_ += text.size() + 5 * static_cast<std::size_t>(std::ranges::count(text, '<'));  // The page escapes each.
-    return std::move(*value);
+    }
+    used_ += size_on_page(std::string_view(line).substr(start));
+    return json.has_value();
   }
 
   // The game's own parent or name counts before the built-in one.
-  void note_place(const Pool* pool, const Json& value, Place& place) const {
-    const PoolInfo& info = pool->kept->info;
-    if (pool == inactive_) place.inactive = true;
-    if (pool == tags_ && !value.items.empty())
-      for (const Json& tag : value.items[0].items)
-        if (place.tags.items.size() < most_tags) place.tags.add(text_from(tag));
-    if (info.role == SceneRole::none || !info.instance.empty()) return;
-    const Json* field = value.find(detail::escape_key(info.role_field));
-    if (field == nullptr) return;
-    if (info.role == SceneRole::name) {
-      if (pool != names_ || place.name.text.empty()) place.name = text_from(*field);
-    } else if (const Json* parent = field->find("$entity")) {
-      if (pool != parents_ || place.parent.type == Json::Type::null) place.parent = *parent;
-      if (pool == parents_) place.order = value.items[1].text;
+  static void note_place(const PoolInfo& pool, const ValueView& row, Place& place) {
+    if (is_built_in(pool, BuiltIn::tags)) {
+      for (ValueCursor tag = row.part("names")->parts(); tag.next() && tag.index() < most_tags;)
+        place.tags.add(report_text(name_from(tag.value()), 256));
+    }
+    if (pool.role == SceneRole::none || !pool.instance.empty()) return;
+    const std::optional<ValueView> field = role_field(pool, row);
+    if (!field) return;
+    if (pool.role == SceneRole::name) {
+      if (!is_built_in(pool, BuiltIn::name) || place.name.value_or("").empty()) place.name = name_from(*field);
+    } else if (const Entity parent = field->as<Entity>().value_or(Entity{})) {
+      const bool built_in = is_built_in(pool, BuiltIn::parent);
+      if (!built_in || !place.parent) place.parent = parent;
+      if (built_in) place.order = *row.part("order")->as<std::uint64_t>();
     }
   }
 
@@ -184,67 +202,70 @@ class WorldReporter {
     Place place;
     std::string numbers;
     for (const std::uint32_t number : components) {
-      const Pool* pool = pools_[number];
+      const Pool& pool = pools_[number];
       if (!numbers.empty()) {
         numbers += ',';
         out.values += '\t';
       }
       numbers += std::to_string(number);
-      note_place(pool, add_value(*pool->kept, record_at(*pool, pool->row_of(id)), out.values), place);
+      const std::size_t row = *pool.rows.row_of(id);
+      if (add_value(pool.rows, row, out.values)) note_place(pool.info, pool.rows.value(row), place);
+      if (is_built_in(pool.info, BuiltIn::inactive)) place.inactive = true;
     }
     out.values += '\n';
     const std::string row =
-        concat("[", id, ",", world_.entities().at(id).generation, ",", json_text(place.parent), ",", place.order, ",",
-               json_text(place.name), ",", json_text(place.tags), place.inactive ? ",1,[" : ",0,[", numbers, "]]");
+        concat("[", id, ",", entities_.at(id).generation, ",", reference_to(place.parent, entities_), ",", place.order,
+               ",", place.name ? report_text(*place.name, 256) : std::string(json_null), ",", place.tags.text(),
+               place.inactive ? ",1,[" : ",0,[", numbers, "]]");
     out.index += row;
-    used_ += row.size() + 5 * static_cast<std::size_t>(std::ranges::count(row, '<'));
+    used_ += size_on_page(row);
   }
 
   std::string resource_line() {
     std::string line;
-    for (const Pool* pool : pools_) {
-      if (!pool->resource() || pool->size() == 0) continue;
+    for (const Pool& pool : pools_) {
+      if (!pool.info.resource) continue;
       if (!line.empty()) line += '\t';
-      add_value(*pool->kept, record_at(*pool, 0), line);
+      add_value(pool.rows, 0, line);
     }
     return line;
   }
 
-  std::string shared_line() {
+  std::string shared_line(const IndexedPool& objects) {
     std::string line;
-    const detail::SharedStore* store = detail::state_of(world_).shared.get();
-    shared_total_ = store == nullptr ? 0 : store->objects.size();
-    for (std::size_t i = 0; i < std::min(shared_total_, room_.entities) && used_ < room_.bytes / 2; ++i) {
+    for (std::size_t i = 0; i < std::min(objects.size(), room_.entities) && used_ < room_.bytes / 2; ++i) {
       if (i != 0) line += '\t';
-      add_value(store->rows, store->objects[i].record, line);
+      add_value(objects, i, line);
     }
     return line;
   }
 
-  const World& world_;
+  const WorldView& world_;
+  const EntityTable& entities_;
   ReportRoom room_;
-  std::vector<Pool*> pools_;
-  const Pool* parents_;
-  const Pool* names_;
-  const Pool* tags_;
-  const Pool* inactive_;
+  interchange::JsonPrinter& printer_;
+  std::vector<Pool> pools_;
   std::size_t used_ = 0;
+  std::size_t wasted_ = 0;  // The text of values that turned out to be too large.
   std::size_t omitted_ = 0;
-  std::size_t shared_total_ = 0;
 };
 
 }  // namespace
 
-ReportWorld report_world(const World& world, const ReportRoom& room) { return WorldReporter(world, room).make(); }
+Result<ReportWorld> report_world(const WorldView& world, const ReportRoom& room, interchange::JsonPrinter& printer) {
+  ECSNAP_TRY_VALUE(entities, world.entities());
+  return WorldReporter(world, *entities, room, printer).make();
+}
 
-Json report_text(std::string_view bytes, std::size_t longest) {
+std::string report_text(std::string_view bytes, std::size_t longest) {
   std::size_t kept = std::min(bytes.size(), longest);
   // Not in the middle of a character.
   for (int i = 0; i < 3 && kept < bytes.size() && (bytes[kept] & 0xC0) == 0x80; ++i) --kept;
-  Json text = Json::string(bytes.substr(0, kept));
-  if (text.type != Json::Type::string) text = {Json::Type::string, detail::printable(bytes.substr(0, kept))};
-  if (kept < bytes.size()) text.text += concat("... (", bytes.size() - kept, " more bytes)");
-  return text;
+  const std::string_view start = bytes.substr(0, kept);
+  const std::string rest = kept < bytes.size() ? concat("... (", bytes.size() - kept, " more bytes)") : "";
+  const std::string json = json_string(concat(start, rest));
+  // Bytes that are not UTF-8 give an object, and the page needs a string.
+  return json.starts_with('"') ? json : json_string(printable(start) + rest);
 }
 
 }  // namespace ecsnap::cli

@@ -1,8 +1,8 @@
 // The entities and values of one world, as much of them as a page has room for. cli/page/model.js reads them.
 #pragma once
 
-#include "ecsnap/interchange/detail/json.hpp"
-#include "ecsnap/saves/detail/document.hpp"
+#include "ecsnap/ecsnap.hpp"
+#include "ecsnap/interchange/json_value.hpp"
 
 namespace ecsnap::cli {
 
@@ -21,9 +21,11 @@ struct ReportWorld {
   std::size_t entities = 0;
 };
 
-[[nodiscard]] ReportWorld report_world(const World& world, const ReportRoom& room);
+/// The printer bounds the work for a whole page. A value that it refuses is left out, with the reason.
+[[nodiscard]] Result<ReportWorld> report_world(const WorldView& world, const ReportRoom& room,
+                                               interchange::JsonPrinter& printer);
 
 /// A JSON string for any bytes. A long one is cut, and says so.
-[[nodiscard]] detail::Json report_text(std::string_view bytes, std::size_t longest = 1024);
+[[nodiscard]] std::string report_text(std::string_view bytes, std::size_t longest = 1024);
 
 }  // namespace ecsnap::cli

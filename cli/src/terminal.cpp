@@ -4,12 +4,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "ecsnap/core/detail/failure.hpp"
-
 namespace ecsnap::cli {
 namespace {
-
-using detail::concat;
 
 constexpr std::string_view wipe_line = "\r\x1B[K";
 
@@ -42,6 +38,12 @@ void print_note(std::string_view message) {
 
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
   return concat(count, " ", count == 1 ? one : many);
+}
+
+std::string_view kind_of(const PoolInfo& pool) noexcept {
+  const Kind root = pool.schema.node().kind;
+  if (root == Kind::opaque) return "hand-written";
+  return root == Kind::keyed ? "keyed" : "described";
 }
 
 std::string hash_text(std::uint64_t hash) {

@@ -7,7 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "ecsnap/core/manifest.hpp"
 #include "process.hpp"
+#include "words.hpp"
 
 namespace ecsnap::cli {
 
@@ -22,6 +24,8 @@ void print_note(std::string_view message);
 
 /// Such as "1 entity" or "12 entities".
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
+/// "hand-written", "keyed" or "described".
+[[nodiscard]] std::string_view kind_of(const PoolInfo& pool) noexcept;
 /// 16 digits.
 [[nodiscard]] std::string hash_text(std::uint64_t hash);
 

@@ -9,34 +9,52 @@ namespace {
 // It tries the salvage, so as not to advise one that fails. A pipe cannot be read again for that.
 Error with_advice(const Error& error, const Input& file) {
   const bool damaged = error.code == ErrorCode::corrupt || error.code == ErrorCode::truncated;
-  if (!damaged || !file.origin().info || error.message().find("; salvage ") != std::string::npos) return error;
-  if (std::error_code unknown; file.name() == "-" || !std::filesystem::is_regular_file(file.path(), unknown))
+  const bool binary = file.origin().kind == interchange::FileKind::snapshot;
+  if (!damaged || !binary || error.message().find("; salvage ") != std::string::npos) return error;
+  if (!file.is_regular_file())
     return {error.code, error.message() + "; if any part is whole, 'ecsnap salvage' recovers it"};
   if (MemoryBackend recovered; !file.salvage(recovered)) return error;
   return {error.code, error.message() + "; 'ecsnap salvage' recovers what is whole"};
 }
 
+std::string summary(const Manifest& manifest, std::uint64_t values, std::string_view file) {
+  std::uint64_t entities = 0;
+  for (const WorldInfo& world : manifest.worlds) entities += world.entities;
+  return concat(counted(entities, "entity", "entities"), ", ", counted(values, "value", "values"), ", ", file);
+}
+
+/// A binary file is checked as it is read, and never held whole.
+Result<std::string> check_binary_file(const Input& file) {
+  ECSNAP_TRY_VALUE(info, snapshotter_with(file.limits()).verify(file.path()));
+  std::uint64_t values = 0;
+  for (const SnapshotInfo::WorldContents& world : info.worlds)
+    for (const SnapshotInfo::Pool& pool : world.pools) values += pool.info.rows;
+  return summary(info.manifest, values, counted(info.bytes, "byte", "bytes"));
+}
+
+/// Gives what was checked, in words.
+Result<std::string> check_any(Input& file) {
+  if (file.is_regular_file()) {
+    Result<std::string> checked = check_binary_file(file);
+    if (checked || checked.error().code != ErrorCode::foreign) return checked;
+  }
+  ECSNAP_TRY_VALUE(snapshot, file.snapshot());
+  ECSNAP_TRY(file.named(ecsnap::verify(snapshot, file.limits())));
+  ECSNAP_TRY_VALUE(view, file.view_of(snapshot));
+  std::uint64_t values = 0;
+  for (std::size_t i = 0; i < view.world_count(); ++i)
+    for (const PoolInfo& pool : view.world(i).pools()) values += pool.rows;
+  const interchange::Origin& origin = file.origin();
+  return summary(view.manifest(), values,
+                 origin.info && !origin.gzipped ? counted(origin.info->bytes, "byte", "bytes") : file.format_name());
+}
+
 }  // namespace
 
 Result<void> verify(Input file) {
-  ECSNAP_TRY_VALUE(document, file.document().map_error([&](const Error& error) { return with_advice(error, file); }));
-  std::uint64_t entities = 0;
-  std::uint64_t values = 0;
-  for (const detail::Document::Part& part : document.worlds) {
-    if (const auto checked = detail::check_parents(part.world); !checked) {
-      const Error& cause = checked.error();
-      return failure(
-          (part.name.empty() ? cause : cause.within("world " + detail::quote(part.name))).within(file.label()));
-    }
-    entities += part.world.size();
-    for (const detail::Pool* pool : detail::kept_pools(part.world)) values += pool->size();
-  }
-  const std::optional<SnapshotInfo>& own = file.origin().info;
-  // Any other format is loaded by way of a snapshot, so it is sound only if it gives one.
-  if (!own) ECSNAP_TRY(file.named(capture_document(document, file.limits())));
-  std::cout << file.label() << ": ok (" << counted(entities, "entity", "entities") << ", "
-            << counted(values, "value", "values") << ", "
-            << (own && !file.origin().gzipped ? counted(own->bytes, "byte", "bytes") : file.format_name()) << ")\n";
+  const Result<std::string> checked = check_any(file);
+  if (!checked) return failure(with_advice(checked.error(), file));
+  std::cout << file.label() << ": ok (" << *checked << ")\n";
   return {};
 }
 

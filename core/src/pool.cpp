@@ -73,8 +73,22 @@ void Pool::reserve(std::size_t rows) {
   values_ = memory_.data();
 }
 
+void Pool::make_table() {
+  ScopeExit undo([&] {
+    pages_.clear();
+    rows_.clear();
+  });
+  rows_.extend_zeroed(page_size);
+  if (size() != 0) pages_.extend_zeroed(std::ranges::max(owners_) / page_size + 1);
+  for (std::size_t row = 0; row < size(); ++row) {
+    if (pages_[owners_[row] / page_size] == 0) add_page(owners_[row] / page_size);
+    set_entry(owners_[row], row + 1);
+  }
+  undo.dismiss();
+}
+
 void Pool::cover(std::size_t slot_count) {
-  if (rows_.empty()) rows_.extend_zeroed(page_size);
+  if (rows_.empty()) make_table();
   const std::size_t pages = slot_count / page_size + (slot_count % page_size != 0 ? 1 : 0);
   if (pages <= pages_.size()) return;
   pages_in_order_ = false;
@@ -159,13 +173,17 @@ void* Pool::put(std::uint32_t index, void* value) {
     return present;
   }
   if (followers_ && followers_->index != nullptr) followers_->index->add(followers_->position, index);
-  cover(std::size_t{index} + 1);
-  if (pages_[index / page_size] == 0) add_page(index / page_size);
+  // A destructor may look for its own row, which only a table can hide while it runs.
+  constexpr std::size_t most_searched_rows = 8;
+  if (!rows_.empty() || size() == most_searched_rows || !type_->trivial()) {
+    cover(std::size_t{index} + 1);
+    if (pages_[index / page_size] == 0) add_page(index / page_size);
+  }
   reserve(size() + 1);
   void* place = at(size());
   type_->move(place, value);
   owners_.push_back(index);
-  row_entry(index) = static_cast<std::uint32_t>(size());
+  set_entry(index, size());
   holes.clear();
   return place;
 }
@@ -217,7 +235,7 @@ Result<void> Pool::adopt(ByteSpan owners, const EntityTable* entities) {
 
 void Pool::begin_reuse(bool keep_values) noexcept {
   end_reuse();
-  old_owners_end_ = size();
+  old_owners_end_ = has_table() ? size() : 0;
   old_values_end_ = keep_values ? size() : 0;
   if (!keep_values) type_->destroy(values_, size());
   owners_.clear();
@@ -290,7 +308,7 @@ void Pool::move_row(std::size_t to, std::size_t from) {
   if (to == from) return;
   type_->assign(at(to), at(from));
   owners_[to] = owners_[from];
-  row_entry(owners_[to]) = static_cast<std::uint32_t>(to + 1);
+  set_entry(owners_[to], to + 1);
 }
 
 void Pool::drop_tail(std::size_t rows) noexcept {
@@ -306,14 +324,14 @@ bool Pool::erase(std::uint32_t index) {
   const std::uint32_t row = row_of(index);
   if (row == absent) return false;
   move_row(row, size() - 1);
-  row_entry(index) = 0;
+  set_entry(index, 0);
   drop_tail(size() - 1);
   if (log_wanted_.load(std::memory_order_relaxed)) log_change(index);
   return true;
 }
 
 void Pool::truncate(std::size_t rows) noexcept {
-  for (std::size_t row = rows; row < size(); ++row) row_entry(owners_[row]) = 0;
+  for (std::size_t row = rows; row < size(); ++row) set_entry(owners_[row], 0);
   drop_tail(rows);
 }
 

@@ -7,13 +7,12 @@
 namespace ecsnap::detail {
 namespace {
 
-// What listing costs, in searches that miss.
-constexpr std::uint64_t misses_per_pool = 16;
-constexpr std::uint64_t misses_per_row = 8;
+// What listing a row costs, in searches that miss.
+constexpr std::uint64_t misses_per_row = 2;
+// The links that are worth keeping to save looking at one pool again.
+constexpr std::size_t links_per_pool = 16;
 
-bool is_costly(const Pool& pool, std::uint64_t misses) {
-  return misses >= misses_per_pool + misses_per_row * pool.size();
-}
+bool is_costly(const Pool& pool, std::uint64_t misses) { return misses >= misses_per_row * pool.size(); }
 
 }  // namespace
 
@@ -31,14 +30,12 @@ void RowIndex::find(Pools pools, std::uint32_t slot, std::uint32_t slot_count, s
       any_costly |= is_costly(pool, ++one.misses);
     }
   }
-  probes_ += searched_.size();
   misses_ += searched_.size() - found.size();
 
   const std::uint32_t first = slot < first_links_.size() ? first_links_[slot] : 0;
   for (std::uint32_t link = first; link != 0; link = links_[link - 1].next) {
     const std::uint32_t position = links_[link - 1].position;
     if (pools[position]->row_of(slot) != Pool::absent) found.push_back(position);
-    ++probes_;
   }
   // A row that was removed and added again has two links.
   std::ranges::sort(found);
@@ -86,7 +83,7 @@ void RowIndex::link(std::uint32_t position, std::uint32_t slot) {
 
 bool RowIndex::mostly_stale() noexcept {
   // The slack pays for this count, and for building the index again.
-  const std::size_t slack = misses_per_pool * known_pools_ + first_links_.size();
+  const std::size_t slack = links_per_pool * known_pools_ + first_links_.size();
   std::size_t rows = 0;
   for (const Pool* pool : listed_) rows += pool->size();
   count_rows_at_ = used_links_ + used_links_ / 2 + slack;

@@ -52,4 +52,21 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
   return best == nullptr ? "" : detail::concat("; did you mean ", detail::quote(*best), "?");
 }
 
+// People also type only the telling part of a long id, such as "position".
+std::string advice(std::string_view typed, std::span<const std::string_view> names) {
+  if (std::string close = suggestion(typed, names); !close.empty() || names.empty()) return close;
+  const auto holds = [&](std::string_view one) { return one.find(typed) != std::string_view::npos; };
+  if (std::ranges::count_if(names, holds) == 1)
+    return detail::concat("; did you mean ", detail::quote(*std::ranges::find_if(names, holds)), "?");
+  return "; it has " + listed(names);
+}
+
+std::string listed(std::span<const std::string_view> names) {
+  constexpr std::size_t most = 12;
+  std::string text;
+  for (const std::string_view name : names.first(std::min(most, names.size())))
+    text += detail::concat(text.empty() ? "" : ", ", detail::quote(name));
+  return names.size() > most ? detail::concat(text, " and ", names.size() - most, " more") : text;
+}
+
 }  // namespace ecsnap::errors

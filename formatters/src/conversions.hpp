@@ -78,8 +78,6 @@ bool read_null(const TypeInfo& type, void* value, ValueReader& in);
 
 /// Reads text whose units are `width` bytes wide. Unless it is `surely_text`, units that are no Unicode are numbers.
 bool read_text(const TypeInfo& type, void* value, ByteSpan units, std::size_t width, bool surely_text, ValueReader& in);
-/// Empty if the units are no Unicode.
-[[nodiscard]] std::optional<std::string> utf8_of(ByteSpan units, std::size_t width);
 
 /// The places of an array, a tuple or the words of a bitset.
 class Places {

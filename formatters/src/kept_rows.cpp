@@ -93,6 +93,10 @@ bool write_record(const Record& record, const KeptData& kept, ValueWriter& out) 
   Scanner scanner(kept.info.schema, in);
   if (!scanner.copy_row(out)) return out.fail(in.take_error());
   if (!out.charge(Cost::memory_bytes, record_cost(fixed_and_side + out.shape.size() - shape))) return false;
+  return renumber_pointers(scanner, out);
+}
+
+bool renumber_pointers(const Scanner& scanner, ValueWriter& out) {
   for (const auto [kind, at] : scanner.references()) {
     auto number = load<std::uint32_t>(at);
     if (kind != Kind::shared || number == 0) continue;

@@ -14,15 +14,24 @@ bool check_count(ValueReader& in, std::uint64_t count, const Layout& layout) {
   return fits ? in.intact() : in.malformed();
 }
 
-bool Scanner::copy_row(ValueWriter& out) {
+bool Scanner::pass_row() {
   references_.clear();
   const ByteSpan fixed = in_.fixed.take(schema_.layout().fixed_size);
+  finds_references_ = true;
+  const bool scanned = in_.fixed.ok() ? value(0, fixed.data()) : in_.malformed();
+  finds_references_ = false;
+  return scanned;
+}
+
+bool Scanner::copy_row(ValueWriter& out) {
+  const std::byte* fixed_start = in_.fixed.next();
   const std::byte* side_start = in_.side.next();
   out_ = &out;
-  const bool scanned = in_.fixed.ok() ? value(0, fixed.data()) : in_.malformed();
+  const bool scanned = pass_row();
   out_ = nullptr;
   if (!scanned) return false;
 
+  const ByteSpan fixed(fixed_start, in_.fixed.next());
   const ByteSpan side(side_start, in_.side.next());
   Bytes& fixed_out = out.block.fixed().own();
   fixed_out.append(fixed);
@@ -41,8 +50,14 @@ bool Scanner::copy_keyed(ValueWriter& out) {
   out_ = &out;
   const bool scanned = keyed(value_tag());
   out_ = nullptr;
-  references_.clear();
   if (scanned) out.side.append({side_start, in_.side.next()});
+  return scanned;
+}
+
+bool Scanner::copy_shape(std::uint32_t node, const std::byte* fixed, ValueWriter& out) {
+  out_ = &out;
+  const bool scanned = value(node, fixed);
+  out_ = nullptr;
   return scanned;
 }
 
@@ -65,15 +80,16 @@ Kind Scanner::value_tag() {
 bool Scanner::hint() {
   const auto text = take_key(in_);
   if (!text) return false;
-  if (out_ == nullptr || !out_->hints) return true;
+  if (out_ == nullptr) return !finds_references_ || charge_look_up(*text);
+  if (!out_->hints) return true;
   if (!put_hint(*out_, *text)) return in_.fail(out_->take_error());
   out_->block.hinted = true;
-  return text->size() < 64 || in_.charge(Cost::work, text->size() / 32);
+  return charge_look_up(*text);
 }
 
 bool Scanner::scalar(Kind kind, const std::byte* at) {
   if (kind == Kind::boolean) return in_.check_bool(*at);
-  if (out_ != nullptr && kind >= Kind::entity) references_.push_back({kind, const_cast<std::byte*>(at)});
+  if (finds_references_ && kind >= Kind::entity) references_.push_back({kind, const_cast<std::byte*>(at)});
   return true;
 }
 
@@ -204,14 +220,19 @@ bool Scanner::copy_key(std::string_view key, std::size_t number) {
   put_varint(out_->shape, interned + 1ULL);
   // A reader pays for keys when it begins their block, so they count here only on their way into one.
   if (interned == known && out_->keys == &out_->own_keys && !in_.charge_key(known, key.size())) return false;
+  return charge_look_up(key);
+}
+
+bool Scanner::charge_look_up(std::string_view key) {
   return key.size() < 64 || in_.charge(Cost::work, key.size() / 32);
 }
 
 bool Scanner::keyed_object() {
   while (const std::uint64_t number = in_.shape.varint(in_.keys.size())) {
     const std::string_view key = in_.keys[static_cast<std::size_t>(number - 1)];
-    if ((out_ != nullptr && !copy_key(key, static_cast<std::size_t>(number))) || !keyed(value_tag()))
-      return in_.within(key);
+    const bool taken =
+        out_ != nullptr ? copy_key(key, static_cast<std::size_t>(number)) : !finds_references_ || charge_look_up(key);
+    if (!taken || !keyed(value_tag())) return in_.within(key);
   }
   if (out_ != nullptr) put_varint(out_->shape, 0);
   return in_.intact();

@@ -1,4 +1,6 @@
 // Text between the string types, whose units are UTF-8, UTF-16 or UTF-32 by their width.
+#include "ecsnap/formatters/detail/text.hpp"
+
 #include <boost/locale/utf.hpp>
 
 #include "conversions.hpp"
@@ -89,6 +91,17 @@ bool read_text(const TypeInfo& type, void* value, ByteSpan units, std::size_t wi
 
 std::optional<std::string> utf8_of(ByteSpan units, std::size_t width) {
   return with_unit(width, [&]<class From>(From /*unit*/) { return recoded<char>(units_of<From>(units)); });
+}
+
+std::optional<Bytes> units_of_utf8(std::string_view text, std::size_t width) {
+  return with_unit(width, [&]<class To>(To /*unit*/) -> std::optional<Bytes> {
+    const auto units = recoded<To>(std::string(text));
+    if (!units) return std::nullopt;
+    Bytes stored;
+    const ByteSpan native = std::as_bytes(std::span(*units));
+    copy_numbers(stored.extend(native.size()), native.data(), native.size(), width);
+    return stored;
+  });
 }
 
 }  // namespace ecsnap::detail

@@ -4,6 +4,7 @@
 #include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/detail/checked_lanes.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
+#include "ecsnap/formatters/detail/text.hpp"
 #include "ecsnap/formatters/detail/values.hpp"
 #include "keyed.hpp"
 

@@ -96,8 +96,9 @@ struct ValueOpener::Pass {
   Cursor shape;
 };
 
-ValueView ValueOpener::described(const CheckedLanes& lanes, std::uint32_t node, const std::byte* fixed,
-                                 const std::byte* shape, const std::byte* side) noexcept {
+ECSNAP_DETAIL_FLATTEN ValueView ValueOpener::described(const CheckedLanes& lanes, std::uint32_t node,
+                                                       const std::byte* fixed, const std::byte* shape,
+                                                       const std::byte* side) noexcept {
   ValueView view(lanes);
   Pass(view, node, fixed, shape, side).open_described();
   return view;
@@ -184,7 +185,7 @@ bool ValueCursor::advance(std::size_t count) noexcept {
   return true;
 }
 
-bool ValueCursor::open_next() noexcept {
+ECSNAP_DETAIL_FLATTEN bool ValueCursor::open_next() noexcept {
   using Pass = detail::ValueOpener::Pass;
   const detail::CheckedLanes& lanes = *whole_.lanes_;
   const Kind kind = whole_.kind_;

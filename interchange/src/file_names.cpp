@@ -7,7 +7,7 @@
 #include "ecsnap/backends/detail/portable_names.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_tree.hpp"
 
 namespace ecsnap::detail {
 namespace {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "ecsnap/interchange/detail/formats.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
+#include "import.hpp"
+#include "json_writer.hpp"
+#include "model_folder.hpp"
 #include "near_misses.hpp"
-#include "read_document.hpp"
+#include "text_output.hpp"
 
 namespace ecsnap::interchange {
 namespace {
@@ -14,9 +16,9 @@ Options options_of(const Snapshotter& snap, const LoadOptions& options) {
   return {options.limits.value_or(snap.limits())};
 }
 
-Result<detail::Document> document_for(const Location& target, const Snapshot& snapshot, const Options& options) {
+Result<detail::ExportedSave> export_for(const Location& target, const Snapshot& snapshot, const Options& options) {
   if (!options.overwrite_partial_source) ECSNAP_TRY(detail::check_keeps_source(target, snapshot));
-  return detail::open_document(snapshot, options.limits, nullptr, options.format);
+  return detail::ExportedSave::of(snapshot, options);
 }
 
 struct Suspect {
@@ -37,7 +39,7 @@ std::vector<Suspect> suspects_in(const detail::Import& imported, const Component
     const std::string question = detail::concat("; did you mean ", detail::quote(meant), "?");
     suspects.push_back({id, detail::concat(detail::quote(id), " is not registered", question), question});
   }
-  for (const detail::Document::Warning& warning : imported.warnings)
+  for (const detail::IdWarning& warning : imported.warnings)
     if (detail::nearly_known(warning.id, registered).empty()) suspects.push_back({warning.id, warning.text});
   return suspects;
 }
@@ -75,66 +77,64 @@ Result<LoadResult> load_import(const Snapshotter& snap, const WorldRef& world, c
   return loaded;
 }
 
-Result<Snapshot> snapshot_of(Result<detail::Import> imported) {
-  if (!imported) return failure(imported.error());
-  return std::move(imported->snapshot);
-}
-
 }  // namespace
 
 Result<Snapshot> read(const Location& source, const Options& options) noexcept {
-  return detail::public_call(source.path(), [&] { return snapshot_of(detail::import_source(source, options)); });
+  Origin origin;
+  return read(source, options, origin);
 }
 
-Result<Opened> open(const Location& source, const Options& options) noexcept {
-  detail::Origin found;
-  ECSNAP_TRY_VALUE(document, detail::read_document(source, options, &found));
-  return detail::public_call(source.path(), [&]() -> Result<Opened> {
-    ECSNAP_TRY_VALUE(snapshot, detail::capture_document(document, options.limits));
-    if (source.backend() == nullptr) detail::set_source(snapshot, source.path());
-    return Opened{snapshot, {static_cast<FileKind>(found.format), found.gzipped, found.foreign_json, found.info}};
+Result<Snapshot> read(const Location& source, const Options& options, Origin& origin) noexcept {
+  origin = {};
+  return detail::public_call(source.path(), [&]() -> Result<Snapshot> {
+    ECSNAP_TRY_VALUE(imported, detail::import_source(source, options, origin));
+    return std::move(imported.snapshot);
   });
 }
 
 Result<SalvageResult> salvage(const Location& damaged, MemoryBackend& out, const Options& options) noexcept {
-  return detail::salvage_snapshot(damaged, out, options.limits, options.format);
+  return detail::public_call(damaged.path(), [&] { return detail::salvage_snapshot(damaged, out, options); });
 }
 
 Result<Snapshot> from_json(std::string_view text, const Options& options) noexcept {
-  return detail::guarded([&] { return snapshot_of(detail::import_json(text, options)); });
+  return detail::guarded([&]() -> Result<Snapshot> {
+    ECSNAP_TRY_VALUE(imported, detail::import_json(text, options));
+    return std::move(imported.snapshot);
+  });
 }
 
 Result<void> write_json(const Snapshot& snapshot, const Location& target, const Options& options) noexcept {
   return detail::public_call(target.path(), [&]() -> Result<void> {
-    ECSNAP_TRY_VALUE(document, document_for(target, snapshot, options));
+    ECSNAP_TRY_VALUE(save, export_for(target, snapshot, options));
     const Selection& part = options.selection;
-    if (part.world && *part.world >= document.worlds.size())
+    if (part.world && *part.world >= save.view.world_count())
       return detail::fail(ErrorCode::not_found, "it has no world number ", *part.world);
-    return detail::write_whole(target, [&](ISnapshotBackend& out) {
-      return detail::write_json(document, out, options.progress,
-                                {part.world, part.entity, part.component, options.limits});
-    });
+    return detail::write_whole(
+        target, [&](ISnapshotBackend& out) { return detail::write_json(save, out, options.progress, {part}); });
   });
 }
 
 Result<void> write_folder(const Snapshot& snapshot, const std::filesystem::path& folder,
                           const Options& options) noexcept {
-  ECSNAP_TRY_VALUE(document, detail::public_call(folder, [&] { return document_for(folder, snapshot, options); }));
-  return detail::write_folder(document, folder, options);
+  return detail::public_call(folder, [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(save, export_for(folder, snapshot, options));
+    return detail::write_folder(save, folder, options);
+  });
 }
 
 Result<std::string> to_json(const Snapshot& snapshot, const Options& options) noexcept {
   return detail::guarded([&]() -> Result<std::string> {
-    MemoryBackend out;
-    ECSNAP_TRY(write_json(snapshot, out, options));
-    return std::string(detail::text_of(out.bytes()));
+    std::string text;
+    ECSNAP_TRY(write_json(snapshot, detail::StringBackend(text), options));
+    return text;
   });
 }
 
 Result<LoadResult> load(const Snapshotter& snap, const WorldRef& world, const Location& source,
                         const LoadOptions& options) noexcept {
   return detail::public_call(source.path(), [&]() -> Result<LoadResult> {
-    ECSNAP_TRY_VALUE(imported, detail::import_source(source, options_of(snap, options)));
+    Origin origin;
+    ECSNAP_TRY_VALUE(imported, detail::import_source(source, options_of(snap, options), origin));
     return load_import(snap, world, imported, options);
   });
 }

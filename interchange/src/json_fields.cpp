@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "folded_list.hpp"
 #include "json_numbers.hpp"
 
 namespace ecsnap::detail {
@@ -12,7 +13,7 @@ std::string sketch(const Json& value) {
   switch (value.type) {
     case Json::Type::null: return "null";
     case Json::Type::string: return "the text " + quote(value.text);
-    case Json::Type::array: return concat("a list of ", value.items.size());
+    case Json::Type::array: return concat("a list of ", item_count(value));
     case Json::Type::object: return "an object";
     default: return value.text.size() > 60 ? value.text.substr(0, 60) + "..." : value.text;
   }

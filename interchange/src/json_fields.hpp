@@ -5,13 +5,27 @@
 
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/value.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_tree.hpp"
 
 namespace ecsnap::detail {
 
-/// Appends the key in quotes, and a colon.
-void print_key(std::string_view key, std::string& out);
-[[nodiscard]] bool same_letters(std::string_view a, std::string_view b) noexcept;
+[[nodiscard]] constexpr char lower_letter(char letter) noexcept {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+/// Whether two names are the same but for letter case.
+[[nodiscard]] constexpr bool same_letters(std::string_view a, std::string_view b) noexcept {
+  if (a.size() != b.size()) return false;
+  for (std::size_t i = 0; i < a.size(); ++i)
+    if (a[i] != b[i] && lower_letter(a[i]) != lower_letter(b[i])) return false;
+  return true;
+}
+/// The value of a hex digit in either case.
+[[nodiscard]] constexpr std::optional<unsigned> hex_value(char letter) noexcept {
+  const char digit = lower_letter(letter);
+  if (digit >= '0' && digit <= '9') return static_cast<unsigned>(digit - '0');
+  if (digit >= 'a' && digit <= 'f') return static_cast<unsigned>(digit - 'a' + 10);
+  return std::nullopt;
+}
 
 /// "line 12: ", or nothing for a value that was not read from text.
 [[nodiscard]] std::string line_of(const Json& value);
@@ -37,6 +51,7 @@ template <class... Parts>
 [[nodiscard]] Result<std::string> text_in(const Json* value);
 [[nodiscard]] Result<bool> flag_in(const Json* value, bool otherwise);
 [[nodiscard]] Result<std::uint64_t> count_in(const Json* value, std::uint64_t most);
+/// A folded list has no items to give.
 [[nodiscard]] Result<std::span<const Json>> items_in(const Json* value, Json::Type type);
 
 }  // namespace ecsnap::detail

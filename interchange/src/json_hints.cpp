@@ -1,6 +1,4 @@
-#include "ecsnap/interchange/detail/json_hints.hpp"
-
-#include <boost/locale/utf.hpp>
+#include "json_hints.hpp"
 
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/hints.hpp"
@@ -11,32 +9,6 @@ namespace ecsnap::detail {
 namespace {
 
 constexpr std::string_view hint_prefix = "$hint:";
-
-template <class To, class From>
-std::optional<std::basic_string<To>> recode(std::basic_string_view<From> text) {
-  namespace utf = boost::locale::utf;
-  std::basic_string<To> recoded;
-  for (auto next = text.begin(); next != text.end();) {
-    const utf::code_point point = utf::utf_traits<From>::decode(next, text.end());
-    if (point >= utf::incomplete) return std::nullopt;
-    utf::utf_traits<To>::encode(point, std::back_inserter(recoded));
-  }
-  return recoded;
-}
-
-template <class Unit>
-std::optional<std::string> decode_units(ByteSpan stored) {
-  std::basic_string<Unit> units(stored.size() / sizeof(Unit), Unit{});
-  copy_numbers(reinterpret_cast<std::byte*>(units.data()), stored.data(), stored.size(), sizeof(Unit));
-  return recode<char, Unit>(units);
-}
-
-template <class Unit>
-Bytes encode_units(std::string_view text) {
-  Bytes stored;
-  for (const Unit unit : recode<Unit>(text).value_or(std::basic_string<Unit>())) put(stored, unit);
-  return stored;
-}
 
 }  // namespace
 
@@ -67,16 +39,6 @@ Kind text_unit(std::string_view key) noexcept {
   if (same_letters(key, "$utf8")) return Kind::u8;
   if (same_letters(key, "$utf16")) return Kind::u16;
   return same_letters(key, "$utf32") ? Kind::u32 : tag::null;
-}
-
-std::optional<std::string> text_of_units(Kind unit, ByteSpan stored) {
-  if (unit == Kind::u8) return decode_units<char>(stored);
-  return unit == Kind::u16 ? decode_units<char16_t>(stored) : decode_units<char32_t>(stored);
-}
-
-Bytes units_of_text(Kind unit, std::string_view text) {
-  if (unit == Kind::u8) return encode_units<char>(text);
-  return unit == Kind::u16 ? encode_units<char16_t>(text) : encode_units<char32_t>(text);
 }
 
 }  // namespace ecsnap::detail

@@ -5,7 +5,7 @@
 
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/entity.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_tree.hpp"
 
 namespace ecsnap::detail {
 

@@ -1,8 +1,9 @@
 #include "json_kinds.hpp"
 
 #include "ecsnap/core/detail/tags.hpp"
-#include "ecsnap/interchange/detail/json_hints.hpp"
+#include "folded_list.hpp"
 #include "json_fields.hpp"
+#include "json_hints.hpp"
 #include "json_numbers.hpp"
 
 namespace ecsnap::detail {
@@ -16,29 +17,12 @@ Kind wrapper_kind(const Json& value) {
   return value.type == Json::Type::object && value.items.size() == 1 ? wrapped_kind(value.items[0].key) : tag::null;
 }
 
-bool is_marked(const Json& value) {
-  return !value.items.empty() && value.items[0].key.starts_with('$') && !value.items[0].key.starts_with("$$") &&
-         !value.items[0].key.starts_with("$hex:");
-}
-
 bool is_list(const Json& value) {
   return (wrapper_kind(value) != tag::null ? value.items[0] : value).type == Json::Type::array;
 }
 
 bool has_one_member(const Json& value) {
   return value.type == Json::Type::object && value.items.size() == 1 && !is_marked(value);
-}
-
-// Text that is not valid Unicode is a list of numbers, which always keeps its wrapper.
-bool is_wrapped_text(const Json& value) {
-  return value.items.size() == 1 && value.items[0].type == Json::Type::string &&
-         text_unit(value.items[0].key) != tag::null;
-}
-
-void take_out_of_wrapper(Json& value) {
-  Json inner = std::move(value.items[0]);
-  inner.key = std::move(value.key);
-  value = std::move(inner);
 }
 
 }  // namespace
@@ -48,69 +32,29 @@ void UsualKinds::Agreed::learn(std::string_view one) {
   if (text != one || one.size() > longest_usual_hint) text.clear();
 }
 
-void UsualKinds::learn(const Json& whole) {
-  const Json& value = under_hint(whole);
-  if (value.type == Json::Type::string) text_key_.learn({});
-  if (is_wrapped_text(value)) text_key_.learn(value.items[0].key);
-  if (is_list(value)) list_hint_.learn(hint_of(whole));
+const UsualKinds& UsualKinds::part(Form whole, std::string_view key) const noexcept {
+  static const UsualKinds none;
+  const auto found = form_ == whole ? parts_.find(key) : parts_.end();
+  return found == parts_.end() ? none : found->second;
+}
 
-  const Kind kind = wrapper_kind(value);
-  const bool packed = kind != tag::null && value.items[0].type == Json::Type::array;
-  const Form form = is_number(kind)                                         ? (packed ? Form::packed : Form::number)
-                    : value.type == Json::Type::number                      ? Form::bare
-                    : value.type == Json::Type::array                       ? Form::list
-                    : value.type == Json::Type::object && !is_marked(value) ? Form::object
-                                                                            : Form::unseen;
-  // What has no wrapper must never be given one.
-  if (form_ == Form::unseen || (form_ == Form::number && form == Form::bare) ||
-      (form_ == Form::packed && form == Form::list)) {
-    form_ = form;
-    kind_ = kind;
-  }
-  if (form != form_ || form < Form::list) return;
-  for (const Json& item : value.items) parts_[item.key].learn(item);
-  if (has_one_member(value)) parts_[value.items[0].key].alternative_hint_.learn(hint_of(whole));
+bool UsualKinds::implies(Kind kind, std::string_view number) const {
+  if (number.starts_with('"')) return false;
+  Decimal unused;
+  return kind == (form_ == Form::number ? kind_ : natural_kind(number, unused));
 }
 
 std::string_view UsualKinds::usual_hint(const Json& value) const {
   if (is_list(value)) return list_hint_.text;
-  const auto part = has_one_member(value) && form_ == Form::object ? parts_.find(value.items[0].key) : parts_.end();
-  return part == parts_.end() ? std::string_view() : part->second.alternative_hint_.text;
-}
-
-void UsualKinds::unwrap(Json& value) const {
-  if (!is_hinted(value)) return unwrap_kinds(value);
-  const std::string_view usual = usual_hint(value.items[0]);
-  unwrap_kinds(value.items[0]);
-  if (!usual.empty() && usual == hint_of(value)) take_out_of_wrapper(value);
+  return has_one_member(value) ? member(value.items[0].key).alternative_hint() : std::string_view();
 }
 
 void UsualKinds::wrap(Json& value) const {
+  if (form_ == Form::unseen && text_key_.text.empty() && list_hint_.text.empty()) return;
   if (is_hinted(value)) return wrap_kinds(value.items[0]);
   const std::string_view usual = usual_hint(value);
   wrap_kinds(value);
   if (!usual.empty()) put_in_wrapper(value, hint_key(usual));
-}
-
-void UsualKinds::unwrap_kinds(Json& value) const {
-  if (is_wrapped_text(value) && value.items[0].key == text_key_.text) return take_out_of_wrapper(value);
-  if (const Kind kind = wrapper_kind(value); is_number(kind)) {
-    const Json& inner = value.items[0];
-    Decimal unused;
-    const bool usual = inner.type == Json::Type::array ? form_ == Form::packed && kind == kind_
-                       : form_ == Form::number
-                           ? inner.type == Json::Type::number && kind == kind_
-                           : inner.type == Json::Type::number && natural_kind(inner.text, unused) == kind;
-    if (usual) take_out_of_wrapper(value);
-    return;
-  }
-  if (is_marked(value)) return;
-  static const UsualKinds none;
-  const bool known = form_ == (value.type == Json::Type::array ? Form::list : Form::object);
-  for (Json& item : value.items) {
-    const auto part = known ? parts_.find(item.key) : parts_.end();
-    (part == parts_.end() ? none : part->second).unwrap(item);
-  }
 }
 
 void UsualKinds::wrap_kinds(Json& value) const {
@@ -120,6 +64,7 @@ void UsualKinds::wrap_kinds(Json& value) const {
   } else if (list ? form_ == Form::packed : form_ == Form::number && value.type == Json::Type::number) {
     put_in_wrapper(value, concat("$", name_in_json(kind_)));
   } else if (form_ == (list ? Form::list : Form::object) && !is_marked(value)) {
+    if (value.folded) value.folded->prepare = [&inner = items()](Json& item) { inner.wrap(item); };
     for (Json& item : value.items)
       if (const auto part = parts_.find(item.key); part != parts_.end()) part->second.wrap(item);
   }
@@ -147,17 +92,17 @@ Json UsualKinds::kinds_to_json() const {
 
 Result<void> UsualKinds::read_with_hints(const Json& kinds) {
   ECSNAP_TRY(check_members(kinds, {"$text", "$list", "$alternative", "$kinds"}));
-  if (const Json* encoding = member(kinds, "$text")) {
+  if (const Json* encoding = detail::member(kinds, "$text")) {
     text_key_.text = concat("$", encoding->text);
     if (text_unit(text_key_.text) == tag::null) return must_be(*encoding, "'utf8', 'utf16' or 'utf32'");
   }
-  ECSNAP_TRY_VALUE(list, text_in(member(kinds, "$list")));
-  ECSNAP_TRY_VALUE(alternative, text_in(member(kinds, "$alternative")));
+  ECSNAP_TRY_VALUE(list, text_in(detail::member(kinds, "$list")));
+  ECSNAP_TRY_VALUE(alternative, text_in(detail::member(kinds, "$alternative")));
   if (std::max(list.size(), alternative.size()) > longest_usual_hint)
     return refuse(kinds, "a hint of more than ", longest_usual_hint, " bytes must be given with each value");
   list_hint_.text = std::move(list);
   alternative_hint_.text = std::move(alternative);
-  const Json* rest = member(kinds, "$kinds");
+  const Json* rest = detail::member(kinds, "$kinds");
   return rest == nullptr ? Result<void>() : read(*rest);
 }
 

@@ -3,12 +3,17 @@
 
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/schema.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_tree.hpp"
 
 namespace ecsnap::detail {
 
-/// `stored` is little-endian. A float that is not finite is a string.
-[[nodiscard]] Json number_to_json(Kind kind, const std::byte* stored);
+/// Writes the JSON of a little-endian number into `longest_number` bytes, and gives its end. A float that is not
+/// finite is a string.
+char* write_number(Kind kind, const std::byte* stored, char* out);
+/// True for any integer.
+[[nodiscard]] bool is_finite(Kind kind, const std::byte* stored) noexcept;
+/// Whether the text of a number is below infinity as a double.
+[[nodiscard]] bool fits_double(std::string_view number);
 /// False unless it fits. An integer must fit exactly, and a float takes the nearest value that is not 0 or infinite.
 [[nodiscard]] bool number_from_json(const Json& value, Kind kind, std::byte* stored);
 
@@ -22,8 +27,10 @@ struct Decimal {
 /// How a number that says nothing of its kind is stored: as a decimal, or else as a u64 or an f64. `tag::null` for a
 /// whole number beyond 64 bits. One value always gives one decimal, however it is written.
 [[nodiscard]] Kind natural_kind(std::string_view number, Decimal& decimal);
-/// A number, or {"$decimal": [digits, exponent]} where a number would not be read as the same decimal.
-[[nodiscard]] Json decimal_to_json(const Decimal& decimal);
+/// Empty where a number would not be read as the same decimal.
+[[nodiscard]] std::optional<std::string> decimal_text(const Decimal& decimal);
+/// Writes that text, or else {"$decimal": [digits, exponent]}.
+void print_decimal(const Decimal& decimal, TextOutput& out);
 
 /// The kind that a wrapper's key such as "$i32" names, or `tag::null`.
 [[nodiscard]] Kind wrapped_kind(std::string_view key) noexcept;

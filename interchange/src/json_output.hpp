@@ -1,30 +1,28 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
-#include <vector>
 
-#include "ecsnap/core/backend.hpp"
-#include "json_fields.hpp"
+#include "json_tree.hpp"
+#include "text_output.hpp"
 
 namespace ecsnap::detail {
 
 /// Writes JSON with each member or item on a line of its own, so that a change is a change of few lines.
 class JsonOutput {
  public:
-  explicit JsonOutput(ISnapshotBackend& out) noexcept : out_(out) {}
+  explicit JsonOutput(ISnapshotBackend& out) : text(out) {}
 
   /// Starts the next line of the open object or list, and gives the text to go on with.
-  std::string& line(std::string_view key = {}) {
-    constexpr std::size_t piece_size = std::size_t{64} << 10;
-    if (text_.size() >= piece_size) flush();
-    if (closers_.empty()) return text_;
-    text_ += std::exchange(empty_, false) ? "\n" : ",\n";
-    text_.append(2 * closers_.size(), ' ');
-    if (closers_.back() == '}') print_key(key, text_);
-    return text_;
+  TextOutput& line(std::string_view key = {}) {
+    if (closers_.empty()) return text;
+    if (!std::exchange(empty_, false)) text.put(',');
+    break_line(closers_.size());
+    if (closers_.back() == '}') text.put_key(key);
+    return text;
   }
   void open(char bracket) {
-    text_ += bracket;
+    text.put(bracket);
     closers_.push_back(bracket == '{' ? '}' : ']');
     empty_ = true;
   }
@@ -32,11 +30,10 @@ class JsonOutput {
     line(key);
     open(bracket);
   }
-  std::string& close() {
-    if (!std::exchange(empty_, false)) text_.append("\n").append(2 * closers_.size() - 2, ' ');
-    text_ += closers_.back();
+  void close() {
+    if (!std::exchange(empty_, false)) break_line(closers_.size() - 1);
+    text.put(closers_.back());
     closers_.pop_back();
-    return text_;
   }
 
   void put(std::string_view key, const Json& value) { print_json(value, line(key)); }
@@ -48,18 +45,25 @@ class JsonOutput {
     close();
   }
 
-  void flush() {
-    out_.write_bytes(bytes_of(text_));
-    text_.clear();
-  }
-  [[nodiscard]] Result<void> status() const {
-    if (const auto& error = out_.error()) return failure(*error);
-    return {};
+  /// Closes the root, and gives the backend the rest of the text.
+  [[nodiscard]] Result<void> finish() {
+    close();
+    text.put('\n');
+    text.flush();
+    return text.status();
   }
 
+  TextOutput text;
+
  private:
-  ISnapshotBackend& out_;
-  std::string text_;
+  void break_line(std::size_t depth) {
+    // The format's own objects and lists nest only a few levels deep.
+    char* const place = text.room();
+    std::memset(place, ' ', longest_number);
+    *place = '\n';
+    text.written(place + std::min(1 + 2 * depth, longest_number));
+  }
+
   std::string closers_;
   bool empty_ = false;
 };

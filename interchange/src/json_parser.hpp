@@ -2,8 +2,9 @@
 
 #include <functional>
 
-#include "ecsnap/interchange/detail/formats.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "ecsnap/core/detail/budget.hpp"
+#include "json_tree.hpp"
+#include "progress.hpp"
 
 namespace ecsnap::detail {
 

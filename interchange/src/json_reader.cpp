@@ -1,8 +1,12 @@
+#include "json_reader.hpp"
+
 #include <algorithm>
 #include <set>
 
+#include "ecsnap/core/detail/past_pools.hpp"
 #include "json_fields.hpp"
 #include "json_parser.hpp"
+#include "json_writer.hpp"
 #include "world_builder.hpp"
 
 namespace ecsnap::detail {
@@ -70,10 +74,10 @@ Result<void> take_plugins(const Json& root, std::vector<PluginInfo>& plugins) {
   return {};
 }
 
-Result<void> take_attachments(const Json& root, Document& document, Budget& budget) {
+Result<void> take_attachments(const Json& root, Draft& draft, Budget& budget) {
   ECSNAP_TRY_VALUE(given, items_in(member(root, "attachments"), Json::Type::object));
   for (const Json& one : given) {
-    const auto [entry, added] = document.attachments.try_emplace(unescape_key(one.key));
+    const auto [entry, added] = draft.attachments.try_emplace(unescape_key(one.key));
     if (!added) return refuse(one, "the attachment ", quote(one.key), " is repeated");
     ECSNAP_TRY(budget.charge(Cost::pools, 1));
     ECSNAP_TRY_VALUE(lines, items_in(&one, Json::Type::array));
@@ -97,6 +101,7 @@ class JsonReader {
     // The root may have any number of members, so it is not searched for each entity or world.
     const Json* const known = earlier_ == nullptr ? nullptr : member(*earlier_, "worlds");
     const auto take = [&](const Json& so_far, const Json& holder, std::size_t world, Json& entity) -> Result<void> {
+      if (world < builders_.size() && builders_[world]) return builders_[world]->add_entity(entity);
       if (builders_.empty()) ECSNAP_TRY(stated_format(so_far));
       const bool listed = known != nullptr && world < known->items.size();
       ECSNAP_TRY(start(world, listed ? known->items[world] : earlier_ != nullptr && world == 0 ? *earlier_ : holder));
@@ -123,14 +128,14 @@ class JsonReader {
     return false;
   }
 
-  Result<Document> finish() {
-    Document document;
-    ECSNAP_TRY(take_metadata(root, document.metadata));
+  Result<Draft> finish() {
+    Draft draft;
+    ECSNAP_TRY(take_metadata(root, draft.metadata));
     ECSNAP_TRY(member(root, "worlds") != nullptr
                    ? check_members(root, {ECSNAP_FILE_MEMBERS, "worlds"})
                    : check_members(root, {ECSNAP_FILE_MEMBERS, ECSNAP_WORLD_MEMBERS, "worlds"}));
-    ECSNAP_TRY(take_plugins(root, document.plugins));
-    ECSNAP_TRY(take_attachments(root, document, budget_));
+    ECSNAP_TRY(take_plugins(root, draft.plugins));
+    ECSNAP_TRY(take_attachments(root, draft, budget_));
     ECSNAP_TRY_VALUE(stated, stated_format(root));
     bool has_schemas = false;
     bool lacks_schemas = false;
@@ -145,15 +150,15 @@ class JsonReader {
       has_schemas |= builder.has_schemas || member(world, "resourceSchemas") != nullptr;
       lacks_schemas |= builder.lacks_schemas;
       has_hints |= builder.has_hints;
-      for (const Pool* pool : kept_pools(part.world)) has_past_pools |= is_past_pool(pool->kept->info);
-      std::ranges::move(builder.warnings, std::back_inserter(document.warnings));
+      for (const PoolDraft& pool : part->pools) has_past_pools |= is_past_pool(pool.info);
+      std::ranges::move(builder.warnings, std::back_inserter(draft.warnings));
       builders_[i].reset();
-      if (!names.insert(part.name).second) return refuse(world, "two worlds are named ", quote(part.name));
-      document.worlds.push_back(std::move(part));
+      if (!names.insert(part->name).second) return refuse(world, "two worlds are named ", quote(part->name));
+      draft.worlds.push_back(std::move(part));
     }
-    if (has_schemas || !lacks_schemas) document.format = stated;
-    if (has_hints || has_past_pools) document.format = Format::v1_1;
-    return document;
+    if (has_schemas || !lacks_schemas) draft.format = stated;
+    if (has_hints || has_past_pools) draft.format = Format::v1_1;
+    return draft;
   }
 
   [[nodiscard]] bool foreign() const noexcept { return member(root, "ecsnap") == nullptr; }
@@ -185,7 +190,7 @@ class JsonReader {
 
 }  // namespace
 
-Result<Document> read_json(ISnapshotBackend& in, Budget& budget, const Progress& progress, bool* foreign) {
+Result<Draft> read_json(ISnapshotBackend& in, Budget& budget, const Progress& progress, bool* foreign) {
   const std::uint64_t start = in.position();
   const Budget before = budget;
   std::optional<JsonReader> reader(std::in_place, budget, nullptr);

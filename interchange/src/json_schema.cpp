@@ -5,10 +5,11 @@
 #include <map>
 
 #include "ecsnap/core/detail/tags.hpp"
-#include "ecsnap/interchange/detail/json_hints.hpp"
 #include "json_fields.hpp"
+#include "json_hints.hpp"
 #include "json_numbers.hpp"
 #include "json_parser.hpp"
+#include "text_output.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -56,7 +57,9 @@ class TypePrinter {
     for (const Schema::Enumerator& one : node.enumerators) {
       std::array<std::byte, 8> stored{};
       store(stored.data(), one.value);
-      values.add(escape_key(one.name), number_to_json(schema_.node(node.members[0].node).kind, stored.data()));
+      std::array<char, longest_number> text{};
+      char* const end = write_number(schema_.node(node.members[0].node).kind, stored.data(), text.data());
+      values.add(escape_key(one.name), {Json::Type::number, {text.data(), end}});
     }
     return type;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ecsnap/core/manifest.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_tree.hpp"
 
 namespace ecsnap::detail {
 

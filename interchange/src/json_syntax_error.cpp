@@ -11,7 +11,7 @@
 namespace ecsnap::detail {
 namespace {
 
-using Subject = JsonInput::Subject;
+using Token = JsonLexer::Token;
 
 /// What a word processor, a chat program or an input method puts in the place of JSON's own characters.
 struct LookAlike {
@@ -79,42 +79,50 @@ std::optional<std::size_t> find_curly_end(std::string_view text) {
   return found;
 }
 
+std::string name_of_token(Token token, std::string_view text) {
+  constexpr std::string_view names[] = {"null", "",    "number", "string", "'['",         "'{'",
+                                        "']'",  "'}'", "':'",    "','",    "end of input"};
+  return std::string(token == Token::boolean ? text : names[static_cast<std::size_t>(token)]);
+}
+
+Error invalid_string(JsonLexer& lexer, std::string_view curly_advice) {
+  constexpr ErrorCode corrupt = ErrorCode::corrupt;
+  if (has_part(lexer.complaint(), "UTF-8")) return lexer.error_before(1, corrupt, not_utf8);
+  const char last = lexer.bytes_at_hand().front();
+  if (last != '\n' && last != '\r') return lexer.error_before(1, corrupt, printable(lexer.complaint()));
+  const std::string cause =
+      curly_advice.empty() ? "" : concat(" (", curly_advice.substr(0, curly_advice.find(';')), ")");
+  return lexer.error_at_token(corrupt,
+                              "the string is not closed on its line; end it with a straight double quote, and write a "
+                              "line break in it as \\n" +
+                                  cause);
+}
+
+Error invalid_word(JsonLexer& lexer) {
+  const std::string at_hand = lexer.bytes_at_hand();
+  if ((at_hand.front() & 0x80) != 0) return lexer.error_before(1, ErrorCode::corrupt, describe_stray(at_hand));
+  return lexer.error_at_token(ErrorCode::corrupt, concat(lexer.complaint(), "; ", advice_on_word(at_hand.front())));
+}
+
 }  // namespace
 
-Error syntax_error(JsonInput& input, std::string_view complaint, std::string_view token) {
-  constexpr ErrorCode corrupt = ErrorCode::corrupt;
-  if (!complaint.starts_with("[json.exception.parse_error"))
-    return input.error_at(Subject::word, corrupt, concat("the number ", quote(token), " does not fit a double"));
-  // What was read last may be long, and may end in half a character.
-  std::string_view why = complaint.substr(0, complaint.find("; last read: '"));
-  if (const std::size_t start = why.find(" - "); start != std::string_view::npos) why.remove_prefix(start + 3);
-  const std::string text = printable(why);
-  const std::string since = input.since_string();
+Error syntax_error(JsonLexer& lexer, Token found, std::optional<Token> expected) {
+  const bool invalid = found == Token::invalid;
+  const std::string text = invalid ? printable(lexer.complaint())
+                                   : concat("unexpected ", name_of_token(found, lexer.text()), "; expected ",
+                                            expected ? name_of_token(*expected, {}) : "a value");
+  if (lexer.exhausted() && (invalid || expected != Token::end))
+    return lexer.error_at_token(ErrorCode::truncated, "the JSON is cut off: " + text);
+
+  const std::string since = lexer.since_string();
   const std::optional<std::size_t> curly = find_curly_end(since);
   const std::string curly_advice = curly ? describe_stray(std::string_view(since).substr(*curly)) : "";
-  if (input.exhausted() && !why.ends_with("expected end of input"))
-    return input.error_at(Subject::token, ErrorCode::truncated, "the JSON is cut off: " + text);
-
-  const std::string at_hand = input.bytes_at_hand();
-  const char last = at_hand.empty() ? ' ' : at_hand.front();
-  if (why.starts_with("invalid string")) {
-    if (has_part(why, "UTF-8")) return input.error_at(Subject::character, corrupt, not_utf8);
-    if (last != '\n' && last != '\r') return input.error_at(Subject::character, corrupt, text);
-    return input.error_at(Subject::token, corrupt,
-                          "the string is not closed on its line; end it with a straight double quote, and write a line "
-                          "break in it as \\n" +
-                              (curly ? " (" + curly_advice.substr(0, curly_advice.find(';')) + ")" : ""));
-  }
-  if (curly) return input.error_in_string(since.size() - *curly, corrupt, curly_advice);
-  if (why.starts_with("invalid")) {
-    if ((last & 0x80) != 0) return input.error_at(Subject::character, corrupt, describe_stray(at_hand));
-    return input.error_at(Subject::word, corrupt, concat(text, "; ", advice_on_word(last)));
-  }
-  const std::string_view found = why.substr(0, why.find(';'));
-  const bool starts_value = has_part(found, "literal") || has_part(found, "'{'") || has_part(found, "'['");
-  const bool lacks_comma = starts_value && (why.ends_with("expected '}'") || why.ends_with("expected ']'"));
-  return input.error_at(has_part(found, "number") ? Subject::word : Subject::token, corrupt,
-                        lacks_comma ? text + "; a comma may be missing before it" : text);
+  if (invalid && lexer.in_string()) return invalid_string(lexer, curly_advice);
+  if (curly) return lexer.error_before(since.size() - *curly, ErrorCode::corrupt, curly_advice);
+  if (invalid) return invalid_word(lexer);
+  const bool lacks_comma =
+      found <= Token::open_object && (expected == Token::close_object || expected == Token::close_list);
+  return lexer.error_at_token(ErrorCode::corrupt, lacks_comma ? text + "; a comma may be missing before it" : text);
 }
 
 }  // namespace ecsnap::detail

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "json_input.hpp"
+#include "json_lexer.hpp"
 
 namespace ecsnap::detail {
 
-/// Turns the complaint of nlohmann-json's parser into an error that gives the place and, where it is a usual slip, the
-/// cause. `token` is what the parser read last. It ends the reading of `input`.
-[[nodiscard]] Error syntax_error(JsonInput& input, std::string_view complaint, std::string_view token);
+/// Makes the error for a token that does not belong, with its place and, where it is a usual slip, the cause. With no
+/// `expected`, a value was. It ends the reading of `lexer`.
+[[nodiscard]] Error syntax_error(JsonLexer& lexer, JsonLexer::Token found, std::optional<JsonLexer::Token> expected);
 
 }  // namespace ecsnap::detail

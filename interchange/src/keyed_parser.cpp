@@ -1,8 +1,10 @@
 // The half of RowParser that makes keyed values, which follow the JSON and no schema.
+#include <set>
+
 #include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/core/detail/tags.hpp"
-#include "ecsnap/interchange/detail/json_hints.hpp"
 #include "json_fields.hpp"
+#include "json_hints.hpp"
 #include "json_numbers.hpp"
 #include "row_parser.hpp"
 
@@ -17,8 +19,9 @@ bool RowParser::keyed(const Json& given, std::string_view hint) {
     case Json::Type::array: return keyed_list(given, hint);
     case Json::Type::object: break;
   }
-  if (!literal_ && given.items.size() == 1) {
+  if (!literal_ && given.items.size() == 1 && given.items[0].key.starts_with('$')) {
     const Json& inner = given.items[0];
+    if (const Kind kind = wrapped_kind(inner.key); kind != tag::null) return keyed_wrapper(kind, inner, hint);
     const Kind unit = text_unit(inner.key);
     if (!hint.empty() && (unit != tag::null || is_hinted(given))) return wrong(given, "a value has two hints");
     if (unit != tag::null) return keyed_text(unit, inner);
@@ -28,7 +31,6 @@ bool RowParser::keyed(const Json& given, std::string_view hint) {
       if (own.empty() && is_hinted(inner)) return wrong(given, "a value has two hints");
       return (own.empty() || keyed_hint(given, own)) && keyed(inner, own);
     }
-    if (const Kind kind = wrapped_kind(inner.key); kind != tag::null) return keyed_wrapper(kind, inner, hint);
     if (same_letters(inner.key, "$decimal")) return raw_decimal(inner);
     if (same_letters(inner.key, "$hex")) {
       put(out_.shape, Kind::string);
@@ -50,25 +52,28 @@ bool RowParser::keyed_key(const Json& given, std::string_view key) {
     return wrong(given, concat("the key ", quote(key), " is longer than ", longest_key, " bytes"));
   const std::size_t known = out_.keys->keys().size();
   put_varint(out_.shape, out_.keys->intern(key) + 1ULL);
-  return out_.keys->keys().size() == known || out_.charge(Cost::memory_bytes, key.size() + 128);
+  return out_.keys->keys().size() == known || out_.charge(Cost::memory_bytes, key.size() + memory_cost::key);
 }
 
 bool RowParser::keyed_list(const Json& given, std::string_view hint) {
   put(out_.shape, tag::list);
-  put_varint(out_.shape, given.items.size());
-  return list_with_keys(given, [&](const Json& one, Keys& keys) {
-    if (hint == hint::map && is_pair(one)) return keyed_map_item(one, keys);
+  put_varint(out_.shape, item_count(given));
+  const KeyPlace place = hint == hint::map   ? KeyPlace::first_of_keyed_pair
+                         : hint == hint::set ? KeyPlace::whole_item
+                                             : KeyPlace::none;
+  return list_with_keys(given, place, [&](const Json& one, Keys& keys) {
+    if (place == KeyPlace::first_of_keyed_pair && is_pair(one)) return keyed_map_item(one, keys);
     const KeyStart start = key_start();
-    return keyed(one) && (hint != hint::set || add_key(one, start, keys));
+    return keyed(one) && (place != KeyPlace::whole_item || add_key(one, start, keys));
   });
 }
 
 bool RowParser::keyed_map_item(const Json& given, Keys& keys) {
   put(out_.shape, tag::list);
   put_varint(out_.shape, 2);
-  return list(given, [&](const Json& one) {
+  return list(given, [&](const Json& one, std::size_t position) {
     const KeyStart start = key_start();
-    return keyed(one) && (&one != given.items.data() || add_key(one, start, keys));
+    return keyed(one) && (position != 0 || add_key(one, start, keys));
   });
 }
 
@@ -116,24 +121,28 @@ bool RowParser::raw_decimal(const Json& given) {
 bool RowParser::keyed_wrapper(Kind kind, const Json& inner, std::string_view hint) {
   if (inner.type != Json::Type::array) return keyed_scalar(kind, inner);
   put(out_.shape, tag::packed);
-  put_varint(out_.shape, inner.items.size());
+  put_varint(out_.shape, item_count(inner));
   put(out_.shape, kind);
-  return list_with_keys(inner, [&](const Json& one, Keys& keys) {
+  const bool is_set = hint == hint::set;
+  return list_with_keys(inner, is_set ? KeyPlace::whole_item : KeyPlace::none, [&](const Json& one, Keys& keys) {
     const KeyStart start = key_start();
     Place place{};
-    return extend_side(scalar_size(kind), place) && scalar(kind, one, place) &&
-           (hint != hint::set || add_key(one, start, keys));
+    return extend_side(scalar_size(kind), place) && scalar(kind, one, place) && (!is_set || add_key(one, start, keys));
   });
 }
 
 bool RowParser::keyed_object(const Json& given) {
   std::set<std::string> marked;  // Two spellings can mean one key only where one of them starts with "$".
   for (const Json& one : given.items) {
-    const std::string key = literal_ ? one.key : unescape_key(one.key);
+    const bool escaped = !literal_ && one.key.starts_with('$');
+    const std::string unescaped = escaped ? unescape_key(one.key) : std::string();
+    const std::string& key = escaped ? unescaped : one.key;
     if (!keyed_key(one, key)) return false;
-    if (key != one.key && (!search_cost(given.items.size()) || !marked.insert(key).second ||
-                           (unescape_key(key) == key && given.find(key) != nullptr)))
+    if (escaped && key != one.key &&
+        (!search_cost(given.items.size()) || !marked.insert(key).second ||
+         (unescape_key(key) == key && given.find(key) != nullptr))) {
       return wrong(one, concat("the key ", quote(key), " is repeated"));
+    }
     may_hold_ids_ = may_hold_ids_ || parse_u32(key).has_value();
     if (!keyed(one)) return out_.within(key);
   }

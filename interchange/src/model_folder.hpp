@@ -7,10 +7,13 @@
 
 #include <set>
 
+#include "draft.hpp"
 #include "ecsnap/backends/detail/folder.hpp"
-#include "ecsnap/interchange/detail/formats.hpp"
+#include "progress.hpp"
 
 namespace ecsnap::detail {
+
+struct ExportedSave;
 
 namespace model {
 inline constexpr const char* index = "ecsnap-model.json";
@@ -46,6 +49,9 @@ struct ModelIndex {
 [[nodiscard]] Result<std::optional<ModelIndex>> read_model_index(const Folder& folder, Budget& budget);
 [[nodiscard]] Result<void> write_model_index(const ModelIndex& index, ISnapshotBackend& out);
 
-[[nodiscard]] Result<Document> read_folder(const Folder& folder, Budget& budget, const Progress& progress);
+[[nodiscard]] Result<Draft> read_folder(const Folder& folder, Budget& budget, const Progress& progress);
+/// Replaces the model in a folder, whole or not at all.
+[[nodiscard]] Result<void> write_folder(const ExportedSave& save, const std::filesystem::path& folder,
+                                        const interchange::Options& options);
 
 }  // namespace ecsnap::detail

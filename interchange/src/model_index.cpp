@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "json_fields.hpp"
 #include "json_output.hpp"
 #include "json_parser.hpp"
 #include "model_folder.hpp"
@@ -95,9 +96,7 @@ Result<void> write_model_index(const ModelIndex& index, ISnapshotBackend& out) {
   text.spread("plugins", plugins);
   text.spread("worlds", worlds);
   text.spread("attachments", attachments);
-  text.close() += '\n';
-  text.flush();
-  return text.status();
+  return text.finish();
 }
 
 }  // namespace ecsnap::detail

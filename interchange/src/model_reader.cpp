@@ -1,5 +1,6 @@
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "json_reader.hpp"
 #include "model_folder.hpp"
 
 namespace ecsnap::detail {
@@ -10,15 +11,17 @@ class ModelReader {
   ModelReader(const Folder& root, Budget& budget, const Progress& progress)
       : root_(root), budget_(budget), progress_(progress) {}
 
-  Result<Document> read() {
+  Result<Draft> read() {
     const Folder::Lock lock = root_.lock(false);
     ECSNAP_TRY_VALUE(index, find_index());
     ECSNAP_TRY(budget_.charge(Cost::pools, index.attachments.size()));
-    for (const ModelFile& file : index.files())
-      ECSNAP_TRY(
-          with_file(file, [&](ISnapshotBackend&, std::uint64_t size) { return total_ += size, Result<void>(); }));
-    document_.metadata = std::move(index.metadata);
-    document_.plugins = std::move(index.plugins);
+    const auto add_to_total = [&](ISnapshotBackend&, std::uint64_t size) {
+      total_ += size;
+      return Result<void>();
+    };
+    for (const ModelFile& file : index.files()) ECSNAP_TRY(with_file(file, add_to_total));
+    draft_.metadata = std::move(index.metadata);
+    draft_.plugins = std::move(index.plugins);
     for (const ModelFile& file : index.worlds)
       ECSNAP_TRY(with_file(file, [&](ISnapshotBackend& in, std::uint64_t size) { return add_world(file, in, size); }));
     for (const auto& entry : index.attachments) {
@@ -26,7 +29,7 @@ class ModelReader {
         return add_attachment(entry.first, in, size);
       }));
     }
-    return std::move(document_);
+    return std::move(draft_);
   }
 
  private:
@@ -66,20 +69,20 @@ class ModelReader {
     if (one.worlds.size() != 1 || !one.attachments.empty() || !one.plugins.empty())
       return fail(ErrorCode::corrupt,
                   "it must hold one world; further worlds, plugins and attachments go in the index");
-    if (!names_.insert(one.worlds[0].name).second)
-      return fail(ErrorCode::corrupt, "two worlds are named ", quote(one.worlds[0].name));
-    document_.metadata.merge(one.metadata);
-    document_.format = std::max(document_.format, one.format);
-    for (const Document::Warning& warning : one.warnings)
-      document_.warnings.push_back({warning.id, concat(quote(file.path()), ": ", warning.text)});
-    document_.worlds.push_back(std::move(one.worlds[0]));
+    if (!names_.insert(one.worlds[0]->name).second)
+      return fail(ErrorCode::corrupt, "two worlds are named ", quote(one.worlds[0]->name));
+    draft_.metadata.merge(one.metadata);
+    draft_.format = std::max(draft_.format, one.format);
+    for (const IdWarning& warning : one.warnings)
+      draft_.warnings.push_back({warning.id, concat(quote(file.path()), ": ", warning.text)});
+    draft_.worlds.push_back(std::move(one.worlds[0]));
     return {};
   }
 
   Result<void> add_attachment(const std::string& name, ISnapshotBackend& in, std::uint64_t size) {
     ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, size));
     ECSNAP_TRY(budget_.charge(Cost::memory_bytes, size));
-    std::vector<std::byte>& bytes = document_.attachments[name];
+    std::vector<std::byte>& bytes = draft_.attachments[name];
     bytes.resize(static_cast<std::size_t>(size));
     in.read_bytes(bytes);
     if (const auto& error = in.error()) return failure(*error);
@@ -92,7 +95,7 @@ class ModelReader {
   Budget& budget_;
   const Progress& progress_;
   std::optional<Folder> pending_;
-  Document document_;
+  Draft draft_;
   std::set<std::string> names_;
   std::uint64_t done_ = 0;
   std::uint64_t total_ = 0;
@@ -100,7 +103,7 @@ class ModelReader {
 
 }  // namespace
 
-Result<Document> read_folder(const Folder& folder, Budget& budget, const Progress& progress) {
+Result<Draft> read_folder(const Folder& folder, Budget& budget, const Progress& progress) {
   return ModelReader(folder, budget, progress).read();
 }
 

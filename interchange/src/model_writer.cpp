@@ -4,19 +4,21 @@
 #include "ecsnap/backends/detail/portable_names.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "file_names.hpp"
+#include "json_writer.hpp"
 #include "model_folder.hpp"
 
 namespace ecsnap::detail {
 namespace {
 
-ModelIndex index_of_document(const Document& document) {
-  ModelIndex index{document.metadata, document.plugins, {}, {}};
+ModelIndex index_of_save(const Manifest& manifest) {
+  ModelIndex index{manifest.metadata, manifest.plugins, {}, {}};
   std::vector<std::string_view> names;
-  for (const Document::Part& part : document.worlds) names.emplace_back(part.name);
+  for (const WorldInfo& world : manifest.worlds) names.emplace_back(world.name);
   for (std::string& file : file_names(names, "world", ".json"))
     index.worlds.push_back({model::worlds, std::move(file)});
   names.clear();
-  for (const auto& entry : document.attachments) names.emplace_back(entry.first);
+  for (const AttachmentInfo& one : manifest.attachments) names.emplace_back(one.name);
+  std::ranges::sort(names);
   const std::vector<std::string> files = file_names(names, "attachment", "");
   for (std::size_t i = 0; i < files.size(); ++i)
     index.attachments.emplace(names[i], ModelFile{model::attachments, files[i]});
@@ -28,10 +30,10 @@ class ModelWriter {
   ModelWriter(const Folder& root, const std::filesystem::path& path, const interchange::Options& options) noexcept
       : root_(root), path_(path), options_(options) {}
 
-  Result<void> write(const Document& document) const {
+  Result<void> write(const ExportedSave& save) const {
     const Folder::Lock lock = root_.lock(true);
     ECSNAP_TRY(finish_pending());
-    const ModelIndex index = index_of_document(document);
+    const ModelIndex index = index_of_save(save.view.manifest());
     ECSNAP_TRY_VALUE(old, old_index());
     for (const char* folder : {model::worlds, model::attachments}) ECSNAP_TRY(check_room(folder, old, index));
 
@@ -39,7 +41,7 @@ class ModelWriter {
                                          " or may not survive a power cut");
     ECSNAP_TRY(discard(model::staging));
     ScopeExit undo([&] { (void)guarded([&] { return discard(model::staging); }); });
-    ECSNAP_TRY(stage(document, index));
+    ECSNAP_TRY(stage(save, index));
     ECSNAP_TRY(root_.move(model::staging, root_, model::pending));
     undo.dismiss();
     const Result<void> settled = guarded([&] { return settle(old, index); });
@@ -84,7 +86,7 @@ class ModelWriter {
     return {};
   }
 
-  Result<void> stage(const Document& document, const ModelIndex& index) const {
+  Result<void> stage(const ExportedSave& save, const ModelIndex& index) const {
     ECSNAP_TRY_VALUE(staging, root_.assure_folder(model::staging));
     const auto put = [&](const std::string& name, const std::string& path, const auto& fill) {
       const Result<void> written = [&]() -> Result<void> {
@@ -100,20 +102,22 @@ class ModelWriter {
 
     std::uint64_t total = 0;
     std::uint64_t before = 0;
-    for (const Document::Part& part : document.worlds) total += part.world.size();
+    for (const WorldInfo& world : save.view.manifest().worlds) total += world.entities;
     const Progress progress = [&](std::uint64_t done, std::uint64_t) {
       if (options_.progress) options_.progress(before + done, total);
     };
     for (std::size_t i = 0; i < index.worlds.size(); ++i) {
       ECSNAP_TRY(put(index.worlds[i].staged(), index.worlds[i].path(), [&](ISnapshotBackend& out) {
-        return write_json(document, out, progress, {.world = i, .limits = options_.limits, .plugins = false});
+        return write_json(save, out, progress, {{.world = i}, false});
       }));
-      before += document.worlds[i].world.size();
+      before += save.view.world(i).info().entities;
     }
-    for (const auto& entry : document.attachments) {
-      const ModelFile& file = index.attachments.at(entry.first);
-      ECSNAP_TRY(put(file.staged(), file.path(),
-                     [&](ISnapshotBackend& out) { return out.write_bytes(entry.second), Result<void>(); }));
+    for (const auto& [name, file] : index.attachments) {
+      ECSNAP_TRY_VALUE(bytes, save.view.attachment(name));
+      ECSNAP_TRY(put(file.staged(), file.path(), [&](ISnapshotBackend& out) {
+        out.write_bytes(bytes);
+        return Result<void>();
+      }));
     }
     ECSNAP_TRY(put(model::index, model::index, [&](ISnapshotBackend& out) { return write_model_index(index, out); }));
     return staging.sync();
@@ -177,16 +181,13 @@ class ModelWriter {
 
 }  // namespace
 
-Result<void> write_folder(const Document& document, const std::filesystem::path& folder,
-                          const interchange::Options& options) noexcept {
-  return public_call(folder, [&]() -> Result<void> {
-    if (document.worlds.empty()) return fail(ErrorCode::invalid_argument, "it holds no world");
-    ECSNAP_TRY_VALUE(existing, Folder::open(folder));
-    if (existing) return ModelWriter(*existing, folder, options).write(document);
-    ECSNAP_TRY_VALUE(made, Folder::create(folder));
-    const ScopeExit undo([&] { Folder::remove_if_empty(folder); });
-    return ModelWriter(made, folder, options).write(document);
-  });
+Result<void> write_folder(const ExportedSave& save, const std::filesystem::path& folder,
+                          const interchange::Options& options) {
+  ECSNAP_TRY_VALUE(existing, Folder::open(folder));
+  if (existing) return ModelWriter(*existing, folder, options).write(save);
+  ECSNAP_TRY_VALUE(made, Folder::create(folder));
+  const ScopeExit undo([&] { Folder::remove_if_empty(folder); });
+  return ModelWriter(made, folder, options).write(save);
 }
 
 }  // namespace ecsnap::detail

@@ -66,7 +66,7 @@ std::string_view nearly_known(std::string_view id, std::span<const std::string_v
   return second_best;
 }
 
-std::vector<Document::Warning> near_misses(std::vector<IdUse> pools) {
+std::vector<IdWarning> near_misses(std::vector<IdUse> pools) {
   // The least trusted come first: of two that have as many rows, the later one.
   std::ranges::stable_sort(pools, [](const IdUse& a, const IdUse& b) {
     return std::tie(a.has_schema, a.rows, b.line) < std::tie(b.has_schema, b.rows, a.line);
@@ -76,7 +76,7 @@ std::vector<Document::Warning> near_misses(std::vector<IdUse> pools) {
     if (pool.has_schema) with_schemas.push_back(pool.id);
   const auto without_schemas = std::span(pools).first(pools.size() - with_schemas.size());
 
-  std::vector<Document::Warning> warnings;
+  std::vector<IdWarning> warnings;
   for (std::size_t i = 0; i < std::min(without_schemas.size(), most_suspects); ++i) {
     const IdUse& suspect = without_schemas[i];
     std::string_view meant = nearly_known(suspect.id, with_schemas);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ecsnap/saves/detail/document.hpp"
+#include "draft.hpp"
 
 namespace ecsnap::detail {
 
@@ -22,6 +22,6 @@ struct IdUse {
 };
 
 /// A warning for each pool with no schema whose id is nearly that of one with a schema, or of a commoner one.
-[[nodiscard]] std::vector<Document::Warning> near_misses(std::vector<IdUse> pools);
+[[nodiscard]] std::vector<IdWarning> near_misses(std::vector<IdUse> pools);
 
 }  // namespace ecsnap::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ecsnap/interchange/detail/formats.hpp"
+#include "progress.hpp"
 
 namespace ecsnap::detail {
 

@@ -4,7 +4,7 @@
 
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/entity_table.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_tree.hpp"
 
 namespace ecsnap::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "brine2d.hpp"
-#include "ecsnap/formatters/detail/shared_store.hpp"
+#include "ecsnap/formatters/detail/kept_rows.hpp"
 #include "json_ids.hpp"
 #include "json_numbers.hpp"
 #include "json_schema.hpp"
@@ -12,12 +12,18 @@
 namespace ecsnap::detail {
 namespace {
 
-constexpr std::uint32_t no_row = Pool::absent;
+constexpr std::uint32_t no_row = UINT32_MAX;
+// In bytes of `Limits::memory_bytes`, beside those of a row itself.
+constexpr std::uint64_t row_cost = 32;
+constexpr std::uint64_t pool_draft_cost = 2048;
+constexpr std::uint64_t schema_node_cost = 256;
 
+Json* member_to_change(Json& object, std::string_view name) { return const_cast<Json*>(member(object, name)); }
+
+// An object that is absent has none.
 std::span<Json> parts_of(Json& object, std::string_view name) {
-  const Json* found = member(object, name);
-  return found == nullptr ? std::span<Json>()
-                          : object.items[static_cast<std::size_t>(found - object.items.data())].items;
+  Json* found = member_to_change(object, name);
+  return found == nullptr ? std::span<Json>() : found->items;
 }
 
 Result<std::vector<MigrationInfo>> read_migrations(const Json& world) {
@@ -71,8 +77,9 @@ Result<WorldBuilder::Rows*> WorldBuilder::add_pool(const Json& named, PoolInfo i
   if (mark != std::string::npos) info.instance = info.id.substr(mark + 1);
   info.id.resize(std::min(mark, info.id.size()));
   ECSNAP_TRY(budget_.charge(Cost::pools, 1));
-  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, 4096 + 4 * entry->first.size() + 256 * info.schema.nodes().size()));
-  entry->second.pool = &assure_kept_pool(world_, info, budget_.limits());
+  ECSNAP_TRY(budget_.charge(Cost::memory_bytes,
+                            pool_draft_cost + 4 * entry->first.size() + schema_node_cost * info.schema.nodes().size()));
+  entry->second.pool.info = std::move(info);
   entry->second.line = named.line;
   return &entry->second;
 }
@@ -91,33 +98,35 @@ Result<WorldBuilder::Rows*> WorldBuilder::add_pool_by_shape(const Json& value, P
 
 Result<WorldBuilder::Rows*> WorldBuilder::rows_for(const Json& value, bool resource, bool literal) {
   Pools& pools = resource ? resources_ : components_;
-  const std::string key = literal ? value.key : unescape_key(value.key);
+  const bool escaped = !literal && value.key.starts_with('$');
+  const std::string unescaped = escaped ? unescape_key(value.key) : std::string();
+  const std::string& key = escaped ? unescaped : value.key;
   if (const auto known = pools.find(key); known != pools.end()) return &known->second;
   for (const BuiltIn which : {BuiltIn::parent, BuiltIn::name, BuiltIn::tags, BuiltIn::inactive})
     if (!resource && built_in_pool(which).id == key) return add_pool(value, built_in_pool(which));
   return add_pool_by_shape(value, {.id = key, .resource = resource}, literal);
 }
 
-Result<void> WorldBuilder::parse_into(Record& record, KeptData& kept, const Json& value, bool literal) {
-  ECSNAP_TRY_VALUE(parsed, parser_.parse(kept, value, literal));
-  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, 2 * sizeof(Record) + parser_.bare_ids().size() * sizeof(BareId)));
-  record = std::move(parsed);
-  for (const std::size_t offset : parser_.bare_ids()) bare_ids_.push_back({&record, offset});
-  return {};
+Result<void> WorldBuilder::parse_row(const RowParser::Target& target, const Json& value, bool literal) {
+  ECSNAP_TRY(parser_.parse(target, value, literal));
+  return budget_.charge(Cost::memory_bytes, row_cost + parser_.bare_ids().size() * 2 * sizeof(std::byte*));
+}
+
+void WorldBuilder::note_bare_ids(std::byte* side) {
+  for (const std::size_t offset : parser_.bare_ids()) bare_ids_.push_back(side + offset);
 }
 
 Result<void> WorldBuilder::add_row(Json& value, std::uint32_t owner, bool resource, bool literal) {
   ECSNAP_TRY_VALUE(rows, rows_for(value, resource, literal));
-  if (!rows->owners.empty() && rows->owners.back() == owner)
-    return refuse(value, name_of(rows->pool->kept->info), " is given twice");
+  PoolDraft& pool = rows->pool;
+  if (!pool.owners.empty() && pool.owners.back() == owner) return refuse(value, name_of(pool.info), " is given twice");
   rows->kinds.wrap(value);
-  rows->owners.push_back(owner);
-  ECSNAP_TRY(parse_into(rows->records.emplace_back(), *rows->pool->kept, value, literal));
+  ECSNAP_TRY(parse_row({pool.info.schema, 0, world_->keys, &pool.info}, value, literal));
+  pool.owners.push_back(owner);
+  pool.rows.push_back(world_->store.add(parser_.lanes().side, parser_.lanes().shape));
+  if (!parser_.bare_ids().empty()) note_bare_ids(RowStore::lanes_of(pool.rows.back()).side.data());
   // Only a type can tell an id from any other number, so a merge must not claim to have translated this pool.
-  if (rows->by_shape && parser_.may_hold_ids()) {
-    rows->pool->references_unknown = true;
-    rows->pool->kept->info.references_unknown = true;
-  }
+  if (rows->by_shape && parser_.may_hold_ids()) pool.info.references_unknown = true;
   return {};
 }
 
@@ -135,34 +144,41 @@ Result<void> WorldBuilder::add_entity(Json& entity) {
   return added ? added : failure(added.error().within(concat("entity ", id)));
 }
 
+Result<void> WorldBuilder::add_built_in(BuiltIn which, const Json& source, std::initializer_list<Json> fields,
+                                        std::uint32_t owner) {
+  const PoolInfo& info = built_in_pool(which);
+  Json value{Json::Type::object, {}, fields, info.id, source.line};
+  for (std::size_t i = 0; i < fields.size(); ++i) value.items[i].key = info.schema.node().members[i].name;
+  return add_row(value, owner, false);
+}
+
+Result<void> WorldBuilder::add_parent(const Json& entity, const Json& parent, std::uint32_t id) {
+  ECSNAP_TRY_VALUE(parent_id, count_in(&parent, Entity::null_index - 1));
+  ECSNAP_TRY_VALUE(order, count_in(member(entity, "siblingOrder"), UINT64_MAX));
+  // Null for now, since it may come later in the file, or turn out to mean no parent.
+  ECSNAP_TRY(add_built_in(BuiltIn::parent, parent, {Json(), Json::number(order)}, id));
+  const PoolDraft& pool = components_[built_in_pool(BuiltIn::parent).id].pool;
+  if (links_.empty() && !is_built_in(pool.info, BuiltIn::parent))
+    return refuse(parent, "'parentId' needs the built-in schema of 'ecsnap.parent'");
+  links_.push_back({pool.owners.size() - 1, static_cast<std::uint32_t>(parent_id), parent.line});
+  return {};
+}
+
 Result<void> WorldBuilder::add_members(Json& entity, std::uint32_t id) {
-  const auto add_built_in = [&](BuiltIn which, const Json& source, std::vector<Json> fields) {
-    const PoolInfo& info = built_in_pool(which);
-    for (std::size_t i = 0; i < fields.size(); ++i) fields[i].key = info.schema.node().members[i].name;
-    Json value{Json::Type::object, {}, std::move(fields), info.id, source.line};
-    return add_row(value, id, false);
-  };
-  if (const Json* parent = member(entity, "parentId")) {
-    ECSNAP_TRY_VALUE(parent_id, count_in(parent, Entity::null_index - 1));
-    ECSNAP_TRY_VALUE(order, count_in(member(entity, "siblingOrder"), UINT64_MAX));
-    // Null for now, since it may come later in the file, or turn out to mean no parent.
-    ECSNAP_TRY(add_built_in(BuiltIn::parent, *parent, {Json(), Json::number(order)}));
-    const Rows& rows = components_[built_in_pool(BuiltIn::parent).id];
-    if (find_built_in(world_, BuiltIn::parent) != rows.pool)
-      return refuse(*parent, "'parentId' needs the built-in schema of 'ecsnap.parent'");
-    links_.push_back({rows.owners.size() - 1, static_cast<std::uint32_t>(parent_id), parent->line});
+  if (const Json* parent = member(entity, "parentId")) ECSNAP_TRY(add_parent(entity, *parent, id));
+  if (const Json* name = member(entity, "name")) {
+    ECSNAP_TRY_VALUE(text, text_in(name));
+    if (!text.empty()) ECSNAP_TRY(add_built_in(BuiltIn::name, *name, {*name}, id));
   }
-  const Json* name = member(entity, "name");
-  ECSNAP_TRY_VALUE(name_text, text_in(name));
-  if (!name_text.empty()) ECSNAP_TRY(add_built_in(BuiltIn::name, *name, {*name}));
-  const Json* tags = member(entity, "tags");
-  ECSNAP_TRY_VALUE(tag_list, items_in(tags, Json::Type::array));
-  if (!tag_list.empty()) ECSNAP_TRY(add_built_in(BuiltIn::tags, *tags, {*tags}));
+  if (const Json* tags = member(entity, "tags")) {
+    if (tags->type != Json::Type::array) return must_be(*tags, "a list");
+    if (item_count(*tags) != 0) ECSNAP_TRY(add_built_in(BuiltIn::tags, *tags, {*tags}, id));
+  }
   ECSNAP_TRY_VALUE(engine_active, flag_in(member(entity, "active"), true));
   ECSNAP_TRY_VALUE(active, flag_in(member(entity, "isActive"), engine_active));
   if (member(entity, "active") != nullptr && active != engine_active)
     return refuse(entity, "'active' and 'isActive' disagree");
-  if (!active) ECSNAP_TRY(add_built_in(BuiltIn::inactive, entity, {}));
+  if (!active) ECSNAP_TRY(add_built_in(BuiltIn::inactive, entity, {}, id));
 
   ECSNAP_TRY(items_in(member(entity, "components"), Json::Type::object));
   for (Json& component : parts_of(entity, "components"))
@@ -171,34 +187,64 @@ Result<void> WorldBuilder::add_members(Json& entity, std::uint32_t id) {
 }
 
 Result<void> WorldBuilder::add_shared(Json& world) {
-  ECSNAP_TRY_VALUE(objects, items_in(member(world, "sharedObjects"), Json::Type::array));
-  if (objects.empty()) return {};
+  Json* objects = member_to_change(world, "sharedObjects");
+  if (objects != nullptr && objects->type != Json::Type::array) return must_be(*objects, "a list");
+  if (objects == nullptr || item_count(*objects) == 0) return {};
   UsualKinds kinds;
   if (const Json* usual = member(world, "sharedKinds")) ECSNAP_TRY(kinds.read(*usual));
-  SharedStore& store = *(state_of(world_).shared = std::make_shared<SharedStore>(budget_.limits()));
-  for (Json& object : parts_of(world, "sharedObjects")) {
-    if (object.type != Json::Type::object || object.items.size() != 1)
-      return must_be(object, "an object of one member");
-    kinds.wrap(object);
-    ECSNAP_TRY(parse_into(store.objects.emplace_back().record, store.rows, object, false));
-  }
+  world_->shared = std::make_unique<SharedStore>(budget_.limits());
+  Result<void> added;
+  each_item(*objects, [&](Json& object) {
+    added = add_shared_object(object, kinds);
+    return added.has_value();
+  });
+  return added;
+}
+
+Result<void> WorldBuilder::add_shared_object(Json& object, const UsualKinds& kinds) {
+  if (object.type != Json::Type::object || object.items.size() != 1) return must_be(object, "an object of one member");
+  kinds.wrap(object);
+  KeptData& kept = world_->shared->rows;
+  ECSNAP_TRY(parse_row({kept.info.schema, 0, kept.keys, &kept.info}, object, false));
+  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, sizeof(Record)));
+  ValueWriter& lanes = parser_.lanes();
+  std::string& record = (world_->shared->objects.emplace_back().record = close_record(lanes, kept.info.schema)).bytes;
+  lanes.block.fixed().clear();
+  note_bare_ids(reinterpret_cast<std::byte*>(record.data()) + record.size() - lanes.side.size());
   return {};
 }
 
 Result<void> WorldBuilder::check_links(bool foreign) {
   if (links_.empty()) return {};
-  Rows& rows = components_[built_in_pool(BuiltIn::parent).id];
+  PoolDraft& pool = components_[built_in_pool(BuiltIn::parent).id].pool;
   for (const ParentLink& link : links_) {
     if (link.id == 0 && foreign && !slots_.live(0)) {
-      rows.owners[link.row] = no_row;
+      pool.owners[link.row] = no_row;
     } else if (slots_.live(link.id)) {
-      auto* const stored = reinterpret_cast<std::byte*>(rows.records[link.row].bytes.data());
+      std::byte* const stored = RowStore::lanes_of(pool.rows[link.row]).side.data();
       store(stored, link.id);
       store(stored + 4, slots_.generation(link.id));
     } else {
-      return fail(ErrorCode::corrupt, "entity ", rows.owners[link.row], ": line ", link.line, ": its parent, ", link.id,
+      return fail(ErrorCode::corrupt, "entity ", pool.owners[link.row], ": line ", link.line, ": its parent, ", link.id,
                   ", is unknown", link.id == 0 ? "; for a root, leave out 'parentId'" : "");
     }
+  }
+  return {};
+}
+
+Result<void> WorldBuilder::check_parents() const {
+  const EntityTable& entities = world_->entities;
+  for (const PoolDraft& pool : world_->pools) {
+    if (!is_built_in(pool.info, BuiltIn::parent)) continue;
+    std::vector<std::uint32_t> parents(entities.slot_count(), Entity::null_index);
+    std::vector<std::uint32_t> passed_by = parents;
+    for (std::size_t row = 0; row < pool.rows.size(); ++row) {
+      const std::byte* const stored = RowStore::lanes_of(pool.rows[row]).side.data();
+      parents[pool.owners[row]] =
+          entities.resolve({load<std::uint32_t>(stored), load<std::uint32_t>(stored + 4)}).index;
+    }
+    const Result<void> tree = check_no_cycle(parents, passed_by, entities, ErrorCode::corrupt);
+    if (!tree) return failure(tree.error().within("the parents form a cycle"));
   }
   return {};
 }
@@ -208,45 +254,63 @@ void WorldBuilder::find_near_misses() {
   std::vector<IdUse> uses;
   for (const Pools* pools : {&components_, &resources_}) {
     for (const auto& [key, rows] : *pools)
-      uses.push_back({rows.pool->kept->info.id, !rows.by_shape, rows.owners.size(), rows.line});
+      uses.push_back({rows.pool.info.id, !rows.by_shape, rows.pool.owners.size(), rows.line});
   }
   warnings = near_misses(std::move(uses));
 }
 
-// Rows that the order does not list follow those that it does. Holes that no longer fit are dropped.
-Result<void> WorldBuilder::fill_pool(Rows& rows, const Json* order, const Json* holes) {
-  Pool& pool = *rows.pool;
-  const std::uint32_t slots = pool.resource() ? 1 : world_.entities().slot_count();
-  ECSNAP_TRY(budget_.charge(Cost::memory_bytes, Pool::memory_for(rows.owners.size(), 0, slots)));
+// Rows that the order does not list follow those that it does.
+Result<void> WorldBuilder::put_in_order(PoolDraft& pool, const Json* order) {
   ECSNAP_TRY_VALUE(listed, ids_from_json(order, budget_));
-  pool.reserve(rows.owners.size());
-  if (!listed.empty()) {
-    row_of_.resize(slots, no_row);
-    for (std::uint32_t row = 0; row < rows.owners.size(); ++row)
-      if (rows.owners[row] != no_row) row_of_[rows.owners[row]] = row;
-    for (const Entity one : listed) {
-      const std::uint32_t row = one.index < slots ? std::exchange(row_of_[one.index], no_row) : no_row;
-      if (row != no_row) pool.put(std::exchange(rows.owners[row], no_row), &rows.records[row]);
-    }
-  }
-  for (std::size_t row = 0; row < rows.owners.size(); ++row) {
-    if (rows.owners[row] == no_row) continue;
-    if (!listed.empty()) row_of_[rows.owners[row]] = no_row;
-    pool.put(rows.owners[row], &rows.records[row]);
-  }
-  rows = {};
+  if (listed.empty() && std::ranges::count(pool.owners, no_row) == 0) return {};
+  Buffer<std::uint32_t> owners = std::move(pool.owners);
+  const Buffer<RowStore::Row> rows = std::move(pool.rows);
+  const auto take = [&](std::size_t row) {
+    if (owners[row] == no_row) return;
+    row_of_[owners[row]] = no_row;
+    pool.owners.push_back(std::exchange(owners[row], no_row));
+    pool.rows.push_back(rows[row]);
+  };
+  row_of_.resize(world_->entities.slot_count(), no_row);
+  for (std::uint32_t row = 0; row < owners.size(); ++row)
+    if (owners[row] != no_row) row_of_[owners[row]] = row;
+  for (const Entity one : listed)
+    if (one.index < row_of_.size() && row_of_[one.index] != no_row) take(row_of_[one.index]);
+  for (std::size_t row = 0; row < owners.size(); ++row) take(row);
+  return {};
+}
 
+// Holes that no longer fit are dropped.
+Result<void> WorldBuilder::add_holes(PoolDraft& pool, const Json* holes) {
   ECSNAP_TRY_VALUE(places, ids_from_json(holes, budget_));
-  std::vector<bool> seen(pool.size() + places.size());
+  std::vector<bool> seen(pool.rows.size() + places.size());
   for (const Entity place : places) {
-    if (place.index >= seen.size() || seen[place.index]) return pool.holes.clear(), Result<void>();
+    if (place.index >= seen.size() || seen[place.index]) return {};
     seen[place.index] = true;
-    pool.holes.push_back(place.index);
+  }
+  for (const Entity place : places) pool.info.holes.push_back(place.index);
+  return {};
+}
+
+Result<void> WorldBuilder::take_pools(const Json& world) {
+  ECSNAP_TRY_VALUE(orders, by_pool(member(world, "orders")));
+  ECSNAP_TRY_VALUE(holes, by_pool(member(world, "holes")));
+  world_->pools.reserve(components_.size() + resources_.size());
+  for (Pools* pools : {&components_, &resources_}) {
+    while (!pools->empty()) {
+      const Pools::node_type entry = pools->extract(pools->begin());
+      PoolDraft& pool = entry.mapped().pool;
+      if (!pool.info.resource) {
+        ECSNAP_TRY(put_in_order(pool, orders[entry.key()]));
+        ECSNAP_TRY(add_holes(pool, holes[entry.key()]));
+      }
+      if (!pool.rows.empty() || !pool.info.holes.empty()) world_->pools.push_back(std::move(pool));
+    }
   }
   return {};
 }
 
-Result<Document::Part> WorldBuilder::finish(Json& world, bool foreign) {
+Result<std::unique_ptr<WorldDraft>> WorldBuilder::finish(Json& world, bool foreign) {
   ECSNAP_TRY_VALUE(name, text_in(member(world, "name")));
   ECSNAP_TRY_VALUE(migrations, read_migrations(world));
   ECSNAP_TRY(add_schemas(member(world, "resourceSchemas"), true));
@@ -258,21 +322,17 @@ Result<Document::Part> WorldBuilder::finish(Json& world, bool foreign) {
 
   ECSNAP_TRY(slots_.read_dead(world));
   ECSNAP_TRY(check_links(foreign));
-  for (const BareId& bare : bare_ids_) {
-    std::byte* const stored = reinterpret_cast<std::byte*>(bare.record->bytes.data()) + bare.offset;
+  for (std::byte* const stored : bare_ids_) {
     ECSNAP_TRY(slots_.refer_to(load<std::uint32_t>(stored)));
     store(stored + 4, slots_.generation(load<std::uint32_t>(stored)));
   }
   ECSNAP_TRY(parser_.check_keys([&](std::uint32_t id) { return slots_.generation(id); }));
-  ECSNAP_TRY(slots_.finish(world, state_of(world_).entities));
-
-  ECSNAP_TRY_VALUE(orders, by_pool(member(world, "orders")));
-  ECSNAP_TRY_VALUE(holes, by_pool(member(world, "holes")));
-  for (auto& [key, rows] : components_) ECSNAP_TRY(fill_pool(rows, orders[key], holes[key]));
-  for (auto& [key, rows] : resources_) ECSNAP_TRY(fill_pool(rows, nullptr, nullptr));
-  state_of(world_).pools.erase_if([](const Pool& pool) { return pool.size() == 0 && pool.holes.empty(); });
-  if (const auto tree = check_parents(world_); !tree) return failure(tree.error().within("the parents form a cycle"));
-  return Document::Part{std::move(name), std::move(world_), std::move(migrations)};
+  ECSNAP_TRY(slots_.finish(world, world_->entities));
+  ECSNAP_TRY(take_pools(world));
+  ECSNAP_TRY(check_parents());
+  world_->name = std::move(name);
+  world_->migrations = std::move(migrations);
+  return std::move(world_);
 }
 
 }  // namespace ecsnap::detail

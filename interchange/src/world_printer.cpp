@@ -1,22 +1,30 @@
+// JSON lists a world entity by entity, and a save holds it pool by pool. So every pool is read first, and an index says
+// which rows each entity has. The values are then printed from where they lie.
 #include "world_printer.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "ecsnap/core/detail/block.hpp"
-#include "ecsnap/formatters/detail/shared_store.hpp"
+#include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/detail/past_pools.hpp"
 #include "json_ids.hpp"
-#include "json_kinds.hpp"
 #include "json_schema.hpp"
-#include "row_printer.hpp"
+#include "value_printer.hpp"
 
 namespace ecsnap::detail {
 namespace {
 
 class WorldPrinter {
  public:
-  WorldPrinter(const World& world, const JsonSelection& selection, JsonOutput& out)
-      : world_(world), entities_(world.entities()), selection_(selection), out_(out), budget_(selection.limits) {}
+  WorldPrinter(const WorldView& world, const EntityTable& entities, const interchange::Selection& selection,
+               Budget& budget, JsonOutput& out)
+      : world_(world),
+        entities_(entities),
+        selection_(selection),
+        budget_(budget),
+        out_(out),
+        alive_([&entities](Entity entity) { return entities.alive(entity); }),
+        values_(out.text, budget, interchange::JsonStyle::exact, alive_) {}
 
   Result<void> print(const std::function<void()>& step) {
     ECSNAP_TRY(choose_pools());
@@ -28,29 +36,38 @@ class WorldPrinter {
       step();
       if (selection_.entity ? id != *selection_.entity : selection_.component && !has_component(id)) continue;
       if (auto printed = print_entity(id); !printed) return failure(printed.error().within(concat("entity ", id)));
-      ECSNAP_TRY(out_.status());
+      if (out_.text.stopped()) return out_.text.status();
     }
     out_.close();
     ECSNAP_TRY(print_resources());
-    ECSNAP_TRY(print_shared());
     if (selection_.entity || selection_.component) return {};
+    ECSNAP_TRY(print_shared());
     print_orders();
     print_slots();
     return {};
   }
 
  private:
+  /// A pool that is printed.
   struct Source {
-    const Pool* pool;
+    const PoolInfo* info;
+    IndexedPool rows;
     std::string key;
     std::optional<BuiltIn> built_in = {};
     UsualKinds kinds = {};
   };
+  struct Component {
+    std::uint32_t source;
+    std::uint32_t row;
+  };
+
+  [[nodiscard]] std::span<const Component> components_of(std::uint32_t id) const {
+    return std::span(components_).first(starts_[id + 1]).subspan(starts_[id]);
+  }
 
   [[nodiscard]] bool has_component(std::uint32_t id) const {
-    const auto own = std::span(components_).first(starts_[id + 1]).subspan(starts_[id]);
-    return std::ranges::any_of(own, [&](std::uint32_t source) {
-      const PoolInfo& info = sources_[source].pool->kept->info;
+    return std::ranges::any_of(components_of(id), [&](const Component& one) {
+      const PoolInfo& info = *sources_[one.source].info;
       return is_named(info) || !is_marks(info);
     });
   }
@@ -60,136 +77,144 @@ class WorldPrinter {
   }
 
   // Marks go with any component, since they say which migrations its values have had.
-  [[nodiscard]] bool chosen(const Pool& pool) const {
-    const PoolInfo& info = pool.kept->info;
+  [[nodiscard]] bool may_be_chosen(const PoolInfo& info) const {
     if (selection_.component && !is_named(info) && !is_marks(info)) {
       const auto aside = read_aside(info);
       if (!aside || !is_named(aside->pool)) return false;
     }
-    if (selection_.entity) return !pool.resource() && pool.find(*selection_.entity) != nullptr;
-    return pool.size() != 0 || !pool.holes.empty();
+    return selection_.entity ? !info.resource : info.rows != 0 || !info.holes.empty();
   }
 
   Result<void> choose_pools() {
-    for (const Pool* pool : kept_pools(world_)) {
-      if (!chosen(*pool)) continue;
-      Source& source = sources_.emplace_back(Source{pool, escape_key(pool->kept->info.key())});
+    for (std::size_t i = 0; i < world_.pools().size(); ++i) {
+      const PoolInfo& info = world_.pools()[i];
+      if (!may_be_chosen(info)) continue;
+      ECSNAP_TRY_VALUE(rows, world_.pool(i).read_all());
+      const std::size_t first = selection_.entity ? rows.row_of(*selection_.entity).value_or(rows.size()) : 0;
+      const std::size_t end = selection_.entity ? first + 1 : rows.size();
+      if (end > rows.size()) continue;
+      Source& source = sources_.emplace_back(Source{&info, rows, escape_key(info.key())});
       for (const BuiltIn which : {BuiltIn::parent, BuiltIn::name, BuiltIn::tags, BuiltIn::inactive})
-        if (find_built_in(world_, which) == pool) source.built_in = which;
-      for (std::size_t row = 0; pool->kept->info.schema.contains(Kind::keyed) && row < pool->size(); ++row) {
-        if (pool->owners()[row] != selection_.entity.value_or(pool->owners()[row])) continue;
-        ECSNAP_TRY_VALUE(value, exact(*pool->kept, record_at(*pool, row)));
-        source.kinds.learn(value);
-      }
+        if (is_built_in(info, which)) source.built_in = which;
+      if (info.schema.contains(Kind::keyed))
+        ECSNAP_TRY(in_pool(info, source.kinds.learn(rows, first, end, entities_, budget_)));
     }
     return {};
   }
 
-  Result<Json> exact(const KeptData& kept, const Record& record) {
-    return print_row(kept, record, JsonStyle::exact, &entities_, budget_);
+  static Result<void> in_pool(const PoolInfo& info, Result<void> outcome) {
+    if (!outcome) return failure(outcome.error().within(name_of(info)));
+    return {};
   }
 
-  Result<Json> value_of(const Source& source, std::uint32_t owner) {
-    ECSNAP_TRY_VALUE(value, exact(*source.pool->kept, record_at(*source.pool, source.pool->row_of(owner))));
-    source.kinds.unwrap(value);
-    return std::move(value);
+  Result<void> print_row(const Source& source, std::size_t row) {
+    out_.line(source.key);
+    return in_pool(*source.info, values_.print(source.rows.value(row), &source.kinds));
   }
 
   Result<void> print_schemas(std::string_view name, bool resources) {
-    Json all = Json::object();
+    bool opened = false;
     for (const Source& source : sources_) {
-      if (source.pool->resource() != resources || source.built_in) continue;
-      auto entry = pool_to_json(source.pool->kept->info, budget_.limits());
-      if (!entry) return failure(entry.error().within(name_of(source.pool->kept->info)));
+      if (source.info->resource != resources || source.built_in) continue;
+      auto entry = pool_to_json(*source.info, budget_.limits());
+      if (!entry) return failure(entry.error().within(name_of(*source.info)));
       if (Json kinds = source.kinds.to_json(); kinds.type != Json::Type::null) entry->add("kinds", std::move(kinds));
-      all.add(source.key, std::move(*entry));
+      if (!std::exchange(opened, true)) out_.open(name, '{');
+      out_.put(source.key, *entry);
     }
-    out_.spread(name, all);
+    if (opened) out_.close();
     return {};
   }
 
   // Asking every pool about every entity would take their product.
   void list_components() {
     starts_.assign(std::size_t{entities_.slot_count()} + 2, 0);
-    const auto each_row = [&](auto visit) {
-      for (std::uint32_t i = 0; i < sources_.size() && !sources_[i].pool->resource(); ++i)
-        for (const std::uint32_t owner : sources_[i].pool->owners()) visit(std::size_t{owner}, i);
-    };
-    each_row([&](std::size_t owner, std::uint32_t) { ++starts_[owner + 2]; });
+    for (const Source& source : sources_)
+      for (const std::uint32_t owner : source.rows.owners()) ++starts_[std::size_t{owner} + 2];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     components_.resize(starts_.back());
-    each_row([&](std::size_t owner, std::uint32_t source) { components_[starts_[owner + 1]++] = source; });
+    for (std::uint32_t source = 0; source < sources_.size(); ++source) {
+      for (std::uint32_t row = 0; const std::uint32_t owner : sources_[source].rows.owners())
+        components_[starts_[std::size_t{owner} + 1]++] = {source, row++};
+    }
   }
 
   // A value that the entity's own member would read as its default stays among the components.
-  static bool put_as_member(BuiltIn which, Json& value, std::array<Json, 5>& members) {
-    const auto keep = [&](std::size_t place, const char* key, Json kept) {
-      (members[place] = std::move(kept)).key = key;
-    };
-    switch (which) {
-      case BuiltIn::parent:
-        if (value.items[0].type != Json::Type::number) return false;
-        keep(0, "parentId", value.items[0]);
-        if (value.items[1].text != "0") keep(1, "siblingOrder", value.items[1]);
-        return true;
-      case BuiltIn::inactive: keep(3, "isActive", Json::boolean(false)); return true;
-      default:
-        if (value.items[0].text.empty() && value.items[0].items.empty()) return false;
-        keep(which == BuiltIn::name ? 2 : 4, which == BuiltIn::name ? "name" : "tags", std::move(value.items[0]));
-        return true;
+  [[nodiscard]] bool is_member(const Component& one) const {
+    const Source& source = sources_[one.source];
+    if (!source.built_in) return false;
+    if (source.built_in == BuiltIn::inactive) return true;
+    const ValueView first = field(source.rows.value(one.row), 0);
+    if (source.built_in == BuiltIn::parent) return entities_.alive(first.as<Entity>().value_or(Entity{}));
+    return !first.bytes().empty() || first.size() != 0;
+  }
+
+  static ValueView field(const ValueView& value, std::size_t position) {
+    return value.part(position).value_or(ValueView());
+  }
+
+  Result<void> print_member(std::string_view key, const ValueView& value) {
+    out_.text.put(", ");
+    out_.text.put_key(key);
+    return values_.print(value);
+  }
+
+  Result<void> print_members(std::span<const Component> components) {
+    std::array<std::optional<ValueView>, 4> values;
+    const auto value_of = [&](BuiltIn which) -> auto& { return values[static_cast<std::size_t>(which)]; };
+    for (const Component& one : components) {
+      const Source& source = sources_[one.source];
+      if (source.built_in && is_member(one)) value_of(*source.built_in) = source.rows.value(one.row);
     }
+    if (const auto& link = value_of(BuiltIn::parent)) {
+      ECSNAP_TRY(print_member("parentId", field(*link, 0)));
+      if (field(*link, 1).as<std::uint64_t>() != 0U) ECSNAP_TRY(print_member("siblingOrder", field(*link, 1)));
+    }
+    if (const auto& name = value_of(BuiltIn::name)) ECSNAP_TRY(print_member("name", field(*name, 0)));
+    if (value_of(BuiltIn::inactive)) out_.text.put(", \"isActive\": false");
+    if (const auto& tags = value_of(BuiltIn::tags)) ECSNAP_TRY(print_member("tags", field(*tags, 0)));
+    return {};
   }
 
   Result<void> print_entity(std::uint32_t id) {
-    std::array<Json, 5> members;
-    Json components = Json::object();
-    for (std::size_t i = starts_[id]; i < starts_[id + 1]; ++i) {
-      const Source& source = sources_[components_[i]];
-      ECSNAP_TRY_VALUE(value, value_of(source, id));
-      if (!source.built_in || !put_as_member(*source.built_in, value, members))
-        components.add(source.key, std::move(value));
+    TextOutput& text = out_.line();
+    text.put("{\"id\": ");
+    text.put_number(id);
+    if (const std::uint32_t generation = entities_.at(id).generation; generation != 0) {
+      text.put(", \"generation\": ");
+      text.put_number(generation);
     }
-    std::string& text = out_.line() += concat("{\"id\": ", id);
-    if (const std::uint32_t generation = entities_.at(id).generation; generation != 0)
-      text += concat(", \"generation\": ", generation);
-    for (const Json& one : members) {
-      if (one.key.empty()) continue;
-      print_key(one.key, text += ", ");
-      print_json(one, text);
-    }
-    text += ", \"components\": ";
+    const auto is_built_in_one = [&](const Component& one) { return sources_[one.source].built_in.has_value(); };
+    if (std::ranges::any_of(components_of(id), is_built_in_one)) ECSNAP_TRY(print_members(components_of(id)));
+    text.put(", \"components\": ");
     out_.open('{');
-    for (const Json& one : components.items) out_.put(one.key, one);
-    out_.close() += '}';
+    for (const Component& one : components_of(id))
+      if (!is_member(one)) ECSNAP_TRY(print_row(sources_[one.source], one.row));
+    out_.close();
+    text.put('}');
     return {};
   }
 
   Result<void> print_resources() {
-    if (sources_.empty() || !sources_.back().pool->resource()) return {};
+    if (sources_.empty() || !sources_.back().info->resource) return {};
     out_.open("resources", '{');
-    for (const Source& source : sources_) {
-      if (!source.pool->resource()) continue;
-      ECSNAP_TRY_VALUE(value, value_of(source, 0));
-      out_.put(source.key, value);
-    }
+    for (const Source& source : sources_)
+      if (source.info->resource) ECSNAP_TRY(print_row(source, 0));
     out_.close();
     return {};
   }
 
   Result<void> print_shared() {
-    const SharedStore* store = state_of(world_).shared.get();
-    if (store == nullptr || selection_.entity || selection_.component) return {};
+    if (!values_.met_pointer()) return {};
+    ECSNAP_TRY_VALUE(objects, world_.shared_objects());
+    const auto named = [](const Error& error) { return error.within("the shared objects"); };
     UsualKinds kinds;
-    for (const SharedStore::Object& object : store->objects) {
-      ECSNAP_TRY_VALUE(value, exact(store->rows, object.record));
-      kinds.learn(value);
-    }
+    ECSNAP_TRY(kinds.learn(objects, 0, objects.size(), entities_, budget_).map_error(named));
     if (const Json usual = kinds.to_json(); usual.type != Json::Type::null) out_.put("sharedKinds", usual);
     out_.open("sharedObjects", '[');
-    for (const SharedStore::Object& object : store->objects) {
-      ECSNAP_TRY_VALUE(value, exact(store->rows, object.record));
-      kinds.unwrap(value);
-      out_.put({}, value);
+    for (std::size_t row = 0; row < objects.size(); ++row) {
+      out_.line();
+      ECSNAP_TRY(values_.print(objects.value(row), &kinds).map_error(named));
     }
     out_.close();
     return {};
@@ -201,19 +226,19 @@ class WorldPrinter {
     const auto print_lists = [&](std::string_view name, auto ids_of) {
       bool opened = false;
       for (const Source& source : sources_) {
-        const std::span<const std::uint32_t> ids = ids_of(*source.pool);
+        const std::span<const std::uint32_t> ids = ids_of(source);
         if (ids.empty()) continue;
         if (!std::exchange(opened, true)) out_.open(name, '{');
         out_.spread(source.key, ids_to_json(ids));
       }
       if (opened) out_.close();
     };
-    print_lists("orders", [&](const Pool& pool) {
-      const bool as_listed =
-          pool.resource() || std::ranges::is_sorted(pool.owners(), {}, [&](std::uint32_t id) { return places[id]; });
-      return pool.owners().first(as_listed ? 0 : pool.size());
+    print_lists("orders", [&](const Source& source) {
+      const std::span<const std::uint32_t> owners = source.rows.owners();
+      const bool as_listed = std::ranges::is_sorted(owners, {}, [&](std::uint32_t id) { return places[id]; });
+      return owners.first(as_listed ? 0 : owners.size());
     });
-    print_lists("holes", [](const Pool& pool) { return std::span(pool.holes); });
+    print_lists("holes", [](const Source& source) { return std::span(source.info->holes); });
   }
 
   void print_slots() {
@@ -231,30 +256,34 @@ class WorldPrinter {
     out_.spread("retired", ids_to_json(retired, entities_.generations()));
   }
 
-  const World& world_;
+  const WorldView& world_;
   const EntityTable& entities_;
-  const JsonSelection& selection_;
+  const interchange::Selection& selection_;
+  Budget& budget_;
   JsonOutput& out_;
-  Budget budget_;
-  std::vector<Source> sources_;            // Components, and then resources.
-  std::vector<std::size_t> starts_;        // For each slot, where its part of `components_` starts.
-  std::vector<std::uint32_t> components_;  // Numbers of sources.
+  std::function<bool(Entity)> alive_;
+  ValuePrinter values_;
+  std::vector<Source> sources_;      // Components, and then resources.
+  std::vector<std::size_t> starts_;  // For each slot, where its part of `components_` starts.
+  std::vector<Component> components_;
 };
 
 }  // namespace
 
-Result<void> print_world(const Document::Part& part, const JsonSelection& selection, JsonOutput& out,
-                         const std::function<void()>& step) {
-  if (!part.name.empty()) out.put("name", Json::string(part.name));
+Result<void> print_world(const WorldView& world, const interchange::Selection& selection, Budget& budget,
+                         JsonOutput& out, const std::function<void()>& step) {
+  const WorldInfo& info = world.info();
+  if (!info.name.empty()) out.put("name", Json::string(info.name));
   Json migrations = Json::array();
-  for (const MigrationInfo& one : part.migrations) {
+  for (const MigrationInfo& one : info.migrations) {
     Json& entry = migrations.add(Json::object());
     entry.add("id", Json::string(one.id));
     entry.add("order", Json::number(one.order));
     if (!one.owner.empty()) entry.add("owner", Json::string(one.owner));
   }
   out.spread("migrations", migrations);
-  return WorldPrinter(part.world, selection, out).print(step);
+  ECSNAP_TRY_VALUE(entities, world.entities());
+  return WorldPrinter(world, *entities, selection, budget, out).print(step);
 }
 
 }  // namespace ecsnap::detail

@@ -36,20 +36,9 @@ std::string_view without_assembly(std::string_view type) noexcept {
   return type;
 }
 
-// The shape of an opaque record is its size and then how many references it has.
-Record record_of_payload(ByteSpan payload, Bytes& shape) {
-  shape.clear();
-  put_varint(shape, payload.size());
-  put_varint(shape, 0);
-  Record record;
-  record.bytes.reserve(1 + shape.size() + payload.size());
-  record.bytes.append(1, static_cast<char>(shape.size())).append(text_of(shape)).append(text_of(payload));
-  return record;
-}
-
 class ZenecsReader {
  public:
-  ZenecsReader(ByteSpan bytes, Budget& budget, World& world) noexcept
+  ZenecsReader(ByteSpan bytes, Budget& budget, WorldDraft& world) noexcept
       : size_(bytes.size()), in_(bytes), budget_(budget), world_(world) {}
 
   Result<void> read() {
@@ -145,7 +134,7 @@ class ZenecsReader {
     for (std::uint32_t index = slots; index > next_id; --index) parts.free.push_back(index - 1);
     for (std::size_t end = free.size(); end != 0; end -= 4)
       ECSNAP_TRY(list(load<std::int32_t>(&free[end - 4]), "the free list", parts.free));
-    return state_of(world_).entities.assign(std::move(parts));
+    return world_.entities.assign(std::move(parts));
   }
 
   Result<void> read_pool() {
@@ -165,32 +154,40 @@ class ZenecsReader {
   Result<void> read_records(std::string_view id) {
     ECSNAP_TRY_VALUE(rows, count(8, "the number of records"));
     if (rows == 0) return {};
-    const EntityTable& entities = world_.entities();
-    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, 4096 + 4 * std::uint64_t{id.size()}));
-    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, Pool::memory_for(rows, sizeof(Record), entities.slot_count())));
+    const EntityTable& entities = world_.entities;
+    ECSNAP_TRY(budget_.charge(Cost::memory_bytes, 1024 + 4 * std::uint64_t{id.size()} + 32 * std::uint64_t{rows}));
     ECSNAP_TRY_VALUE(opaque, Schema::make({{.kind = Kind::opaque}}));
-    Pool& pool = assure_kept_pool(world_, {.id = std::string(id), .schema = opaque, .references_unknown = true},
-                                  budget_.limits());
-    pool.reserve(rows);
+    PoolDraft& pool =
+        world_.pools.emplace_back(PoolDraft{{.id = std::string(id), .schema = opaque, .references_unknown = true}});
+    has_record_.resize(entities.slot_count());
+    Bytes side;
     Bytes shape;
     for (std::uint32_t row = 0; row < rows; ++row) {
       ECSNAP_TRY_VALUE(index, number("a record's entity"));
       if (!entities.occupied(index))
         return fail(ErrorCode::corrupt, "entity ", index, " has a record and is not alive");
-      if (pool.find(index) != nullptr) return fail(ErrorCode::corrupt, "entity ", index, " has two records");
+      if (has_record_[index]) return fail(ErrorCode::corrupt, "entity ", index, " has two records");
+      has_record_[index] = true;
       ECSNAP_TRY_VALUE(payload, counted(1, "a record's size"));
       ECSNAP_TRY(budget_.charge(Cost::memory_bytes, payload.size() + 16));
-      Record record = record_of_payload(payload, shape);
-      pool.put(index, &record);
+      side.assign(payload);
+      // The shape of an opaque record is its size and then how many references it has.
+      shape.clear();
+      put_varint(shape, payload.size());
+      put_varint(shape, 0);
+      pool.owners.push_back(index);
+      pool.rows.push_back(world_.store.add(side, shape));
     }
+    for (const std::uint32_t index : pool.owners) has_record_[index] = false;
     return {};
   }
 
   std::size_t size_;
   Cursor in_;
   Budget& budget_;
-  World& world_;
+  WorldDraft& world_;
   std::set<std::string_view> ids_;
+  std::vector<bool> has_record_;  // By slot, in the pool that is being read.
 };
 
 }  // namespace
@@ -199,12 +196,13 @@ bool starts_as_zenecs(std::string_view start) noexcept {
   return start.starts_with(zenecs_family) || (!start.empty() && zenecs_family.starts_with(start));
 }
 
-Result<Document> read_zenecs(ISnapshotBackend& in, Budget& budget) {
+Result<Draft> read_zenecs(ISnapshotBackend& in, Budget& budget) {
   ECSNAP_TRY_VALUE(bytes, read_to_end(in, budget));
-  Document document;
-  const Result<void> read = ZenecsReader(bytes, budget, document.worlds.emplace_back().world).read();
+  Draft draft;
+  draft.worlds.push_back(std::make_unique<WorldDraft>());
+  const Result<void> read = ZenecsReader(bytes, budget, *draft.worlds.back()).read();
   if (!read) return failure(read.error().within("ZenECS"));
-  return document;
+  return draft;
 }
 
 }  // namespace ecsnap::detail

@@ -1,7 +1,9 @@
 // The ZENSNAP1 files of ZenECS. docs/foreign-files.md gives the layout.
 #pragma once
 
-#include "ecsnap/interchange/detail/formats.hpp"
+#include "draft.hpp"
+#include "ecsnap/core/backend.hpp"
+#include "ecsnap/core/detail/budget.hpp"
 
 namespace ecsnap::detail {
 
@@ -9,6 +11,6 @@ namespace ecsnap::detail {
 [[nodiscard]] bool starts_as_zenecs(std::string_view start) noexcept;
 
 /// Reads `in` to its end.
-[[nodiscard]] Result<Document> read_zenecs(ISnapshotBackend& in, Budget& budget);
+[[nodiscard]] Result<Draft> read_zenecs(ISnapshotBackend& in, Budget& budget);
 
 }  // namespace ecsnap::detail

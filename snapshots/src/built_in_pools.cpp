@@ -1,7 +1,5 @@
 #include "ecsnap/snapshots/detail/built_in_pools.hpp"
 
-#include <tuple>
-
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/snapshots/built_ins.hpp"
@@ -26,14 +24,6 @@ const PoolInfo& built_in_pool(BuiltIn which) {
     return all;
   }();
   return pools[static_cast<std::size_t>(which)];
-}
-
-bool is_built_in(const PoolInfo& pool, BuiltIn which) {
-  const auto traits = [](const PoolInfo& info) {
-    return std::tie(info.schema, info.owner, info.version, info.role, info.role_field, info.references_unknown);
-  };
-  const PoolInfo& usual = built_in_pool(which);
-  return pool.pool_key() == usual.pool_key() && traits(pool) == traits(usual);
 }
 
 // Each walk stops at a slot that any walk has passed. If that walk is this one, it has gone round.

@@ -17,10 +17,8 @@ namespace {
 
 class Checker final : public IBlockSink {
  public:
-  Checker(Budget& budget, const LoadedSizeTable* sizes)
-      : budget_(budget), sizes_(sizes), in_({budget}), row_({budget}) {
-    row_.keys = &keys_;
-  }
+  Checker(Budget& budget, const LoadedSizeTable* sizes, ParentCycles cycles)
+      : budget_(budget), sizes_(sizes), cycles_(cycles), in_({budget}) {}
 
   Result<void> begin(const Manifest& manifest) override {
     manifest_ = &manifest;
@@ -72,7 +70,6 @@ class Checker final : public IBlockSink {
     bool whole = (block.owners().size() == 0 || in_.malformed()) && in_.begin(block, 0) &&
                  in_.charge(Cost::memory_bytes, rows * memory_cost::shared_object) &&
                  in_.charge(Cost::work, rows * (work_cost::shared_object + work_cost::record));
-    keys_.clear();
     Scanner scanner(shared_schema_, in_);
     // The same bytes are passed over again for their form, and are charged only once.
     Budget again(budget_.limits());
@@ -98,7 +95,7 @@ class Checker final : public IBlockSink {
     ECSNAP_TRY(check_values(block, pool));
     if (!pool.resource) ECSNAP_TRY(check_owners(block));
     if (!in_.end()) return failure(in_.take_error());
-    if (is_built_in(pool, BuiltIn::parent)) note_parents(block);
+    if (cycles_ == ParentCycles::refuse && is_built_in(pool, BuiltIn::parent)) note_parents(block);
     const std::uint64_t items = budget_.used(Cost::elements) - elements_before;
     const std::uint64_t item_size = sizes_of(block.place.section - section::first_pool).item;
     return budget_.charge(Cost::memory_bytes, saturating_product(items, item_size));
@@ -108,7 +105,6 @@ class Checker final : public IBlockSink {
     const std::uint32_t rows = block.place.rows;
     const std::size_t fixed_size = pool.schema.layout().fixed_size;
     const bool may_point = pool.schema.contains(Kind::shared) || pool.schema.contains(Kind::keyed);
-    keys_.clear();
     Scanner scanner(pool.schema, in_);
     std::uint32_t row = 0;
     if (in_.charge(Cost::work, rows * work_cost::record)) {
@@ -120,13 +116,11 @@ class Checker final : public IBlockSink {
     return failure(error.within("entity " + to_string(entities_.at(owner_of(block, row)))));
   }
 
-  // Only a copy shows where a row's pointers are.
   bool check_row(Scanner& scanner, std::size_t fixed_size, bool may_point) {
     const std::size_t left = in_.shape.left() + in_.side.left();
     points_ = false;
     if (may_point) {
-      row_.begin({});
-      if (!scanner.copy_row(row_)) return false;
+      if (!scanner.pass_row()) return false;
       for (const auto [kind, at] : scanner.references()) {
         if (kind != Kind::shared || load<std::uint32_t>(at) == 0) continue;
         highest_object_ = std::max(highest_object_, load<std::uint32_t>(at));
@@ -180,6 +174,7 @@ class Checker final : public IBlockSink {
 
   Budget& budget_;
   const LoadedSizeTable* sizes_;
+  ParentCycles cycles_;
   const Schema shared_schema_ = keyed_schema();
   const Manifest* manifest_ = nullptr;
   const Catalog* catalog_ = nullptr;
@@ -191,14 +186,12 @@ class Checker final : public IBlockSink {
   std::uint32_t highest_object_ = 0;
   bool points_ = false;  // The last row points to a shared object.
   ValueReader in_;
-  KeyTable keys_;
-  ValueWriter row_;
 };
 
 }  // namespace
 
-Result<void> check_by_schema(IBlockSource& source, Budget& budget, const LoadedSizeTable* sizes) {
-  Checker checker(budget, sizes);
+Result<void> check_by_schema(IBlockSource& source, Budget& budget, const LoadedSizeTable* sizes, ParentCycles cycles) {
+  Checker checker(budget, sizes, cycles);
   return source.send(checker);
 }
 
@@ -211,10 +204,10 @@ bool skip_shared_object(Scanner& scanner, ValueReader& in) {
 
 }  // namespace detail
 
-Result<void> verify(const LoadSource& source, const Limits& limits) noexcept {
+Result<void> verify(const LoadSource& source, const Limits& limits, ParentCycles cycles) noexcept {
   return detail::public_call(source.path(), [&] {
     detail::Budget budget(limits);
-    return check_by_schema(detail::OpenedSource(source, budget, {}).blocks(), budget);
+    return check_by_schema(detail::OpenedSource(source, budget, {}).blocks(), budget, nullptr, cycles);
   });
 }
 

@@ -16,6 +16,13 @@ void append_numbers(Buffer<std::uint32_t>& numbers, ByteSpan bytes) {
 
 tl::unexpected<Error> wrong_lanes() { return fail(ErrorCode::corrupt, "its lanes do not have the sizes of its rows"); }
 
+Result<void> check_slot_lanes(Block& block) {
+  const std::size_t rows = block.place.rows;
+  const std::size_t bits = (rows + 7) / 8;
+  const bool fits = block.fixed().size() == 4 * rows && block.side().size() == bits && block.size() == 4 * rows + bits;
+  return fits && block.place.first_row % 8 == 0 ? Result<void>() : wrong_lanes();
+}
+
 void EntityReader::begin(const Catalog& catalog, EntityTable& table, bool trusted) {
   table_ = &table;
   parts_ = table.recycle();
@@ -31,11 +38,7 @@ Result<void> EntityReader::put(Block& block) {
   const std::size_t rows = block.place.rows;
   if (table_ == nullptr) return wrong_lanes();
   if (block.place.section == section::slot_table) {
-    const std::size_t bits = (rows + 7) / 8;
-    if (block.place.first_row % 8 != 0 || block.fixed().size() != 4 * rows || block.side().size() != bits ||
-        block.size() != 4 * rows + bits) {
-      return wrong_lanes();
-    }
+    ECSNAP_TRY(check_slot_lanes(block));
     append_numbers(parts_.generations, block.fixed().view());
     alive_bits_.append(block.side().view());
   } else {

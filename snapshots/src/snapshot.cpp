@@ -58,6 +58,12 @@ Result<std::vector<ByteSpan>> SnapshotData::attachment_bytes() const {
   return all;
 }
 
+void SnapshotData::Entry::lend_to(Block& block, Cursor& bytes) const {
+  block.reset(place);
+  block.hinted = hinted;
+  for (std::size_t i = 0; i < Block::lane_count; ++i) block.lanes[i].lend(bytes.take(sizes[i]));
+}
+
 Result<void> SnapshotData::send_blocks(IBlockSink& sink, bool attachments) const {
   Cursor bytes(lanes);
   Block block;
@@ -66,9 +72,7 @@ Result<void> SnapshotData::send_blocks(IBlockSink& sink, bool attachments) const
     const Catalog* catalog = world < catalogs.size() ? &catalogs[world] : nullptr;
     if (catalog != nullptr) ECSNAP_TRY(sink.begin_world(*catalog));
     for (; next != blocks.end() && next->place.world == world; ++next) {
-      block.reset(next->place);
-      block.hinted = next->hinted;
-      for (std::size_t i = 0; i < Block::lane_count; ++i) block.lanes[i].lend(bytes.take(next->sizes[i]));
+      next->lend_to(block, bytes);
       if (!sink.wants(world, next->place.section)) continue;
       const Result<void> taken = sink.put(block);
       if (!taken) return catalog == nullptr ? taken : failure(taken.error().within(catalog->name(next->place.section)));

@@ -19,8 +19,12 @@ Result<void> ArchiveSource::send(IBlockSink& sink) {
   opened_.reset();
   FileReader in(std::move(opened));
   ECSNAP_TRY(read(in, sink));
+  return check_nothing_follows(in, info.bytes);
+}
+
+Result<void> check_nothing_follows(ISnapshotBackend& in, std::uint64_t size) {
   if (std::byte more{}; BackendAccess::read_up_to(in, {&more, 1}) != 0)
-    return fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ", info.bytes);
+    return fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ", size);
   if (const auto& error = in.error()) return failure(*error);
   return {};
 }

@@ -1,10 +1,12 @@
 #include "snapshots/writing.hpp"
 
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "ecsnap/snapshots/atomic_write.hpp"
 #include "snapshots/format_filter.hpp"
 #include "snapshots/snapshot_data.hpp"
 
-namespace ecsnap::detail {
+namespace ecsnap {
+namespace detail {
 
 Result<void> check_not_source(const Location& target, bool allowed, std::string_view partial_source) {
   if (allowed || target.backend() != nullptr || !same_file(target.path(), partial_source)) return {};
@@ -48,4 +50,11 @@ Result<std::uint64_t> write_file(const Location& target, const WriterSettings& s
   return size;
 }
 
-}  // namespace ecsnap::detail
+}  // namespace detail
+
+Result<void> write_atomically(const Location& target,
+                              const std::function<Result<void>(ISnapshotBackend&)>& write) noexcept {
+  return detail::public_call(target.path(), [&] { return detail::write_whole(target, write); });
+}
+
+}  // namespace ecsnap

@@ -61,7 +61,7 @@ int as_user(User user, const std::function<int()>& body) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-/// Ends the program with the code that CTest reports as skipped, where it cannot act as others or set access lists.
+/// Ends the program where it cannot act as others or set access lists.
 void skip_unless_possible() {
   {
     const TempFolder probe;
@@ -72,11 +72,14 @@ void skip_unless_possible() {
       return;
     }
   }
-  std::cout << "skipped: it needs root, and a temporary folder with access lists\n" << std::flush;
-  std::_Exit(77);
+  skip_program("it needs root, and a temporary folder with access lists");
 }
 
-struct Shared {
+struct WherePossible {
+  WherePossible() { skip_unless_possible(); }
+};
+
+struct Shared : WherePossible {
   Shared() { fs::permissions(folder.path(), fs::perms::all); }
 
   void start_with(User user, gid_t group, mode_t mode) const {
@@ -98,7 +101,6 @@ struct Shared {
     REQUIRE((read_file(path) == save_bytes(snap, world, {.threads = 1})));
   }
 
-  const bool possible = (skip_unless_possible(), true);
   Snapshotter snap = game_snapshotter();
   World world = small_world();
   TempFolder folder;

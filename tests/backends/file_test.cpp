@@ -150,8 +150,16 @@ TEST_CASE_METHOD(Files, "A full disk leaves the earlier file whole") {
   CHECK(folder.listing() == "slot");
 }
 
-TEST_CASE_METHOD(Files, "Missing permissions give an error") {
-  if (::geteuid() == 0) return;  // Nothing is denied to root.
+// Nothing is denied to root, so the program gives that up for good.
+struct NotRoot {
+  NotRoot() {
+    constexpr uid_t nobody = 65'534;
+    if (::geteuid() == 0 && (::setgid(nobody) != 0 || ::setuid(nobody) != 0)) skip_program("it cannot stop being root");
+  }
+};
+struct OwnFiles : NotRoot, Files {};
+
+TEST_CASE_METHOD(OwnFiles, "Missing permissions give an error", "[.denied]") {
   REQUIRE_OK(save(false, path));
   fs::permissions(folder.path(), fs::perms{0500});
   const auto saved = save(GENERATE(false, true), path);

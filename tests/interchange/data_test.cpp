@@ -16,10 +16,7 @@ using nlohmann::json;
 std::vector<fs::path> data_files(std::string_view kind) {
   const fs::path folder = fs::path(ECSNAP_DATA_DIR) / kind;
   std::vector<fs::path> files;
-  if (!fs::is_directory(folder)) {
-    WARN("skipped: there is no " << folder.string());
-    return files;
-  }
+  if (!fs::is_directory(folder)) skip_program("there is no " + folder.string());
   for (const auto& entry : fs::directory_iterator(folder))
     if (entry.path().extension() != ".txt" && entry.path().stem().extension() != ".expected") files.push_back(entry);
   std::ranges::sort(files);
@@ -48,7 +45,7 @@ json entities_of(const Snapshot& snapshot) {
 
 Entity entity_in(const json& one) { return {one.at("index"), one.at("generation")}; }
 
-TEST_CASE("every ZenECS file holds the world that was saved") {
+TEST_CASE("every ZenECS file holds the world that was saved", "[.data]") {
   for (const fs::path& file : data_files("zenecs")) {
     CAPTURE(file);
     const json expected = expected_of(file);
@@ -125,7 +122,7 @@ struct LiveValue {
   }
 };
 
-TEST_CASE("every Brine2D file holds the world that was saved, less what its writer lost") {
+TEST_CASE("every Brine2D file holds the world that was saved, less what its writer lost", "[.data]") {
   for (const fs::path& file : data_files("brine2d")) {
     CAPTURE(file);
     const json live = expected_of(file).at("entities");
@@ -184,7 +181,7 @@ struct Vitality {
 ECSNAP_FIELDS(Vitality, ECSNAP_FIELD(hp, .formerly = {"HP"}),
               ECSNAP_FIELD(most, .name = "maxHP", .formerly = {"MaxHP"}));
 
-TEST_CASE("both dialects of Brine2D load into a game's own types") {
+TEST_CASE("both dialects of Brine2D load into a game's own types", "[.data]") {
   Snapshotter snap;
   snap.components().add<Vitality>("MyGame.HealthComponent");
   for (const fs::path& file : data_files("brine2d")) {

@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include <ecsnap/interchange/detail/formats.hpp>
+#include <ecsnap/interchange.hpp>
 #include <fstream>
 
 #include "foreign_files.hpp"
@@ -10,7 +10,7 @@
 namespace ecsnap::test {
 namespace {
 
-using detail::FileFormat;
+using interchange::FileKind;
 
 const std::string two_entities = R"({"entities": [{"id": 1}, {"id": 2, "components": {"a": {"x": 1}}}]})";
 
@@ -30,23 +30,22 @@ Result<Snapshot> read_piped(const std::string& bytes) {
 
 TEST_CASE("every format is told by its content, from any source, with or without gzip") {
   const TempFolder folder;
-  const std::pair<std::string, FileFormat> files[] = {
-      {small_save(), FileFormat::snapshot}, {two_entities, FileFormat::json}, {ZenFile{}.bytes(), FileFormat::zenecs}};
+  const std::pair<std::string, FileKind> files[] = {
+      {small_save(), FileKind::snapshot}, {two_entities, FileKind::json}, {ZenFile{}.bytes(), FileKind::zenecs}};
   for (const auto& [plain, format] : files) {
     const std::string wanted = plain_bytes(must(read_any(plain)));
     for (const bool gzipped : {false, true}) {
       const std::string bytes = gzipped ? gzip(plain) : plain;
-      const auto path = folder / (format == FileFormat::json ? "misnamed.snap" : "misnamed.json");
+      const auto path = folder / (format == FileKind::json ? "misnamed.snap" : "misnamed.json");
       write_file(path, bytes);
-      detail::Origin origin;
+      interchange::Origin origin;
       std::pair<std::uint64_t, std::uint64_t> last;
       const auto progress = [&](std::uint64_t done, std::uint64_t total) { last = {done, total}; };
-      detail::Document document = must(detail::read_document(path, {.progress = progress}, &origin));
-      CHECK(plain_bytes(must(detail::capture_document(document, {}))) == wanted);
-      CHECK(origin.format == format);
+      CHECK(plain_bytes(must(interchange::read(path, {.progress = progress}, origin))) == wanted);
+      CHECK(origin.kind == format);
       CHECK(origin.gzipped == gzipped);
-      CHECK(origin.foreign_json == (format == FileFormat::json));
-      CHECK((origin.info ? origin.info->bytes : 0) == (format == FileFormat::snapshot ? plain.size() : 0));
+      CHECK(origin.foreign_json == (format == FileKind::json));
+      CHECK((origin.info ? origin.info->bytes : 0) == (format == FileKind::snapshot ? plain.size() : 0));
       CHECK((last.first == bytes.size() && last.second == bytes.size()));
       CHECK(plain_bytes(must(read_piped(bytes))) == wanted);
 
@@ -86,7 +85,7 @@ TEST_CASE("a damaged snapshot keeps the archive's own messages") {
   const std::string bytes = small_save();
   const auto refused = [](const std::string& bad, ErrorCode code, std::string_view cause) {
     REQUIRE_ERROR(read_piped(bad), code, cause);
-    REQUIRE_ERROR(detail::read_document(MemoryBackend(as_bytes(bad)), {}), code, cause);
+    REQUIRE_ERROR(interchange::read(MemoryBackend(as_bytes(bad))), code, cause);
   };
   refused("", ErrorCode::empty, "it is empty");
   refused(gzip(""), ErrorCode::empty, "it is empty");

@@ -2,7 +2,7 @@
 #include <ecsnap/interchange.hpp>
 
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/interchange/detail/json.hpp"
+#include "json_tree.hpp"
 #include "support/test.hpp"
 
 namespace ecsnap::test {

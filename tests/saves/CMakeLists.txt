@@ -2,7 +2,9 @@ ecsnap_test(saves budget_test.cpp limits_test.cpp round_trip_test.cpp snapshotte
 # The benchmark's workload, which is built here since the benchmark itself needs its peers.
 target_sources(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench/workload/history.cpp)
 target_include_directories(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench)
-ecsnap_test(worlds hash_test.cpp merge_test.cpp sources_test.cpp worlds_test.cpp)
+ecsnap_test(worlds adapter_test.cpp hash_test.cpp merge_test.cpp sources_test.cpp worlds_test.cpp)
+ecsnap_test(tools compare_test.cpp editor_test.cpp view_test.cpp)
+target_link_libraries(test_tools PRIVATE $<TARGET_NAME_IF_EXISTS:ecsnap_interchange>)
 ecsnap_test(running cache_test.cpp history_test.cpp slot_histories_test.cpp slots_test.cpp)
 
 if(NOT MSVC)

@@ -15,7 +15,7 @@ class OwnerFilter final : public detail::BlockFilter {
 
  private:
   Result<void> put(detail::Block& block) override {
-    if (block.owners().size() != 0) detail::store(block.owners().own().data(), owner_);
+    if (block.place.section >= detail::section::first_pool) detail::store(block.owners().own().data(), owner_);
     return next().put(block);
   }
 
@@ -54,7 +54,8 @@ TEST_CASE("Only the blocks of a capture are trusted") {
 }
 
 TEST_CASE("A load that has been recycled, as a History's is, still checks a source that is not trusted") {
-  const auto [owner, complaint] = GENERATE(std::pair(1U, "two rows"), std::pair(2U, "not alive"), std::pair(900U, "not alive"));
+  const auto [owner, complaint] =
+      GENERATE(std::pair(1U, "two rows"), std::pair(2U, "not alive"), std::pair(900U, "not alive"));
   const Snapshotter snap = game_snapshotter();
   World world = two_positions();
   const Snapshot captured = must(snap.capture(world));

@@ -1,6 +1,7 @@
 #include "support/checks.hpp"
 
-#include <ostream>
+#include <cstdlib>
+#include <iostream>
 
 namespace ecsnap {
 
@@ -34,6 +35,11 @@ Verdict failed_with(const Error* error, ErrorCode code, std::initializer_list<st
 Verdict contains(std::string_view text, std::string_view part) {
   if (text.find(part) != std::string_view::npos) return {true, std::string(part)};
   return {false, "\"" + std::string(part) + "\" is not in: " + std::string(text)};
+}
+
+void skip_program(std::string_view reason) {
+  std::cout << "skipped: " << reason << std::endl;
+  std::_Exit(77);
 }
 
 void require_no_error(const Error* error) {

@@ -46,6 +46,9 @@ Verdict succeeded(const Error* error);
 Verdict failed_with(const Error* error, ErrorCode code, std::initializer_list<std::string_view> parts);
 Verdict contains(std::string_view text, std::string_view part);
 
+/// Ends the program with the code that CTest reports as skipped. Only a case that has a CTest test of its own calls it.
+[[noreturn]] void skip_program(std::string_view reason);
+
 /// Ends the test case if there is an error.
 void require_no_error(const Error* error);
 

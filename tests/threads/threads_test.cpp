@@ -43,6 +43,29 @@ class Breaking final : public ISnapshotBackend {
   std::string_view left_;
 };
 
+TEST_CASE_METHOD(Busy, "Many threads read one view, whose cache is too small for them") {
+  must(snap.save(world, folder / "save"));
+  const SnapshotView view = must(SnapshotView::open(folder / "save", {.cache_bytes = 500'000}));
+  const std::span<const std::uint32_t> live = world.entities().live();
+  std::atomic<std::size_t> right = 0;
+  const auto read = [&](std::size_t first) {
+    const StoredPool labels = view.world().find_pool("game.label").value();
+    for (std::size_t i = first; i < first + 40; ++i) {
+      const Entity entity = world.entities().at(live[i * 7]);
+      const auto row = labels.find(entity.index);
+      const Label* wanted = world.get<Label>(entity);
+      if (!row || row->has_value() != (wanted != nullptr)) return;
+      if (wanted != nullptr && (*row)->value().at("text")->as<std::string_view>() != wanted->text) return;
+    }
+    const auto all = labels.read_all();
+    right += all && all->size() == world.count<Label>() ? 1 : 0;
+  };
+  std::vector<std::thread> threads;
+  for (std::size_t i = 0; i < 4; ++i) threads.emplace_back(read, i * 5);
+  for (std::thread& thread : threads) thread.join();
+  CHECK(right == 4);
+}
+
 TEST_CASE_METHOD(Busy, "Workers save and load the same with every codec and backend") {
   const Codec codec = GENERATE(Codec::none, Codec::lz4, Codec::zstd);
   CAPTURE(codec);

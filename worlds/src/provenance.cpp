@@ -112,7 +112,7 @@ void SavedProvenance::update(const Registries& registries, IWorldAdapter& world)
 }
 
 std::vector<MigrationInfo> SavedProvenance::ahead(const std::string& owner, bool registered_late,
-                                            const std::vector<MigrationInfo>& marked) const {
+                                                  const std::vector<MigrationInfo>& marked) const {
   if (owner.empty() && !registered_late) return {};
   const bool made_later = owner.empty() || std::ranges::count(present_, owner) == 0;
   std::vector<MigrationInfo> found;

@@ -20,8 +20,9 @@ bool has_upgrade(const Registries& registries, const Release& release, std::stri
   };
   const auto upgrades_it = [&](const MigrationInfo& migration) {
     const std::vector<UpgradeId> readings = UpgradeId::readings(migration.id);
-    return std::ranges::any_of(
-        readings, [&](const UpgradeId& one) { return one.from == id && (readings.size() == 1 || is_stable_id(one.to)); });
+    return std::ranges::any_of(readings, [&](const UpgradeId& one) {
+      return one.from == id && (readings.size() == 1 || is_stable_id(one.to));
+    });
   };
   return std::ranges::any_of(registries.migrations.list(), upgrades_it) ||
          std::ranges::any_of(release.history.migrations, upgrades_it);

@@ -3,14 +3,9 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "snapshots/block_cuts.hpp"
 
 namespace ecsnap::detail {
-namespace {
-
-// Half of what the format allows, which keeps a block's columns in the cache while they are filtered.
-constexpr std::uint32_t rows_per_block = most_block_rows / 2;
-
-}  // namespace
 
 Result<void> WorldEncoder::encode(IBlockSink& sink, Budget& budget) {
   ECSNAP_TRY(sink.begin_world(catalog_));
@@ -21,7 +16,7 @@ Result<void> WorldEncoder::encode(IBlockSink& sink, Budget& budget) {
   out.swap_memory(memory_);
   const ScopeExit keep_memory([&] { out.swap_memory(memory_); });
   marks_.clear();
-  ECSNAP_TRY(encode_entities(sink, out));
+  ECSNAP_TRY(send_entity_blocks(*entities_, catalog_, out.block, sink));
   for (Source& source : sources_) source.next = 0;
   std::span<const Stretch> stretches = stretches_;
   for (std::uint32_t i = 0; i < catalog_.pools.size(); ++i)
@@ -40,35 +35,11 @@ void WorldEncoder::trim() noexcept {
     if (lane.own().capacity() > 8 * block_bytes) lane = {};
 }
 
-Result<void> WorldEncoder::encode_entities(IBlockSink& sink, ValueWriter& out) const {
-  Block& block = out.block;
-  for (const std::uint32_t part : {section::slot_table, section::live, section::free}) {
-    const std::uint32_t total = catalog_.rows(part);
-    for (std::uint32_t first = 0; first < total;) {
-      const std::uint32_t rows = std::min(total - first, most_block_rows);
-      out.begin({catalog_.world, part, first, rows});
-      if (part == section::slot_table) {
-        block.fixed().lend_numbers(entities_->generations().subspan(first, rows));
-        out.side.append(std::as_bytes(alive_bits(*entities_).subspan(first / 8, (rows + 7) / 8)));
-      } else if (part == section::live) {
-        block.owners().lend_numbers(entities_->live().subspan(first, rows));
-      } else {
-        for (std::uint32_t i = 0; i < rows; ++i)
-          put(block.owners().own(), entities_->free_slots()[total - 1 - first - i]);
-      }
-      ECSNAP_TRY(sink.put(block));
-      first += rows;
-    }
-  }
-  return {};
-}
-
 // Takes the pool's own stretches from the front of `stretches`.
 Result<void> WorldEncoder::encode_pool(std::uint32_t section_number, std::span<const Stretch>& stretches,
                                        IBlockSink& sink, ValueWriter& out, SharedWriter& shared) {
   const PoolInfo& pool = *catalog_.pool(section_number);
-  const std::size_t fixed_size = std::max<std::size_t>(pool.schema.layout().fixed_size, 1);
-  const std::size_t most_rows = std::clamp<std::size_t>(block_bytes / fixed_size, 1, rows_per_block);
+  const std::size_t most_rows = most_rows_in_block(pool.schema);
   if (++mark_ == 0) marks_.clear();
   out.version = pool.version;
   Stretch left{0, 0};

@@ -6,6 +6,7 @@
 #include "ecsnap/saves/scene.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
+#include "snapshots/block_cuts.hpp"
 #include "snapshots/format_filter.hpp"
 #include "snapshots/snapshot_data.hpp"
 #include "snapshots/staging_costs.hpp"
@@ -83,10 +84,7 @@ Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& optio
 }
 
 Result<void> WorldEncoder::fill_catalog(Budget& budget) {
-  catalog_.slot_count = entities_->slot_count();
-  catalog_.live = static_cast<std::uint32_t>(entities_->live().size());
-  catalog_.free = static_cast<std::uint32_t>(entities_->free_slots().size());
-  catalog_.unused = entities_->unused();
+  count_entities(*entities_, catalog_);
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, entity_table_cost(catalog_)));
   ECSNAP_TRY(budget.charge(Cost::memory_bytes, world_->memory_for({catalog_.slot_count, 0, catalog_.slot_count})));
   resize_pools(catalog_.pools, static_cast<std::size_t>(std::ranges::count(sources_, false, &Source::follows)),

@@ -40,7 +40,7 @@ struct Options {
 
 enum class FileKind : std::uint8_t { snapshot, json, model_folder, zenecs };
 
-/// What `open` found a source to be.
+/// What `read` found a source to be.
 struct Origin {
   FileKind kind = FileKind::snapshot;
   bool gzipped = false;
@@ -49,18 +49,13 @@ struct Origin {
   std::optional<SnapshotInfo> info = {};  ///< Set for a binary snapshot.
 };
 
-struct Opened {
-  Snapshot snapshot;
-  Origin origin;
-};
-
 /// Reads a path or a backend of any format, which it tells by content: a snapshot, JSON (Brine2D's too), a model folder
 /// or a ZenECS file. Any but a folder may be gzipped. It needs no registered types, and reads a backend to its end.
 /// As with `Snapshotter::read`, the values in a binary snapshot are checked when it is loaded or written as JSON.
 [[nodiscard]] Result<Snapshot> read(const Location& source, const Options& options = {}) noexcept;
 [[nodiscard]] Result<Snapshot> from_json(std::string_view text, const Options& options = {}) noexcept;
-/// Reads a source as `read` does, and also says what kind of file it was.
-[[nodiscard]] Result<Opened> open(const Location& source, const Options& options = {}) noexcept;
+/// Also says what kind of file the source is. After a failure, `origin` has as much as was found out.
+[[nodiscard]] Result<Snapshot> read(const Location& source, const Options& options, Origin& origin) noexcept;
 
 /// Writes what is whole in a damaged snapshot to `out`, as `Snapshotter::salvage` does, with the limits and the format
 /// of `options`. The snapshot may be gzipped: of damaged gzip data, it takes what comes before the damage.

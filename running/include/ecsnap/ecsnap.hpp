@@ -1,6 +1,7 @@
 // All of ecsnap that needs no further dependency.
 #pragma once
 
+#include "ecsnap/backends/files.hpp"
 #include "ecsnap/backends/memory_backend.hpp"
 #include "ecsnap/backends/mmap_backend.hpp"
 #include "ecsnap/backends/stream_backend.hpp"
@@ -15,4 +16,8 @@
 #include "ecsnap/saves/scene.hpp"
 #include "ecsnap/saves/slots.hpp"
 #include "ecsnap/saves/snapshotter.hpp"
+#include "ecsnap/snapshots/atomic_write.hpp"
+#include "ecsnap/snapshots/compare.hpp"
+#include "ecsnap/snapshots/editor.hpp"
+#include "ecsnap/snapshots/special_pools.hpp"
 #include "ecsnap/snapshots/verify.hpp"

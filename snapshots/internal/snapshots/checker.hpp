@@ -5,6 +5,7 @@
 
 #include "ecsnap/core/detail/block_source.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
+#include "ecsnap/snapshots/verify.hpp"
 
 namespace ecsnap::detail {
 
@@ -18,9 +19,9 @@ using LoadedSizeTable = std::vector<std::vector<LoadedSizes>>;
 
 /// Checks the entity tables, each row's owner, each value, the shared objects, the built-in parents and the
 /// attachments, and fails as a load with no registered types would. It charges the budget what that load would, or with
-/// `sizes` what a load into types of those sizes would at least. It holds one entity table and one row at a time.
-[[nodiscard]] Result<void> check_by_schema(IBlockSource& source, Budget& budget,
-                                           const LoadedSizeTable* sizes = nullptr);
+/// `sizes` what a load into types of those sizes would at least. It holds one entity table at a time.
+[[nodiscard]] Result<void> check_by_schema(IBlockSource& source, Budget& budget, const LoadedSizeTable* sizes = nullptr,
+                                           ParentCycles cycles = ParentCycles::refuse);
 
 /// Passes over the next shared object. It fails unless that is an object of one member.
 [[nodiscard]] bool skip_shared_object(Scanner& scanner, ValueReader& in);

@@ -21,6 +21,9 @@ class EntityReader {
   Bytes alive_bits_;
 };
 
+/// Fails unless a block of the slot table has a generation and a bit for each of its rows, and nothing else.
+[[nodiscard]] Result<void> check_slot_lanes(Block& block);
+
 /// The error for a block whose lanes are too long or too short.
 [[nodiscard]] tl::unexpected<Error> wrong_lanes();
 

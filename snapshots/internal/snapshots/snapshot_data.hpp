@@ -4,6 +4,7 @@
 
 #include "ecsnap/core/detail/block_source.hpp"
 #include "ecsnap/core/detail/budget.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/saves/snapshot.hpp"
 
 namespace ecsnap::detail {
@@ -13,6 +14,9 @@ struct SnapshotData {
     BlockPlace place;
     std::array<std::size_t, Block::lane_count> sizes;
     bool hinted = false;
+
+    /// Makes `block` this one, whose lanes are the next bytes.
+    void lend_to(Block& block, Cursor& bytes) const;
   };
 
   Manifest manifest;
@@ -25,7 +29,7 @@ struct SnapshotData {
   std::vector<std::string> slot_records;     ///< Each captured world's `Provenance::slot_record`. No file holds them.
   /// What loading its values takes, where a capture has counted that.
   std::optional<Budget> spent;
-  bool captured = false;              ///< Its blocks are just as live worlds gave them.
+  bool captured = false;               ///< Its blocks are just as live worlds gave them.
   std::vector<PoolInfo> unused_pools;  ///< See `resize_pools`.
 
   /// Gives the sink the blocks of the worlds, and those of the attachments too if they are wanted.

@@ -55,6 +55,9 @@ class OpenedSource {
   std::optional<SnapshotSource> snapshot_;
 };
 
+/// Fails if a file has more bytes after the end of its snapshot, which has this size.
+[[nodiscard]] Result<void> check_nothing_follows(ISnapshotBackend& in, std::uint64_t size);
+
 /// Reads only the start of a file.
 [[nodiscard]] Result<Manifest> read_source_manifest(const LoadSource& source, Budget& budget);
 

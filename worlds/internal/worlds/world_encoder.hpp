@@ -53,7 +53,6 @@ class WorldEncoder {
   void add_stretches(std::size_t first, std::size_t end);
 
   [[nodiscard]] bool takes(const Source& source, std::uint32_t owner) const noexcept;
-  Result<void> encode_entities(IBlockSink& sink, ValueWriter& out) const;
   Result<void> encode_pool(std::uint32_t section_number, std::span<const Stretch>& stretches, IBlockSink& sink,
                            ValueWriter& out, SharedWriter& shared);
   Result<std::size_t> write_run(const Source& source, const RowSpan& run, ValueWriter& out);

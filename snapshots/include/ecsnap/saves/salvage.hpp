@@ -10,6 +10,7 @@
 #include "ecsnap/archive/threads.hpp"
 #include "ecsnap/core/entity.hpp"
 #include "ecsnap/core/limits.hpp"
+#include "ecsnap/core/manifest.hpp"
 
 namespace ecsnap {
 

@@ -30,9 +30,10 @@ inline constexpr std::uint64_t bound_enumerator = 128;
 inline constexpr std::uint64_t manual_item = 32;  ///< Of an array that a `serialize` function fills by hand.
 inline constexpr std::uint64_t key_look_up_entry = 20 * sizeof(void*);
 inline constexpr std::uint64_t pointee = 32;
-inline constexpr std::uint64_t shared_object = 448;  ///< Beside its record.
-inline constexpr std::uint64_t dead_reference = 80;  ///< The slot that a merge retires for it.
-inline constexpr std::uint64_t named_row = 128;      ///< One that a late migration may have changed.
+inline constexpr std::uint64_t shared_object = 448;    ///< Beside its record.
+inline constexpr std::uint64_t dead_reference = 80;    ///< The slot that a merge retires for it.
+inline constexpr std::uint64_t named_row = 128;        ///< One that a late migration may have changed.
+inline constexpr std::uint64_t compared_member = 160;  ///< One that waits for its twin in the other save.
 }  // namespace memory_cost
 
 /// In steps of `Cost::work`.
@@ -62,6 +63,10 @@ inline constexpr std::uint64_t named_row = 128;
 inline constexpr std::uint64_t held_row = 2048;  ///< An error was made for it, with its text.
 inline constexpr std::uint64_t new_dead_reference = 256;
 inline constexpr std::uint64_t known_dead_reference = 64;
+inline constexpr std::uint64_t compared_value = 1;
+inline constexpr std::uint64_t compared_member = 4;  ///< One that is looked up by its name.
+/// A value with no bytes has whatever parts its schema says, so no size of the file accounts for them.
+inline constexpr std::uint64_t empty_container = 512;
 }  // namespace work_cost
 
 }  // namespace ecsnap::detail

@@ -52,7 +52,10 @@ class Pool {
 
   [[nodiscard]] std::uint32_t row_of(std::uint32_t index) const noexcept {
     const std::size_t page = index / page_size;
-    return page < pages_.size() ? rows_[std::size_t{pages_[page]} * page_size + index % page_size] - 1 : absent;
+    if (page < pages_.size()) return rows_[std::size_t{pages_[page]} * page_size + index % page_size] - 1;
+    for (std::uint32_t row = 0; !has_table() && row < size(); ++row)
+      if (owners_[row] == index) return row;
+    return absent;
   }
   [[nodiscard]] void* find(std::uint32_t index) const noexcept {
     const std::uint32_t row = row_of(index);
@@ -82,7 +85,7 @@ class Pool {
     std::size_t staying = 0;
     std::size_t row = 0;
     const ScopeExit drop_the_rest([&] {
-      for (; row < size(); ++row) row_entry(owners_[row]) = 0;
+      for (; row < size(); ++row) set_entry(owners_[row], 0);
       drop_tail(staying);
     });
     for (; row < size(); ++row) {
@@ -90,7 +93,7 @@ class Pool {
         move_row(staying, row);
         ++staying;
       } else {
-        row_entry(owners_[row]) = 0;
+        set_entry(owners_[row], 0);
       }
     }
   }
@@ -139,6 +142,11 @@ class Pool {
   std::uint32_t& row_entry(std::uint32_t index) noexcept {
     return rows_[std::size_t{pages_[index / page_size]} * page_size + index % page_size];
   }
+  [[nodiscard]] bool has_table() const noexcept { return !pages_.empty(); }
+  void set_entry(std::uint32_t index, std::size_t entry) noexcept {
+    if (has_table()) row_entry(index) = static_cast<std::uint32_t>(entry);
+  }
+  void make_table();
   void cover(std::size_t slot_count);
   void add_page(std::size_t page);
   [[nodiscard]] std::size_t index_in_order(const std::uint32_t* added, std::size_t count,
@@ -163,6 +171,7 @@ class Pool {
   std::byte* values_ = nullptr;
   Buffer<std::uint32_t> owners_;
   // Slot to row + 1, in pages that exist only where needed. Page 0 stays zero, and stands for all that do not.
+  // The table takes 8 KB at least, so a pool that has only ever been given a few rows has none.
   Buffer<std::uint32_t> pages_;
   Buffer<std::uint32_t> rows_;
   // While it is being reused: the rows from `size()` on that have an old owner, and those that have an old value.

@@ -35,11 +35,6 @@ class RowIndex {
   /// Forgets all that is listed.
   void clear() noexcept;
 
-  /// Gives the number of times that a pool has been asked for a row.
-  [[nodiscard]] std::uint64_t probes() const noexcept { return probes_; }
-  /// Gives the number of links in use, stale or not.
-  [[nodiscard]] std::size_t links() const noexcept { return used_links_; }
-
  private:
   struct Searched {
     std::uint32_t position;
@@ -64,7 +59,6 @@ class RowIndex {
   std::size_t used_links_ = 0;
   std::size_t count_rows_at_ = 0;  // With this many links in use, it is time to see how many are stale.
   std::uint64_t misses_ = 0;       // Of all pools, since the index was cleared.
-  std::uint64_t probes_ = 0;
 };
 
 }  // namespace ecsnap::detail

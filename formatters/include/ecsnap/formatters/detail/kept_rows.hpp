@@ -5,7 +5,7 @@
 
 #include "ecsnap/core/detail/pool.hpp"
 #include "ecsnap/core/formatter.hpp"
-#include "ecsnap/formatters/detail/value_io.hpp"
+#include "ecsnap/formatters/detail/scanner.hpp"
 
 namespace ecsnap::detail {
 
@@ -19,6 +19,8 @@ namespace ecsnap::detail {
 }
 /// Appends one record as a row.
 bool write_record(const Record& record, const KeptData& kept, ValueWriter& out);
+/// Gives the pointers of the row that was just copied to `out` the numbers that their objects have in this save.
+bool renumber_pointers(const Scanner& scanner, ValueWriter& out);
 
 /// Points `in` at one record.
 void open_record(const Record& record, const KeptData& kept, ValueReader& in);

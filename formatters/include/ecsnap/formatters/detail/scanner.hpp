@@ -11,7 +11,7 @@ namespace ecsnap::detail {
 /// is kept, merged and hashed.
 class Scanner {
  public:
-  /// An entity or the number of a shared object, in the output.
+  /// An entity or the number of a shared object.
   struct Reference {
     Kind kind;
     std::byte* at;
@@ -26,11 +26,15 @@ class Scanner {
   /// Passes over the places of the entities in an opaque record of `size` bytes.
   bool opaque_references(std::uint64_t size, const std::byte* record);
 
+  /// Passes over the next row and finds its references, which must not be changed. It charges what `copy_row` would.
+  bool pass_row();
   /// Appends the next row to `out`, with its keys numbered as `out` numbers them, and its hints if `out` takes any.
   bool copy_row(ValueWriter& out);
   /// Appends the next keyed value, with its tag.
   bool copy_keyed(ValueWriter& out);
-  /// Those of the row that was copied last, for the caller to change before it writes more.
+  /// Appends only the shape of one value, whose fixed part has been taken already.
+  bool copy_shape(std::uint32_t node, const std::byte* fixed, ValueWriter& out);
+  /// Those of the last row. The caller may change those of a copy, before it writes more.
   [[nodiscard]] std::span<const Reference> references() const noexcept { return references_; }
 
  private:
@@ -45,6 +49,7 @@ class Scanner {
   bool scalar(Kind kind, const std::byte* at);
   bool keyed(Kind kind);
   bool copy_key(std::string_view key, std::size_t number);
+  bool charge_look_up(std::string_view key);
   bool keyed_object();
   /// `packed` is the kind of every item, or null if each has a tag.
   bool keyed_list(Kind packed, std::uint64_t count);
@@ -56,6 +61,7 @@ class Scanner {
   const Schema& schema_;
   ValueReader& in_;
   ValueWriter* out_ = nullptr;
+  bool finds_references_ = false;
   std::uint64_t frames_ = 0;
   std::vector<Reference> references_;
 };

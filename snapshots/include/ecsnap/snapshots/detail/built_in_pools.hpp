@@ -5,16 +5,13 @@
 
 #include "ecsnap/core/component_registry.hpp"
 #include "ecsnap/core/entity_table.hpp"
+#include "ecsnap/snapshots/special_pools.hpp"
 
 namespace ecsnap::detail {
-
-enum class BuiltIn : std::uint8_t { parent, name, tags, inactive };
 
 void register_built_ins(ComponentRegistry& components);
 /// The default pool of a built-in component, as every `Snapshotter` stores it, with no rows.
 [[nodiscard]] const PoolInfo& built_in_pool(BuiltIn which);
-/// Whether the pool is that one, and is stored in that way.
-[[nodiscard]] bool is_built_in(const PoolInfo& pool, BuiltIn which);
 
 /// Fails if an entity is its own ancestor. `parents` has the slot of each slot's parent, or `Entity::null_index`.
 /// `passed_by` is as long, is filled with `Entity::null_index`, and is overwritten.

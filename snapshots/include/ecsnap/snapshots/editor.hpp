@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "ecsnap/archive/codec.hpp"
+#include "ecsnap/archive/threads.hpp"
+#include "ecsnap/snapshots/snapshot_view.hpp"
+
+namespace ecsnap {
+
+/// Changes values of a save, with no knowledge of its C++ types, and writes the save again.
+///
+/// The editor keeps only the rows that were set, and the pools that they are in. No file changes before `save`. A call
+/// that fails changes nothing. One thread uses an editor at a time.
+class SnapshotEditor {
+ public:
+  /// Names a component of an entity, or a resource. It borrows its text.
+  struct Row {
+    /// Null for a resource. With `Entity::any_generation`, it is whichever entity has the slot.
+    Entity entity;
+    /// A stable id, or "id#instance".
+    std::string_view pool;
+    /// May be left out if the save has one world.
+    std::optional<std::string_view> world = {};
+  };
+
+  /// A value as it was when `get` read it.
+  struct Field {
+    ValueView value;
+    FieldPath path;                     ///< As it was asked for, with the steps to items marked as such.
+    std::shared_ptr<const void> owner;  ///< Keeps `value` alive.
+  };
+
+  /// What is unset stays as the save has it. Later releases add members only at the end.
+  struct WriteOptions {
+    std::optional<Codec> codec = {};  ///< A `Snapshot` has none, and gets zstd.
+    int level = 3;                    ///< For zstd, from 1 to 22.
+    std::optional<Format> format = {};
+    Threads threads = {};
+  };
+
+  /// Opens a path, a backend or a `Snapshot`. Fails as `SnapshotView::open` does. The edited save must stay within
+  /// `limits` too.
+  [[nodiscard]] static Result<SnapshotEditor> open(const LoadSource& source, const Limits& limits = {}) noexcept;
+
+  SnapshotEditor(SnapshotEditor&& other) noexcept;
+  SnapshotEditor& operator=(SnapshotEditor&& other) noexcept;
+  ~SnapshotEditor();
+
+  /// The save as it was opened, in which to look for worlds, entities and pools.
+  [[nodiscard]] const SnapshotView& original() const noexcept;
+
+  /// Reads a field, with the edits so far. Fails with `not_found` if there is no such world, entity or row, and with
+  /// `invalid_argument` if there is no such field.
+  [[nodiscard]] Result<Field> get(const Row& row, const FieldPath& path) noexcept;
+  [[nodiscard]] Result<Field> get(const Row& row, std::string_view path) noexcept;
+
+  /// Replaces a field that exists, or the whole value for an empty path. A keyed value keeps its kinds.
+  ///
+  /// Fails as `get` does, and with `not_found` if the field is a reference and its entity is not alive. Fails with
+  /// `invalid_argument` if the value does not fit the field's type, changes a read-only field, sets a bit past the end
+  /// of a bitset, repeats a key of a map or a set, points to no shared object, or makes an entity its own ancestor.
+  [[nodiscard]] Result<void> set(const Row& row, const FieldPath& path, const Value& value) noexcept;
+  [[nodiscard]] Result<void> set(const Row& row, std::string_view path, const Value& value) noexcept;
+  /// The same for a stored value, which may be of any save. One keyed value replaces another with its own kinds.
+  [[nodiscard]] Result<void> set(const Row& row, const FieldPath& path, const ValueView& value) noexcept;
+
+  /// Gives the save with the edits so far. It checks the whole save, and fails where a load with no registered types
+  /// would, but for a cycle of parents that the save already had.
+  [[nodiscard]] Result<Snapshot> snapshot() const noexcept;
+
+  /// Replaces the file that was opened, atomically. Fails as `snapshot` does, with `invalid_argument` if the editor was
+  /// not opened by a path, and with `io` if another program has written the file since it was opened or last saved.
+  [[nodiscard]] Result<void> save() noexcept;
+  [[nodiscard]] Result<void> save(const WriteOptions& options) noexcept;
+  /// The same for any path or backend.
+  [[nodiscard]] Result<void> save_as(const Location& target) noexcept;
+  [[nodiscard]] Result<void> save_as(const Location& target, const WriteOptions& options) noexcept;
+
+ private:
+  class State;
+  explicit SnapshotEditor(std::unique_ptr<State> state) noexcept;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ecsnap
