@@ -28,7 +28,10 @@ bool import(std::string_view file) {
   static const Snapshotter snap = first_release();
   static Victim<World> victim(snap, saved(snap, sample_worlds()[3]));
   const Result<Snapshot> snapshot = interchange::read(backend_of(file), {small_limits});
-  if (!snapshot) return expect_refusal(snapshot.error()), false;
+  if (!snapshot) {
+    expect_refusal(snapshot.error());
+    return false;
+  }
   if (file.starts_with('\x89')) return true;
   expect(snap.verify(backend_of(saved(*snapshot))), "what is imported is a valid file");
   expect_lossless_json(*snapshot);

@@ -11,7 +11,7 @@ bool load_into(Victim<World>& victim, const Snapshotter& snap, std::string_view 
   const LoadOptions options = options_for(script.choice);
   if (Model model; script.choice % 16 == 7) {
     const auto loaded = snap.load(model, backend_of(script.file), options);
-    loaded ? void() : expect_refusal(loaded.error());
+    if (!loaded) expect_refusal(loaded.error());
     expect(model.empty() != loaded.has_value(), "a model is loaded whole or not at all");
     for (auto& entry : model) expect_round_trip(snap, entry.second, Codec::none);
     return loaded.has_value();

@@ -93,7 +93,8 @@ void expect_lossless_json(const Snapshot& snapshot) {
   if (!text) {
     // JSON has no way to write a key twice.
     const bool excused = text.error().code == ErrorCode::limit || text.error().message().ends_with("is repeated");
-    return excused ? void() : broken("a valid file converts to JSON", text.error().message());
+    if (!excused) broken("a valid file converts to JSON", text.error().message());
+    return;
   }
   Result<Snapshot> imported = interchange::from_json(*text);
   // A file can give a hint that its values belie.

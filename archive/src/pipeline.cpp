@@ -71,7 +71,10 @@ void Pipeline::submit(std::size_t bytes) {
   bytes_ += bytes;
   if (workers_.size() + 1 >= threads_ || bytes_ < bytes_per_worker) return;
   bytes_ = 0;
-  (void)guarded([&]() -> Result<void> { return recruit(), Result<void>(); });
+  (void)guarded([&]() -> Result<void> {
+    recruit();
+    return {};
+  });
 }
 
 void Pipeline::recruit() {

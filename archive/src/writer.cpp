@@ -164,7 +164,11 @@ class ArchiveWriter final : public IBlockSink {
     if (!job.outcome) return;
     to += header_size;
     job.each_piece([&](ByteSpan piece) {
-      job.streams ? copy_streaming(to, piece) : void(std::ranges::copy(piece, to));
+      if (job.streams) {
+        copy_streaming(to, piece);
+      } else {
+        std::ranges::copy(piece, to);
+      }
       to += piece.size();
     });
     if (job.streams) end_streaming();

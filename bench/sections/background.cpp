@@ -17,8 +17,10 @@ void run_background_row(Suite& suite, const std::string& name) {
   register_workload(snap, std::type_identity<Store>());
   Store store;
   populate(store, suite.options.entities);
-  for (const auto entity : entities_of(store))
-    store.template remove<Label>(entity), store.template remove<Inventory>(entity);
+  for (const auto entity : entities_of(store)) {
+    store.template remove<Label>(entity);
+    store.template remove<Inventory>(entity);
+  }
 
   const auto captured = snap.capture(store).map(&ecsnap::Snapshot::size_bytes);
   require(captured);

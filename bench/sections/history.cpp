@@ -19,7 +19,10 @@ class Rewinding final : public Contender {
     const auto snapshot = snap_.capture(live_);
     require(snapshot);
     bytes_ = snapshot->size_bytes();
-    for (int i = 0; i < 10; ++i) save(), load();
+    for (int i = 0; i < 10; ++i) {
+      save();
+      load();
+    }
   }
 
   std::size_t save() override {

@@ -22,7 +22,11 @@ PerEntity measure(const ecsnap::World& world, const Pairing& pairing, std::size_
   Ours<ecsnap::World, workload::Components<ecsnap::World>> side(snap, world, pairing.save_options());
   const double millions = static_cast<double>(world.size()) / 1e6;
   PerEntity figures;
-  if (const auto peak = peak_extra_megabytes([&] { side.save(), side.load(); })) figures.peak_bytes = *peak / millions;
+  if (const auto peak = peak_extra_megabytes([&] {
+        side.save();
+        side.load();
+      }))
+    figures.peak_bytes = *peak / millions;
   const Figures times = compare(&side, nullptr, rounds).ours.value_or(Figures{});
   figures.save_ns = times.save_ms / millions;
   figures.load_ns = times.load_ms / millions;

@@ -16,10 +16,27 @@ struct Keyed : T {
   void serialize(ecsnap::Serializer& s) { keys(s, static_cast<T&>(*this)); }
 };
 
-void keys(ecsnap::Serializer& s, Position& v) { s("x", v.x), s("y", v.y), s("z", v.z); }
-void keys(ecsnap::Serializer& s, Rotation& v) { s("x", v.x), s("y", v.y), s("z", v.z), s("w", v.w); }
-void keys(ecsnap::Serializer& s, Velocity& v) { s("x", v.x), s("y", v.y), s("z", v.z); }
-void keys(ecsnap::Serializer& s, Health& v) { s("hp", v.hp), s("max", v.max), s("regenerates", v.regenerates); }
+void keys(ecsnap::Serializer& s, Position& v) {
+  s("x", v.x);
+  s("y", v.y);
+  s("z", v.z);
+}
+void keys(ecsnap::Serializer& s, Rotation& v) {
+  s("x", v.x);
+  s("y", v.y);
+  s("z", v.z);
+  s("w", v.w);
+}
+void keys(ecsnap::Serializer& s, Velocity& v) {
+  s("x", v.x);
+  s("y", v.y);
+  s("z", v.z);
+}
+void keys(ecsnap::Serializer& s, Health& v) {
+  s("hp", v.hp);
+  s("max", v.max);
+  s("regenerates", v.regenerates);
+}
 void keys(ecsnap::Serializer& s, WorldTarget& v) { s("entity", v.entity); }
 void keys(ecsnap::Serializer& s, Label& v) { s("text", v.text); }
 void keys(ecsnap::Serializer& s, Inventory& v) { s("items", v.items); }

@@ -45,7 +45,11 @@ template <class Store, class Loaded, class... Components>
 std::string first_difference(const Store& expected, const Loaded& actual, TypeList<Components...>) {
   if (entities_of(expected) != entities_of(actual)) return "the entities differ";
   std::size_t pool = 0;
-  if (((++pool, same_pool<Components>(expected, actual)) && ...)) return {};
+  const auto is_same = [&](bool same) {
+    ++pool;
+    return same;
+  };
+  if ((is_same(same_pool<Components>(expected, actual)) && ...)) return {};
   return "pool " + std::to_string(pool) + " of " + std::to_string(sizeof...(Components)) + " differs";
 }
 

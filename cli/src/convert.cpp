@@ -38,7 +38,7 @@ Result<void> convert(Input file, const std::string& out, const OptionalText& cod
   ECSNAP_TRY_VALUE(snapshot, file.snapshot());
   options.format = file.output_format();
   ECSNAP_TRY(rewrite.check_unchanged());
-  const Result<void> written = output.write(snapshot, options);
+  Result<void> written = output.write(snapshot, options);
   // JSON is written only of values that have been checked, and a fault in those is the input's.
   if (!written && !output.binary()) ECSNAP_TRY(file.check(snapshot));
   return written;

@@ -33,7 +33,11 @@ int run_shift(ecsnap::World& world, unsigned seed) {
       if (machine.waiting == 0 || random() % 100 >= machine.speed) return;
       --machine.waiting;
       Machine* next = world.get<Machine>(machine.next);
-      next != nullptr ? void(++next->waiting) : void(++finished);
+      if (next != nullptr) {
+        ++next->waiting;
+      } else {
+        ++finished;
+      }
     });
   }
   return finished;

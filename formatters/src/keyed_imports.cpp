@@ -57,7 +57,10 @@ bool read_map_key(const TypeInfo& type, void* value, std::string_view key, Value
 
 bool read_imported_scalar(Kind wanted, void* value, Kind stored, ValueReader& in) {
   if (stored == tag::null && wanted != Kind::entity) return keep_default(in);
-  if (stored == tag::null) return *static_cast<Entity*>(value) = {}, in.intact();
+  if (stored == tag::null) {
+    *static_cast<Entity*>(value) = {};
+    return in.intact();
+  }
   if (stored == tag::decimal) return read_id(*static_cast<Entity*>(value), in);
   return read_named_float(wanted, value, in);
 }

@@ -142,7 +142,11 @@ class WritingSerializer final : public FramedSerializer<WriteFrame, ValueWriter>
   }
 
   [[gnu::noinline]] bool any_scalar(const Key& key, Kind kind, void* value) {
-    return attempt(&key, [&] { return place(key) && (put_scalar(stream_, kind, value), true); });
+    return attempt(&key, [&] {
+      if (!place(key)) return false;
+      put_scalar(stream_, kind, value);
+      return true;
+    });
   }
 
   bool described(const Key& key, const TypeInfo& type, void* value) override {

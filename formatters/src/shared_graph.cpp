@@ -127,7 +127,10 @@ SharedGraph::~SharedGraph() {
     const std::shared_ptr<void> held = node.marked ? nullptr : node.object.lock();
     if (!held) continue;
     node.home->empty();
-    (void)guarded([&]() -> Result<void> { return node.home->fill(*node.type), Result<void>(); });
+    (void)guarded([&]() -> Result<void> {
+      node.home->fill(*node.type);
+      return {};
+    });
   }
 }
 

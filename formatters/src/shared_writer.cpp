@@ -6,9 +6,17 @@
 #include "object_digests.hpp"
 
 namespace ecsnap::detail {
+namespace {
+
+CodecContext with_writer(CodecContext around, ISharedWriter* writer) noexcept {
+  around.shared_out = writer;
+  return around;
+}
+
+}  // namespace
 
 SharedWriter::SharedWriter(CodecContext around, const SharedStore* kept, std::uint32_t world, IBlockSink& sink)
-    : rows_((around.shared_out = this, around)), kept_(kept), sink_(sink) {
+    : rows_(with_writer(around, this)), kept_(kept), sink_(sink) {
   rows_.begin({world, section::shared, 0, 0});
 }
 

@@ -21,7 +21,7 @@ class ValuePrinter {
 
   /// Prints one value, or its start if the output stops. With `usual`, the exact style leaves out the wrappers that
   /// those kinds make needless. The error names the field.
-  [[nodiscard]] Result<void> print(const ValueView& value, const UsualKinds* usual = nullptr);
+  [[nodiscard]] Result<void> print(const ValueView& whole, const UsualKinds* usual = nullptr);
 
   /// Whether any value so far points to a shared object.
   [[nodiscard]] bool met_pointer() const noexcept { return met_pointer_; }
@@ -31,12 +31,12 @@ class ValuePrinter {
   bool value(ValueCursor& at, const UsualKinds* usual);
   bool described(ValueCursor& at, const UsualKinds* usual);
   bool optional(ValueCursor& at, const UsualKinds* usual);
-  bool enumerator(const ValueView& value);
+  bool enumerator(const ValueView& view);
   bool opaque(ValueCursor& at);
   bool hinted(ValueCursor& at, const UsualKinds* usual);
   bool keyed(ValueCursor& at, const UsualKinds* usual);
   bool keyed_text(const ValueView& text, const UsualKinds* usual);
-  void keyed_number(const ValueView& value, const UsualKinds* usual);
+  void keyed_number(const ValueView& view, const UsualKinds* usual);
   bool members(ValueCursor& at, const UsualKinds* usual);
   bool check_keys_differ(std::size_t first);
   bool items(ValueCursor& at, const UsualKinds* usual);
@@ -44,7 +44,7 @@ class ValuePrinter {
   void scalar(Kind kind, const std::byte* stored);
   void bare_scalar(Kind kind, const std::byte* stored);
   void open_wrapper(Kind kind);
-  [[nodiscard]] std::string_view usual_hint(const ValueView& value, const UsualKinds& usual);
+  [[nodiscard]] std::string_view usual_hint(const ValueView& view, const UsualKinds& usual);
 
   TextOutput& out_;
   JsonWalk walk_;

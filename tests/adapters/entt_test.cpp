@@ -106,7 +106,9 @@ void play(registry& world, unsigned seed, int steps) {
       case 10: world.emplace_or_replace<Pinned>(one, std::string(number % 40, 'p')); break;
       case 11: world.remove<Pinned>(one); break;
       case 12: world.emplace_or_replace<Link>(one, any()); break;
-      case 13: world.all_of<Tag>(one) ? void(world.remove<Tag>(one)) : void(world.emplace<Tag>(one)); break;
+      case 13:
+        if (world.remove<Tag>(one) == 0) world.emplace<Tag>(one);
+        break;
       case 14: world.remove<Pos>(one); break;
       case 15:
         if (!world.storage<Pos>("old"_hs).remove(one)) world.storage<Pos>("old"_hs).emplace(one, number);

@@ -195,7 +195,10 @@ TEST_CASE("Both kinds of loop find the one wrong id, wherever it is") {
   std::vector<std::uint8_t> tags(50 + detail::tag_slack, 1);
   for (std::size_t i = 0; i < 50; ++i) tags[i] = static_cast<std::uint8_t>(1 + i % 7);
   std::vector<std::uint32_t> ids(21);
-  for (std::uint32_t& id : ids) id = random.below(50), id |= id % 7 << 20;
+  for (std::uint32_t& id : ids) {
+    id = random.below(50);
+    id |= id % 7 << 20;
+  }
   for (const auto use : {detail::Instructions::portable, detail::best_instructions()}) {
     std::vector<std::uint32_t> slots(ids.size());
     const auto right = [&] {

@@ -18,11 +18,16 @@ struct Values {
     const std::uint64_t count = random.below(5);
     switch (random.below(depth < 4 ? 8 : 5)) {
       case 0: return put(shape, tag::null);
-      case 1: return put(shape, scalar), scalars(scalar, 1);
-      case 2: return put(shape, tag::packed), put_varint(shape, count), put(shape, scalar), scalars(scalar, count);
+      case 1: put(shape, scalar); return scalars(scalar, 1);
+      case 2:
+        put(shape, tag::packed);
+        put_varint(shape, count);
+        put(shape, scalar);
+        return scalars(scalar, count);
       case 3:
-        return put(shape, Kind::string), put_varint(shape, count * 40),
-               side.append(bytes_of(std::string(static_cast<std::size_t>(count * 40), 'a')));
+        put(shape, Kind::string);
+        put_varint(shape, count * 40);
+        return side.append(bytes_of(std::string(static_cast<std::size_t>(count * 40), 'a')));
       case 4:
         put(shape, tag::decimal);
         put_varint(side, random.one_in(20) ? UINT64_MAX - count : digits += count * 2);

@@ -170,7 +170,7 @@ TEST_CASE("A visit may remove its row, destroy its entity and add others") {
         visited += std::to_string(number);
         const bool adds = (added >> number & 1) != 0;
         if (adds && adds_first) world.add(world.create(), Health{9, 9});
-        if ((removed >> number & 1) != 0) destroys ? world.destroy(entity) : world.remove<Health>(entity);
+        if ((removed >> number & 1) != 0) CHECK((destroys ? world.destroy(entity) : world.remove<Health>(entity)));
         if (adds && !adds_first) world.add(world.create(), Health{9, 9});
       });
       std::sort(visited.begin(), visited.end());

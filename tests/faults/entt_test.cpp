@@ -86,7 +86,11 @@ TEST_CASE("After warm-up, a history of a registry's fixed-size components alloca
     const entt::entity slot{1 + static_cast<std::uint32_t>(tick % 4)};
     registry.destroy(entt::entt_traits<entt::entity>::construct(entt::to_entity(slot), registry.current(slot)));
     const entt::entity made = registry.create();
-    tick % 2 == 0 ? void(registry.emplace<Aim>(made, made)) : void(registry.emplace<Frame>(made, tick));
+    if (tick % 2 == 0) {
+      registry.emplace<Aim>(made, made);
+    } else {
+      registry.emplace<Frame>(made, tick);
+    }
   };
   require_no_allocation(history, step, [&] { return must(snap.hash(registry)); });
   CHECK(registry.all_of<Mesh>(root));

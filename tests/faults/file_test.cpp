@@ -31,7 +31,10 @@ struct Saving {
 
   Trial replacement(bool mapped = false) {
     after = save_bytes(snap, world, options);
-    return {[this] { write_file(path, before), fs::permissions(path, owner_only); },
+    return {[this] {
+              write_file(path, before);
+              fs::permissions(path, owner_only);
+            },
             [this, mapped] { return mapped ? save_mapped() : save(); },
             [this](const Result<void>& outcome, const Fault&) {
               const bool replaced = outcome || has_code(outcome, ErrorCode::not_durable);
@@ -165,7 +168,10 @@ TEST_CASE_METHOD(Saving, "A folder that cannot be synced gives not_durable, with
   const Trial trial = replacement(GENERATE(false, true));
   const Fault fault{.calls = calls::sync, .then_no_memory = GENERATE(false, true), .nth = 1};
   trial.prepare();
-  const Result<void> saved = (Injection(fault), trial.run());
+  const Result<void> saved = [&] {
+    const Injection injection(fault);
+    return trial.run();
+  }();
   REQUIRE_ERROR(saved, ErrorCode::not_durable, fault.then_no_memory ? "memory" : "power cut");
   trial.check(saved, fault);
 }

@@ -36,7 +36,10 @@ inline void require_no_allocation(History& history, const std::function<void(His
     if (tick < 3) continue;
     watched(&History::restore, tick - 3);
     REQUIRE(hash() == hashes[static_cast<std::size_t>(tick - 3)]);
-    for (History::Tick again = tick - 2; again <= tick; ++again) step(again), watched(&History::capture, again);
+    for (History::Tick again = tick - 2; again <= tick; ++again) {
+      step(again);
+      watched(&History::capture, again);
+    }
     REQUIRE(hash() == hashes.back());
   }
 }

@@ -36,7 +36,11 @@ TEST_CASE("After warm-up, a history of fixed-size components allocates nothing")
     world.add(made, Item{1, 2, true});
     world.add(made, Follows{root});
     world.add(made, SceneParent{root});
-    tick % 2 == 0 ? void(world.add<Sleeping>(root)) : void(world.remove<Sleeping>(root));
+    if (tick % 2 == 0) {
+      world.add<Sleeping>(root);
+    } else {
+      world.remove<Sleeping>(root);
+    }
   };
   require_no_allocation(history, step, [&] { return must(snap.hash(world)); });
   CHECK((woken != 0 && world.has<Mesh>(root)));
@@ -97,7 +101,10 @@ TEST_CASE_METHOD(Autosaving, "A background save survives a failure of each alloc
   const LastingLocation target(saves / "autosave-2.snap");
   options.threads = 2;
   const std::string third = save_bytes(snap, world, options);
-  sweep_memory({[&] { reset(), snap.release_memory(); },
+  sweep_memory({[&] {
+                  reset();
+                  snap.release_memory();
+                },
                 [&]() -> Result<void> {
                   const auto saving = snap.save_in_background(world, target, options);
                   return saving ? outcome_of(saving->wait()) : failure(saving.error());

@@ -111,7 +111,10 @@ void sweep_changes(const Trial& trial, const fs::path& path, const std::string& 
   CHECK(errors([&] { fs::resize_file(path, from.size() / 2); }) != 0);
   CHECK(errors([&] { write_file(path, to); }) != 0);
   const fs::path other = path.string() + ".new";
-  CHECK(errors([&] { write_file(other, to), fs::rename(other, path); }) == 0);
+  CHECK(errors([&] {
+          write_file(other, to);
+          fs::rename(other, path);
+        }) == 0);
 }
 
 std::string trace_of(const TempFolder& folder, const std::function<Result<void>()>& run) {

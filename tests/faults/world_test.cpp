@@ -7,7 +7,10 @@ namespace {
 struct Quest {
   std::map<std::string, Entity> roles;
   std::shared_ptr<Label> title;
-  void serialize(Serializer& s) { s("roles", roles), s("title", title); }
+  void serialize(Serializer& s) {
+    s("roles", roles);
+    s("title", title);
+  }
 };
 
 struct Clock {

@@ -95,7 +95,11 @@ void check_refused(T value) {
 
 TEST_CASE("A comparator comes from a member initialiser, a factory or a serialize function") {
   Initialised given;
-  for (const int item : {2, 1, 3}) given.due.insert(item), given.heap.push(item), given.seen.insert(item);
+  for (const int item : {2, 1, 3}) {
+    given.due.insert(item);
+    given.heap.push(item);
+    given.seen.insert(item);
+  }
   const Initialised loaded = carried(std::vector{given})[0];
   CHECK(std::ranges::equal(loaded.due, std::array{3, 2, 1}));
   CHECK(loaded.heap.top() == 1);

@@ -94,17 +94,32 @@ TEST_CASE("misuse of the serializer is an error in both directions") {
   int value = 0;
   REQUIRE_ERROR(attempt([](Serializer& s) { s.pop_object(); }), ErrorCode::formatter, "has no push_object");
   REQUIRE_ERROR(attempt([](Serializer& s) { s.push_object("open"); }), ErrorCode::formatter, "open", "no pop_object");
-  REQUIRE_ERROR(attempt([](Serializer& s) { s.push_object("open"), s.pop_array(); }), ErrorCode::formatter, "open",
-                "has no push_array");
+  REQUIRE_ERROR(attempt([](Serializer& s) {
+                  s.push_object("open");
+                  s.pop_array();
+                }),
+                ErrorCode::formatter, "open", "has no push_array");
   REQUIRE_ERROR(attempt([&](Serializer& s) { s(0, value); }), ErrorCode::formatter, "takes names");
   REQUIRE_ERROR(attempt([](Serializer& s) { s.fail("no good"); }), ErrorCode::formatter, "no good");
 }
 
 TEST_CASE("a save writes each key and each index once") {
   std::size_t size = 2;
-  REQUIRE_ERROR(run([&](Serializer& s) { s("a", size), s("a", size); }, {}), ErrorCode::formatter, "twice");
+  REQUIRE_ERROR(run(
+                    [&](Serializer& s) {
+                      s("a", size);
+                      s("a", size);
+                    },
+                    {}),
+                ErrorCode::formatter, "twice");
   REQUIRE_ERROR(run([&](Serializer& s) { (void)s.array("a", size); }, {}), ErrorCode::formatter, "0 of its 2");
-  REQUIRE_ERROR(run([&](Serializer& s) { s.push_array("a", size), s(1, size); }, {}), ErrorCode::formatter, "in order");
+  REQUIRE_ERROR(run(
+                    [&](Serializer& s) {
+                      s.push_array("a", size);
+                      s(1, size);
+                    },
+                    {}),
+                ErrorCode::formatter, "in order");
 }
 
 struct Both {
@@ -189,8 +204,14 @@ TEST_CASE("Each primitive keeps its extremes when it is passed to the serializer
     double f64 = 0;
     std::string text;
     void serialize(Serializer& s) {
-      s("flag", flag), s("i32", i32), s("u32", u32), s("i64", i64), s("u64", u64), s("f32", f32), s("f64", f64),
-          s("text", text);
+      s("flag", flag);
+      s("i32", i32);
+      s("u32", u32);
+      s("i64", i64);
+      s("u64", u64);
+      s("f32", f32);
+      s("f64", f64);
+      s("text", text);
     }
     bool operator==(const Primitives&) const = default;
   };

@@ -43,7 +43,10 @@ void on_small_stack(std::function<void()> work) {
   pthread_attr_init(&attributes);
   REQUIRE(pthread_attr_setstacksize(&attributes, stack_size) == 0);
   pthread_t thread{};
-  const auto run = [](void* function) -> void* { return (*static_cast<std::function<void()>*>(function))(), nullptr; };
+  const auto run = [](void* function) -> void* {
+    (*static_cast<std::function<void()>*>(function))();
+    return nullptr;
+  };
   REQUIRE(pthread_create(&thread, &attributes, run, &work) == 0);
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);

@@ -187,7 +187,11 @@ TEST_CASE("after a crash at any step a folder is the old model or the new, and c
       if (!bytes.empty()) write_file(temp / ".ecsnap-staging" / flat, bytes);
     }
     for (const auto& [from, to] : std::span(steps).first(done))
-      to == nullptr ? void(fs::remove(temp / from)) : fs::rename(temp / from, temp / to);
+      if (to == nullptr) {
+        fs::remove(temp / from);
+      } else {
+        fs::rename(temp / from, temp / to);
+      }
     CHECK(holds(temp.path(), done == 0 ? old : next));
     REQUIRE_OK(interchange::write_folder(last, temp.path()));
     CHECK(tree_of(temp.path()) == tree_of(whole / "last"));

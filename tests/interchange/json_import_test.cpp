@@ -27,7 +27,7 @@ std::string utf16(std::string_view utf8, bool big, bool marked) {
 
 std::string with_breaks(std::string_view text, std::string_view line_break) {
   std::string result;
-  for (const char letter : text) letter == '\n' ? result += line_break : result += letter;
+  for (const char& letter : text) result += letter == '\n' ? line_break : std::string_view(&letter, 1);
   return result;
 }
 

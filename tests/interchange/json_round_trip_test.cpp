@@ -55,7 +55,11 @@ struct Keyed {
     s("wide", wide);
     int narrow = 3;
     double real = 3;
-    wide ? s("$width", real) : s("$width", narrow);
+    if (wide) {
+      s("$width", real);
+    } else {
+      s("$width", narrow);
+    }
     s("\xFF", narrow);
   }
 };
@@ -68,7 +72,10 @@ struct LinkFormatter final : BinaryComponentFormatter<Link> {
     out.write_u8(7);
     out.write_entity(link.to);
   }
-  Link read(ISnapshotBackend& in) const override { return in.read_u8(), Link{in.read_entity()}; }
+  Link read(ISnapshotBackend& in) const override {
+    in.read_u8();
+    return {in.read_entity()};
+  }
 };
 
 TEST_CASE("every kind of value survives JSON bit for bit") {
@@ -205,7 +212,10 @@ TEST_CASE("a scene is written as the members of its entities") {
 TEST_CASE("several worlds keep their names and their migrations") {
   Snapshotter snap = game_snapshotter();
   int runs = 0;
-  snap.migrations().add("count", -5, [&](World&) -> Result<void> { return ++runs, Result<void>(); });
+  snap.migrations().add("count", -5, [&](World&) -> Result<void> {
+    ++runs;
+    return {};
+  });
   const World earth = small_world();
   const World moon;
   const std::string text = lossless_json(must(snap.capture({{"earth", earth}, {"moon", moon}})));

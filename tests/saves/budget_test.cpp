@@ -94,7 +94,11 @@ TEST_CASE("A formatter and a serialize function charge what they allocate, in bo
   World world;
   const bool keyed = GENERATE(false, true);
   const Entity entity = world.create();
-  keyed ? void(world.add(entity, Album{1000})) : void(world.add(entity, Book{1000}));
+  if (keyed) {
+    world.add(entity, Album{1000});
+  } else {
+    world.add(entity, Book{1000});
+  }
   const std::string file = save_bytes(snap, world);
   const char* const component = keyed ? "component 'album'" : "component 'book'";
   snap.limits().memory_bytes = 1000 * page;

@@ -23,7 +23,10 @@ TEST_CASE_METHOD(Rewinding, "Rewinding 7 ticks and replaying gives the same stat
     step(tick);
     require_no_error(error_of(history.capture(tick)));
   };
-  for (History::Tick tick = 0; tick < 7; ++tick) advance(tick), hashes.push_back(hash());
+  for (History::Tick tick = 0; tick < 7; ++tick) {
+    advance(tick);
+    hashes.push_back(hash());
+  }
   std::size_t warm = 0;
   for (History::Tick tick = 7; tick < 1007; ++tick) {
     advance(tick);
@@ -73,7 +76,10 @@ TEST_CASE_METHOD(Rewinding, "A snapshot from the history is a save of its tick, 
   REQUIRE_OK(history.capture(0));
   const std::string expected = save_bytes(snap, world);
   const Snapshot kept = must(history.snapshot(0));
-  for (History::Tick tick = 1; tick < 30; ++tick) step(tick), require_no_error(error_of(history.capture(tick)));
+  for (History::Tick tick = 1; tick < 30; ++tick) {
+    step(tick);
+    require_no_error(error_of(history.capture(tick)));
+  }
   MemoryBackend out;
   must(snap.save(kept, out));
   CHECK((as_string(out.bytes()) == expected));
@@ -83,7 +89,10 @@ TEST_CASE_METHOD(Rewinding, "A snapshot from the history is a save of its tick, 
 }
 
 TEST_CASE_METHOD(Rewinding, "A failed capture or restore changes neither the history nor the world") {
-  for (History::Tick tick = 0; tick < 8; ++tick) step(tick), require_no_error(error_of(history.capture(tick)));
+  for (History::Tick tick = 0; tick < 8; ++tick) {
+    step(tick);
+    require_no_error(error_of(history.capture(tick)));
+  }
   const Entity odd = world.create();
   world.add(odd, 5);
   REQUIRE_ERROR(history.capture(3), ErrorCode::no_formatter, "int");

@@ -61,7 +61,11 @@ struct Bounded {
     }
     while (low < high) {
       limit = (low + high) / 2;
-      works() ? high = limit : low = limit + 1;
+      if (works()) {
+        high = limit;
+      } else {
+        low = limit + 1;
+      }
     }
     return limit = high;
   }

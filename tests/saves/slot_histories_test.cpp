@@ -293,7 +293,11 @@ TEST_CASE_METHOD(TwoMachines, "A new game keeps the newest autosave of release 1
 TEST_CASE_METHOD(TwoMachines, "The renamed autosaves of release 1.0 are another history") {
   const bool both_old = GENERATE(false, true);
   for (int i = 1; i <= 2; ++i) {
-    both_old ? desktop.autosave_as_release_1_0(i, i, 2h) : desktop.autosave(i, i);
+    if (both_old) {
+      desktop.autosave_as_release_1_0(i, i, 2h);
+    } else {
+      desktop.autosave(i, i);
+    }
     laptop.autosave_as_release_1_0(i, 100 + i, -1h);
   }
   desktop.receive(laptop);

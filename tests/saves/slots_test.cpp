@@ -193,8 +193,10 @@ TEST_CASE_METHOD(Slotted, "No kind of save costs a file of which its worlds hold
 TEST_CASE_METHOD(Slotted, "A hook's failure is not taken for damage") {
   for (const float x : {1.F, 2.F}) must(slots.autosave(at(x)));
   int calls = 0;
-  snap.hooks().before_commit(
-      [&](const HookCall&) -> Result<void> { return ++calls, failure(ErrorCode::io, "no texture"); });
+  snap.hooks().before_commit([&](const HookCall&) -> Result<void> {
+    ++calls;
+    return failure(ErrorCode::io, "no texture");
+  });
   REQUIRE_ERROR(slots.load_latest(world), ErrorCode::io, "autosave-2.snap", "no texture");
   CHECK(calls == 1);
 }

@@ -31,7 +31,10 @@ class Breaking final : public ISnapshotBackend {
  private:
   Result<std::size_t> read_some(std::span<std::byte> bytes) override {
     const char* const from = left_.data();
-    return write_some(bytes).map([&](std::size_t size) { return std::memcpy(bytes.data(), from, size), size; });
+    return write_some(bytes).map([&](std::size_t size) {
+      std::memcpy(bytes.data(), from, size);
+      return size;
+    });
   }
   Result<std::size_t> write_some(std::span<const std::byte> bytes) override {
     if (left_.empty()) return failure(ErrorCode::io, "it broke");

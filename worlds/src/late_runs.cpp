@@ -46,7 +46,10 @@ std::string text_of_row(const Pool& pool, std::uint32_t slot, const CodecContext
 void TypeWatcher::missed(TypeId type) noexcept {
   const std::scoped_lock lock(mutex_);
   if (type == TypeId::of<Record>() || has(types_, type)) return;
-  whole_ &= guarded([&]() -> Result<void> { return types_.push_back(type), Result<void>(); }).has_value();
+  whole_ &= guarded([&]() -> Result<void> {
+              types_.push_back(type);
+              return {};
+            }).has_value();
 }
 
 void add_hidden(const PoolSet& pools, const EntityTable& owners, std::vector<Hidden>& hidden) {
