@@ -60,7 +60,7 @@ Result<void> SharedStore::collect(const PoolSet& pools) {
   std::vector<std::uint32_t> numbers(objects.size());
   for (std::size_t i = 0; i < finder.places.size(); ++i) {
     const std::size_t index = load<std::uint32_t>(finder.places[i]) - 1;
-    if (index >= objects.size()) return fail(ErrorCode::corrupt, "a shared object is missing");
+    if (index >= objects.size()) return fail(ErrorCode::corrupt, "shared object ", index + 1, " is missing");
     if (std::exchange(numbers[index], 1) == 0) ECSNAP_TRY(finder.scan(objects[index].record, rows));
   }
 

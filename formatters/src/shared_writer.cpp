@@ -55,7 +55,7 @@ bool SharedWriter::add(const std::shared_ptr<void>& owner, const Waiting& object
 
 bool SharedWriter::renumber(std::uint32_t& number, ValueWriter& out) {
   if (kept_ == nullptr || number > kept_->objects.size())
-    return out.fail(ErrorCode::corrupt, "a shared object is missing");
+    return out.fail(ErrorCode::corrupt, concat("shared object ", number, " is missing"));
   const SharedStore::Object& object = kept_->objects[number - 1];
   if (const std::shared_ptr<void> made = object.made.lock())
     return add(made, {{object.type, made.get(), object.id}}, out, number);

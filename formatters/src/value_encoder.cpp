@@ -259,7 +259,9 @@ class ValueEncoder {
   }
 
   bool keyed(const Value& given, const ValueView& model) {
-    if (model.is_null()) return write_value(given, out_);
+    // The file does not say which keyed values are optional, so any may become null.
+    const bool is_reference = model.kind() == Kind::entity || model.kind() == Kind::shared;
+    if (model.is_null() || (given.is_null() && !is_reference)) return write_value(given, out_);
     if (model.kind() == Kind::structure) return keyed_object(given, model);
     if (!put_hint(out_, model.hint())) return false;
     switch (model.kind()) {

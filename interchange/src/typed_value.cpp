@@ -97,6 +97,8 @@ Result<void> keep_kinds_under_hint(const ValueView& old, Json& given) {
 }
 
 Result<void> keep_keyed_kinds(const ValueView& old, Json& given) {
+  // The file does not say which keyed values are optional, so any may become null. A reference has a null of its own.
+  if (given.type == Type::null && old.kind() != Kind::entity && old.kind() != Kind::shared) return {};
   ECSNAP_TRY(keep_kinds_under_hint(old, under_hint(given)));
   if (!has_hint_wrapper(old) || is_hinted(given) || is_text_wrapper(given)) return {};
   // The hint of a variant is about the alternative that it held, and says nothing of another.
@@ -132,7 +134,7 @@ std::string with_leading_zero(std::string_view typed) {
 
 Result<Json> read_word(const Schema& schema, std::uint32_t node, bool keyed_text, std::string_view typed,
                        const Limits& limits) {
-  const bool optional = schema.node(node).kind == Kind::optional;
+  const bool optional = schema.node(node).kind == Kind::optional || keyed_text;
   for (std::size_t left = schema.nodes().size(); left != 0 && schema.node(node).kind == Kind::optional; --left)
     node = schema.node(node).members[0].node;
   const Schema::Node& type = schema.node(node);

@@ -111,6 +111,7 @@ Result<std::shared_ptr<const CheckedBlock>> read_checked(std::shared_ptr<const I
   const PoolInfo* pool = catalog.pool(place.section);
   ECSNAP_TRY(take_owners(*checked, catalog, pool != nullptr && !pool->resource));
   if (lanes == Lanes::all) ECSNAP_TRY(check_rows(*checked, pool != nullptr ? pool->schema : keyed_schema()));
+  checked->lanes.world = &catalog;
   return checked;
 }
 

@@ -76,7 +76,7 @@ class SnapshotEditor::State {
       if (before.locked) return failure(*before.locked);
       Result<StoredValue> edited = edited_row(value_at(found.place), before, given);
       if (!edited) return failure(detail::in_field(edited.error(), before.path));
-      return accept(found, before, std::move(*edited));
+      return accept(found, before, std::move(*edited), is_foreign(given, found.place.world));
     };
     return edit().map_error([&](const Error& error) { return error.within(name_of(row)); });
   }
@@ -117,7 +117,7 @@ class SnapshotEditor::State {
     return concat(row.entity ? concat("entity ", row.entity.index) : "resource", " ", detail::printable(row.pool));
   }
 
-  Result<std::uint32_t> find_world(const std::optional<std::string_view>& name) const {
+  Result<std::uint32_t> find_world(const std::optional<std::string>& name) const {
     const std::vector<WorldInfo>& worlds = view.manifest().worlds;
     if (!name && worlds.size() == 1) return 0;
     if (!name) return fail(ErrorCode::invalid_argument, "the save has ", worlds.size(), " worlds; name one");
@@ -177,12 +177,24 @@ class SnapshotEditor::State {
     return edited_row(row, route, tree);
   }
 
-  Result<void> accept(const Found& found, const detail::Route& before, StoredValue edited) {
+  static bool is_foreign(const Value& /*given*/, std::uint32_t /*world*/) noexcept { return false; }
+  /// Whether its pointers number the shared objects of another world.
+  bool is_foreign(const ValueView& given, std::uint32_t world) const noexcept {
+    const detail::Catalog* own = detail::ValueOpener::lanes_of(given).world;
+    return own != nullptr && own != &detail::ViewAccess::state(view).catalog(world);
+  }
+
+  Result<void> accept(const Found& found, const detail::Route& before, StoredValue edited, bool foreign) {
     const Place& place = found.place;
     const WorldView world = view.world(place.world);
     ECSNAP_TRY_VALUE(after, detail::follow_path(edited.view(), before.path));
     detail::EditFacts facts{view.limits()};
     ECSNAP_TRY(detail::check_edit(before, after, facts));
+    if (foreign && facts.highest_object != 0) {
+      return fail(ErrorCode::invalid_argument,
+                  "the value points to a shared object of another save or world, and only ",
+                  "the pointer would be copied");
+    }
     // A reference deeper in the value may be dead, as those of any save may.
     if (const auto target = detail::without_optionals(after.end).as<Entity>(); target && *target != Entity{})
       ECSNAP_TRY(detail::living_entity(*entities_.at(place.world), *target));
@@ -277,6 +289,11 @@ Result<void> SnapshotEditor::set(const Row& row, std::string_view path, const Va
 
 Result<void> SnapshotEditor::set(const Row& row, const FieldPath& path, const ValueView& value) noexcept {
   return detail::guarded([&] { return state_->set(row, path, value); });
+}
+
+Result<void> SnapshotEditor::set(const Row& row, std::string_view path, const ValueView& value) noexcept {
+  ECSNAP_TRY_VALUE(parsed, FieldPath::parse(path));
+  return set(row, parsed, value);
 }
 
 Result<Snapshot> SnapshotEditor::snapshot() const noexcept {

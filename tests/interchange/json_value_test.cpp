@@ -66,6 +66,9 @@ TEST_CASE("typed text keeps the kinds and hints of the value that it replaces") 
   CHECK(stored("n", R"({"$f32": 0.5})") == R"({"$f32": 0.5})");
   CHECK(stored("s", "[4, 5]") == R"({"$hint:set": {"$i16": [4, 5]}})");
   CHECK(stored("s[0]", "-7") == "-7");
+  for (const std::string_view path : {"n", "s", "t"}) CHECK(stored(path, "null") == "null");
+  CHECK(stored("e", "null") == R"({"$entity": null})");
+  CHECK(stored("t", R"("null")") == R"("null")");
   CHECK(stored("t", "12") == R"("12")");
   CHECK(stored("", R"({"n": 1, "new": 2})") == R"({"n": {"$u8": 1}, "new": 2})");
   REQUIRE_ERROR(typed("n", "256"), ErrorCode::invalid_argument, "256 does not fit u8");

@@ -13,6 +13,7 @@ struct Boxes {
   World annex;
   AdapterCapabilities stated;
   bool refuses = false;
+  bool annex_in_adapter = false;
 };
 
 struct BoxColumn {
@@ -52,7 +53,7 @@ class BoxAdapter final : public IWorldAdapter {
     });
     return {};
   }
-  World& annex() override { return store_.annex; }
+  World& annex() override { return store_.annex_in_adapter ? annex_ : store_.annex; }
   Context native() override { return &store_; }
   AdapterCapabilities capabilities() override { return store_.stated; }
 
@@ -63,6 +64,7 @@ class BoxAdapter final : public IWorldAdapter {
   }
 
   Boxes& store_;
+  World annex_;
 };
 
 }  // namespace
@@ -101,6 +103,17 @@ TEST_CASE_METHOD(Boxed, "An adapter lists the staged pools, and finds its own bi
 
   snap.components().add<Label>("game.label");
   CHECK_FALSE(snap.load(store, must(snap.capture(world))));
+}
+
+TEST_CASE_METHOD(Boxed, "A load fails if it leaves unknown pools in an adapter that ends with the call") {
+  store.annex_in_adapter = true;
+  REQUIRE_OK(snap.load(store, must(snap.capture(world))));
+  world.add(world.entities().at(0), Label{"of a mod"});
+  const Snapshot modded = must(game_snapshotter().capture(world));
+  REQUIRE_ERROR(snap.load(store, modded), ErrorCode::changed, "keep its annex in the store");
+  BoxAdapter lasting(store);
+  REQUIRE_OK(snap.load(lasting, modded));
+  CHECK(lasting.annex().unknown_pools().size() == 1);
 }
 
 TEST_CASE_METHOD(Boxed, "A failed commit has changed the world, unless the adapter commits atomically") {

@@ -174,6 +174,39 @@ TEST_CASE_METHOD(Twins, "A pointer may be set to an object that a later block br
   check_alike();
 }
 
+TEST_CASE_METHOD(Twins, "A stored value is copied from another save, unless it points to that save's objects") {
+  open_heroes(2);
+  const StoredPool others = must(SnapshotView::open(must(snap.capture(world)))).world().find_pool("hero").value();
+  const RowView other = must(others.find(1)).value();
+  REQUIRE_OK(editor->set({first, "hero"}, "badges", must(other.value().at("badges"))));
+  REQUIRE_ERROR(editor->set({first, "hero"}, "", other.value()), ErrorCode::invalid_argument, "of another save");
+  check_alike();
+  REQUIRE_OK(editor->set({first, "hero"}, "", must(editor->get({{1, 0}, "hero"}, "")).value));
+  world.get<Hero>(first)->motto = world.get<Hero>({1, 0})->motto;
+  check_alike();
+}
+
+struct Note {
+  std::optional<std::string> text = "hello";
+  std::optional<std::int32_t> count = 3;
+
+  void serialize(Serializer& s) {
+    s("text", text);
+    s("count", count);
+  }
+};
+
+TEST_CASE_METHOD(Twins, "A keyed optional can be emptied") {
+  Snapshotter notes;
+  notes.components().add<Note>("note");
+  World one;
+  one.add<Note>(one.create());
+  open(std::move(notes), std::move(one));
+  for (const std::string_view field : {"text", "count"}) REQUIRE_OK(editor->set({first, "note"}, field, Value()));
+  *world.get<Note>(first) = {std::nullopt, std::nullopt};
+  check_alike();
+}
+
 TEST_CASE_METHOD(Twins, "An editor refuses a cycle of parents, and counts its own edits") {
   World family;
   for (int i = 0; i < 4; ++i) family.create();

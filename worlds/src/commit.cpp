@@ -99,6 +99,11 @@ class Committer {
       std::swap(annex.provenance, *arrival_.provenance);
       if (staged_.shared) annex.shared = staged_.shared;
     }
+    // Only now, since an adapter may give its store an annex at the first commit.
+    if (how_.annex_gains_rows && AdapterAccess::has_brief_annex(arrival_.live)) {
+      return fail(ErrorCode::invalid_argument, "the next save would lose the pools that are not registered: ",
+                  "AdapterFor makes an adapter for each call, so keep its annex in the store");
+    }
     return can_.is_own_annex ? Result<void>() : fill_annex(annex);
   }
 

@@ -52,6 +52,10 @@ class IWorldAdapter {
   /// States what the adapter can do. The default states nothing, unless `native` is the annex itself: such a wrapper of
   /// a `World` is its own annex, and commits atomically.
   [[nodiscard]] virtual AdapterCapabilities capabilities();
+
+ private:
+  friend detail::AdapterAccess;
+  std::span<const std::byte> brief_object_;  // The whole adapter, if ecsnap has made it for one call.
 };
 
 /// What an adapter can do beyond the least.
@@ -115,6 +119,20 @@ struct Commit {
 };
 
 namespace detail {
+
+struct AdapterAccess {
+  template <class Adapter>
+  static void mark_as_brief(Adapter& adapter) noexcept {
+    static_cast<IWorldAdapter&>(adapter).brief_object_ = std::as_bytes(std::span(std::addressof(adapter), 1));
+  }
+  /// Whether the annex is a member of an adapter that ends with the call.
+  static bool has_brief_annex(IWorldAdapter& adapter) {
+    const std::span<const std::byte> whole = adapter.brief_object_;
+    const void* annex = &adapter.annex();
+    const std::less<const void*> before;
+    return !before(annex, whole.data()) && before(annex, whole.data() + whole.size());
+  }
+};
 
 class WorldAdapter final : public IWorldAdapter {
  public:

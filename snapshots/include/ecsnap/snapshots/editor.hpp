@@ -16,14 +16,14 @@ namespace ecsnap {
 /// that fails changes nothing. One thread uses an editor at a time.
 class SnapshotEditor {
  public:
-  /// Names a component of an entity, or a resource. It borrows its text.
+  /// Names a component of an entity, or a resource.
   struct Row {
     /// Null for a resource. With `Entity::any_generation`, it is whichever entity has the slot.
     Entity entity;
     /// A stable id, or "id#instance".
-    std::string_view pool;
+    std::string pool;
     /// May be left out if the save has one world.
-    std::optional<std::string_view> world = {};
+    std::optional<std::string> world = {};
   };
 
   /// A value as it was when `get` read it.
@@ -64,8 +64,11 @@ class SnapshotEditor {
   /// of a bitset, repeats a key of a map or a set, points to no shared object, or makes an entity its own ancestor.
   [[nodiscard]] Result<void> set(const Row& row, const FieldPath& path, const Value& value) noexcept;
   [[nodiscard]] Result<void> set(const Row& row, std::string_view path, const Value& value) noexcept;
-  /// The same for a stored value, which may be of any save. One keyed value replaces another with its own kinds.
+  /// The same for a stored value, which may be of any save. One keyed value replaces another with its own kinds. It
+  /// fails if the value points to a shared object, unless it came from this editor or its `original`, in the same
+  /// world.
   [[nodiscard]] Result<void> set(const Row& row, const FieldPath& path, const ValueView& value) noexcept;
+  [[nodiscard]] Result<void> set(const Row& row, std::string_view path, const ValueView& value) noexcept;
 
   /// Gives the save with the edits so far. It checks the whole save, and fails where a load with no registered types
   /// would, but for a cycle of parents that the save already had.

@@ -41,8 +41,10 @@ class ConstWorldRef {
   noexcept
       : store_(&store),
         adapt_([](const void* one) -> std::shared_ptr<IWorldAdapter> {
-          return std::make_shared<typename AdapterFor<std::remove_const_t<Store>>::type>(
+          auto made = std::make_shared<typename AdapterFor<std::remove_const_t<Store>>::type>(
               *static_cast<Store*>(const_cast<void*>(one)));
+          detail::AdapterAccess::mark_as_brief(*made);
+          return made;
         }),
         const_(std::is_const_v<Store>) {}
 

@@ -4,6 +4,7 @@
 
 namespace ecsnap::detail {
 
+struct AdapterAccess;
 struct BackendAccess;
 struct EntityTableAccess;
 struct FormatterAccess;

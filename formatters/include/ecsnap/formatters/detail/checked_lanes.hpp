@@ -12,6 +12,7 @@ struct CheckedLanes {
   std::span<const std::string_view> keys = {};
   const std::byte* shape_end = nullptr;
   const std::byte* side_end = nullptr;
+  const Catalog* world = nullptr;  ///< The one whose shared objects its pointers number, if it is known.
 };
 
 /// The lanes that `in` has yet to read.
@@ -28,6 +29,7 @@ class ValueOpener {
   /// The keyed value whose tag has just been taken from before `shape`.
   [[nodiscard]] static ValueView after_tag(const CheckedLanes& lanes, Kind stored, const std::byte* shape,
                                            const std::byte* side) noexcept;
+  [[nodiscard]] static const CheckedLanes& lanes_of(const ValueView& view) noexcept { return *view.lanes_; }
 
  private:
   friend class ecsnap::ValueCursor;
