@@ -2,14 +2,16 @@
 
 # What reads a file or an import, as opposed to what writes one or registers types.
 fuzzed_readers=(
-  archive/src/{avx2,chunk,column_decoder,compression,keyed_streams,lanes,planes,reader,damaged_file,scan,sequence,tables,unpacker}.cpp
-  core/src/schema.cpp
+  archive/src/{avx2,block_reader,chunk,column_decoder,compression,keyed_streams,lanes,planes,reader,damaged_file,scan,sequence,tables,unpacker}.cpp
+  core/src/{schema,written_number}.cpp
   formatters/src/{kept_rows,keyed_imports,keyed_numbers,keyed_reader,packed_reader,plan,scanner,transcode}.cpp
   formatters/src/{alternatives,binder,construction_members,construction_objects,construction_steps,keyed_survey,shared,shared_reader,text}.cpp
   snapshots/src/{checker,entity_reader,salvage,salvage_entities,salvage_values,shared_order,translator}.cpp
+  snapshots/src/{batch_view,block_store,checked_block,snapshot_view,stored_pool,view_state}.cpp
   worlds/src/{load,merge,stager,stager_pools}.cpp
-  interchange/src/{gzip_reader,json_fields,json_ids,json_input,json_numbers,json_parser,json_reader,json_schema}.cpp
-  interchange/src/{json_syntax_error,json_text,key_checker,keyed_parser,row_parser,slot_builder,world_builder,zenecs}.cpp
+  interchange/src/{draft,folded_list,gzip_reader,json_fields,json_ids,json_lexer,json_numbers,json_parser,json_reader}.cpp
+  interchange/src/{json_schema,json_syntax_error,key_checker,key_set,keyed_parser,row_parser,slot_builder}.cpp
+  interchange/src/{text_window,world_builder,zenecs}.cpp
 )
 
 # configure_fuzzing NAME FLAGS [CMAKE OPTIONS]
