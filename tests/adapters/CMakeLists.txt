@@ -11,9 +11,14 @@ target_compile_options(entt_mod PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 add_dependencies(test_entt entt_mod)
 set_source_files_properties(entt_test.cpp PROPERTIES COMPILE_DEFINITIONS "ENTT_MOD=\"$<TARGET_FILE:entt_mod>\"")
 
-# A version outside the range is refused before any of EnTT is read, so a folder with only its version header will do.
-set(other ${CMAKE_CURRENT_BINARY_DIR}/other_entt)
-file(GENERATE OUTPUT ${other}/entt/config/version.h CONTENT "#define ENTT_VERSION_MAJOR 3\n#define ENTT_VERSION_MINOR 15\n")
-add_test(NAME entt_version COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${other} -x c++
-  ${PROJECT_SOURCE_DIR}/adapters/include/ecsnap/entt.hpp)
-set_tests_properties(entt_version PROPERTIES PASS_REGULAR_EXPRESSION "supports EnTT 3.16.x only")
+# The version is judged before any of EnTT is read, so a folder with only its version header will do.
+function(ecsnap_entt_version_test name major minor expected)
+  set(other ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  file(GENERATE OUTPUT ${other}/entt/config/version.h
+    CONTENT "#define ENTT_VERSION_MAJOR ${major}\n#define ENTT_VERSION_MINOR ${minor}\n")
+  add_test(NAME ${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${other} -x c++
+    ${PROJECT_SOURCE_DIR}/adapters/include/ecsnap/entt.hpp)
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+ecsnap_entt_version_test(entt_too_old 3 11 "error: [^\n]*needs EnTT 3.12 or later")
+ecsnap_entt_version_test(entt_later 4 1 "warning: ecsnap: this EnTT is later than 4.0")

@@ -25,9 +25,12 @@ struct InRegistry {
 
 }  // namespace
 
+// It unloads mods from the registry, which has to drop their pools.
+#if ECSNAP_DETAIL_ENTT >= 314
 TEST_CASE("Whatever happens to mods, each value of a registry has each migration once") {
   play_sequences<InRegistry>(30);
 }
+#endif
 
 TEST_CASE("A registry that is saved after its mod was unloaded has had the mod's migrations") {
   Snapshotter snap = start<InRegistry>({.a = 1});

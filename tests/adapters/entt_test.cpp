@@ -8,6 +8,10 @@ namespace entt_test {
 using ecsnap::ErrorCode;
 using ecsnap::MemoryBackend;
 using ecsnap::Snapshotter;
+using ecsnap::entt_adapter::can_drop_pools;
+using ecsnap::entt_adapter::can_skip_indices;
+using ecsnap::entt_adapter::first_hole;
+using ecsnap::entt_adapter::live_count;
 using ecsnap::test::must;
 using entt::entity;
 using entt::registry;
@@ -69,7 +73,7 @@ template <class T>
 bool same_pool(registry& a, registry& b, entt::id_type id = entt::type_hash<T>::value()) {
   auto& left = a.storage<T>(id);
   auto& right = b.storage<T>(id);
-  if (packed(left) != packed(right) || left.free_list() != right.free_list()) return false;
+  if (packed(left) != packed(right) || first_hole(left) != first_hole(right)) return false;
   if constexpr (!std::is_empty_v<T>) {
     for (const entity one : packed(left))
       if (one != entt::tombstone && left.get(one) != right.get(one)) return false;
@@ -83,16 +87,16 @@ bool same(registry& a, registry& b) {
     return std::vector<entity>(view.begin(), view.end());
   };
   return packed(a.storage<entity>()) == packed(b.storage<entity>()) &&
-         a.storage<entity>().free_list() == b.storage<entity>().free_list() && same_pool<Pos>(a, b) &&
+         live_count(a.storage<entity>()) == live_count(b.storage<entity>()) && same_pool<Pos>(a, b) &&
          same_pool<Pos>(a, b, "old"_hs) && same_pool<Speed>(a, b) && same_pool<Pinned>(a, b) && same_pool<Link>(a, b) &&
          same_pool<Tag>(a, b) && order(a) == order(b);
 }
 
 void play(registry& world, unsigned seed, int steps) {
   std::mt19937 random(seed);
-  const auto any = [&] { return world.storage<entity>()[random() % world.storage<entity>().free_list()]; };
+  const auto any = [&] { return world.storage<entity>()[random() % live_count(world.storage<entity>())]; };
   for (int step = 0; step < steps; ++step) {
-    const auto choice = world.storage<entity>().free_list() == 0 ? 0 : random() % 16;
+    const auto choice = live_count(world.storage<entity>()) == 0 ? 0 : random() % 16;
     const entity one = choice < 4 ? entity{entt::null} : any();
     const int number = static_cast<int>(random() % 1000);
     switch (choice) {
@@ -133,7 +137,7 @@ TEST_CASE("The registry's own pages count against the limit, in a save and in a 
   REQUIRE_ERROR(snap.load(loaded, in()), ErrorCode::limit, "component 'pos.v1'", "memory_bytes");
   REQUIRE_ERROR(snap.merge(loaded, in()), ErrorCode::limit, "component 'pos.v1'", "memory_bytes");
   REQUIRE_ERROR(snap.save(sparse, MemoryBackend()), ErrorCode::limit, "component 'pos.v1'", "memory_bytes");
-  CHECK(loaded.view<entity>().size() == 0);
+  CHECK(live_count(loaded.storage<entity>()) == 0);
   snap.limits().memory_bytes = 2'600'000;
   REQUIRE_OK(snap.load(loaded, in()));
 }
@@ -168,7 +172,7 @@ TEST_CASE("A registry's file passes through a World, and back, with its gaps and
   ecsnap::World world;
   registry back;
   REQUIRE_OK(copy(snap, original, world));
-  REQUIRE(world.size() == original.storage<entity>().free_list());
+  REQUIRE(world.size() == live_count(original.storage<entity>()));
   REQUIRE(must(snap.hash(world)) == must(snap.hash(original)));
   REQUIRE_OK(copy(snap, world, back));
   play(original, 8, 300);
@@ -285,6 +289,8 @@ TEST_CASE("A listener may read an early pool that a group owns, keep a transient
   REQUIRE_OK(snap.capture(world));
 }
 
+// In 3.12 a group also reorders the pools that it observes, so EnTT itself cannot keep these two groups.
+#if ECSNAP_DETAIL_ENTT >= 313
 TEST_CASE("A group that observes another group's pool keeps its order when its own is late") {
   Snapshotter snap = bound();
   snap.components().add<Pos>("pos.v1").bind<registry>(ecsnap::EnttOptions{.fill = ecsnap::FillOrder::late});
@@ -300,6 +306,7 @@ TEST_CASE("A group that observes another group's pool keeps its order when its o
     REQUIRE(same(original, loaded));
   }
 }
+#endif
 
 TEST_CASE("A merge keeps what a hook did to the registry") {
   Snapshotter snap = bound();
@@ -445,12 +452,17 @@ TEST_CASE("A merge translates references, and its dead handles never revive") {
   const auto as_entity = &ecsnap::EntityTraits<entity>::to_entity;
   const ecsnap::Snapshot prefab =
       must(snap.capture(world, {.subset = ecsnap::Subset{}.entities({as_entity(member), as_entity(other)})}));
+  registry twin;
+  REQUIRE_OK(copy(snap, world, twin));
+  const entity first = twin.create();
+  const entity second = twin.create();
+  if (can_skip_indices) REQUIRE((first == entity(3) && second == entity(4)));
   const ecsnap::MergeResult merged = must(snap.merge(world, prefab));
-  REQUIRE(merged.entities == std::vector<ecsnap::Entity>{{3, 0}, {4, 0}});
+  REQUIRE(merged.entities == std::vector{as_entity(first), as_entity(second)});
   REQUIRE(merged.dead_references == 1);
-  REQUIRE(world.get<Link>(entity(3)).to == entity(4));
-  REQUIRE(world.get<Pinned>(entity(4)).text == "pin");
-  const entity dead = world.get<Link>(entity(4)).to;
+  REQUIRE(world.get<Link>(first).to == second);
+  REQUIRE(world.get<Pinned>(second).text == "pin");
+  const entity dead = world.get<Link>(second).to;
 
   registry loaded;
   REQUIRE_OK(copy(snap, world, loaded));
@@ -458,6 +470,7 @@ TEST_CASE("A merge translates references, and its dead handles never revive") {
   REQUIRE((world.valid(entity(5)) && !world.valid(dead) && !loaded.valid(dead)));
 }
 
+#if ECSNAP_DETAIL_ENTT >= 315
 TEST_CASE("Fresh ids start where the game said") {
   const Snapshotter snap = bound();
   registry saved;
@@ -467,6 +480,7 @@ TEST_CASE("Fresh ids start where the game said") {
   REQUIRE_OK(copy(snap, saved, loaded));
   REQUIRE(loaded.create() == entity(101));
 }
+#endif
 
 TEST_CASE("Unknown pools follow a registry's entities, even when versions wrap") {
   const Snapshotter with_mod = bound();
@@ -519,10 +533,13 @@ TEST_CASE("Evolution, migrations, stand-ins, scenes and subsets work on a regist
   registry world;
   REQUIRE(must(snap.load(world, old)).migrations.size() == 1);
   REQUIRE(must(copy(snap, world, world)).migrations.empty());
-  REQUIRE(packed(world.storage<entity>()) == std::vector{root, child});
+  // The entity that the subset left out has retired its slot, or else has left it dead at the next version.
+  std::vector<entity> slots{root, child};
+  if (!can_skip_indices) slots.push_back(entt::entt_traits<entity>::construct(2, 1));
+  REQUIRE(packed(world.storage<entity>()) == slots);
   REQUIRE((world.get<Place>(child).x == 6 && world.get<Place>(child).floor == 4));
   REQUIRE(world.get<Mesh>(child).handle == 106);
-  REQUIRE(world.create() == entity(3));
+  REQUIRE(world.create() == (can_skip_indices ? entity(3) : slots.back()));
   REQUIRE(must(ecsnap::Inspector(snap.components(), world).get({1, 0}, "pos.v1", "floor")) == 4);
 }
 
@@ -539,6 +556,11 @@ TEST_CASE("A plugin's data stays in a registry while the plugin comes and goes")
   REQUIRE_OK(snap.load_plugin(ENTT_MOD));
   REQUIRE(must(snap.load(world, plain)).migrations.size() == 1);
   REQUIRE_OK(ecsnap::Inspector(snap.components(), world).set({0, 0}, "mod.rain.v1", "drops", 9));
+  if (!can_drop_pools) {
+    REQUIRE_ERROR(snap.reload_plugin(ENTT_MOD, world), ErrorCode::plugin, "EnTT before 3.14", "Rain");
+    REQUIRE(must(drops({0, 0})) == 9);
+    return;
+  }
   REQUIRE(must(snap.reload_plugin(ENTT_MOD, world)).migrations.empty());
   REQUIRE(must(drops({1, 0})) == 7);
 

@@ -4,9 +4,17 @@
 #include <entt/config/version.h>
 
 // The adapter relies on how EnTT orders its free lists and holes, which has changed between minor versions.
-#if ENTT_VERSION_MAJOR != 3 || ENTT_VERSION_MINOR != 16
-#error "ecsnap: <ecsnap/entt.hpp> supports EnTT 3.16.x only"
+#if ENTT_VERSION_MAJOR * 100 + ENTT_VERSION_MINOR < 312
+#error "ecsnap: <ecsnap/entt.hpp> needs EnTT 3.12 or later"
 #else
+
+#if ENTT_VERSION_MAJOR * 100 + ENTT_VERSION_MINOR > 400 && !defined(ECSNAP_UNTESTED_ENTT)
+#ifdef __GNUC__
+#pragma GCC warning "ecsnap: this EnTT is later than 4.0, the last that was tested; ECSNAP_UNTESTED_ENTT hides this"
+#else
+#pragma message("ecsnap: this EnTT is later than 4.0, the last that was tested; ECSNAP_UNTESTED_ENTT hides this")
+#endif
+#endif
 
 #include "ecsnap/adapters/detail/entt_adapter.hpp"
 
@@ -39,6 +47,7 @@ template <class Id, class Allocator>
 /// Use this in place of the entity storage's own `start_from`, whose effect cannot be read back for a save.
 template <class Id, class Allocator>
 void start_from(entt::basic_registry<Id, Allocator>& registry, Id first) {
+  static_assert(ECSNAP_DETAIL_ENTT >= 315 || sizeof(Id) == 0, "ecsnap: start_from needs EnTT 3.15 or later");
   registry.ctx().template emplace<entt_adapter::EnttState>().first_fresh =
       static_cast<std::uint32_t>(entt::to_entity(first));
   registry.template storage<Id>().start_from(first);

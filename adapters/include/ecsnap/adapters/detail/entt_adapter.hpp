@@ -61,8 +61,8 @@ class EnttAdapter final : public IWorldAdapter {
       if (pool.empty() || rows_.has_view(pool) || is_transient(components, pool)) continue;
       const auto rows = std::count_if(pool.begin(), pool.end(), [](Id one) { return one != entt::tombstone; });
       if (rows == 0) continue;
-      std::string& name = names_.emplace_back(TypeId::normalised_name(pool.info().name()));
-      if (id != pool.info().hash()) {
+      std::string& name = names_.emplace_back(TypeId::normalised_name(info_of(pool).name()));
+      if (id != info_of(pool).hash()) {
         name += " (a named pool that is not bound)";
       } else if (type_of(components, pool)) {
         name += " (registered, but not bound)";
@@ -123,15 +123,15 @@ class EnttAdapter final : public IWorldAdapter {
     if (how.operation != Operation::merge) empty_registry(staged.entities(), how);
 
     auto& storage = registry_.template storage<Id>();
-    const std::size_t known = how.operation == Operation::merge ? storage.free_list() : 0;
-    static_cast<decltype(next_.storage)&>(storage).swap(next_.storage);
+    const std::size_t known = how.operation == Operation::merge ? live_count(storage) : 0;
+    move_entities<decltype(next_.storage)>(storage, next_.storage);
     own.first_fresh = next_.first_fresh;
     own.retired.swap(next_.retired);
     if constexpr (requires { storage.on_construct(); }) {
       // Making the new entities dead and then alive again, in order, signals each of them once.
-      const std::size_t live = storage.free_list();
-      if (!storage.on_construct().empty()) storage.free_list(known);
-      while (storage.free_list() < live) storage.generate();
+      const std::size_t live = live_count(storage);
+      if (!storage.on_construct().empty()) set_live_count(storage, known);
+      while (live_count(storage) < live) make_entity(storage);
       if (how.annex_gains_rows) storage.on_destroy().template connect<&forget_kept_rows>();
     }
     fill_registry(staged, how);
@@ -179,16 +179,16 @@ class EnttAdapter final : public IWorldAdapter {
 
   // A transient type needs no binding, so it is known only by its name.
   static std::optional<RegisteredType> type_of(const ComponentRegistry& components, const Set& pool) {
-    return components.find_type_named(pool.info().name());
+    return components.find_type_named(info_of(pool).name());
   }
   bool is_transient(const ComponentRegistry& components, const Set& pool) {
     if (transients_revision_ != components.revision()) transients_.clear();
     transients_revision_ = components.revision();
     for (const auto& [hash, transient] : transients_)
-      if (hash == pool.info().hash()) return transient;
+      if (hash == info_of(pool).hash()) return transient;
     const std::optional<RegisteredType> type = type_of(components, pool);
-    const bool transient = type ? type->transient() : pool.info() == entt::type_id<entt::reactive>();
-    return transients_.emplace_back(pool.info().hash(), transient).second;
+    const bool transient = type ? type->transient() : is_reactive(info_of(pool));
+    return transients_.emplace_back(info_of(pool).hash(), transient).second;
   }
 
   Result<void> check_places(World& staged, const Commit& how) {
@@ -219,6 +219,10 @@ class EnttAdapter final : public IWorldAdapter {
     for (const auto& [id, pool] : reading_.storage()) {
       const std::optional<RegisteredType> type = type_of(leaving, pool);
       const Binding* binding = binding_of(type);
+      if (type && !can_drop_pools) {
+        return fail(ErrorCode::plugin, "EnTT before 3.14 cannot drop the pool of ", type->id().name(),
+                    ", so its plugin has to stay");
+      }
       if (!type || (binding != nullptr && !binding->watched(registry_, id))) continue;
       return fail(ErrorCode::plugin, "the pool of ", type->id().name(),
                   binding == nullptr ? " is not bound" : " is watched by a group or by listeners",
@@ -242,7 +246,7 @@ class EnttAdapter final : public IWorldAdapter {
 
   const Set* pool_of(const Binding& binding, entt::id_type id) const {
     const Set* pool = reading_.storage(id);
-    return pool != nullptr && pool->info() == binding.info ? pool : nullptr;
+    return pool != nullptr && info_of(*pool) == binding.info ? pool : nullptr;
   }
 
   void empty_registry(const EntityTable& next, const Commit& how) {
@@ -255,7 +259,7 @@ class EnttAdapter final : public IWorldAdapter {
         const bool leaving = how.unloaded != nullptr && type_of(*how.unloaded, *pool);
         if (leaving || how.operation == Operation::load || pool->empty() || !is_transient(how.components, *pool)) {
           pool->clear();
-          if (leaving && pass == 1) registry_.reset(id);
+          if (leaving && pass == 1) drop_pool(registry_, id);
           continue;
         }
         owners_before_.resize(pool->size());
@@ -342,10 +346,10 @@ class EnttAdapter final : public IWorldAdapter {
   // This happens in a bare set, which has no values to make and no listeners to tell.
   void make_holes(Set& pool, std::size_t rows, std::span<const std::uint32_t> holes) {
     const auto places = static_cast<std::uint32_t>(rows + holes.size());
-    const auto used = std::ranges::find_if(bare_sets_, [&](const Set& one) { return &one.info() == &pool.info(); });
+    const auto used = std::ranges::find_if(bare_sets_, [&](const Set& one) { return &info_of(one) == &info_of(pool); });
     Set& bare = used != bare_sets_.end()
                     ? *used
-                    : bare_sets_.emplace_back(pool.info(), entt::deletion_policy::in_place, reading_.get_allocator());
+                    : bare_sets_.emplace_back(info_of(pool), entt::deletion_policy::in_place, reading_.get_allocator());
     bare.clear();
     for (std::uint32_t place = 0; place < places; ++place) bare.push(Ids::join(place, 0));
     for (std::size_t i = holes.size(); i-- != 0;) bare.erase(Ids::join(holes[i], 0));

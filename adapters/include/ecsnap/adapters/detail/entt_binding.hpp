@@ -66,7 +66,7 @@ class TypedEnttBinding final : public EnttBinding<Registry> {
   using Base = EnttBinding<Registry>;
   using Id = typename Base::Id;
   using Storage = typename Registry::template storage_for_type<T>;
-  static constexpr std::size_t page_size = entt::component_traits<T, Id>::page_size;
+  static constexpr std::size_t page_size = page_size_of<T, Id>;
   static_assert(page_size != 0 || std::is_empty_v<T>,
                 "ecsnap: EnTT stores no values of this type, and it is not empty");
 

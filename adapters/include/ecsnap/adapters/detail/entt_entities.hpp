@@ -1,8 +1,7 @@
 // EnTT's identifiers and its entity storage, to and from ecsnap's.
 #pragma once
 
-#include <entt/entity/registry.hpp>
-
+#include "ecsnap/adapters/detail/entt_versions.hpp"
 #include "ecsnap/core/adapter_support.hpp"
 #include "ecsnap/ecsnap.hpp"
 
@@ -84,7 +83,7 @@ Result<void> read_entities(const entt::basic_storage<Id, Id, Allocator>& storage
                            EntityTable& table) {
   using Traits = entt::entt_traits<Id>;
   const std::span<const Id> all(storage.data(), storage.size());
-  const std::size_t live = storage.free_list();
+  const std::size_t live = live_count(storage);
   EntityTable::Parts parts = table.recycle();
   std::uint32_t* __restrict const order = parts.live.extend(all.size());
   std::uint32_t* const dense = parts.generations.extend(all.size());
@@ -154,7 +153,7 @@ struct StagedEntities {
     std::uint32_t cursor = table.slot_count();
     const auto add = [&](std::uint32_t index) {
       const Entity entity = table.at(index);
-      if (entity.generation < Ids::version_mask) storage.generate(Ids::join(index, entity.generation));
+      if (entity.generation < Ids::version_mask) make_entity(storage, Ids::join(index, entity.generation));
       return entity.generation < Ids::version_mask;
     };
     std::uint32_t newest = 0;
@@ -164,17 +163,19 @@ struct StagedEntities {
         return Ids::too_wide(entity);
     ids.resize(table.live().size());
     join_all(table.live(), table, ids.data());
-    for (const Id id : ids) storage.generate(id);
+    for (const Id id : ids) make_entity(storage, id);
     for (std::size_t i = free.size(); i-- != 0;) {
       // The cursor has to start past every retired slot, so a gap below one becomes a dead slot.
-      if (i < table.unused() && free[i] >= first_fresh && table.at(free[i]).generation == 0) {
+      if (can_skip_indices && i < table.unused() && free[i] >= first_fresh && table.at(free[i]).generation == 0) {
         cursor = (std::min)(cursor, free[i]);
       } else if (!add(free[i])) {
         return Ids::too_wide(table.at(free[i]));
       }
     }
-    storage.free_list(table.live().size());
-    storage.start_from(Ids::join(cursor, 0));
+    if constexpr (!can_skip_indices) add_retired_as_dead(table);
+    set_live_count(storage, table.live().size());
+    // Where setting the cursor is costly, it stays at 0 unless a slot is retired, and EnTT passes over those in use.
+    if (first_fresh != 0 || ECSNAP_DETAIL_ENTT >= 315) skip_to(storage, Ids::join(cursor, 0));
     return {};
   }
 
@@ -184,6 +185,18 @@ struct StagedEntities {
   BulkVector<Id> ids;  ///< Room, which is free for other uses once the storage is built.
 
  private:
+  // They are the last to be used again, and then at the next version, so no saved handle revives until that wraps.
+  void add_retired_as_dead(const EntityTable& table) {
+    using Ids = EnttIds<Id>;
+    for (std::uint32_t index = 0; index < first_fresh; ++index) {
+      if (is_free_[index] || table.occupied(index)) continue;
+      const std::uint32_t version = table.at(index).generation;
+      make_entity(storage, Ids::join(index, version < Ids::version_mask - 1 ? version + 1 : 0));
+    }
+    first_fresh = 0;
+    retired.clear();
+  }
+
   void find_retired(const EntityTable& table) {
     is_free_.assign(table.slot_count(), false);
     for (const std::uint32_t index : table.free_slots()) is_free_[index] = true;

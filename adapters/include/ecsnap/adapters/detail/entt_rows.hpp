@@ -32,7 +32,7 @@ class EnttRows {
     one.pool = &pool;
     one.holes.clear();
     if (pool.policy() == entt::deletion_policy::in_place) {
-      for (std::size_t at = pool.free_list(); at < pool.size(); at = entt::to_entity(pool.data()[at]))
+      for (std::size_t at = first_hole(pool); at < pool.size(); at = entt::to_entity(pool.data()[at]))
         one.holes.push_back(static_cast<std::uint32_t>(at));
     }
     one.rows_before = one.holes;
