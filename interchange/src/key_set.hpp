@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string_view>
 
 #include "ecsnap/core/detail/buffer.hpp"
 
