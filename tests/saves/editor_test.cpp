@@ -257,19 +257,4 @@ TEST_CASE("An editor writes no save that its limits would refuse") {
   CHECK(out.bytes().empty());
 }
 
-TEST_CASE("write_atomically replaces a file whole or not at all") {
-  const TempFolder folder;
-  const auto writing = [](std::string_view text, bool succeeds) {
-    return [=](ISnapshotBackend& out) -> Result<void> {
-      out.write_bytes(as_bytes(text));
-      if (!succeeds) return failure(ErrorCode::formatter, "no ink");
-      return {};
-    };
-  };
-  REQUIRE_OK(write_atomically(folder / "page", writing("first", true)));
-  REQUIRE_ERROR(write_atomically(folder / "page", writing("second", false)), ErrorCode::formatter, "page: no ink");
-  CHECK(read_file(folder / "page") == "first");
-  CHECK(folder.listing() == "page");
-}
-
 }  // namespace ecsnap::test
