@@ -1,4 +1,4 @@
-find_package(EnTT 3.16 CONFIG REQUIRED)
+find_package(EnTT CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)

@@ -14,7 +14,7 @@ function(ecsnap_pc_file pc_name pc_description pc_requires static_requires)
 endfunction()
 
 # Each comes before those that it uses.
-set(libraries ecsnap_running ecsnap_facade ecsnap_worlds ecsnap_snapshots ecsnap_plugins ecsnap_migrations ecsnap_backends
+set(libraries ecsnap_adapters ecsnap_running ecsnap_facade ecsnap_worlds ecsnap_snapshots ecsnap_plugins ecsnap_migrations ecsnap_backends
   ecsnap_archive ecsnap_formatters ecsnap_core ${CMAKE_DL_LIBS})
 list(TRANSFORM libraries PREPEND -l)
 ecsnap_pc_file(ecsnap "${PROJECT_DESCRIPTION}" "" "libxxhash liblz4 libzstd" ${libraries} -pthread)

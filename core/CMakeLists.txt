@@ -1,6 +1,6 @@
 ecsnap_library(core
   SOURCES
-    src/backend.cpp src/block.cpp src/box.cpp src/budget.cpp src/buffer.cpp src/component.cpp
+    src/adapter.cpp src/backend.cpp src/block.cpp src/box.cpp src/budget.cpp src/buffer.cpp src/component.cpp
     src/component_registry.cpp src/entity_table.cpp src/error.cpp src/field_path.cpp src/formatter.cpp
     src/instructions.cpp src/key_table.cpp src/module.cpp src/packed_handles.cpp src/past_pools.cpp src/pool.cpp
     src/pool_set.cpp src/row_index.cpp src/schema.cpp src/suggestion.cpp src/type_id.cpp src/type_info.cpp

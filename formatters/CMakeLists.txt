@@ -36,6 +36,7 @@ ecsnap_library(formatters
     src/shared_reader.cpp
     src/shared_store.cpp
     src/shared_writer.cpp
+    src/small_types.cpp
     src/stored_value.cpp
     src/strong_components.cpp
     src/text.cpp

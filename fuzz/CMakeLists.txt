@@ -8,7 +8,7 @@ set_source_files_properties(game.cpp entt_target.cpp PROPERTIES SKIP_UNITY_BUILD
 target_include_directories(ecsnap_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/archive/src)
 target_link_libraries(ecsnap_fuzz_targets PUBLIC ecsnap::interchange PRIVATE ZLIB::ZLIB ecsnap::dependency_zstd)
 if(ECSNAP_TEST_ENTT)
-  find_package(EnTT 3.16 CONFIG REQUIRED)
+  find_package(EnTT CONFIG REQUIRED)
   target_sources(ecsnap_fuzz_targets PRIVATE entt_target.cpp)
   target_link_libraries(ecsnap_fuzz_targets PRIVATE ecsnap::entt EnTT::EnTT)
   target_compile_definitions(ecsnap_fuzz_targets PRIVATE ECSNAP_FUZZ_ENTT)

@@ -23,5 +23,5 @@ function(ecsnap_add_plugin name)
   endif()
   # It may include <ecsnap/ecsnap.hpp> and <ecsnap/entt.hpp>, but links no codec.
   target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:ecsnap::entt,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(${name} PRIVATE ecsnap::plugins ecsnap::backends)
+  target_link_libraries(${name} PRIVATE ecsnap::plugins ecsnap::backends ecsnap::adapters)
 endfunction()

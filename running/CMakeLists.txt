@@ -7,9 +7,9 @@ ecsnap_library(running
 # What users link. ecsnap::saves gives as much, since programs link it for every header under <ecsnap/saves/>.
 add_library(ecsnap INTERFACE)
 add_library(ecsnap::ecsnap ALIAS ecsnap)
-target_link_libraries(ecsnap INTERFACE ecsnap::running)
+target_link_libraries(ecsnap INTERFACE ecsnap::running ecsnap::adapters)
 add_library(ecsnap_saves INTERFACE)
 add_library(ecsnap::saves ALIAS ecsnap_saves)
 set_target_properties(ecsnap_saves PROPERTIES EXPORT_NAME saves)
-target_link_libraries(ecsnap_saves INTERFACE ecsnap::running)
+target_link_libraries(ecsnap_saves INTERFACE ecsnap::running ecsnap::adapters)
 install(TARGETS ecsnap ecsnap_saves EXPORT ecsnap-targets)

@@ -17,6 +17,19 @@ const std::string* common_id(const DerivedType& a, const DerivedType& b) {
   return found == b.former_ids.end() ? nullptr : &*found;
 }
 
+// A binding reaches into its store by the layout that it was compiled with.
+Result<void> check_built_alike(const std::vector<std::unique_ptr<Component>>& present, const Component& added) {
+  for (const auto& [library, version] : added.built_with) {
+    for (const auto& other : present) {
+      const auto theirs = other->built_with.find(library);
+      if (theirs == other->built_with.end() || theirs->second == version) continue;
+      return fail(ErrorCode::plugin, "it binds ", added.type->id.name(), " with ", library, " ", version, ", and ",
+                  owner_name(other->owner), " was built with ", library, " ", theirs->second, "; rebuild it");
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 const void* Component::binding(TypeId key) const noexcept {
@@ -72,6 +85,22 @@ const DerivedType* ComponentTable::find_derived(TypeId base, const void* vtable)
   const auto found =
       std::ranges::find_if(derived_, [&](const auto& one) { return one->vtable == vtable && one->base == base; });
   return found == derived_.end() ? nullptr : found->get();
+}
+
+bool ComponentTable::is_transient(TypeId type) const noexcept {
+  const Component* component = find(type);
+  return (component != nullptr && component->transient) || has_transient_name(type.hash());
+}
+
+bool ComponentTable::has_transient_name(std::uint64_t name_hash) const noexcept {
+  return std::ranges::find(transient_names_, name_hash, &TransientName::hash) != transient_names_.end();
+}
+
+void ComponentTable::add_transient_name(std::string_view cpp_name) {
+  ++revision;
+  if (cpp_name.starts_with("::")) cpp_name.remove_prefix(2);
+  if (cpp_name.empty()) return record_conflict("an empty name is declared transient");
+  if (!has_transient_name(hash_of_name(cpp_name))) transient_names_.push_back({hash_of_name(cpp_name), {}});
 }
 
 Component& ComponentTable::assure(const ValueType& type) {
@@ -201,9 +230,9 @@ std::vector<Error> ComponentTable::conflicts() const {
     const auto add = [&](const auto&... parts) {
       all.emplace_back(ErrorCode::conflict, concat("the type ", component->type->id.name(), parts...));
     };
-    if (component->transient && component->id) add(" is both transient and registered as ", quote(*component->id));
-    if (component->stand_in && (component->id || component->transient))
-      add(" has a stand-in, and is registered itself");
+    const bool transient = is_transient(component->type->id);
+    if (transient && component->id) add(" is both transient and registered as ", quote(*component->id));
+    if (component->stand_in && (component->id || transient)) add(" has a stand-in, and is registered itself");
     if (component->stands_for != nullptr && (component->awake || component->start))
       add(" is a stand-in, which no world holds, so its hooks would never run; add them after stands_for");
     if (component->formatter && !component->id) add(" has a formatter but no stable id");
@@ -227,6 +256,7 @@ Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& ow
     if (const Component* holder = find(component->type->id)) {
       return clash("a type named " + holder->type->id.name(), holder->owner, "; if they are two types, use namespaces");
     }
+    ECSNAP_TRY(check_built_alike(components_, *component));
     if (const Component* holder = component->role == SceneRole::none ? nullptr : find(component->role);
         holder != nullptr && !holder->built_in) {
       return clash("the parent or name component", holder->owner);
@@ -247,10 +277,14 @@ Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& ow
     }
     type->owner = owner;
   }
+  for (TransientName& name : other.transient_names_) name.owner = owner;
+  transient_names_.reserve(transient_names_.size() + other.transient_names_.size());
   components_.reserve(components_.size() + other.components_.size());
   derived_.reserve(derived_.size() + other.derived_.size());
   std::ranges::move(other.components_, std::back_inserter(components_));
   std::ranges::move(other.derived_, std::back_inserter(derived_));
+  std::ranges::move(other.transient_names_, std::back_inserter(transient_names_));
+  other.transient_names_.clear();
   other.components_.clear();
   other.derived_.clear();
   by_type_.merge(other.by_type_);
@@ -263,6 +297,11 @@ void ComponentTable::extract(std::string_view owner, ComponentTable& other) {
   const auto owned = [&](const auto& one) { return one->owner == owner; };
   other.components_.reserve(static_cast<std::size_t>(std::ranges::count_if(components_, owned)));
   other.derived_.reserve(static_cast<std::size_t>(std::ranges::count_if(derived_, owned)));
+  std::vector<TransientName> names;
+  std::ranges::copy_if(transient_names_, std::back_inserter(names),
+                       [&](const auto& one) { return one.owner == owner; });
+  other.transient_names_ = std::move(names);
+  std::erase_if(transient_names_, [&](const TransientName& one) { return one.owner == owner; });
   const auto move_entries = [&](auto& from, auto& to) {
     for (auto at = from.begin(); at != from.end();) {
       const auto entry = at++;

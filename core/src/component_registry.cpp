@@ -16,6 +16,10 @@ struct BuiltFormatter {};
 using detail::Component;
 using detail::concat;
 
+void BindingSlot::built_with(std::string_view library, std::string_view version) const {
+  component_->built_with.insert_or_assign(std::string(library), std::string(version));
+}
+
 Component& ComponentRegistry::add_type(const detail::ValueType& type, std::string_view id,
                                        detail::MakeFormatter make_default) {
   Component& component = table_.assure(type);
@@ -42,6 +46,16 @@ Component& ComponentRegistry::add_transient(const detail::ValueType& type) {
   Component& component = table_.assure(type);
   component.transient = true;
   return component;
+}
+
+ComponentRegistry& ComponentRegistry::transient(std::string_view cpp_name) {
+  table_.add_transient_name(cpp_name);
+  return *this;
+}
+
+bool ComponentRegistry::is_transient(std::string_view spelling) const {
+  const std::optional<RegisteredType> type = find_type_named(spelling);
+  return (type && type->transient()) || table_.has_transient_name(detail::hash_of_name(spelling));
 }
 
 void ComponentRegistry::add_loose_formatter(std::unique_ptr<IBoxedFormatter> formatter, TypeId its_class,

@@ -8,7 +8,7 @@ void IBoxedFormatter::write_boxed(const Box& value, ISnapshotBackend& out) const
 }
 
 Box IBoxedFormatter::read_boxed(ISnapshotBackend& in) const {
-  Box value(value_type(), [&](void* storage) { read_value(storage, in); });
+  Box value(value_type(), [&](void* storage) { return read_value(storage, in); });
   return in.ok() ? std::move(value) : Box();
 }
 

@@ -52,13 +52,17 @@ void normalise(std::string_view text, Emit emit) {
 
 }  // namespace
 
-TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
-                      const Module& module) noexcept {
+std::uint64_t hash_of_name(std::string_view spelling) noexcept {
   std::uint64_t hash = 0xCBF2'9CE4'8422'2325;  // FNV-1a
   normalise(spelling, [&](char c) { hash = (hash ^ static_cast<unsigned char>(c)) * 0x100'0000'01B3; });
+  return hash;
+}
+
+TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
+                      const Module& module) noexcept {
   // Every compiler marks an anonymous or local scope with one of these.
   const bool local = spelling.find_first_of("({`") != std::string_view::npos;
-  return {spelling, hash, size, alignment, local ? nullptr : &module};
+  return {spelling, hash_of_name(spelling), size, alignment, local ? nullptr : &module};
 }
 
 }  // namespace ecsnap::detail

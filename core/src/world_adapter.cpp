@@ -1,12 +1,6 @@
 #include "ecsnap/core/adapter.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
-ecsnap::AdapterCapabilities ecsnap::IWorldAdapter::capabilities() {
-  // An adapter of release 1.0 that wraps a `World` showed it in this way, and was taken to be as good as a `World`.
-  const bool wraps_world = native().get<World>() == &annex();
-  return {.commits_atomically = wraps_world, .is_own_annex = wraps_world};
-}
-
 namespace ecsnap::detail {
 namespace {
 
@@ -14,8 +8,7 @@ namespace {
 bool stays(const Pool& pool, const Commit& how) {
   if (how.unloaded != nullptr && table_of(*how.unloaded).find(pool.id()) != nullptr) return false;
   if (pool.borrowed()) return true;
-  const Component* component = table_of(how.components).find(pool.id());
-  return component != nullptr && component->transient && (pool.resource() || how.operation != Operation::load);
+  return table_of(how.components).is_transient(pool.id()) && (pool.resource() || how.operation != Operation::load);
 }
 
 }  // namespace

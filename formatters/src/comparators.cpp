@@ -70,8 +70,10 @@ class TwinWalk {
     const TypeData& data = type.data();
     if (!matters(type)) return true;
     if (data.proxy.save != nullptr) {
-      return data.proxy.save(
-          live, [&](void* stand_in) { return from_default(data.item.get(), static_cast<std::byte*>(stand_in)); });
+      const Result<bool> done = data.proxy.save(live, out_.around().context, [&](void* stand_in) {
+        return from_default(data.item.get(), static_cast<std::byte*>(stand_in));
+      });
+      return done ? *done : out_.fail(done.error());
     }
     switch (data.kind) {
       case Kind::keyed: return keyed(type, live, twin);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/formatters/detail/members.hpp"
 
 namespace ecsnap::detail {
 
@@ -22,8 +23,6 @@ bool holds_bool(const TypeInfo& type) {
 }
 
 }  // namespace
-
-void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type)()) { add(name, offset, type, {}); }
 
 void FieldList::add(const char* name, std::size_t offset, const TypeInfo& (*type)(), const FieldOptions& options) {
   // A bool is saved as 0 or 1, so one in a union is loaded before the members that have its byte as it was.
@@ -46,6 +45,19 @@ void FieldList::add_base(std::size_t offset, const TypeInfo& base) {
     return;
   }
   for (const Field& field : base.fields()) data_.fields.emplace_back(field).offset += offset;
+}
+
+void FieldList::set_array(const TypeInfo& (*item)(), std::size_t count) noexcept {
+  data_.kind = Kind::array;
+  data_.item = {item};
+  data_.count = count;
+}
+
+void FieldList::add_move(MemberMove move) { data_.moves.push_back(move); }
+
+void move_members(const TypeInfo& type, void* to, void* from) {
+  for (const MemberMove& member : type.data().moves)
+    member.move(static_cast<std::byte*>(to) + member.offset, static_cast<std::byte*>(from) + member.offset);
 }
 
 void FieldList::add_enumerator(const char* name, std::uint64_t value, const FieldOptions& options) {
@@ -72,6 +84,10 @@ Result<std::uint64_t> integer_of_entity(Entity entity, std::size_t size) {
   if (size == 8) return std::uint64_t{entity.generation} << 32 | entity.index;
   if (entity.index < null) return entity.index;
   return fail(ErrorCode::incompatible, "entity ", entity.index, " does not fit an integer of ", 8 * size, " bits");
+}
+
+tl::unexpected<Error> refuse_bit_field() {
+  return fail(ErrorCode::incompatible, "the value does not fit its bit-field");
 }
 
 StaticTypeInfo::StaticTypeInfo(TypeData (*describe)()) : info(new TypeInfo(describe())) {}

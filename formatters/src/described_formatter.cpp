@@ -5,6 +5,7 @@
 #include "comparators.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
+#include "items.hpp"
 #include "plan.hpp"
 
 namespace ecsnap::detail {
@@ -23,9 +24,22 @@ bool read_sets_all(const TypeInfo& type) {
 
 class BoundDecoder final : public IRowDecoder {
  public:
-  explicit BoundDecoder(Binding bound) noexcept : binding(std::move(bound)) {}
+  explicit BoundDecoder(Binding bound, const ValueType* made_late = nullptr) noexcept
+      : binding(std::move(bound)), late(made_late) {}
 
-  bool read(ValueReader& in, void* values, std::size_t count) const override { return overwrite(in, values, count, 0); }
+  bool read(ValueReader& in, void* values, std::size_t count) const override {
+    if (late == nullptr) return overwrite(in, values, count, 0);
+    const TypeInfo& room = *binding.root().type;
+    const Allocation rooms(count * room.size(), room.id().alignment());
+    if (!overwrite(in, rooms.data(), count, 0)) return false;
+    const ScopeExit end_rooms([&] { room.data().value.destroy(rooms.data(), count); });
+    std::size_t moved = 0;
+    ScopeExit undo([&] { late->destroy(values, moved); });
+    for (; moved < count; ++moved)
+      late->move(static_cast<std::byte*>(values) + moved * late->size(), rooms.data() + moved * room.size());
+    undo.dismiss();
+    return true;
+  }
 
   bool overwrite(ValueReader& in, void* values, std::size_t count, std::size_t existing) const {
     const TypeInfo& type = *binding.root().type;
@@ -39,18 +53,21 @@ class BoundDecoder final : public IRowDecoder {
   }
 
   Binding binding;
+  const ValueType* late;  ///< Set if the binding is to the room of a value that is made late.
   bool needs_no_defaults = false;
 };
 
 class DescribedCodec final : public IRowCodec {
  public:
-  explicit DescribedCodec(Binding binding) : own_(std::move(binding)), unhinted_(schema().without_hints()) {
+  DescribedCodec(Binding binding, std::optional<BoundDecoder> late)
+      : own_(std::move(binding)), late_(std::move(late)), unhinted_(schema().without_hints()) {
     const TypeInfo& type = *own_.binding.root().type;
     (void)facts_of(type);  // Now, so that a capture allocates nothing.
-    (type.data().trivial ? own_.needs_no_defaults : can_overwrite_) = read_sets_all(type);
+    if (!late_) (type.data().trivial ? own_.needs_no_defaults : can_overwrite_) = read_sets_all(type);
   }
 
   const Binding& binding() const { return own_.binding; }
+  const BoundDecoder& reader() const { return late_ ? *late_ : own_; }
   const Schema& schema() const override { return binding().schema(); }
   std::uint64_t value_cost() const override { return binding().root().cost; }
 
@@ -65,14 +82,14 @@ class DescribedCodec final : public IRowCodec {
   }
 
   std::shared_ptr<const IRowDecoder> decoder(const Schema& stored, ValueReader& in) const override {
-    if (stored == schema() || stored == unhinted_) return {std::shared_ptr<void>(), &own_};
-    auto other = Binding::make(stored, *binding().root().type, in.around().budget);
+    if (stored == schema() || stored == unhinted_) return {std::shared_ptr<void>(), &reader()};
+    auto other = Binding::make(stored, *reader().binding.root().type, in.around().budget);
     if (!other) {
       in.fail(other.error());
       return nullptr;
     }
     in.skipped.insert(other->skipped.begin(), other->skipped.end());
-    return std::make_shared<BoundDecoder>(std::move(*other));
+    return std::make_shared<BoundDecoder>(std::move(*other), reader().late);
   }
 
   bool can_overwrite() const override { return can_overwrite_; }
@@ -86,6 +103,7 @@ class DescribedCodec final : public IRowCodec {
 
  private:
   BoundDecoder own_;
+  std::optional<BoundDecoder> late_;
   Schema unhinted_;  // As format 1.0 has it.
   bool can_overwrite_ = false;
 };
@@ -105,12 +123,55 @@ void write_lane(ByteSpan lane, std::span<const Scanner::Reference> references, I
   }
 }
 
-Result<std::shared_ptr<const IRowCodec>> make_codec(const TypeInfo& type) {
+Result<std::shared_ptr<const IRowCodec>> make_codec(const TypeInfo& type, const TypeInfo* room = nullptr,
+                                                    const ValueType* value = nullptr) {
   ECSNAP_TRY_VALUE(schema, type.schema());
   Budget unlimited(no_limits);
   ECSNAP_TRY_VALUE(binding, Binding::make(schema, type, unlimited));
-  return std::make_shared<DescribedCodec>(std::move(binding));
+  std::optional<BoundDecoder> late;
+  if (room != nullptr) {
+    ECSNAP_TRY_VALUE(to_room, Binding::make(schema, *room, unlimited));
+    late.emplace(std::move(to_room), value);
+  }
+  return std::make_shared<DescribedCodec>(std::move(binding), std::move(late));
 }
+
+class UntypedFormatter final : public IBoxedFormatter {
+ public:
+  UntypedFormatter(const TypeInfo& type, const ValueType& value, const TypeInfo* room)
+      : built_(type.weak_from_this().lock()),
+        value_(value),
+        room_(room),
+        rows_(room == nullptr ? DescribedRows(type) : DescribedRows(type, *room, value)) {
+    FormatterAccess::mark_untyped(*this);
+  }
+
+  const TypeInfo* type_info() const override { return &rows_.type; }
+  const ValueType& value_type() const override { return value_; }
+  void write_value(const void* value, ISnapshotBackend& out) const override { rows_.write(value, out); }
+  Result<std::shared_ptr<const IRowCodec>> codec() const override { return rows_.codec; }
+
+  bool read_value(void* storage, ISnapshotBackend& in) const override {
+    if (room_ != nullptr) {
+      return with_default(*room_, [&](void* room) {
+        rows_.read(room, in);
+        if (in.ok()) value_.move(storage, room);
+        return in.ok();
+      });
+    }
+    rows_.type.data().construct(rows_.type, storage, 1);
+    ScopeExit undo([&] { value_.destroy(storage); });
+    rows_.read(storage, in);
+    undo.dismiss();
+    return true;
+  }
+
+ private:
+  std::shared_ptr<const TypeInfo> built_;  // Null for a C++ type.
+  const ValueType& value_;
+  const TypeInfo* room_;
+  DescribedRows rows_;
+};
 
 }  // namespace
 
@@ -123,6 +184,14 @@ std::vector<std::string> list_risks(const Schema& stored, const TypeInfo& type, 
 }
 
 DescribedRows::DescribedRows(const TypeInfo& described) : type(described), codec(make_codec(described)) {}
+
+DescribedRows::DescribedRows(const TypeInfo& described, const TypeInfo& room, const ValueType& value)
+    : type(described), codec(make_codec(described, &room, &value)) {}
+
+std::unique_ptr<IBoxedFormatter> make_untyped_formatter(const TypeInfo& type, const ValueType& value,
+                                                        const TypeInfo* room) {
+  return std::make_unique<UntypedFormatter>(type, value, room);
+}
 
 // One value alone is a block of one row: its fixed part, and then, if its type has more, the other lanes with sizes.
 void DescribedRows::write(const void* value, ISnapshotBackend& out) const {
@@ -151,7 +220,7 @@ void DescribedRows::write(const void* value, ISnapshotBackend& out) const {
 
 void DescribedRows::read(void* value, ISnapshotBackend& in) const {
   if (!codec) return in.fail(codec.error());
-  const Binding& binding = static_cast<const DescribedCodec&>(**codec).binding();
+  const Binding& binding = static_cast<const DescribedCodec&>(**codec).reader().binding;
   const Layout& layout = binding.schema().layout();
   Block block;
   block.place.rows = 1;

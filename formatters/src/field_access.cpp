@@ -55,8 +55,12 @@ bool changes_read_only(const TypeInfo* type, const Value& before, const Value& a
 
 class Access {
  public:
-  explicit Access(const ComponentTable& components)
-      : around_{.budget = budget_, .components = &components, .shared_out = &pointers_, .shared_in = &pointers_} {}
+  Access(const ComponentTable& components, const Context& context)
+      : around_{.budget = budget_,
+                .components = &components,
+                .context = context,
+                .shared_out = &pointers_,
+                .shared_in = &pointers_} {}
 
   struct Place {
     const TypeInfo* type;
@@ -160,18 +164,18 @@ void visit_leaves(const Part& whole, const Value& value, FieldPath& path, const 
 }  // namespace
 
 Result<Value> get_field(const TypeInfo& type, const void* value, std::string_view path,
-                        const ComponentTable& components) {
+                        const ComponentTable& components, const Context& context) {
   ECSNAP_TRY_VALUE(parsed, FieldPath::parse(path));
-  Access access(components);
+  Access access(components, context);
   const Access::Place place = access.follow(type, value, parsed.steps());
   ECSNAP_TRY_VALUE(whole, access.get(place));
   return value_at(whole, place.rest);
 }
 
 Result<void> set_field(const TypeInfo& type, void* value, std::string_view path, const Value& new_value,
-                       const ComponentTable& components) {
+                       const ComponentTable& components, const Context& context) {
   ECSNAP_TRY_VALUE(parsed, FieldPath::parse(path));
-  Access access(components);
+  Access access(components, context);
   const Access::Place place = access.follow(type, value, parsed.steps());
   ECSNAP_TRY_VALUE(before, access.get(place));
   ECSNAP_TRY(value_at(before, place.rest));

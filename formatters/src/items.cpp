@@ -36,6 +36,7 @@ bool on_trial(const TypeInfo& list, const ValueReader& in) {
 
 bool insert_item(const TypeInfo& list, void* value, void* item, ValueReader& in) {
   const Insertion done = list.data().list.insert(value, item);
+  if (!done.whole) return in.fail(ErrorCode::incompatible, "it lacks a part that has no default value");
   if ((done.compared == 0 || !done.last) && on_trial(list, in)) return in.trial->refuse(in);
   if (done.compared == 0 && in.repeated_key != nullptr) {
     *in.repeated_key = true;
@@ -119,12 +120,25 @@ bool read_items(const TypeInfo& list, void* value, std::size_t count, ValueReade
   return ops.finish == nullptr || finish_heap(list, value, in);
 }
 
+bool write_stand_in(const TypeInfo& type, const void* value, ValueWriter& out, Visitor write) {
+  const ProxyOps& ops = type.data().proxy;
+  if (!out.charge(Cost::work, ops.work)) return false;
+  const auto charge_and_write = [&](void* stand_in) {
+    return out.charge(Cost::memory_bytes, ops.memory_for(stand_in)) && write(stand_in);
+  };
+  const Result<bool> written =
+      ops.save(value, out.around().context, ops.memory_for == nullptr ? write : Visitor(charge_and_write));
+  return written ? *written : out.fail(written.error());
+}
+
 bool read_stand_in(const TypeInfo& type, void* value, ValueReader& in, Visitor read) {
-  if (!in.charge(Cost::work, type.data().proxy.work)) return false;
+  const ProxyOps& ops = type.data().proxy;
+  if (!in.charge(Cost::work, ops.work)) return false;
   return with_default(type.data().item.get(), [&](void* stand_in) {
     if (!read(stand_in)) return false;
     if (in.pointers_only) return true;
-    const Result<void> loaded = type.data().proxy.load(value, stand_in);
+    if (ops.memory_for != nullptr && !in.charge(Cost::memory_bytes, ops.memory_for(stand_in))) return false;
+    const Result<void> loaded = ops.load(value, stand_in, in.around().context);
     return loaded.has_value() || in.fail(loaded.error());
   });
 }

@@ -43,6 +43,8 @@ inline bool read_string(ValueReader& in, std::string& value) {
 /// Shows `use` a default value that lasts for the call.
 bool with_default(const TypeInfo& type, Visitor use);
 
+/// Shows `write` the stand-in of `value`.
+bool write_stand_in(const TypeInfo& type, const void* value, ValueWriter& out, Visitor write);
 /// Has `read` fill a default stand-in, and makes `value` from that.
 bool read_stand_in(const TypeInfo& type, void* value, ValueReader& in, Visitor read);
 

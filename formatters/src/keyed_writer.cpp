@@ -86,8 +86,8 @@ bool write_keyed(const TypeInfo& type, const void* value, ValueWriter& out) {
   const TypeData& data = type.data();
   auto* bytes = static_cast<std::byte*>(const_cast<void*>(value));
   if (data.proxy.save != nullptr) {
-    return out.charge(Cost::work, data.proxy.work) &&
-           data.proxy.save(value, [&](void* stand_in) { return write_keyed(data.item.get(), stand_in, out); });
+    return write_stand_in(type, value, out,
+                          [&](void* stand_in) { return write_keyed(data.item.get(), stand_in, out); });
   }
   switch (data.kind) {
     case Kind::string: put_tag(out, Kind::string); return out.put_string(*static_cast<const std::string*>(value));

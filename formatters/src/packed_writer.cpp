@@ -182,8 +182,8 @@ class PackedWriter {
         return true;
       }
       case Step::Op::proxy:
-        return out_.charge(Cost::work, data.proxy.work) &&
-               data.proxy.save(value, [&](void* stand_in) { return whole(*step.plans[0], stand_in, lane, at); });
+        return write_stand_in(*step.type, value, out_,
+                              [&](void* stand_in) { return whole(*step.plans[0], stand_in, lane, at); });
       default: return false;  // The others are only for a stored type that is not today's.
     }
   }

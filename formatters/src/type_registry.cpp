@@ -14,27 +14,6 @@ using detail::fail;
 using detail::quote;
 using detail::ValueType;
 
-/// The formatter of a type that was built at run time.
-class BuiltFormatter final : public IBoxedFormatter {
- public:
-  explicit BuiltFormatter(const TypeInfo& type) : owner_(type.shared_from_this()), rows_(type) {}
-
-  const TypeInfo* type_info() const override { return owner_.get(); }
-  const detail::ValueType& value_type() const override { return owner_->data().value; }
-  void write_value(const void* value, ISnapshotBackend& out) const override { rows_.write(value, out); }
-  void read_value(void* storage, ISnapshotBackend& in) const override {
-    owner_->data().construct(*owner_, storage, 1);
-    detail::ScopeExit undo([&] { value_type().destroy(storage); });
-    rows_.read(storage, in);
-    undo.dismiss();
-  }
-  Result<std::shared_ptr<const detail::IRowCodec>> codec() const override { return rows_.codec; }
-
- private:
-  std::shared_ptr<const TypeInfo> owner_;
-  detail::DescribedRows rows_;
-};
-
 /// A struct that was put together at run time. It owns its key, and keeps the types of its fields.
 class BuiltType final : public TypeInfo {
  public:
@@ -43,9 +22,7 @@ class BuiltType final : public TypeInfo {
     key_ = {data_.name, std::hash<std::string_view>{}(name), size, alignment};
     data_.value.built = this;
     data_.construct = &construct;
-    data_.make_formatter = [](const TypeInfo& type) -> std::unique_ptr<IBoxedFormatter> {
-      return std::make_unique<BuiltFormatter>(type);
-    };
+    data_.make_formatter = [](const TypeInfo& type) { return detail::make_untyped_formatter(type, type.data().value); };
   }
 
   void add(const FieldLayout& field, const ValueType& value) {

@@ -19,7 +19,7 @@ struct History::State {
       : registries(its_registries),
         world(its_world),
         capacity(options.capacity),
-        save_options{.context = options.context},
+        save_options{.allow_dropped = options.allow_dropped, .context = options.context},
         load_options{.context = options.context, .unknown_classes = UnknownPools::keep},
         source(registries),
         load_budget(registries.limits),
@@ -107,7 +107,7 @@ Result<void> History::restore(Tick tick) noexcept {
     state.load_budget = detail::Budget(state.registries.limits);
     const Snapshot held(frame->data);  // A hook may clear the history.
     detail::SnapshotSource blocks(held, &state.load_budget);
-    ECSNAP_TRY(state.load.stage(blocks));
+    ECSNAP_TRY(state.load.stage(blocks, detail::adapter_of(state.world).native()));
     return state.load.commit(detail::adapter_of(state.world), Operation::restore);
   });
 }

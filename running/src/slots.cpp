@@ -182,7 +182,9 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
     ArchiveSource source(file, budget, snap.threads_for(options.threads));
     Load load(snap.registries, options, budget,
               std::is_same_v<Target, Model> ? Load::Purpose::every_world : Load::Purpose::one_world);
-    const Result<void> staged = public_call(slot.info.path, [&] { return load.stage(source); });
+    Context world;
+    if constexpr (!std::is_same_v<Target, Model>) world = target.native();
+    const Result<void> staged = public_call(slot.info.path, [&] { return load.stage(source, world); });
     if (staged) {
       slot.info.error.reset();
       // The first is the history of the save that is loaded.

@@ -6,12 +6,11 @@
 
 namespace ecsnap::detail {
 
-Translator::Translator(IBlockSource& source, const EntityTable& own, const EntityTable& live,
-                       std::uint32_t shared_offset, Budget& budget)
+Translator::Translator(IBlockSource& source, const EntityTable& own, const NextIds& given, std::uint32_t shared_offset,
+                       Budget& budget)
     : BlockFilter(source), targets(own.slot_count()), paid_({budget}), own_(own), shared_offset_(shared_offset) {
-  const std::size_t count = own.live().size();
-  for (std::size_t i = 0; i < count; ++i) targets[own.live()[i]] = live.upcoming(i);
-  first_dead_ = std::uint64_t{live.slot_count()} + count - std::min(count, live.free_slots().size());
+  for (std::size_t i = 0; i < given.ids.size(); ++i) targets[own.live()[i]] = given.ids[i];
+  first_dead_ = given.slot_count;
 }
 
 Result<void> Translator::begin_world(const Catalog& catalog) {

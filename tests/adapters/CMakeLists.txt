@@ -1,4 +1,4 @@
-find_package(EnTT 3.16 CONFIG REQUIRED)
+find_package(EnTT CONFIG REQUIRED)
 
 ecsnap_test(entt entt_graph_test.cpp entt_test.cpp)
 target_link_libraries(test_entt PRIVATE ecsnap::entt EnTT::EnTT)

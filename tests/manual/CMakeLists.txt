@@ -1,5 +1,5 @@
 # Compiles every C++ block of the README and the manual, and the public headers among foreign macros.
-find_package(EnTT 3.16 CONFIG REQUIRED)
+find_package(EnTT CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
 find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
 

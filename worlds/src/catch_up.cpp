@@ -15,7 +15,7 @@ namespace {
 class CatchUp {
  public:
   CatchUp(const Registries& registries, StagedWorld& staged, Budget& budget, const LoadOptions& options,
-          LoadResult& result)
+          const Context& context, LoadResult& result)
       : registries_(registries),
         world_(staged.world),
         pools_(state_of(world_).pools),
@@ -23,7 +23,7 @@ class CatchUp {
         budget_(budget),
         ran_(result.migrations),
         marks_(registries.components, budget),
-        late_(registries, staged, budget, options.context, result.warnings),
+        late_(registries, staged, budget, context, result.warnings),
         registered_(MigrationAccess::in_order(registries.migrations)),
         watches_(options.allow_newer_migrations && std::ranges::any_of(pools_.all(), [](const auto& pool) {
                    return pool->kept && pool->size() != 0 && !pool->kept->held && !is_marks(pool->kept->info);
@@ -253,8 +253,8 @@ class CatchUp {
 }  // namespace
 
 Result<void> catch_up(const Registries& registries, StagedWorld& staged, Budget& budget, const LoadOptions& options,
-                      LoadResult& result) {
-  return CatchUp(registries, staged, budget, options, result).run();
+                      const Context& context, LoadResult& result) {
+  return CatchUp(registries, staged, budget, options, context, result).run();
 }
 
 }  // namespace ecsnap::detail

@@ -8,6 +8,6 @@ namespace ecsnap::detail {
 /// their warnings to `result`. With `allow_newer_migrations`, which tools set, a plugin's migration fails if it asks
 /// for a type that may be among the unknown pools.
 [[nodiscard]] Result<void> catch_up(const Registries& registries, StagedWorld& staged, Budget& budget,
-                                    const LoadOptions& options, LoadResult& result);
+                                    const LoadOptions& options, const Context& context, LoadResult& result);
 
 }  // namespace ecsnap::detail

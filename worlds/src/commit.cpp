@@ -159,11 +159,8 @@ class Committer {
   // The references in the staged values name ids that were the next ones when the merge began.
   Result<void> check_targets() const {
     EntityTable room;
-    ECSNAP_TRY_VALUE(table, arrival_.live.entities(room));
-    const std::span<const std::uint32_t> live = staged_.entities.live();
-    bool same = table->slot_count() == arrival_.live_slots;
-    for (std::size_t i = 0; i < live.size(); ++i) same = same && table->upcoming(i) == how_.targets[live[i]];
-    if (same) return {};
+    ECSNAP_TRY_VALUE(next, arrival_.live.next_ids(arrival_.next->ids.size(), room));
+    if (next.ids == arrival_.next->ids && next.slot_count == arrival_.next->slot_count) return {};
     return fail(ErrorCode::invalid_argument, "a hook or a stand-in created or destroyed entities before a merge");
   }
 

@@ -10,6 +10,8 @@ namespace ecsnap {
 using detail::concat;
 using detail::quote;
 
+Context Inspector::context() const { return context_.with_world(detail::native_of(world_)); }
+
 template <class Use>
 auto Inspector::with_component(Entity entity, std::string_view key, std::string_view path, Use use) const noexcept {
   using Outcome = decltype(use(std::declval<const TypeInfo&>(), nullptr));
@@ -82,7 +84,7 @@ Result<std::vector<std::string>> Inspector::other_components(Entity entity) cons
 
 Result<std::vector<Inspector::Leaf>> Inspector::leaves(Entity entity, std::string_view key) const noexcept {
   return with_component(entity, key, {}, [&](const TypeInfo& type, void* value) -> Result<std::vector<Leaf>> {
-    ECSNAP_TRY_VALUE(whole, get_field(type, value, {}, detail::table_of(components_)));
+    ECSNAP_TRY_VALUE(whole, get_field(type, value, {}, detail::table_of(components_), context()));
     std::vector<Leaf> found;
     detail::each_leaf(type, whole,
                       [&](const std::string& path, const TypeInfo* own, bool read_only, const Value& leaf) {
@@ -94,14 +96,14 @@ Result<std::vector<Inspector::Leaf>> Inspector::leaves(Entity entity, std::strin
 
 Result<Value> Inspector::get(Entity entity, std::string_view key, std::string_view path) const noexcept {
   return with_component(entity, key, path, [&](const TypeInfo& type, void* value) {
-    return get_field(type, value, path, detail::table_of(components_));
+    return get_field(type, value, path, detail::table_of(components_), context());
   });
 }
 
 Result<void> Inspector::set(Entity entity, std::string_view key, std::string_view path,
                             const Value& value) const noexcept {
   return with_component(entity, key, path, [&](const TypeInfo& type, void* target) {
-    return set_field(type, target, path, value, detail::table_of(components_));
+    return set_field(type, target, path, value, detail::table_of(components_), context());
   });
 }
 

@@ -137,7 +137,8 @@ Result<void> Load::read(IBlockSource& source) {
               "it, or set LoadOptions::allow_skipped_fields");
 }
 
-Result<void> Load::stage(IBlockSource& source) {
+Result<void> Load::stage(IBlockSource& source, const Context& world) {
+  stager_.set_context(options_.context.with_world(world));
   ECSNAP_TRY(registries_.check());
   ECSNAP_TRY(read(source));
   const bool partial = !rules_of(options_.subset).whole() || staging().worlds.size() != chosen_.size();
@@ -176,7 +177,7 @@ Result<void> Load::settle(StagedWorld& staged) {
   }
   provenance.partial_source = partial_source_;
   if (migrates_[staged.number]) {
-    ECSNAP_TRY(catch_up(registries_, staged, budget_, options_, staging().result));
+    ECSNAP_TRY(catch_up(registries_, staged, budget_, options_, stager_.context(), staging().result));
   }
   // What is left differs from the world only in migrations that this program does not have.
   RowMarks marks(registries_.components, budget_);
@@ -286,7 +287,7 @@ Result<LoadResult> replace_world(const Registries& registries, IWorldAdapter& wo
                                  const LoadOptions& options, Budget& budget, Operation operation,
                                  const ComponentRegistry* unloaded) {
   Load load(registries, options, budget, Load::Purpose::one_world);
-  ECSNAP_TRY(load.stage(source));
+  ECSNAP_TRY(load.stage(source, world.native()));
   ECSNAP_TRY(load.commit(world, operation, unloaded));
   return std::move(load.staging().result);
 }

@@ -78,7 +78,7 @@ void describe_copy(World& source, const ComponentRegistry& components, MergeResu
 Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& world, IBlockSource& from,
                                const LoadOptions& options, Budget& budget) {
   Load load(registries, options, budget, Load::Purpose::merge);
-  ECSNAP_TRY(load.stage(from));
+  ECSNAP_TRY(load.stage(from, world.native()));
   Staging& staging = load.staging();
   World& source = staging.worlds.front().world;
   WorldState& annex = state_of(world.annex());
@@ -88,8 +88,8 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   ECSNAP_TRY(check_kept(annex, state_of(source)));
   ECSNAP_TRY(load.charge_adapter(world, source));
   EntityTable room;
-  ECSNAP_TRY_VALUE(live, world.entities(room));
-  ECSNAP_TRY_VALUE(provenance, merged_past(registries, world, live->live().empty(), source, budget));
+  ECSNAP_TRY_VALUE(next, world.next_ids(source.size(), room));
+  ECSNAP_TRY_VALUE(provenance, merged_past(registries, world, next.store_is_empty, source, budget));
   // Another owner is a merge whose hook called this one, and its numbers must stay.
   if (annex.shared.use_count() == 1) ECSNAP_TRY(annex.shared->collect(annex.pools));
 
@@ -100,12 +100,12 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   ScopeExit undo([&] {
     if (policy.shared_store) policy.shared_store->objects.resize(shared_before);
   });
-  const SaveOptions save_options{.context = options.context};
+  const SaveOptions save_options{.context = options.context.with_world(world.native())};
   WorldSource encoded(registries);
   ECSNAP_TRY(encoded.survey_staged(source, save_options, budget.limits()));
-  Translator translator(encoded, source.entities(), *live, static_cast<std::uint32_t>(shared_before), budget);
+  Translator translator(encoded, source.entities(), next, static_cast<std::uint32_t>(shared_before), budget);
   Budget copy_budget(budget.limits());
-  Stager copy(registries.components, options.context, copy_budget);
+  Stager copy(registries.components, save_options.context, copy_budget);
   ECSNAP_TRY(copy.stage(translator, policy));
 
   result.dead_references = translator.dead_references;
@@ -116,7 +116,7 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
                   {Operation::merge, registries.components, translator.targets, translator.retired()},
                   staging.manifest.worlds[staging.worlds.front().number].name,
                   &provenance,
-                  live->slot_count()};
+                  &next};
   const Result<void> committed = load.commit(arrival);
   if (committed || committed.error().code == ErrorCode::changed) undo.dismiss();
   ECSNAP_TRY(Result<void>(committed));

@@ -16,7 +16,8 @@ namespace {
 bool visit_stored(const TypeInfo& type, const void* value, Visitor visit) {
   const TypeData& data = type.data();
   if (data.proxy.save == nullptr) return visit(const_cast<void*>(value));
-  return data.proxy.save(value, [&](void* stand_in) { return visit_stored(data.item.get(), stand_in, visit); });
+  return data.proxy.save(value, {}, [&](void* stand_in) { return visit_stored(data.item.get(), stand_in, visit); })
+      .value_or(false);
 }
 
 template <class T>

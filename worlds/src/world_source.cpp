@@ -32,17 +32,18 @@ Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
   manifest_.worlds.resize(worlds_.size());
   while (encoders_.size() > worlds_.size()) encoders_.pop_back();
   while (encoders_.size() < worlds_.size()) encoders_.emplace_back(registries_);
+  Dropped dropped;
   for (std::uint32_t i = 0; i < worlds_.size(); ++i) {
     const NamedWorld& one = worlds_[i];
     manifest_.worlds[i].name = one.name;
-    ECSNAP_TRY(in_world(encoders_[i].survey(adapter_of(one.world), options, i, manifest_, result, budget), one.name,
-                        worlds_.size()));
+    ECSNAP_TRY(in_world(encoders_[i].survey(adapter_of(one.world), options, i, manifest_, result, dropped, budget),
+                        one.name, worlds_.size()));
     const std::string& source = state_of(adapter_of(one.world).annex()).provenance.partial_source;
     if (!source.empty()) partial_sources.push_back(source);
   }
   ECSNAP_TRY(attachments_.assign(options.attachments));
   ECSNAP_TRY(attachments_.list_in(manifest_, budget));
-  return check_dropped(result.dropped, registries_.components, options);
+  return check_dropped(dropped, options, result);
 }
 
 Result<void> WorldSource::send(IBlockSink& sink) {

@@ -54,7 +54,7 @@ void WorldEncoder::Source::describe(PoolInfo& info) const {
 }
 
 Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& options, std::uint32_t number,
-                                  Manifest& manifest, SaveResult& result, Budget& budget) {
+                                  Manifest& manifest, SaveResult& result, Dropped& dropped, Budget& budget) {
   world_ = &world;
   options_ = &options;
   ECSNAP_TRY_VALUE(table, world.entities(table_room_));
@@ -65,7 +65,7 @@ Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& optio
     entities_ = &chosen_;
     std::ranges::copy(live_entities(chosen_), std::back_inserter(result.entities));
   }
-  ECSNAP_TRY(add_pools(*table, result.dropped));
+  ECSNAP_TRY(add_pools(*table, dropped));
   catalog_.world = number;
   past_.update(*registries_, world);
   if (!std::ranges::is_sorted(sources_, {}, &Source::key)) std::ranges::sort(sources_, {}, &Source::key);
@@ -110,7 +110,7 @@ Result<void> WorldEncoder::fill_catalog(Budget& budget) {
   return {};
 }
 
-Result<void> WorldEncoder::add_pools(const EntityTable& own_table, std::vector<std::string>& dropped) {
+Result<void> WorldEncoder::add_pools(const EntityTable& own_table, Dropped& dropped) {
   release();
   ECSNAP_TRY(world_->pools(registries_->components, views_));
   for (PoolView& view : views_) ECSNAP_TRY(add_pool(view, entities_ == &own_table ? nullptr : &own_table, dropped));
@@ -127,13 +127,13 @@ bool WorldEncoder::takes(const Source& source, std::uint32_t owner) const noexce
   return source.owners == nullptr || (source.owners->occupied(owner) && entities_->alive(source.owners->at(owner)));
 }
 
-Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, std::vector<std::string>& dropped) {
+Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, Dropped& dropped) {
   const Component* live = view.type ? table_of(registries_->components).find(*view.type) : nullptr;
   const bool kept = view.kept != nullptr;
   const SubsetRules& rules = rules_of(options_->subset);
   const bool chosen = kept ? selects_stored(rules, registries_->components, view.kept->info)
                            : selects_pool(rules, registries_->components, view.type, "", view.resource);
-  if (!chosen || (live != nullptr && live->transient)) return {};
+  if (!chosen || (view.type && !kept && table_of(registries_->components).is_transient(*view.type))) return {};
   Source source;
   source.owners = view.resource ? nullptr : owners;
   std::size_t rows = source.owners == nullptr ? view.size : 0;
@@ -160,8 +160,7 @@ Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, s
     if (view.type == TypeId::of<SceneParent>() && !view.resource && view.instance.empty())
       ECSNAP_TRY(check_hierarchy(view, *entities_, ErrorCode::invalid_argument, hierarchy_room_));
   } else {
-    const std::string name = view.type ? view.type->name() : std::string(view.name);
-    if (rows != 0) dropped.push_back(view.instance.empty() ? name : concat(name, "#", view.instance));
+    if (rows != 0) dropped.emplace(dropped_name(view), advice_for(view, registries_->components));
     return {};
   }
   source.rows = rows;
@@ -170,21 +169,15 @@ Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, s
   return {};
 }
 
-Result<void> check_dropped(std::vector<std::string>& dropped, const ComponentRegistry& components,
-                           const SaveOptions& options) {
-  std::ranges::sort(dropped);
-  dropped.erase(std::unique(dropped.begin(), dropped.end()), dropped.end());
+Result<void> check_dropped(const Dropped& dropped, const SaveOptions& options, SaveResult& result) {
+  for (const auto& [name, advice] : dropped) result.dropped.push_back(name);
   if (dropped.empty() || options.allow_dropped) return {};
   std::string names;
-  for (const std::string& name : dropped) names += (names.empty() ? "" : ", ") + printable(name);
-  for (const auto& one : table_of(components).all()) {
-    if (!one->id || one->codec || !std::ranges::binary_search(dropped, one->type->id.name())) continue;
-    return fail(ErrorCode::no_formatter, "nothing can save ", names, ": ", one->type->id.name(), " is registered as ",
-                quote(*one->id), " but has no formatter and no description; ECSNAP_FIELDS goes in the type's own ",
-                "namespace, or in the class after 'friend'");
-  }
-  return fail(ErrorCode::no_formatter, "nothing can save ", names,
-              ": describe and register it, declare it transient, or set SaveOptions::allow_dropped");
+  for (const std::string& name : result.dropped) names += (names.empty() ? "" : ", ") + printable(name);
+  const auto& [first, advice] = *dropped.begin();
+  return fail(ErrorCode::no_formatter, "nothing can save ", names, ": ",
+              dropped.size() == 1 ? "" : concat("ecsnap::audit says what mends each; for ", printable(first), ", "),
+              printable(advice), "; or leave it out with allow_dropped, in SaveOptions or HistoryOptions");
 }
 
 }  // namespace ecsnap::detail

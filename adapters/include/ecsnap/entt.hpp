@@ -16,9 +16,22 @@
 #endif
 #endif
 
-#include "ecsnap/adapters/detail/entt_adapter.hpp"
+#include "ecsnap/adapters/detail/entt_containers.hpp"
+#include "ecsnap/adapters/detail/entt_registry.hpp"
+#include "ecsnap/ecsnap.hpp"
 
 namespace ecsnap {
+
+/// For an identifier type of your own: `template <> struct ecsnap::EntityTraits<Id> : ecsnap::EnttEntityTraits<Id> {};`
+template <class Id>
+struct EnttEntityTraits {
+  static Entity to_entity(Id id) noexcept { return entt_adapter::id_layout<Id>.to_entity(entt::to_integral(id)); }
+  static Result<Id> from_entity(Entity entity) {
+    constexpr const entt_adapter::IdLayout& layout = entt_adapter::id_layout<Id>;
+    if (!layout.fits(entity)) return layout.too_wide(entity);
+    return entt_adapter::id_of<Id>(layout.from_entity(entity));
+  }
+};
 
 template <>
 struct EntityTraits<entt::entity> : EnttEntityTraits<entt::entity> {};
@@ -48,9 +61,24 @@ template <class Id, class Allocator>
 template <class Id, class Allocator>
 void start_from(entt::basic_registry<Id, Allocator>& registry, Id first) {
   static_assert(ECSNAP_DETAIL_ENTT >= 315 || sizeof(Id) == 0, "ecsnap: start_from needs EnTT 3.15 or later");
-  registry.ctx().template emplace<entt_adapter::EnttState>().first_fresh =
-      static_cast<std::uint32_t>(entt::to_entity(first));
+  entt_adapter::state_of(registry).first_fresh = static_cast<std::uint32_t>(entt::to_entity(first));
   registry.template storage<Id>().start_from(first);
+}
+
+/// Makes an object outside the registry one of its resources: a save reads it, and a load assigns to it at commit. Its
+/// type is registered and needs no `bind`. `name` tells several of one type apart. The object must outlive the
+/// registry's last save and load, or be let go of first.
+template <class Id, class Allocator, class T>
+void bind_resource(entt::basic_registry<Id, Allocator>& registry, T& object, std::string_view name = {}) {
+  static_assert(!std::is_const_v<T>, "ecsnap: a load assigns to a bound resource, so it cannot be const");
+  BindingSlot::keep_code_loaded();
+  entt_adapter::state_of(registry).bind(TypeId::of<T>(), name, std::addressof(object));
+}
+
+/// Lets go of such an object. Gives false if none was bound.
+template <class T, class Id, class Allocator>
+bool unbind_resource(entt::basic_registry<Id, Allocator>& registry, std::string_view name = {}) {
+  return entt_adapter::state_of(registry).bind(TypeId::of<T>(), name, nullptr);
 }
 
 }  // namespace ecsnap

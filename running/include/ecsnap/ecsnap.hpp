@@ -10,6 +10,7 @@
 #include "ecsnap/formatters/serializer.hpp"
 #include "ecsnap/formatters/standard_types.hpp"
 #include "ecsnap/plugins/plugin.hpp"
+#include "ecsnap/saves/audit.hpp"
 #include "ecsnap/saves/cache.hpp"
 #include "ecsnap/saves/history.hpp"
 #include "ecsnap/saves/inspector.hpp"

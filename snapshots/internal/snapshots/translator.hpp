@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "ecsnap/core/adapter.hpp"
 #include "ecsnap/core/detail/block_source.hpp"
-#include "ecsnap/core/entity_table.hpp"
 #include "ecsnap/formatters/detail/scanner.hpp"
 
 namespace ecsnap::detail {
@@ -12,9 +12,9 @@ namespace ecsnap::detail {
 /// Owners stay as they are. It finds references by schema, so it needs nothing from a type.
 class Translator final : public BlockFilter {
  public:
-  /// `own` has the entities of the source, which get the next ids of `live`. The numbers of shared objects rise by
+  /// `own` has the entities of the source, which get the `given` ids. The numbers of shared objects rise by
   /// `shared_offset`. The budget pays for the slots that dead references take.
-  Translator(IBlockSource& source, const EntityTable& own, const EntityTable& live, std::uint32_t shared_offset,
+  Translator(IBlockSource& source, const EntityTable& own, const NextIds& given, std::uint32_t shared_offset,
              Budget& budget);
 
   /// How many slots after the targets are never to be used, because dead references name them.

@@ -26,7 +26,7 @@ struct Arrival {
   std::string_view name = {};
   /// In a merge, the history that the live world has afterwards.
   Provenance* provenance = nullptr;
-  std::uint32_t live_slots = 0;  ///< In a merge, how many slots the live world had when the targets were chosen.
+  const NextIds* next = nullptr;  ///< In a merge, what the targets were chosen from.
 };
 
 /// Reads a source into worlds that are checked, migrated and narrowed, and then commits them.
@@ -42,8 +42,8 @@ class Load final : private StagePolicy {
   /// Borrows all that it is given. The source should charge the same budget.
   Load(const Registries& registries, const LoadOptions& options, Budget& budget, Purpose purpose);
 
-  /// Reads the source into `staging()`. It changes no live world.
-  [[nodiscard]] Result<void> stage(IBlockSource& source);
+  /// Reads the source into `staging()`. It changes no live world. `world` is the `native` of the one that it is for.
+  [[nodiscard]] Result<void> stage(IBlockSource& source, const Context& world = {});
   [[nodiscard]] Staging& staging() noexcept { return stager_.staging(); }
   /// Charges what another ECS will allocate for a staged world.
   [[nodiscard]] Result<void> charge_adapter(const IWorldAdapter& live, const World& staged);

@@ -55,6 +55,9 @@ class Stager final : private IBlockSink {
   Stager(const ComponentRegistry& components, const Context& context, Budget& budget)
       : components_(table_of(components)), context_(context), budget_(budget) {}
 
+  [[nodiscard]] const Context& context() const noexcept { return context_; }
+  void set_context(const Context& context) noexcept { context_ = context; }
+
   /// Reads the source into `staging()`. Entities and owners are checked unless the source is trusted.
   [[nodiscard]] Result<void> stage(IBlockSource& source, StagePolicy& policy);
   [[nodiscard]] Staging& staging() noexcept { return staging_; }

@@ -6,6 +6,9 @@
 
 namespace ecsnap::detail {
 
+/// The name of each pool that nothing can save, and the call that would mend that.
+using Dropped = std::map<std::string, std::string>;
+
 /// Turns one world into blocks. The world must not change from `survey` until the sink is finished, and this must not
 /// move in that time. It may be used again, and then allocates only for what has grown.
 class WorldEncoder {
@@ -15,7 +18,7 @@ class WorldEncoder {
   /// Finds what there is to write, and fills in world `number` of `manifest`. All that can fail without looking at a
   /// value fails here, before anything is written. It borrows the world and the options until `release`.
   [[nodiscard]] Result<void> survey(IWorldAdapter& world, const SaveOptions& options, std::uint32_t number,
-                                    Manifest& manifest, SaveResult& result, Budget& budget);
+                                    Manifest& manifest, SaveResult& result, Dropped& dropped, Budget& budget);
   [[nodiscard]] Result<void> encode(IBlockSink& sink, Budget& budget);
   /// Lets go of all that the world, its adapter or a plugin made.
   void release() noexcept;
@@ -44,8 +47,8 @@ class WorldEncoder {
     std::size_t rows;
   };
 
-  Result<void> add_pools(const EntityTable& own_table, std::vector<std::string>& dropped);
-  Result<void> add_pool(PoolView& view, const EntityTable* owners, std::vector<std::string>& dropped);
+  Result<void> add_pools(const EntityTable& own_table, Dropped& dropped);
+  Result<void> add_pool(PoolView& view, const EntityTable* owners, Dropped& dropped);
   Result<void> fill_catalog(Budget& budget);
   // In world_joins.cpp.
   Result<void> join_sources();
@@ -77,8 +80,7 @@ class WorldEncoder {
   std::uint8_t mark_ = 0;
 };
 
-/// Fails, and names them, if types were dropped and the options do not allow it.
-[[nodiscard]] Result<void> check_dropped(std::vector<std::string>& dropped, const ComponentRegistry& components,
-                                         const SaveOptions& options);
+/// Lists them in the result. Fails, and names them, if the options do not allow that.
+[[nodiscard]] Result<void> check_dropped(const Dropped& dropped, const SaveOptions& options, SaveResult& result);
 
 }  // namespace ecsnap::detail

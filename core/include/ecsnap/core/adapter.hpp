@@ -17,6 +17,7 @@ namespace ecsnap {
 
 struct AdapterCapabilities;
 struct Commit;
+struct NextIds;
 struct PoolSize;
 struct PoolView;
 
@@ -52,6 +53,12 @@ class IWorldAdapter {
   /// States what the adapter can do. The default states nothing, unless `native` is the annex itself: such a wrapper of
   /// a `World` is its own annex, and commits atomically.
   [[nodiscard]] virtual AdapterCapabilities capabilities();
+  /// Gives the ids that `count` new entities get. A merge calls it in place of `entities`. The default calls that, so
+  /// override it where filling a table costs the size of the store.
+  virtual Result<NextIds> next_ids(std::size_t count, EntityTable& room);
+  /// Appends, for `audit`, an error for each thing in the store that a save would refuse or miss. The default looks at
+  /// what `pools` lists, so override it for empty pools and for state beside them.
+  virtual Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps);
 
  private:
   friend detail::AdapterAccess;
@@ -67,6 +74,13 @@ struct AdapterCapabilities {
   /// The store is the `World` that `annex` gives. `pools` then lists all that is saved, `commit` takes the whole of
   /// `staged`, and ecsnap neither reads pools from the annex nor fills it.
   bool is_own_annex = false;
+};
+
+/// The ids that a merge gives out.
+struct NextIds {
+  std::vector<Entity> ids;       ///< In order: the free slots, and then new ones.
+  std::uint64_t slot_count = 0;  ///< Every slot of the store and of `ids` is below it.
+  bool store_is_empty = false;   ///< No entity is alive.
 };
 
 /// Rows of a pool that lie together in memory.
@@ -88,6 +102,7 @@ struct PoolView {
   std::span<const std::uint32_t> holes = {};  ///< As in `PoolInfo`.
   std::string_view name = {};                 ///< For the error, where there is no `type`.
   const detail::KeptData* kept = nullptr;     ///< Set by ecsnap alone, for the unknown pools of a `World`.
+  std::string_view advice = {};               ///< For the same error: the call that would save the pool.
 };
 
 /// The size of a pool that is about to be loaded.
@@ -150,6 +165,8 @@ class WorldAdapter final : public IWorldAdapter {
   Context native() override { return world_; }
   AdapterCapabilities capabilities() override { return {.commits_atomically = true, .is_own_annex = true}; }
 
+  Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps) override;
+
  private:
   Result<void> update_staying(WorldState& next, const Commit& how);
   void replace(WorldState& next, const Commit& how);
@@ -159,6 +176,10 @@ class WorldAdapter final : public IWorldAdapter {
 };
 
 [[nodiscard]] PoolView view_of(const Pool& pool);
+/// Gives the name of a pool that nothing can save, and the call that mends that.
+[[nodiscard]] std::string dropped_name(const PoolView& view);
+[[nodiscard]] std::string advice_for(const PoolView& view, const ComponentRegistry& components);
+[[nodiscard]] std::string advice_for_undescribed(const Component& component);
 
 /// Gives the pool of `pools` that takes the rows of `like`, which is made if need be.
 Pool& assure_like(PoolSet& pools, const Pool& like);

@@ -21,6 +21,9 @@ using detail::quote;
 /// `move_into(to, from)` moves one value over another, even of a type that cannot be assigned.
 using detail::move_into;
 
+/// `Holdable<T>` says whether a load can make and move a `T`. A transient type need not be.
+using detail::Holdable;
+
 /// `prefetch(address)` asks the processor to bring memory into its cache. Any address is safe.
 using detail::prefetch;
 

@@ -10,7 +10,7 @@
 #include "ecsnap/core/detail/access.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/record_scope.hpp"
-#include "ecsnap/core/entity.hpp"
+#include "ecsnap/core/entity_handle.hpp"
 #include "ecsnap/core/error.hpp"
 #include "ecsnap/core/type_id.hpp"
 
@@ -43,6 +43,10 @@ class ISnapshotBackend {
   void write_bytes(std::span<const std::byte> bytes);
   /// Writes a reference, and records where it is, so that a merge can translate it.
   void write_entity(Entity entity);
+  template <EntityHandle Handle>
+  void write_entity(const Handle& entity) {
+    write_entity(to_entity(entity));
+  }
   /// Writes the 32-bit number that `read_count` reads, and fails if it does not fit.
   void write_count(std::size_t count);
 

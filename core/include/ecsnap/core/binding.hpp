@@ -18,6 +18,17 @@ class RegisteredType {
   [[nodiscard]] TypeId id() const noexcept { return component_->type->id; }
   /// Says whether the type is never saved.
   [[nodiscard]] bool transient() const noexcept { return component_->transient; }
+  /// Gives its stable id, or that of its stand-in. Empty if it has none.
+  [[nodiscard]] std::string_view stable_id() const noexcept {
+    const std::optional<std::string>& id = component_->stored().id;
+    return id ? std::string_view(*id) : std::string_view();
+  }
+  /// Says whether it is the stand-in of another type, and so is never in a live world.
+  [[nodiscard]] bool is_stand_in() const noexcept { return component_->stands_for != nullptr; }
+  /// Moves a staged value into empty memory. Of an immovable type it moves the listed members into a default value.
+  void move_to(void* place, void* from) const { component_->type->move(place, from); }
+  /// Likewise over a live value, which keeps its address.
+  void move_over(void* to, void* from) const { component_->type->assign(to, from); }
   /// Gives the `Data` that was put in the type's `BindingSlot`, or null.
   template <class Data>
   [[nodiscard]] const Data* binding() const noexcept {
@@ -48,6 +59,9 @@ class BindingSlot {
   void set(std::type_identity_t<std::shared_ptr<const Data>> data) const {
     component_->set_binding(TypeId::of<Data>(), std::move(data));
   }
+  /// Records the version of a library whose headers the binding was compiled with. A plugin that has another than the
+  /// game fails to load.
+  void built_with(std::string_view library, std::string_view version) const;
   /// Keeps the calling plugin's code mapped until the program ends. Call it if the store may keep objects whose
   /// functions are in that code. Outside a plugin it does nothing.
   ECSNAP_DETAIL_LOCAL static void keep_code_loaded() noexcept { detail::pin_for_good(detail::this_module()); }

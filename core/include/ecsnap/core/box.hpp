@@ -15,10 +15,15 @@ class Box {
   requires(!std::is_same_v<T, Box>) explicit Box(T value)
       : Box(detail::value_type<T>(), [&](void* at) { ::new (at) T(std::move(value)); }) {}
 
-  /// Has `construct` make the value in place.
+  /// Has `construct` make the value in place. If that returns false, the box is empty.
   template <class Construct>
   Box(const detail::ValueType& type, Construct construct) : pin_(type), memory_(type.size(), type.id.alignment()) {
-    construct(static_cast<void*>(memory_.data()));
+    void* const place = memory_.data();
+    if constexpr (std::is_same_v<decltype(construct(place)), bool>) {
+      if (!construct(place)) return;
+    } else {
+      construct(place);
+    }
     type_ = &type;
   }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ecsnap/core/binding.hpp"
@@ -18,6 +19,9 @@ namespace ecsnap {
 /// is made from a `Store&` for each call, or from a `const Store&` for a call that only reads. A `History` keeps one.
 template <class Store>
 struct AdapterFor;
+
+template <class Store, class... Arguments>
+class BoundRegistrations;
 
 /// A registered type, as `ComponentRegistry::list` gives it.
 struct ComponentInfo {
@@ -81,7 +85,14 @@ class ComponentRegistry {
   /// Declares that `T` is never saved, on purpose.
   template <class T>
   Registration<T> transient() {
-    return {*this, add_transient(detail::value_type<T>())};
+    return {*this, add_transient(detail::named_value_type<T>())};
+  }
+  /// Does the same for a type that cannot be named here, by its C++ name with its namespaces, as `audit` gives it.
+  ComponentRegistry& transient(std::string_view cpp_name);
+  /// Starts registrations that are all bound to another ECS, with these arguments of `bind`.
+  template <class Store, class... Arguments>
+  [[nodiscard]] BoundRegistrations<Store, Arguments...> bind_each(Arguments... arguments) {
+    return BoundRegistrations<Store, Arguments...>(*this, std::move(arguments)...);
   }
 
   /// Lists every conflict. Empty when there is none.
@@ -100,11 +111,12 @@ class ComponentRegistry {
   /// Gives a type's formatter, which the registry owns. Null if there is none.
   [[nodiscard]] const IBoxedFormatter* formatter(TypeId type) const;
   [[nodiscard]] const IBoxedFormatter* formatter(std::string_view id) const;
+  /// Also null for a type that is immovable or has no default value, since `read` could not return it.
   template <class T>
   [[nodiscard]] const IComponentFormatter<T>* formatter() const {
     const IBoxedFormatter* found = formatter(TypeId::of<T>());
-    return found != nullptr && found->type() == TypeId::of<T>() ? static_cast<const IComponentFormatter<T>*>(found)
-                                                                : nullptr;
+    const bool typed = found != nullptr && detail::FormatterAccess::typed(*found) && found->type() == TypeId::of<T>();
+    return typed ? static_cast<const IComponentFormatter<T>*>(found) : nullptr;
   }
 
   /// Calls `visit(RegisteredType)` for each type in the order of registration, the scene's and transient ones too.
@@ -116,6 +128,8 @@ class ComponentRegistry {
   [[nodiscard]] std::optional<RegisteredType> find_type(TypeId type) const noexcept;
   /// Does the same by a C++ name, as any compiler spells it. It searches every type.
   [[nodiscard]] std::optional<RegisteredType> find_type_named(std::string_view spelling) const;
+  /// Says whether the type of this C++ name was declared transient, by type or by name. It searches every type.
+  [[nodiscard]] bool is_transient(std::string_view spelling) const;
   /// Gives a number that grows with every change, so that what was worked out from the registry can be kept until then.
   [[nodiscard]] std::uint64_t revision() const noexcept { return table_.revision; }
 
@@ -223,6 +237,7 @@ class Registration {
   Registration<Next> transient() {
     return registry_->transient<Next>();
   }
+  ComponentRegistry& transient(std::string_view cpp_name) { return registry_->transient(cpp_name); }
 
  private:
   // An adapter that was written for release 1.0 takes the entry itself.
@@ -244,6 +259,37 @@ class Registration {
 
   ComponentRegistry* registry_;
   detail::Component* component_;
+};
+
+/// What `bind_each` returns. It borrows the registry. To say more about a type, register the type again.
+template <class Store, class... Arguments>
+class BoundRegistrations {
+ public:
+  explicit BoundRegistrations(ComponentRegistry& registry, Arguments... arguments)
+      : registry_(&registry), arguments_(std::move(arguments)...) {}
+
+  /// Registers and binds one or more types, with an id for each.
+  template <class... Types, class... Ids>
+  BoundRegistrations& add(const Ids&... ids) {
+    static_assert(sizeof...(Types) == sizeof...(Ids), "ecsnap: give one id for each type");
+    (bind(registry_->add<Types>(ids), std::index_sequence_for<Arguments...>()), ...);
+    return *this;
+  }
+  /// Declares types transient, and binds them.
+  template <class... Types>
+  BoundRegistrations& transient() {
+    (bind(registry_->transient<Types>(), std::index_sequence_for<Arguments...>()), ...);
+    return *this;
+  }
+
+ private:
+  template <class T, std::size_t... Index>
+  void bind(Registration<T> registration, std::index_sequence<Index...> /*arguments*/) {
+    registration.template bind<Store>(std::get<Index>(arguments_)...);
+  }
+
+  ComponentRegistry* registry_;
+  std::tuple<Arguments...> arguments_;
 };
 
 namespace detail {

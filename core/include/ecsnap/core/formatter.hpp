@@ -39,10 +39,12 @@ class IBoxedFormatter {
 
   [[nodiscard]] virtual const detail::ValueType& value_type() const = 0;
   virtual void write_value(const void* value, ISnapshotBackend& out) const = 0;
-  /// Constructs a value at `storage`, even when `in` fails.
-  virtual void read_value(void* storage, ISnapshotBackend& in) const = 0;
+  /// Constructs a value at `storage`, even when `in` fails. Only one that is not `typed_` may give false instead.
+  virtual bool read_value(void* storage, ISnapshotBackend& in) const = 0;
   /// The codec borrows this formatter.
   [[nodiscard]] virtual Result<std::shared_ptr<const detail::IRowCodec>> codec() const = 0;
+
+  bool typed_ = true;  // It is an `IComponentFormatter` of its type.
 };
 
 /// A formatter of `T`.
@@ -57,12 +59,17 @@ class IComponentFormatter : public IBoxedFormatter {
  private:
   [[nodiscard]] const detail::ValueType& value_type() const final { return detail::value_type<T>(); }
   void write_value(const void* value, ISnapshotBackend& out) const final { write(*static_cast<const T*>(value), out); }
-  void read_value(void* storage, ISnapshotBackend& in) const final { ::new (storage) T(read(in)); }
+  bool read_value(void* storage, ISnapshotBackend& in) const final {
+    ::new (storage) T(read(in));
+    return true;
+  }
 };
 
 namespace detail {
 
 struct FormatterAccess {
+  static bool typed(const IBoxedFormatter& formatter) noexcept { return formatter.typed_; }
+  static void mark_untyped(IBoxedFormatter& formatter) noexcept { formatter.typed_ = false; }
   static const ValueType& value_type(const IBoxedFormatter& formatter) { return formatter.value_type(); }
   static void write(const IBoxedFormatter& formatter, const void* value, ISnapshotBackend& out) {
     formatter.write_value(value, out);

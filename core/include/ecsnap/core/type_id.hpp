@@ -57,26 +57,46 @@ class Context {
  public:
   Context() = default;
   template <class T>
-  Context(T* object) noexcept : type_(TypeId::of<T>()), object_(object), const_(std::is_const_v<T>) {}
+  Context(T* object) noexcept : own_{TypeId::of<T>(), object, std::is_const_v<T>} {}
 
   /// Gives the object, or null if it is not a `T`. A const one is found only as const.
   template <class T>
   [[nodiscard]] T* get() const noexcept {
-    const bool found = type_ == TypeId::of<T>() && (std::is_const_v<T> || !const_);
-    return found ? static_cast<T*>(const_cast<void*>(object_)) : nullptr;
+    return static_cast<T*>(own_.find(TypeId::of<T>(), std::is_const_v<T>));
+  }
+  /// In a `SaveAs`, gives the live world that is being saved or loaded, or null if it is not a `T`. During a load the
+  /// world is still the old one, so keep its address and no more.
+  template <class T>
+  [[nodiscard]] T* world() const noexcept {
+    return static_cast<T*>(world_.find(TypeId::of<T>(), std::is_const_v<T>));
   }
   /// Gives a context in which the object is const.
   [[nodiscard]] Context as_const() const noexcept {
     Context copy = *this;
-    copy.const_ = true;
+    copy.own_.is_const = true;
+    return copy;
+  }
+  /// Gives a context whose `world` is the object of `world`, unless this one has a world already.
+  [[nodiscard]] Context with_world(const Context& world) const noexcept {
+    Context copy = *this;
+    if (world_.object == nullptr) copy.world_ = world.own_;
     return copy;
   }
 
  private:
   static constexpr detail::TypeKey none{};
-  TypeId type_{none};
-  const void* object_ = nullptr;
-  bool const_ = false;
+  struct Borrowed {
+    TypeId type;
+    const void* object;
+    bool is_const;
+
+    [[nodiscard]] void* find(TypeId wanted, bool as_const) const noexcept {
+      return type == wanted && (as_const || !is_const) ? const_cast<void*>(object) : nullptr;
+    }
+  };
+
+  Borrowed own_{TypeId(none), nullptr, false};
+  Borrowed world_{TypeId(none), nullptr, false};
 };
 
 namespace detail {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "ecsnap/core/detail/number.hpp"
-#include "ecsnap/core/entity.hpp"
+#include "ecsnap/core/entity_handle.hpp"
 #include "ecsnap/core/schema.hpp"
 
 namespace ecsnap {
@@ -44,6 +44,8 @@ class Value {
   Value(const char* text) : data_(std::string(text)) {}
   Value(std::string text) : data_(std::move(text)) {}
   Value(Entity entity) : data_(entity) {}
+  template <EntityHandle Handle>
+  requires(!std::is_convertible_v<Handle, double>) Value(const Handle& entity) : Value(to_entity(entity)) {}
   Value(Shared shared) : data_(shared) {}
   Value(List items) : data_(std::move(items)) {}
   Value(Object members) : data_(std::move(members)) {}

@@ -1,15 +1,14 @@
 // From a C++ type to its TypeInfo.
 #pragma once
 
-#include <initializer_list>
 #include <string>
-#include <string_view>
 #include <type_traits>
 
-#include "ecsnap/core/detail/bytes.hpp"
-#include "ecsnap/core/type_info.hpp"
+#include "ecsnap/core/detail/scope_exit.hpp"
 #include "ecsnap/formatters/detail/abi.hpp"
 #include "ecsnap/formatters/detail/completeness.hpp"
+#include "ecsnap/formatters/detail/inheritance.hpp"
+#include "ecsnap/formatters/detail/proxies.hpp"
 
 // Boost 1.84 and later can name the members of a plain aggregate.
 #if __has_include(<boost/pfr/core_name.hpp>) && !defined(ECSNAP_NO_PFR)
@@ -19,79 +18,20 @@
 
 namespace ecsnap {
 
-/// Gives the description of a type that ecsnap can save without a hand-written formatter. Any other is a compile error.
-template <class T>
-const TypeInfo& type_info();
-
 namespace detail {
-
-/// What ECSNAP_FIELD can say about a member.
-struct FieldOptions {
-  std::string_view name = {};  ///< The name in the file, if that is not the member's own.
-  bool read_only = false;
-  std::initializer_list<std::string_view> formerly = {};
-};
-
-class FieldList {
- public:
-  explicit FieldList(TypeData& data) noexcept : data_(data) {}
-  void add(const char* name, std::size_t offset, const TypeInfo& (*type)());
-  void add(const char* name, std::size_t offset, const TypeInfo& (*type)(), const FieldOptions& options);
-  /// The fields of a described base become the type's own. Any other base is one field, named "base".
-  void add_base(std::size_t offset, const TypeInfo& base);
-  void leave_out() noexcept { data_.all_listed = false; }
-  void add_enumerator(const char* name, std::uint64_t value, const FieldOptions& options = {});
-  void add_former_names(std::initializer_list<std::string_view> names);
-
- private:
-  TypeData& data_;
-};
-
-/// Carries `T`, so that look-up finds the `ecsnap_describe` of exactly that type, in its namespace or its class.
-/// The second argument adds namespace `ecsnap` to the search, for types that are not the user's.
-template <class T, class = Entity>
-struct Describing : FieldList {
-  using FieldList::FieldList;
-};
-
-/// Likewise for the `ecsnap_rename` of `T`.
-template <class T, class = Entity>
-struct Renaming : FieldList {
-  using FieldList::FieldList;
-};
 
 /// Specialised for each standard type, with a `describe(TypeData&)`.
 template <class T>
 struct Standard;
 
 template <class T>
-concept HasFields = requires(Describing<T>& fields) {
-  ecsnap_describe(fields);
-};
-template <class T>
 concept IsStandard = requires(TypeData& data) {
   Standard<T>::describe(data);
 };
 
-/// `type_info` of a type that a load has to make by itself: a component, an item, an alternative or a pointee.
-template <class T>
-const TypeInfo& made_type_info() {
-  static_assert(Makeable<T>, "ecsnap: this type has no default constructor; specialise ecsnap::Factory for it");
-  return type_info<T>();
-}
-
 template <class T>
 concept Scalar = (std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float> || std::is_same_v<T, double> ||
                  std::is_same_v<T, Entity>;
-
-template <class T>
-concept HasSaveAs = requires(const T& value) {
-  SaveAs<T>::save(value);
-};
-template <class T>
-concept HasEntityTraits = requires(const T& value) {
-  EntityTraits<T>::to_entity(value);
-};
 
 // The braces keep a template, such as one written for cereal, from matching.
 template <class T>
@@ -161,61 +101,27 @@ void reflect(TypeData& data);
 #endif
 
 template <class T>
-concept HasDescription = Scalar<T> || HasFields<T> || HasSaveAs<T> || HasEntityTraits<T> || Keyed<T> ||
-    std::is_enum_v<T> || IsStandard<T> || std::is_empty_v<T> || DerivesContainer<T> || Reflected<T>;
-
-/// Describes `T` as what `How::save` gives and `How::load` takes.
-template <class T, class How>
-void describe_proxy(TypeData& data) {
-  using StandIn = std::remove_cvref_t<decltype(How::save(std::declval<const T&>()))>;
-  data.item = {&made_type_info<StandIn>};
-  data.proxy.save = [](const void* value, Visitor visit) {
-    const StandIn& stand_in = How::save(*static_cast<const T*>(value));
-    return visit(const_cast<StandIn*>(std::addressof(stand_in)));
-  };
-  if constexpr (std::is_same_v<StandIn, Entity>&& noexcept(How::save(std::declval<const T&>()))) {
-    data.proxy.save_entities = [](const std::byte* values, std::size_t stride, std::size_t count, std::byte* to,
-                                  std::size_t to_stride) {
-      for (; count != 0; --count, values += stride, to += to_stride) {
-        const Entity entity = How::save(*reinterpret_cast<const T*>(values));
-        store(to, entity.index);
-        store(to + 4, entity.generation);
-      }
-    };
-  }
-  data.proxy.load = [](void* value, void* stand_in) -> Result<void> {
-    Result<T> loaded = How::load(std::move(*static_cast<StandIn*>(stand_in)));
-    if (!loaded) return failure(std::move(loaded).error());
-    move_into(*static_cast<T*>(value), *loaded);
-    return {};
-  };
-}
+concept HasOwnDescription = Scalar<T> || HasFields<T> || HasSaveAs<T> || HasEntityTraits<T> || Keyed<T> ||
+    std::is_enum_v<T> || IsStandard<T> || HasDefaultSaveAs<T> || std::is_empty_v<T> || DerivesContainer<T>;
 
 template <class T>
-struct AsEntity {
-  static Entity save(const T& value) noexcept(noexcept(EntityTraits<T>::to_entity(value))) {
-    return EntityTraits<T>::to_entity(value);
+constexpr bool inherits_description() {
+  if constexpr (std::is_void_v<WholeBase<T>>) {
+    return false;
+  } else if constexpr (HasOwnDescription<WholeBase<T>>) {
+    return true;
+  } else {
+    return Reflected<WholeBase<T>> || inherits_description<WholeBase<T>>();
   }
-  static Result<T> load(Entity entity) { return EntityTraits<T>::from_entity(entity); }
-};
+}
+template <class T>
+concept Inherits = std::is_class_v<T> && inherits_description<T>();
 
-[[nodiscard]] Entity entity_of_integer(std::uint64_t bits, std::size_t size) noexcept;
-[[nodiscard]] Result<std::uint64_t> integer_of_entity(Entity entity, std::size_t size);
+template <class T>
+concept HasDescription = HasOwnDescription<T> || Inherits<T> || Reflected<T>;
+
 /// Such as "ms" or "1/60 s".
 [[nodiscard]] std::string unit_name(std::intmax_t numerator, std::intmax_t denominator);
-
-/// An integer that ECSNAP_ENTITY has marked.
-template <class T>
-struct AsHandle {
-  static_assert(std::is_integral_v<T>,
-                "ecsnap: ECSNAP_ENTITY marks an integer; teach any other type with EntityTraits");
-  static Entity save(T value) noexcept {
-    return entity_of_integer(static_cast<std::make_unsigned_t<T>>(value), sizeof(T));
-  }
-  static Result<T> load(Entity entity) {
-    return integer_of_entity(entity, sizeof(T)).map([](std::uint64_t bits) { return static_cast<T>(bits); });
-  }
-};
 
 template <class Derived, class Base>
 std::size_t base_offset() {
@@ -256,16 +162,21 @@ void describe_kind(TypeData& data) {
       data.item = {&type_info<std::underlying_type_t<T>>};
     }
     data.all_listed = std::is_aggregate_v<T> && !std::is_union_v<T>;
-    Describing<T> fields(data);
-    ecsnap_describe(fields);
+    Description fields(data);
+    ecsnap_describe(static_cast<const T*>(nullptr), fields);
   } else if constexpr (std::is_enum_v<T>) {
     static_assert(!spelling_of<T>().ends_with("entt::entity"),
                   "ecsnap: an entt::entity is a reference and not a number; include <ecsnap/entt.hpp>");
     data.kind = scalar_kind<std::underlying_type_t<T>>();
   } else if constexpr (IsStandard<T>) {
     return Standard<T>::describe(data);
+  } else if constexpr (HasDefaultSaveAs<T>) {
+    return describe_proxy<T, DefaultSaveAs<T>>(data);
   } else if constexpr (DerivesContainer<T>) {
     Standard<typename ContainerBase<T>::type>::describe(data);
+  } else if constexpr (!std::is_empty_v<T> && Inherits<T>) {
+    describe_kind<WholeBase<T>>(data);
+    data.all_listed &= std::is_aggregate_v<T>;
   } else if constexpr (!std::is_empty_v<T>) {
     reflect<T>(data);
   }
@@ -275,7 +186,8 @@ void describe_kind(TypeData& data) {
 template <class T>
 TypeData describe() {
   TypeData data{make_unmoved_type<T>()};
-  data.trivial = std::is_trivially_copyable_v<T>;
+  // A compiler may call a type trivially copyable that cannot be copied at all, such as an atomic.
+  data.trivial = std::is_trivially_copyable_v<T> && std::is_move_constructible_v<std::remove_all_extents_t<T>>;
   if constexpr (requires(T * value) { abi::owner_link_of(value); })
     data.owner_link = [](void* value) { return abi::owner_link_of(static_cast<T*>(value)); };
   if constexpr (Makeable<T> && !std::is_array_v<T>) data.construct = &construct_defaults<T>;
@@ -296,16 +208,27 @@ TypeData describe() {
   return data;
 }
 
-/// Holds a description for as long as its module is loaded. In the program itself it is never destroyed, so that a
-/// save can run from the destructor of a global.
-class StaticTypeInfo {
- public:
-  explicit StaticTypeInfo(TypeData (*describe)());
-  StaticTypeInfo(const StaticTypeInfo&) = delete;
-  StaticTypeInfo& operator=(const StaticTypeInfo&) = delete;
-  ~StaticTypeInfo();
+/// Moves the listed members of an immovable type.
+void move_members(const TypeInfo& type, void* to, void* from);
 
-  const TypeInfo* info;
+template <class T>
+concept MovedByMembers = HasFields<T> && !HasSaveAs<T> && !HasEntityTraits<T> && !Keyed<T>;
+
+template <class T>
+requires MovedByMembers<T> ||(!HasOwnDescription<T> && Inherits<T>)struct Immovable<T> {
+  static void assign(T& to, T& from) {
+    if constexpr (MovedByMembers<T>) {
+      move_members(type_info<T>(), std::addressof(to), std::addressof(from));
+    } else {
+      move_into((WholeBase<T>&)to, (WholeBase<T>&)from);  // Only this kind of cast reaches a private base.
+    }
+  }
+  static void construct(void* place, T& from) requires Makeable<T> {
+    T* const made = ::new (place) T(make_default<T>());
+    ScopeExit undo([&] { made->~T(); });
+    assign(*made, from);
+    undo.dismiss();
+  }
 };
 
 template <class T>

@@ -2,31 +2,53 @@
 
 #include <cstddef>
 
-#include "ecsnap/formatters/describe.hpp"
-#include "ecsnap/formatters/detail/completeness.hpp"
+#include "ecsnap/formatters/detail/members.hpp"
 #include "ecsnap/formatters/detail/preprocessor.hpp"
-#include "ecsnap/formatters/detail/unions.hpp"
 
 /// Describes a struct by its members: `ECSNAP_FIELDS(Position, x, y, z);`. Every member of an aggregate must be listed.
 ///
 /// Put it in the type's own namespace, or in namespace `ecsnap` for a type that is not yours. For private members,
-/// write `friend ECSNAP_FIELDS(...)` at the end of the class. For a template, write `template <class T>` before it,
-/// and put a type that has a comma in parentheses.
-#define ECSNAP_FIELDS(Type, ...)                                                                                    \
-  ECSNAP_DETAIL_DESCRIBE(Type) {                                                                                    \
-    using EcsnapSelf = ECSNAP_DETAIL_PP_BARE(Type);                                                                 \
-    static_assert(                                                                                                  \
-        ::ecsnap::detail::lists_every_member<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(), \
-        "ecsnap: a member or a base is missing from ECSNAP_FIELDS; list it, or leave it out with ECSNAP_SKIP");     \
-    ECSNAP_DETAIL_RELAX_WARNINGS                                                                                    \
-    ::ecsnap::detail::check_unions<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(             \
-        [](const auto& ecsnap_self) {                                                                               \
-          /* NOLINTNEXTLINE(readability-identifier-naming) */                                                       \
-          [[maybe_unused]] const ::ecsnap::detail::PartOfUnion ECSNAP_DETAIL_FIRST_NAME(__VA_ARGS__) = ecsnap_self; \
-        });                                                                                                         \
-    ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                           \
-    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                                  \
-  }                                                                                                                 \
+/// write `friend ECSNAP_FIELDS(...)` at the end of the class, or see `ECSNAP_FRIEND`. For a template, write `template
+/// <class T>` before it, and put a type that has a comma in parentheses.
+#define ECSNAP_FIELDS(Type, ...)                                                                                  \
+  ECSNAP_DETAIL_DESCRIBE(Type) {                                                                                  \
+    ECSNAP_DETAIL_RELAX_WARNINGS                                                                                  \
+    /* A template, since only there can a name be tried without an error. */                                      \
+    [&]<class EcsnapSelf>(const EcsnapSelf*) {                                                                    \
+      using EcsnapFound = ::ecsnap::detail::Found<void ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_FIND, __VA_ARGS__)>;   \
+      using EcsnapAdder [[maybe_unused]] = ::ecsnap::detail::Adder<::std::is_move_constructible_v<EcsnapSelf>>;   \
+      [[maybe_unused]] const auto ecsnap_warn = [](const auto& ecsnap_self) {                                     \
+        /* NOLINTNEXTLINE(readability-identifier-naming) */                                                       \
+        [[maybe_unused]] const ::ecsnap::detail::PartOfUnion ECSNAP_DETAIL_FIRST_NAME(__VA_ARGS__) = ecsnap_self; \
+      };                                                                                                          \
+      if constexpr (!EcsnapFound::all) {                                                                          \
+        EcsnapFound::report();                                                                                    \
+      } else {                                                                                                    \
+        if constexpr (EcsnapFound::addresses) {                                                                   \
+          ::ecsnap::detail::check_list<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(       \
+              ecsnap_warn);                                                                                       \
+        } else {                                                                                                  \
+          ::ecsnap::detail::check_list<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_BITS, __VA_ARGS__)>(        \
+              ecsnap_warn);                                                                                       \
+        }                                                                                                         \
+        ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                     \
+      }                                                                                                           \
+    }(ecsnap_type);                                                                                               \
+    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                                \
+    return ecsnap_type;                                                                                           \
+  }                                                                                                               \
+  static_assert(true)
+
+/// Describes a type whose bytes are `count` values of `Item` and no more, such as a matrix with private members:
+/// `ECSNAP_ARRAY(Matrix3, float, 9);`. It is placed like ECSNAP_FIELDS. Any other size is a compile error.
+#define ECSNAP_ARRAY(Type, Item, count)                                                        \
+  ECSNAP_DETAIL_DESCRIBE(Type) {                                                               \
+    static_assert(sizeof(*ecsnap_type) == sizeof(ECSNAP_DETAIL_PP_BARE(Item)) * (count) &&     \
+                      ::std::is_move_constructible_v<ECSNAP_DETAIL_PP_BARE(Type)>,             \
+                  "ecsnap: ECSNAP_ARRAY takes a movable type that has the size of its items"); \
+    ecsnap_fields.set_array(&::ecsnap::type_info<ECSNAP_DETAIL_PP_BARE(Item)>, (count));       \
+    return ecsnap_type;                                                                        \
+  }                                                                                            \
   static_assert(true)
 
 /// In ECSNAP_FIELDS, a member with options: `ECSNAP_FIELD(hp_, .name = "hp", .read_only = true, .formerly = {"life"})`.
@@ -49,6 +71,7 @@
   ECSNAP_DETAIL_DESCRIBE(Type) {                                 \
     using EcsnapSelf = ECSNAP_DETAIL_PP_BARE(Type);              \
     ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ENUMERATOR, __VA_ARGS__) \
+    return ecsnap_type;                                          \
   }                                                              \
   static_assert(true)
 
@@ -61,31 +84,54 @@
   }                                                                                               \
   static_assert(true)
 
-#define ECSNAP_DETAIL_DESCRIBE(Type) \
-  inline void ecsnap_describe        \
-      [[maybe_unused]] ([[maybe_unused]] ::ecsnap::detail::Describing<ECSNAP_DETAIL_PP_BARE(Type)> & ecsnap_fields)
+// It takes and gives a pointer, so that a derived class finds it and can tell for which base it was written.
+#define ECSNAP_DETAIL_DESCRIBE(Type)                                     \
+  inline const ECSNAP_DETAIL_PP_BARE(Type) * ecsnap_describe             \
+      [[maybe_unused]] (const ECSNAP_DETAIL_PP_BARE(Type) * ecsnap_type, \
+                        [[maybe_unused]] ::ecsnap::detail::Description & ecsnap_fields)
 #define ECSNAP_DETAIL_ENUMERATOR(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_ENUMERATOR_, item)
 #define ECSNAP_DETAIL_ENUMERATOR_PLAIN(name) ECSNAP_DETAIL_ENUMERATOR_WITH(name, )
 #define ECSNAP_DETAIL_ENUMERATOR_WITH(name, ...) \
   ecsnap_fields.add_enumerator(#name, static_cast<std::uint64_t>(EcsnapSelf::name), {__VA_ARGS__});
 
+#define ECSNAP_DETAIL_FIND(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_FIND_, item)
+#define ECSNAP_DETAIL_FIND_PLAIN(name) \
+  ECSNAP_DETAIL_FIND_NAME(             \
+      name, requires { &EcsnapSelf::name; })
+#define ECSNAP_DETAIL_FIND_WITH(name, ...) ECSNAP_DETAIL_FIND_PLAIN(name)
+#define ECSNAP_DETAIL_FIND_HANDLE(name, ...) ECSNAP_DETAIL_FIND_PLAIN(name)
+#define ECSNAP_DETAIL_FIND_CASE(name, ...) ECSNAP_DETAIL_FIND_PLAIN(name)
+#define ECSNAP_DETAIL_FIND_SKIPPED(name) ECSNAP_DETAIL_FIND_NAME(name, true)
+#define ECSNAP_DETAIL_FIND_PARENT(...)
+#define ECSNAP_DETAIL_FIND_SKIPPED_PARENT(...)
+#define ECSNAP_DETAIL_FIND_NAME(name, has_address)                                                            \
+  , ::ecsnap::detail::Named < struct member_##name, requires(EcsnapSelf * ecsnap_self) { ecsnap_self->name; } \
+  , has_address >
+
 #define ECSNAP_DETAIL_ADD(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_ADD_, item)
-#define ECSNAP_DETAIL_ADD_PLAIN(name) \
-  ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::type_info<decltype(EcsnapSelf::name)>);
-#define ECSNAP_DETAIL_ADD_WITH(name, ...) \
-  ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::type_info<decltype(EcsnapSelf::name)>, {__VA_ARGS__});
-#define ECSNAP_DETAIL_ADD_HANDLE(name, ...)                                                                        \
-  ecsnap_fields.add(#name, offsetof(EcsnapSelf, name), &::ecsnap::detail::handle_info<decltype(EcsnapSelf::name)>, \
-                    {__VA_ARGS__});
-#define ECSNAP_DETAIL_ADD_CASE(name, tag, ...)                                                                       \
-  ecsnap_fields.add(                                                                                                 \
-      #name, 0,                                                                                                      \
-      ::ecsnap::detail::case_info<EcsnapSelf, decltype(EcsnapSelf::name), offsetof(EcsnapSelf, name)>(               \
-          [](const EcsnapSelf& ecsnap_self) { return ::ecsnap::detail::is_one_of(ecsnap_self.tag, __VA_ARGS__); })); \
-  ecsnap_fields.leave_out();
+#define ECSNAP_DETAIL_ADD_PLAIN(name) ECSNAP_DETAIL_ADD_WITH(name, )
+#define ECSNAP_DETAIL_ADD_WITH(name, ...)                                                                   \
+  if constexpr (requires { &EcsnapSelf::name; }) {                                                          \
+    EcsnapAdder::template add<decltype(EcsnapSelf::name)>(ecsnap_fields, #name, offsetof(EcsnapSelf, name), \
+                                                          {__VA_ARGS__});                                   \
+  } else {                                                                                                  \
+    EcsnapAdder::template add_bit_field<EcsnapSelf, decltype(EcsnapSelf::name)>(                            \
+        ecsnap_fields, #name,                                                                               \
+        [](auto& ecsnap_self, const auto* ecsnap_new) {                                                     \
+          if (ecsnap_new != nullptr) ecsnap_self.name = *ecsnap_new;                                        \
+          return ecsnap_self.name;                                                                          \
+        },                                                                                                  \
+        {__VA_ARGS__});                                                                                     \
+  }
+#define ECSNAP_DETAIL_ADD_HANDLE(name, ...)                                                                      \
+  EcsnapAdder::template add_handle<decltype(EcsnapSelf::name)>(ecsnap_fields, #name, offsetof(EcsnapSelf, name), \
+                                                               {__VA_ARGS__});
+#define ECSNAP_DETAIL_ADD_CASE(name, tag, ...)                                                        \
+  EcsnapAdder::template add_case<EcsnapSelf, decltype(EcsnapSelf::name), offsetof(EcsnapSelf, name)>( \
+      ecsnap_fields, #name,                                                                           \
+      [](const EcsnapSelf& ecsnap_self) { return ::ecsnap::detail::is_one_of(ecsnap_self.tag, __VA_ARGS__); });
 #define ECSNAP_DETAIL_ADD_SKIPPED(name) ecsnap_fields.leave_out();
-#define ECSNAP_DETAIL_ADD_PARENT(...) \
-  ecsnap_fields.add_base(::ecsnap::detail::base_offset<EcsnapSelf, __VA_ARGS__>(), ::ecsnap::type_info<__VA_ARGS__>());
+#define ECSNAP_DETAIL_ADD_PARENT(...) EcsnapAdder::template add_base<EcsnapSelf, __VA_ARGS__>(ecsnap_fields);
 #define ECSNAP_DETAIL_ADD_SKIPPED_PARENT(...) ecsnap_fields.leave_out();
 
 #define ECSNAP_DETAIL_COUNT(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_COUNT_, item)
@@ -96,6 +142,16 @@
 #define ECSNAP_DETAIL_COUNT_SKIPPED(name) , ::ecsnap::detail::SkippedMember<decltype(EcsnapSelf::name)>
 #define ECSNAP_DETAIL_COUNT_PARENT(...) , ::ecsnap::detail::ListedBase<__VA_ARGS__>
 #define ECSNAP_DETAIL_COUNT_SKIPPED_PARENT(...) ECSNAP_DETAIL_COUNT_PARENT(__VA_ARGS__)
+
+// With a bit-field in the list, members are counted by their types alone.
+#define ECSNAP_DETAIL_BITS(item) ECSNAP_DETAIL_PP_DISPATCH(ECSNAP_DETAIL_BITS_, item)
+#define ECSNAP_DETAIL_BITS_PLAIN(name) ECSNAP_DETAIL_COUNT_SKIPPED(name)
+#define ECSNAP_DETAIL_BITS_WITH(name, ...) ECSNAP_DETAIL_COUNT_SKIPPED(name)
+#define ECSNAP_DETAIL_BITS_HANDLE(name, ...) ECSNAP_DETAIL_COUNT_SKIPPED(name)
+#define ECSNAP_DETAIL_BITS_CASE(name, ...) ECSNAP_DETAIL_COUNT_SKIPPED(name)
+#define ECSNAP_DETAIL_BITS_SKIPPED(name) ECSNAP_DETAIL_COUNT_SKIPPED(name)
+#define ECSNAP_DETAIL_BITS_PARENT(...) ECSNAP_DETAIL_COUNT_PARENT(__VA_ARGS__)
+#define ECSNAP_DETAIL_BITS_SKIPPED_PARENT(...) ECSNAP_DETAIL_COUNT_PARENT(__VA_ARGS__)
 
 #define ECSNAP_DETAIL_FIRST_NAME(...) \
   ECSNAP_DETAIL_PP_FIRST(ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_NAME, __VA_ARGS__) ecsnap_none)
@@ -112,7 +168,7 @@
 #if defined(__GNUC__)
 #define ECSNAP_DETAIL_RELAX_WARNINGS                                                      \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"") \
-      _Pragma("GCC diagnostic ignored \"-Wshadow\"")
+      _Pragma("GCC diagnostic ignored \"-Wshadow\"") _Pragma("GCC diagnostic ignored \"-Wconversion\"")
 #define ECSNAP_DETAIL_RESTORE_WARNINGS _Pragma("GCC diagnostic pop")
 #else
 #define ECSNAP_DETAIL_RELAX_WARNINGS __pragma(warning(push)) __pragma(warning(disable : 4458 4459))

@@ -5,6 +5,7 @@
 #include "ecsnap/formatters/detail/containers.hpp"
 #include "ecsnap/formatters/detail/pointers.hpp"
 #include "ecsnap/formatters/detail/random.hpp"
+#include "ecsnap/formatters/detail/small_types.hpp"
 #include "ecsnap/formatters/detail/wrappers.hpp"
 #include "ecsnap/formatters/fields.hpp"
 

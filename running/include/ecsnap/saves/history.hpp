@@ -13,6 +13,8 @@ struct HistoryOptions {
   std::size_t capacity = 8;
   /// For formatters and hooks.
   Context context = {};
+  /// Leaves out the pools that nothing can save, where a capture would otherwise fail. A restore empties them.
+  bool allow_dropped = false;
 };
 
 /// The last few states of one world, by tick, for rollback and undo. It uses its memory again, so once each of its

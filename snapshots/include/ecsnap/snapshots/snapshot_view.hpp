@@ -91,6 +91,10 @@ class WorldView {
   /// Finds the components of one entity, in the order of `pools()`. Of the blocks that it searches, it decodes only the
   /// owners. The generation may be `Entity::any_generation`. Fails with `not_found` if the entity is not alive.
   [[nodiscard]] Result<std::vector<Component>> components_of(Entity entity) const noexcept;
+  template <EntityHandle Handle>
+  [[nodiscard]] Result<std::vector<Component>> components_of(const Handle& entity) const {
+    return components_of(to_entity(entity));
+  }
 
   /// Reads all the objects that shared pointers point to. The object numbered `n` is row `n - 1`. Each is a keyed
   /// object of one member, whose name is the stable id of a polymorphic class, and otherwise empty.

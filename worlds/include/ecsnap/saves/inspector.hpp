@@ -26,11 +26,12 @@ class Inspector {
     Value value;
   };
 
-  Inspector(const ComponentRegistry& components, WorldRef world) noexcept
-      : components_(components), world_(std::move(world)) {}
+  /// `context` is for `serialize` functions and `SaveAs`.
+  Inspector(const ComponentRegistry& components, WorldRef world, const Context& context = {}) noexcept
+      : components_(components), world_(std::move(world)), context_(context) {}
   [[deprecated("an Inspector borrows its adapter, and this temporary ends first; keep the adapter in a variable")]]  //
-  Inspector(const ComponentRegistry& components, IWorldAdapter&& temporary) noexcept
-      : components_(components), world_(temporary) {}
+  Inspector(const ComponentRegistry& components, IWorldAdapter&& temporary, const Context& context = {}) noexcept
+      : components_(components), world_(temporary), context_(context) {}
 
   /// The keys of all that the entity has and the registry has an id for, in order.
   [[nodiscard]] Result<std::vector<std::string>> components(Entity entity) const noexcept;
@@ -43,12 +44,37 @@ class Inspector {
   [[nodiscard]] Result<void> set(Entity entity, std::string_view key, std::string_view path,
                                  const Value& value) const noexcept;
 
+  /// Do the same for a handle that `EntityTraits` knows.
+  template <EntityHandle Handle>
+  [[nodiscard]] Result<std::vector<std::string>> components(const Handle& entity) const {
+    return components(to_entity(entity));
+  }
+  template <EntityHandle Handle>
+  [[nodiscard]] Result<std::vector<std::string>> other_components(const Handle& entity) const {
+    return other_components(to_entity(entity));
+  }
+  template <EntityHandle Handle>
+  [[nodiscard]] Result<std::vector<Leaf>> leaves(const Handle& entity, std::string_view key) const {
+    return leaves(to_entity(entity), key);
+  }
+  template <EntityHandle Handle>
+  [[nodiscard]] Result<Value> get(const Handle& entity, std::string_view key, std::string_view path = {}) const {
+    return get(to_entity(entity), key, path);
+  }
+  template <EntityHandle Handle>
+  [[nodiscard]] Result<void> set(const Handle& entity, std::string_view key, std::string_view path,
+                                 const Value& value) const {
+    return set(to_entity(entity), key, path, value);
+  }
+
  private:
+  [[nodiscard]] Context context() const;
   template <class Use>
   auto with_component(Entity entity, std::string_view key, std::string_view path, Use use) const noexcept;
 
   const ComponentRegistry& components_;
   WorldRef world_;
+  Context context_;
 };
 
 }  // namespace ecsnap

@@ -150,6 +150,10 @@ inline std::vector<std::uint32_t>& places_of(MergeResult& result) noexcept;
 struct MergeResult : LoadResult {
   /// The copy of an entity of the source, or null if it was not copied.
   [[nodiscard]] Entity translate(Entity source) const noexcept;
+  template <EntityHandle Handle>
+  [[nodiscard]] Handle translate(const Handle& source) const {
+    return to_handle<Handle>(translate(to_entity(source)));
+  }
 
   /// The source's handle for each of `entities`.
   std::vector<Entity> sources;

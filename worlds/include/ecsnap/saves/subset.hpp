@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,13 +10,17 @@
 
 namespace ecsnap {
 
-/// An entity that a `Subset` is asked about. It converts to its `Entity`.
+/// An entity that a `Subset` is asked about. It converts to its `Entity`, and to any handle that `EntityTraits` knows.
 class Candidate {
  public:
   Candidate(IWorldAdapter& world, const ComponentRegistry& components, Entity entity) noexcept
       : world_(world), components_(components), entity_(entity) {}
 
   operator Entity() const noexcept { return entity_; }
+  template <EntityHandle Handle>
+  operator Handle() const {
+    return to_handle<Handle>(entity_);
+  }
   [[nodiscard]] Entity entity() const noexcept { return entity_; }
   /// Null when absent. A load sees the file's values, after migrations, and of the chosen types only.
   template <class T>
@@ -56,22 +61,28 @@ inline const SubsetRules& rules_of(const Subset& subset) noexcept;
 class Subset {
  public:
   /// Handles that are not alive are ignored.
-  Subset& entities(const std::vector<Entity>& chosen) {
-    std::vector<Entity>& all = rules_.entities ? *rules_.entities : rules_.entities.emplace();
-    all.insert(all.end(), chosen.begin(), chosen.end());
-    return *this;
+  Subset& entities(const std::vector<Entity>& chosen);
+  /// Takes a list or any range, such as a view, of handles that `EntityTraits` knows.
+  template <class Range>
+  requires EntityHandle<std::remove_cvref_t<decltype(*std::begin(std::declval<const Range&>()))>> Subset& entities(
+      const Range& chosen) {
+    std::vector<Entity> all;
+    for (const auto& handle : chosen) all.push_back(to_entity(handle));
+    return entities(all);
+  }
+  template <EntityHandle Handle>
+  Subset& entities(std::initializer_list<Handle> chosen) {
+    return entities<std::initializer_list<Handle>>(chosen);
   }
   /// An entity and all below it, by the scene's parent component. A null root, which `Scene::find` gives for an unknown
   /// name, fails the call that is given the subset.
-  Subset& subtree(Entity root) {
-    rules_.roots.push_back(root);
-    return entities({root});
+  Subset& subtree(Entity root);
+  template <EntityHandle Handle>
+  Subset& subtree(const Handle& root) {
+    return subtree(to_entity(root));
   }
-  /// `condition` takes an `Entity` or a `const Candidate&`.
-  Subset& where(std::function<bool(const Candidate&)> condition) {
-    rules_.conditions.push_back(std::move(condition));
-    return *this;
-  }
+  /// `condition` takes an `Entity`, a handle or a `const Candidate&`.
+  Subset& where(std::function<bool(const Candidate&)> condition);
   /// Leaves out the entities that have this component.
   template <class Marker>
   Subset& without() {
@@ -86,10 +97,7 @@ class Subset {
     (rules_.types.push_back(TypeId::of<Types>()), ...);
     return *this;
   }
-  Subset& only(std::string stable_id) {
-    rules_.ids.push_back(std::move(stable_id));
-    return only<>();
-  }
+  Subset& only(std::string stable_id);
   Subset& without_resources() noexcept {
     rules_.resources = false;
     return *this;

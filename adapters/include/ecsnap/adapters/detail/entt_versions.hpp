@@ -4,6 +4,9 @@
 #include <entt/config/version.h>
 
 #include <entt/entity/registry.hpp>
+#include <functional>
+
+#include "ecsnap/core/adapter_support.hpp"
 
 /// Such as 316.
 #define ECSNAP_DETAIL_ENTT (ENTT_VERSION_MAJOR * 100 + ENTT_VERSION_MINOR)
@@ -16,11 +19,33 @@ inline constexpr bool can_drop_pools = ECSNAP_DETAIL_ENTT >= 314;
 
 template <class T, class Id>
 #if ECSNAP_DETAIL_ENTT >= 315
-inline constexpr std::size_t page_size_of = entt::component_traits<T, Id>::page_size;
+using ComponentTraits = entt::component_traits<T, Id>;
 #else
-inline constexpr std::size_t page_size_of = entt::component_traits<T>::page_size;
+using ComponentTraits = entt::component_traits<T>;
 #endif
+template <class T, class Id>
+inline constexpr std::size_t page_size_of = ComponentTraits<T, Id>::page_size;
+template <class T, class Id>
+inline constexpr bool deletes_in_place = ComponentTraits<T, Id>::in_place_delete;
 
+// Of the tables in a registry.
+#if ECSNAP_DETAIL_ENTT >= 400
+using TableHash = std::identity;
+#else
+using TableHash = entt::identity;
+#endif
+using TableEquality = std::equal_to<std::conditional_t<ECSNAP_DETAIL_ENTT >= 314, void, entt::id_type>>;
+
+template <class Group>
+bool owns(const Group& group, entt::id_type type) noexcept {
+  if constexpr (ECSNAP_DETAIL_ENTT >= 314) {
+    return group.owned(type);
+  } else {
+    return group.owned(&type, 1) != 0;
+  }
+}
+
+/// Of a pool or an `entt::any`.
 template <class Set>
 const entt::type_info& info_of(const Set& pool) noexcept {
   if constexpr (ECSNAP_DETAIL_ENTT >= 316) {
@@ -30,11 +55,11 @@ const entt::type_info& info_of(const Set& pool) noexcept {
   }
 }
 
-inline bool is_reactive([[maybe_unused]] const entt::type_info& info) noexcept {
+inline entt::id_type reactive_hash() noexcept {
 #if ECSNAP_DETAIL_ENTT >= 314
-  return info == entt::type_id<entt::reactive>();
+  return entt::type_hash<entt::reactive>::value();
 #else
-  return false;
+  return 0;
 #endif
 }
 
@@ -87,7 +112,7 @@ void make_entity(Storage& entities, Hint... hint) {
   }
 }
 
-/// Makes fresh ids start at `first`, in a storage that has no listeners and has made no fresh id since it was cleared.
+/// Makes fresh ids start at `first`, which is past where they start now, in a storage that has no listeners.
 template <class Storage>
 void skip_to([[maybe_unused]] Storage& entities, [[maybe_unused]] typename Storage::entity_type first) {
   if constexpr (ECSNAP_DETAIL_ENTT >= 315) {
@@ -96,8 +121,9 @@ void skip_to([[maybe_unused]] Storage& entities, [[maybe_unused]] typename Stora
     // Only making ids moves the cursor, so they are made while the real ones are set aside.
     typename Storage::base_type aside(info_of(entities), entities.policy(), entities.get_allocator());
     aside.swap(entities);
-    for (auto left = entt::to_entity(first); left != 0; --left) entities.emplace();
-    aside.swap(entities);
+    const adapter_support::ScopeExit put_back([&] { aside.swap(entities); });
+    while (entt::to_entity(entities.emplace()) + 1 < entt::to_entity(first)) {
+    }
   }
 }
 

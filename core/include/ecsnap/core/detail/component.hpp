@@ -64,6 +64,8 @@ struct Component {
   ComponentHook awake;
   ComponentHook start;
   std::vector<Binding> bindings;
+  /// Each library whose headers a binding was compiled with, and its version.
+  std::map<std::string, std::string> built_with;
 };
 
 /// A class that pointers to one of its bases, or to itself, may point to.
@@ -110,7 +112,11 @@ class ComponentTable {
   [[nodiscard]] const DerivedType* find_derived(TypeId base, const std::type_info& rtti) const noexcept;
   [[nodiscard]] const DerivedType* find_derived(TypeId base, const void* vtable) const noexcept;
   [[nodiscard]] const std::vector<std::unique_ptr<DerivedType>>& derived() const noexcept { return derived_; }
+  /// Whether the type was declared transient, by type or by name.
+  [[nodiscard]] bool is_transient(TypeId type) const noexcept;
+  [[nodiscard]] bool has_transient_name(std::uint64_t name_hash) const noexcept;
 
+  void add_transient_name(std::string_view cpp_name);
   Component& assure(const ValueType& type);
   void set_id(Component& component, std::string_view id);
   void add_former_id(Component& component, std::string_view id);
@@ -132,12 +138,18 @@ class ComponentTable {
   const IConflictSource* dependents = nullptr;
 
  private:
+  struct TransientName {
+    std::uint64_t hash;
+    std::string owner;
+  };
+
   void claim_id(Component& component, std::string_view id);
 
   std::vector<std::unique_ptr<Component>> components_;
   std::vector<std::unique_ptr<DerivedType>> derived_;
   std::multimap<std::uint64_t, Component*> by_type_;
   std::map<std::string, Component*, std::less<>> by_id_;
+  std::vector<TransientName> transient_names_;
   std::vector<Error> conflicts_;
 };
 

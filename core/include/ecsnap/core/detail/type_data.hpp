@@ -22,6 +22,12 @@ using Construct = void (*)(const TypeInfo&, void* first, std::size_t count);
 
 struct FactsKey {};
 
+/// Moves one listed member of an immovable type over the same member of another value.
+struct MemberMove {
+  std::size_t offset;
+  void (*move)(void* to, void* from);
+};
+
 struct TypeData {
   ValueType value;                ///< It can move only a type that was built at run time.
   Kind kind = Kind::structure;    ///< Unused where there is a `proxy`.
@@ -37,6 +43,7 @@ struct TypeData {
   TypeRef item = {};          ///< Of a container, an optional, an enumeration or a pointer; a proxy's stand-in.
   std::size_t count = 0;      ///< The length of an array.
   std::size_t heap_size = 0;  ///< What even an empty value allocates.
+  std::vector<MemberMove> moves = {};  ///< Only for an immovable type.
   ListOps list = {};
   ChoiceOps choice = {};
   ProxyOps proxy = {};

@@ -35,6 +35,8 @@ consteval std::string_view spelling_of() noexcept {
   return text.substr(known.find("double"), text.size() - known.size() + 6);
 }
 
+/// Gives the `hash` of a type of this name.
+[[nodiscard]] std::uint64_t hash_of_name(std::string_view spelling) noexcept;
 [[nodiscard]] TypeKey make_type_key(std::string_view spelling, std::size_t size, std::size_t alignment,
                                     const Module& module) noexcept;
 

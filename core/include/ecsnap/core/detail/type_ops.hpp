@@ -49,6 +49,7 @@ class Visitor {
 struct Insertion {
   std::size_t compared = 1;  ///< With how many items; 0 for a key that is there already.
   bool last = true;          ///< False if a sorted list put the item before another.
+  bool whole = true;         ///< False if the item lacked a part that has no default, and so was left out.
 };
 
 /// What decides where a list keeps its items.
@@ -104,9 +105,11 @@ struct ChoiceOps {
 
 /// For a type that is saved as another.
 struct ProxyOps {
-  /// Shows `visit` the stand-in of `value`.
-  bool (*save)(const void* value, Visitor visit) = nullptr;
-  Result<void> (*load)(void* value, void* stand_in) = nullptr;
+  /// Shows `visit` the stand-in of `value`, and gives its answer. Fails if the value has none.
+  Result<bool> (*save)(const void* value, const Context& context, Visitor visit) = nullptr;
+  Result<void> (*load)(void* value, void* stand_in, const Context& context) = nullptr;
+  /// What `load` allocates. Null where that is no more than the stand-in has.
+  std::uint64_t (*memory_for)(const void* stand_in) = nullptr;
   /// Stores the stand-ins of many values. Set where that is an entity, and making it cannot fail.
   void (*save_entities)(const std::byte* values, std::size_t stride, std::size_t count, std::byte* to,
                         std::size_t to_stride) = nullptr;

@@ -47,16 +47,27 @@ struct ValueType {
   }
 };
 
+/// A point of customisation, for a type that has no move constructor. Its `assign(to, from)` moves what is saved of a
+/// value, and its `construct(place, from)` does so into a new default value.
+template <class T>
+struct Immovable {};
+
 template <class T>
 void move_into(T& to, T& from) {
-  if constexpr (std::is_move_assignable_v<T>) {
+  if constexpr (std::is_array_v<T>) {
+    for (std::size_t i = 0; i < std::extent_v<T>; ++i) move_into(to[i], from[i]);
+  } else if constexpr (std::is_move_assignable_v<T>) {
     to = std::move(from);
-  } else {
+  } else if constexpr (std::is_move_constructible_v<T>) {
     // The old value is gone before the new one exists, so there is no state to unwind to.
     [&]() noexcept {
       to.~T();
       ::new (static_cast<void*>(std::addressof(to))) T(std::move(from));
     }();
+  } else if constexpr (requires { Immovable<T>::assign(to, from); }) {
+    Immovable<T>::assign(to, from);
+  } else {
+    static_assert(sizeof(T) == 0, "ecsnap: this type is not movable; give it ECSNAP_FIELDS, or list it in ECSNAP_SKIP");
   }
 }
 
@@ -74,17 +85,27 @@ ValueType make_unmoved_type() noexcept {
 }
 
 template <class T>
+concept Holdable = std::is_move_constructible_v<T> || requires(void* place, T& from) {
+  Immovable<T>::construct(place, from);
+};
+
+template <class T>
 ValueType make_value_type() noexcept {
-  static_assert(std::is_move_constructible_v<T>, "ecsnap: a component must be movable");
+  static_assert(Holdable<T>, "ecsnap: a component must be movable, or have ECSNAP_FIELDS and a default constructor");
+  constexpr bool movable = std::is_move_constructible_v<T>;
   ValueType type = make_unmoved_type<T>();
-  if constexpr (!std::is_trivially_copyable_v<T>) {
+  if constexpr (Holdable<T> && !(movable && std::is_trivially_copyable_v<T>)) {
     type.move_function = [](const ValueType&, void* to, void* from) {
-      ::new (to) T(std::move(*static_cast<T*>(from)));
+      if constexpr (movable) {
+        ::new (to) T(std::move(*static_cast<T*>(from)));
+      } else {
+        Immovable<T>::construct(to, *static_cast<T*>(from));
+      }
     };
     type.assign_function = [](const ValueType&, void* to, void* from) {
       move_into(*static_cast<T*>(to), *static_cast<T*>(from));
     };
-    type.nothrow_assign = std::is_nothrow_move_assignable_v<T> || !std::is_move_assignable_v<T>;
+    type.nothrow_assign = std::is_nothrow_move_assignable_v<T> || (movable && !std::is_move_assignable_v<T>);
   }
   return type;
 }
@@ -93,6 +114,17 @@ template <class T>
 const ValueType& value_type() noexcept {
   static const ValueType type = make_value_type<T>();
   return type;
+}
+
+/// For a type that is only named, as a transient one is. No pool of ecsnap's holds it unless it is `Holdable`.
+template <class T>
+const ValueType& named_value_type() noexcept {
+  if constexpr (Holdable<T>) {
+    return value_type<T>();
+  } else {
+    static const ValueType type = make_unmoved_type<T>();
+    return type;
+  }
 }
 
 /// Keeps a `ValueType` usable, whether it lives in a plugin or was built at run time.

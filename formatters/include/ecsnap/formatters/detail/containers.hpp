@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "ecsnap/core/detail/hints.hpp"
-#include "ecsnap/formatters/describe.hpp"
+#include "ecsnap/formatters/detail/late_values.hpp"
 #include "ecsnap/formatters/detail/ordering.hpp"
 
 namespace ecsnap::detail {
@@ -51,6 +51,7 @@ struct ListOf {
   using List = std::remove_reference_t<decltype(Opened<Outer>::of(nullptr))>;
   using Item = typename ItemOf<List>::type;
   static constexpr bool hashed = requires { typename List::hasher; };
+  static constexpr bool late = ItemParts<Item>::late;
 
   static List& of(const void* list) noexcept { return Opened<Outer>::of(list); }
 
@@ -59,12 +60,24 @@ struct ListOf {
     if constexpr (requires { of(list).reserve(count); }) of(list).reserve(count);
   }
   static bool each(void* list, Visitor visit) {
-    // An item of a vector<bool> has no address of its own; the reference holds a copy.
-    for (const typename List::value_type& item : std::as_const(of(list)))
-      if (!visit(const_cast<void*>(static_cast<const void*>(std::addressof(item))))) return false;
+    const auto show = [&](const auto& item) {
+      return visit(const_cast<void*>(static_cast<const void*>(std::addressof(item))));
+    };
+    if constexpr (requires { typename List::mapped_type; }) {
+      // A map may give a pair of references, and the key is where the real pair starts.
+      for (const auto& item : std::as_const(of(list)))
+        if (!show(item.first)) return false;
+    } else {
+      // An item of a vector<bool> has no address of its own; the reference holds a copy.
+      for (const typename List::value_type& item : std::as_const(of(list)))
+        if (!show(item)) return false;
+    }
     return true;
   }
   static Insertion insert(void* list, void* item) {
+    if constexpr (late) {
+      if (!static_cast<Late<Item>*>(item)->whole()) return {.whole = false};
+    }
     List& items = of(list);
     Item& added = *static_cast<Item*>(item);
     Insertion done;
@@ -75,8 +88,14 @@ struct ListOf {
         for (auto other = items.begin(bucket); other != items.end(bucket); ++other, ++done.compared)
           if (items.key_eq()(key_of<List>(*other), key_of<List>(added))) break;
       }
-      const auto place = items.insert(items.end(), std::move(added));
-      if constexpr (!hashed) done.last = place == std::prev(items.end());
+      if constexpr (!hashed) {
+        const auto place = items.insert(items.end(), std::move(added));
+        done.last = place == std::prev(items.end());
+      } else if constexpr (is_container<Outer>) {
+        items.insert(std::move(added));
+      } else {
+        items.insert(items.end(), std::move(added));
+      }
       if (items.size() == before) done.compared = 0;
     } else {
       items.push_back(std::move(added));
@@ -86,10 +105,14 @@ struct ListOf {
 
   static void describe(TypeData& data) {
     data.kind = Kind::list;
-    data.item = {&made_type_info<Item>};
+    if constexpr (late) {
+      data.item = {&Late<Item>::info};
+    } else {
+      data.item = {&made_type_info<Item>};
+    }
     if constexpr (requires(Outer & list) { list.c_str(); }) {
       data.hint = hint::text;
-    } else if constexpr (requires { typename List::insert_return_type; }) {  // Only where keys are unique.
+    } else if constexpr (UniqueKeys<List>) {
       data.hint = requires { typename List::mapped_type; }
       ? hint::map : hint::set;
       if (Ordering<Outer>::tells_alike_keys_apart()) data.hint = hint::distinct;
@@ -97,7 +120,7 @@ struct ListOf {
     ListOps& ops = data.list;
     ops.size = [](const void* list) -> std::size_t { return of(list).size(); };
     if constexpr (requires(List & list) { requires std::is_same_v<decltype(list.data()), Item*>; } &&
-                  !HasFactory<Item> && (!Heap<Outer> || std::is_trivially_copyable_v<Item>)) {
+                  !HasFactory<Item> && !late && (!Heap<Outer> || std::is_trivially_copyable_v<Item>)) {
       ops.data = [](void* list) -> void* { return of(list).data(); };
       ops.reset = [](void* list, [[maybe_unused]] std::size_t count) {
         of(list).clear();
@@ -113,7 +136,7 @@ struct ListOf {
       ops.insert = &insert;
       ops.map = requires { typename List::mapped_type; };
       constexpr bool indexed = requires(List & list) { list.begin() + 1; };
-      ops.node_size = indexed ? 0 : 48;
+      ops.node_size = indexed && !hashed ? 0 : 48;
       // A deque allocates its table and its first block at once.
       if constexpr (indexed && requires(List & list) { list.pop_front(); })
         data.heap_size = 96 + std::max<std::size_t>(sizeof(Item), 512);
@@ -141,12 +164,13 @@ using ContainerOf = std::remove_pointer_t<
                       std::unordered_map, std::unordered_multimap, std::basic_string>::base_of(std::declval<T*>()))>;
 
 template <class T>
-requires std::is_same_v<ContainerOf<T>, T>
+requires is_container<T> || std::is_same_v<ContainerOf<T>, T>
 struct Standard<T> : ListOf<T> {
 };
 
 template <class T>
-requires(sizeof(ContainerOf<T>) == sizeof(T)) struct ContainerBase<T> {
+requires AllOf<ContainerOf<T>, T>
+struct ContainerBase<T> {
   using type = ContainerOf<T>;
 };
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "ecsnap/core/formatter.hpp"
-#include "ecsnap/formatters/describe.hpp"
+#include "ecsnap/formatters/detail/describable.hpp"
 
 namespace ecsnap::detail {
 
@@ -15,9 +15,11 @@ namespace ecsnap::detail {
 class DescribedRows {
  public:
   explicit DescribedRows(const TypeInfo& described);
+  /// For a type that is made late. A load fills the `room` that `Late` describes, and `value` moves it on from there.
+  DescribedRows(const TypeInfo& described, const TypeInfo& room, const ValueType& value);
 
   void write(const void* value, ISnapshotBackend& out) const;
-  /// Reads into a default value.
+  /// Reads into a default value, or into the room of one that is made late.
   void read(void* value, ISnapshotBackend& in) const;
 
   const TypeInfo& type;
@@ -40,13 +42,22 @@ class DescribedFormatter final : public IComponentFormatter<T> {
   DescribedRows rows_{made_type_info<T>()};
 };
 
+/// Makes the formatter of a type that a function cannot return: one that is immovable, is made late, or was built at
+/// run time. `room` is null unless it is made late.
+[[nodiscard]] std::unique_ptr<IBoxedFormatter> make_untyped_formatter(const TypeInfo& type, const ValueType& value,
+                                                                      const TypeInfo* room = nullptr);
+
 template <class T>
 struct DefaultFormatter {
   static std::unique_ptr<IBoxedFormatter> make() {
-    if constexpr (HasDescription<T>) {
-      return std::unique_ptr<IBoxedFormatter>(new DescribedFormatter<T>());
-    } else {
+    if constexpr (!has_default_formatter<T>()) {
       return nullptr;
+    } else if constexpr (MadeLate<T>) {
+      return make_untyped_formatter(type_info<T>(), value_type<T>(), &Late<T>::info());
+    } else if constexpr (!std::is_move_constructible_v<T>) {
+      return make_untyped_formatter(made_type_info<T>(), value_type<T>());
+    } else {
+      return std::unique_ptr<IBoxedFormatter>(new DescribedFormatter<T>());
     }
   }
 };

@@ -33,6 +33,12 @@ concept Heap = requires(Outer& queue) {
   queue.top();
 };
 
+template <class List>
+concept UniqueKeys = requires {
+  typename List::insert_return_type;
+}
+|| requires(List& list, typename List::value_type& item) { list.insert(std::move(item)).second; };
+
 template <class List, class Item>
 const auto& key_of(const Item& item) noexcept {
   if constexpr (requires { typename List::mapped_type; }) {
@@ -150,7 +156,7 @@ struct Ordering {
                return others(key_of<List>(a), key_of<List>(b)) && !own(key_of<List>(a), key_of<List>(b));
              }) == items.end();
     } else {
-      constexpr bool unique = requires { typename List::insert_return_type; };
+      constexpr bool unique = UniqueKeys<List>;
       Placer before = placer(other);
       return std::adjacent_find(items.begin(), items.end(), [&](const auto& a, const auto& b) {
                return unique ? !before(key_of<List>(a), key_of<List>(b)) : before(key_of<List>(b), key_of<List>(a));
@@ -221,7 +227,9 @@ struct Ordering {
       };
     } else {
       if (is_standard_order<Placer> && AddressIn<Key>::any) ops.placing = Placing::by_address;
-      ops.hashed = hashed || (is_standard_order<Placer> && AddressIn<Key>::first);
+      // A table that packs its items in an array keeps the order in which they came.
+      constexpr bool packed = hashed && requires(List & list) { list.begin() + 1; };
+      ops.hashed = !packed && (hashed || (is_standard_order<Placer> && AddressIn<Key>::first));
     }
   }
 };

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "ecsnap/core/detail/component.hpp"
-#include "ecsnap/formatters/describe.hpp"
+#include "ecsnap/formatters/detail/late_values.hpp"
 #include "ecsnap/formatters/detail/shared_deleter.hpp"
 
 namespace ecsnap::detail {
@@ -16,7 +16,7 @@ T* new_default() {
   } else if constexpr (Makeable<T>) {
     return new T();
   } else {
-    return nullptr;  // made_type_info has refused it already.
+    return nullptr;  // It is made late, or made_type_info has refused it already.
   }
 }
 
@@ -62,6 +62,16 @@ struct Standard<std::unique_ptr<Target>> {
 
   static void* get(const void* pointer) { return const_cast<Plain*>(static_cast<const Pointer*>(pointer)->get()); }
 
+  static void* held(void* pointer) { return MadeLate<Plain> ? pointer : get(pointer); }
+
+  struct Place {
+    static const Plain& get(const void* address) { return **static_cast<const Pointer*>(address); }
+    static Result<void> put(void* address, Plain& value) {
+      *static_cast<Pointer*>(address) = std::make_unique<Plain>(std::move(value));
+      return {};
+    }
+  };
+
   static void describe(TypeData& data) {
     static_assert(!std::is_array_v<Target>, "ecsnap: a pointer to an array has no length; use a vector");
     if constexpr (std::is_polymorphic_v<Plain>) {
@@ -74,13 +84,13 @@ struct Standard<std::unique_ptr<Target>> {
       describe_pointee<Plain>(data.pointer);
     } else {
       data.kind = Kind::optional;
-      data.item = {&made_type_info<Plain>};
+      data.item = {held_type_info<Plain, Place>()};
       data.choice.boxed = true;
       data.choice.index = [](const void* pointer) -> std::size_t { return get(pointer) != nullptr; };
-      data.choice.get = [](void* pointer) { return get(pointer); };
+      data.choice.get = &held;
       data.choice.emplace = [](void* pointer, std::size_t index) {
         static_cast<Pointer*>(pointer)->reset(index == 0 ? nullptr : new_default<Plain>());
-        return get(pointer);
+        return held(pointer);
       };
     }
   }

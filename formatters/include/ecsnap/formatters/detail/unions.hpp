@@ -40,10 +40,6 @@ const TypeInfo& describe_case() {
   });
   return *held.info;
 }
-template <class T, class Member, std::size_t Offset, class Chosen>
-constexpr auto case_info(Chosen /*chosen*/) noexcept {
-  return &describe_case<T, Member, Offset, Chosen>;
-}
 
 /// Converts to anything, and may throw just where `Marks` is true of that type. So `noexcept` asks about the members
 /// of an aggregate, those with no name too.
@@ -142,11 +138,5 @@ struct PartOfUnion {
       "ecsnap: ECSNAP_FIELDS lists only a part of a union, so its other members would load as garbage; list each with "
       "ECSNAP_CASE(member, tag, value)")]] PartOfUnion(const T& /*value*/) noexcept {}
 };
-
-/// Instantiates `warn`, which is never called, if the list leaves out a part of a union.
-template <class T, class... Items, class Warn>
-void check_unions([[maybe_unused]] Warn warn) noexcept {
-  if constexpr (!covers_unions<T, Items...>()) (void)static_cast<void (*)(const T&)>(warn);
-}
 
 }  // namespace ecsnap::detail

@@ -16,10 +16,10 @@ namespace ecsnap::detail {
 
 /// Reads the part of a live value at a path, which `FieldPath` parses.
 [[nodiscard]] Result<Value> get_field(const TypeInfo& type, const void* value, std::string_view path,
-                                      const ComponentTable& components);
+                                      const ComponentTable& components, const Context& context = {});
 /// Changes nothing if it fails.
 [[nodiscard]] Result<void> set_field(const TypeInfo& type, void* value, std::string_view path, const Value& new_value,
-                                     const ComponentTable& components);
+                                     const ComponentTable& components, const Context& context = {});
 
 /// Shows `visit` each place in `value` that has no parts of its own. Its type is null inside a keyed value.
 using LeafVisitor =

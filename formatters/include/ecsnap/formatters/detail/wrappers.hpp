@@ -10,7 +10,7 @@
 #include <variant>
 
 #include "ecsnap/core/detail/hints.hpp"
-#include "ecsnap/formatters/describe.hpp"
+#include "ecsnap/formatters/detail/late_values.hpp"
 
 namespace ecsnap {
 
@@ -42,20 +42,27 @@ template <class Item>
 struct Standard<std::optional<Item>> {
   using Optional = std::optional<Item>;
 
+  static const Item& get(const void* address) { return **static_cast<const Optional*>(address); }
+  static Result<void> put(void* address, Item& value) {
+    static_cast<Optional*>(address)->emplace(std::move(value));
+    return {};
+  }
+  static void* held(void* value) { return MadeLate<Item> ? value : std::addressof(**static_cast<Optional*>(value)); }
+
   static void describe(TypeData& data) {
     data.kind = Kind::optional;
-    data.item = {&made_type_info<Item>};
+    data.item = {held_type_info<Item, Standard>()};
     data.choice.index = [](const void* value) -> std::size_t {
       return static_cast<const Optional*>(value)->has_value();
     };
-    data.choice.get = [](void* value) -> void* { return std::addressof(**static_cast<Optional*>(value)); };
+    data.choice.get = &held;
     data.choice.emplace = [](void* value, std::size_t index) -> void* {
       Optional& optional = *static_cast<Optional*>(value);
       optional.reset();
       if (index == 0) return nullptr;
       if constexpr (HasFactory<Item>) optional.emplace(Factory<Item>::make());
       if constexpr (Makeable<Item> && !HasFactory<Item>) optional.emplace();
-      return std::addressof(*optional);
+      return held(value);
     };
   }
 };
@@ -64,9 +71,22 @@ template <class... Alternatives>
 struct Standard<std::variant<Alternatives...>> {
   using Variant = std::variant<Alternatives...>;
 
+  template <std::size_t Index, class Chosen>
+  struct Place {
+    static const Chosen& get(const void* address) { return *std::get_if<Index>(static_cast<const Variant*>(address)); }
+    static Result<void> put(void* address, Chosen& value) {
+      static_cast<Variant*>(address)->template emplace<Index>(std::move(value));
+      return {};
+    }
+  };
+
   template <std::size_t Index>
   static void* get(void* value) {
-    return std::get_if<Index>(static_cast<Variant*>(value));
+    if constexpr (MadeLate<std::variant_alternative_t<Index, Variant>>) {
+      return value;
+    } else {
+      return std::get_if<Index>(static_cast<Variant*>(value));
+    }
   }
   template <std::size_t Index>
   static void* emplace(void* value) {
@@ -77,7 +97,9 @@ struct Standard<std::variant<Alternatives...>> {
     return get<Index>(value);
   }
   template <std::size_t... Index>
-  static void add_operations(ChoiceOps& ops, std::index_sequence<Index...> /*all*/) {
+  static void add_alternatives(TypeData& data, std::index_sequence<Index...> /*all*/) {
+    (FieldList(data).add("", 0, held_type_info<Alternatives, Place<Index, Alternatives>>()), ...);
+    ChoiceOps& ops = data.choice;
     ops.index = [](const void* value) { return static_cast<const Variant*>(value)->index(); };
     ops.get = [](void* value) { return std::array{&get<Index>...}[static_cast<Variant*>(value)->index()](value); };
     ops.emplace = [](void* value, std::size_t index) { return std::array{&emplace<Index>...}[index](value); };
@@ -85,8 +107,14 @@ struct Standard<std::variant<Alternatives...>> {
 
   static void describe(TypeData& data) {
     data.kind = Kind::variant;
-    (FieldList(data).add("", 0, &made_type_info<Alternatives>), ...);
-    add_operations(data.choice, std::index_sequence_for<Alternatives...>());
+    add_alternatives(data, std::index_sequence_for<Alternatives...>());
+  }
+};
+
+template <class Item, std::size_t Count>
+struct Immovable<std::array<Item, Count>> {
+  static void assign(std::array<Item, Count>& to, std::array<Item, Count>& from) {
+    for (std::size_t i = 0; i < Count; ++i) move_into(to[i], from[i]);
   }
 };
 

@@ -1,0 +1,55 @@
+// All that the adapter assumes of EnTT beyond its public calls, which can list neither a registry's variables and
+// groups nor a signal's listeners. A version that lays these out otherwise does not compile, and tests/adapters has a
+// case for each.
+#pragma once
+
+#include <bit>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "ecsnap/adapters/detail/entt_versions.hpp"
+
+namespace ecsnap::entt_adapter {
+
+/// The members of a registry, in order.
+template <class Registry>
+struct RegistryLayout {
+  template <class Value>
+  using Table =
+      entt::dense_map<entt::id_type, Value, TableHash, TableEquality,
+                      typename std::allocator_traits<typename Registry::allocator_type>::template rebind_alloc<
+                          std::pair<const entt::id_type, Value>>>;
+
+  static RegistryLayout& of(Registry& registry) noexcept {
+    static_assert(sizeof(RegistryLayout) == sizeof(Registry) && sizeof(variables) == sizeof(registry.ctx()),
+                  "ecsnap: this version of EnTT lays out its registry otherwise; use one from 3.12 to 4.0");
+    return *reinterpret_cast<RegistryLayout*>(std::addressof(registry.ctx()));
+  }
+
+  Table<entt::basic_any<0>> variables;
+  Table<std::shared_ptr<typename Registry::common_type>> pools;
+  Table<std::shared_ptr<entt::internal::group_descriptor>> groups;
+  typename Registry::template storage_for_type<typename Registry::entity_type> entities;
+};
+
+/// A sink points to its signal, and a group to its handler. Neither has another member.
+template <class Pointer>
+void* target_of(const Pointer& pointer) noexcept {
+  static_assert(sizeof(Pointer) == sizeof(void*),
+                "ecsnap: this version of EnTT lays out its sinks or groups otherwise");
+  return __builtin_bit_cast(void*, pointer);
+}
+
+/// The one member of the signal that a sink points to.
+template <class Sink>
+struct SignalLayout;
+template <class Function, class Allocator>
+struct SignalLayout<entt::sink<entt::sigh<Function, Allocator>>> {
+  using Delegate = entt::delegate<Function>;
+  using Calls = std::vector<Delegate, typename std::allocator_traits<Allocator>::template rebind_alloc<Delegate>>;
+  static_assert(sizeof(Calls) == sizeof(entt::sigh<Function, Allocator>),
+                "ecsnap: this version of EnTT lays out its signals otherwise");
+};
+
+}  // namespace ecsnap::entt_adapter

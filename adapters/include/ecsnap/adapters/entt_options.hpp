@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ecsnap {
+
+/// When a load fills the pools of a type.
+enum class FillOrder : std::uint8_t {
+  normal,
+  early,  ///< Before any listener of another type runs, for listeners that read it. It is also emptied after them.
+  late,   ///< After all others, for a type whose group observes a pool that another group owns.
+};
+
+/// Whether the listeners of a type's pools hear what ecsnap does to them. Groups always do.
+enum class Listeners : std::uint8_t {
+  run,
+  mute,         ///< They hear nothing of a load or a restore, and hear the rows that a merge adds.
+  mute_always,  ///< They hear nothing of a merge either.
+};
+
+/// The argument of `bind<entt::registry>`. A bound type is saved from its default pool and from `ctx()`.
+struct EnttOptions {
+  /// More pools and `ctx()` variables of the type, whose ids are `entt::hashed_string`s of these. EnTT keeps no names.
+  std::vector<std::string> names = {};
+  FillOrder fill = FillOrder::normal;
+  Listeners listeners = Listeners::run;
+};
+
+}  // namespace ecsnap

@@ -1,0 +1,60 @@
+#include "entt_listeners.hpp"
+
+#include <algorithm>
+
+namespace ecsnap::entt_adapter {
+namespace {
+
+bool is_of_group(const IRegistry& registry, const Listener& listener) {
+  for (std::size_t group = 0; group < registry.group_count(); ++group)
+    if (registry.group_handler(group) == listener.instance) return true;
+  return false;
+}
+
+}  // namespace
+
+bool is_heard_by(const SignalOps& ops, void* signal, const void* instance) {
+  for (std::size_t i = 0; i < ops.size(signal); ++i)
+    if (ops.at(signal, i).instance == instance) return true;
+  return false;
+}
+
+bool is_heard_by_game(const IRegistry& registry, const SignalOps& ops, void* signal) {
+  for (std::size_t i = 0; i < ops.size(signal); ++i)
+    if (!is_of_group(registry, ops.at(signal, i))) return true;
+  return false;
+}
+
+void MutedListeners::mute(const IRegistry& registry, const Signals& signals) {
+  if (signals.ops == nullptr) return;
+  const SignalOps& ops = *signals.ops;
+  for (void* const signal : {signals.construction, signals.update, signals.destruction}) {
+    if (!is_heard_by_game(registry, ops, signal)) continue;
+    const std::size_t first = aside_.size();
+    for (std::size_t i = 0; i < ops.size(signal); ++i) aside_.push_back(ops.at(signal, i));
+    muted_.push_back({&ops, signal, aside_.size()});
+    ops.clear(signal);
+    for (const Listener& listener : std::span(aside_).subspan(first))
+      if (is_of_group(registry, listener)) ops.add(signal, listener);
+  }
+}
+
+// This allocates only if a listener was connected meanwhile.
+void MutedListeners::unmute() {
+  std::size_t first = 0;
+  for (const auto& [ops, signal, end] : muted_) {
+    const std::span<const Listener> before = std::span(aside_).first(end).subspan(std::exchange(first, end));
+    connected_.clear();
+    for (std::size_t i = 0; i < ops->size(signal); ++i) {
+      const Listener now = ops->at(signal, i);
+      if (std::ranges::find(before, now.delegate, &Listener::delegate) == before.end()) connected_.push_back(now);
+    }
+    ops->clear(signal);
+    for (const Listener& listener : before) ops->add(signal, listener);
+    for (const Listener& listener : connected_) ops->add(signal, listener);
+  }
+  muted_.clear();
+  aside_.clear();
+}
+
+}  // namespace ecsnap::entt_adapter
