@@ -11,7 +11,7 @@ add_executable(ecsnap_bench
   chart.cpp main.cpp options.cpp peak_memory.cpp report.cpp suite.cpp timing.cpp
   peers/compressor.cpp peers/peers.cpp
   sections/background.cpp sections/build_time.cpp sections/crafted.cpp sections/entt.cpp sections/growth.cpp
-  sections/history.cpp sections/json.cpp sections/memory.cpp sections/salvage.cpp sections/scaling.cpp
+  sections/history.cpp sections/json.cpp sections/memory.cpp sections/merges.cpp sections/salvage.cpp sections/scaling.cpp
   sections/stations.cpp sections/variants.cpp sections/views.cpp sections/world.cpp
   stations/station.cpp)
 target_link_libraries(ecsnap_bench PRIVATE ecsnap_crafted ecsnap_workload ecsnap::entt EnTT::EnTT cereal::cereal CLI11::CLI11
@@ -19,7 +19,7 @@ target_link_libraries(ecsnap_bench PRIVATE ecsnap_crafted ecsnap_workload ecsnap
 ecsnap_warnings(ecsnap_bench)
 
 # The command that the row of build times runs.
-set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_workload,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:cereal::cereal,INTERFACE_INCLUDE_DIRECTORIES>>")
+set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_workload,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:cereal::cereal,INTERFACE_INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:EnTT::EnTT,INTERFACE_INCLUDE_DIRECTORIES>>")
 file(GENERATE OUTPUT build_command.hpp CONTENT
   "inline constexpr char build_command[] = R\"(\"${CMAKE_CXX_COMPILER}\" -std=c++20 \"-I$<JOIN:${folders},\" \"-I>\")\";\n")
 target_include_directories(ecsnap_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -32,7 +32,7 @@ if(ECSNAP_BUILD_TESTS)
   target_compile_options(ecsnap_bench PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   enable_testing()
   add_test(NAME bench COMMAND ecsnap_bench --entities 5000 --repeats 1 --chart chart.svg
-    memory world one-thread floats keyed evolved entt history background scaling view json growth)
+    memory world one-thread floats keyed evolved entt history background scaling view json growth merge)
   add_test(NAME bench_stations COMMAND ecsnap_bench --repeats 1 stations/emergency)
   set_tests_properties(bench_stations PROPERTIES SKIP_REGULAR_EXPRESSION "no maps in")
 endif()

@@ -24,6 +24,7 @@ int main(int argc, char** argv) try {
   bench::run_views_section(suite);
   bench::run_json_section(suite);
   bench::run_growth_section(suite);
+  bench::run_merge_section(suite);
   bench::run_build_time_section(suite);
   bench::run_salvage_section(suite);
 

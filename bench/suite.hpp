@@ -51,6 +51,7 @@ void run_stations_section(Suite& suite);
 void run_views_section(Suite& suite);
 void run_json_section(Suite& suite);
 void run_growth_section(Suite& suite);
+void run_merge_section(Suite& suite);
 void run_build_time_section(Suite& suite);
 void run_salvage_section(Suite& suite);
 

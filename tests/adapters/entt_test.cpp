@@ -1,4 +1,3 @@
-// One file, since EnTT takes long to compile.
 #include <ecsnap/entt.hpp>
 
 #include "support/test.hpp"

@@ -1,5 +1,5 @@
-ecsnap_test(formatters abi_test.cpp comparator_test.cpp described_test.cpp hand_written_test.cpp inspector_test.cpp
-  keyed_test.cpp odd_bytes_test.cpp standard_types_test.cpp user_types_test.cpp value_view_test.cpp)
+ecsnap_test(formatters abi_test.cpp comparator_test.cpp described_test.cpp game_types_test.cpp hand_written_test.cpp
+  inspector_test.cpp keyed_test.cpp odd_bytes_test.cpp standard_types_test.cpp user_types_test.cpp value_view_test.cpp)
 
 if(MSVC)
   return()
@@ -33,3 +33,6 @@ endif()
 add_test(NAME refused COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   -DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/refused.cpp
   "-DINCLUDES=$<TARGET_PROPERTY:test_formatters,INCLUDE_DIRECTORIES>" -P ${CMAKE_CURRENT_SOURCE_DIR}/refused.cmake)
+add_test(NAME mistaken COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+  -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistaken.cpp "-DINCLUDES=$<TARGET_PROPERTY:test_formatters,INCLUDE_DIRECTORIES>"
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/mistaken.cmake)

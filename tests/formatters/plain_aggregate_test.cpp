@@ -15,9 +15,44 @@ struct Patrol {
   bool operator==(const Patrol&) const = default;
 };
 
+// No description of these would compile, so each waits for a hand-written formatter.
+struct Aimed {
+  int shots;
+  Point* at;
+};
+struct Nested {
+  std::vector<std::pair<int, Aimed>> all;
+};
+struct Listed {
+  std::string name;
+  int numbers[3];
+};
+struct Fixed {
+  const int number;
+};
+struct Tree {
+  std::vector<Tree> branches;
+  std::unique_ptr<Point> fruit;
+};
+
+struct AimedFormatter final : ecsnap::BinaryComponentFormatter<Aimed> {
+  void write(const Aimed& value, ecsnap::ISnapshotBackend& out) const override { out.write_i32(value.shots); }
+  Aimed read(ecsnap::ISnapshotBackend& in) const override { return {in.read_i32(), nullptr}; }
+};
+
+bool has_right_formatters() {
+  ecsnap::ComponentRegistry components;
+  components.add<Aimed>("aimed").add_formatter(std::make_unique<AimedFormatter>());
+  components.add<Nested, Listed, Fixed, Tree>("nested", "listed", "fixed", "tree");
+  const auto has = [&](const char* id) { return components.formatter(id) != nullptr; };
+  return components.validate().empty() && has("aimed") && has("tree") && !has("nested") && !has("listed") &&
+         !has("fixed");
+}
+
 }  // namespace game
 
 int main() {
+  if (!game::has_right_formatters()) return 1;
   const auto schema = ecsnap::type_info<game::Patrol>().schema();
   if (!schema) return 1;
   std::puts(schema->text().c_str());

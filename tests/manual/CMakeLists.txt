@@ -1,6 +1,8 @@
 # Compiles every C++ block of the README and the manual, and the public headers among foreign macros.
 find_package(EnTT CONFIG REQUIRED)
 find_package(cereal CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
 find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
@@ -9,7 +11,8 @@ add_test(NAME manual_extract COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_
 
 # Never built. It knows the folders of the headers.
 add_library(ecsnap_manual_headers INTERFACE)
-target_link_libraries(ecsnap_manual_headers INTERFACE ecsnap::interchange ecsnap::entt EnTT::EnTT cereal::cereal)
+target_link_libraries(ecsnap_manual_headers INTERFACE ecsnap::interchange ecsnap::entt EnTT::EnTT cereal::cereal
+  Eigen3::Eigen glm::glm)
 set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_manual_headers,INTERFACE_INCLUDE_DIRECTORIES>>")
 add_test(NAME manual COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Werror=unused-result
   -Wno-return-type -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${folders},;-I>" ${source})

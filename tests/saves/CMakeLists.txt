@@ -1,4 +1,4 @@
-ecsnap_test(saves budget_test.cpp limits_test.cpp round_trip_test.cpp snapshotter_test.cpp usage_test.cpp)
+ecsnap_test(saves audit_test.cpp budget_test.cpp limits_test.cpp round_trip_test.cpp snapshotter_test.cpp usage_test.cpp)
 # The benchmark's workload, which is built here since the benchmark itself needs its peers.
 target_sources(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench/workload/history.cpp)
 target_include_directories(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench)

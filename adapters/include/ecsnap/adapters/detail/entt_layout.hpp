@@ -33,6 +33,24 @@ struct RegistryLayout {
   typename Registry::template storage_for_type<typename Registry::entity_type> entities;
 };
 
+/// Whether `assure_pool` is known to do all that the registry's `storage` does.
+template <class Registry>
+inline constexpr bool can_adopt_pools =
+    ECSNAP_DETAIL_ENTT <= 400 &&
+    std::is_same_v<typename Registry::allocator_type, std::allocator<typename Registry::entity_type>>;
+
+/// Gives a pool, which `make` makes with `new` if need be. The registry's own `storage` compiles a `shared_ptr` for
+/// each type, which takes a tenth of all the time that a bound type does.
+template <class Registry, class Set>
+Set* assure_pool(Registry& registry, entt::id_type id, Set* (*make)()) {
+  auto& pools = RegistryLayout<Registry>::of(registry).pools;
+  if (const auto found = pools.find(id); found != pools.end()) return (*found).second.get();
+  const std::shared_ptr<Set> pool(make());
+  bind_pool(*pool, registry);
+  pools.emplace(id, pool);
+  return pool.get();
+}
+
 /// A sink points to its signal, and a group to its handler. Neither has another member.
 template <class Pointer>
 void* target_of(const Pointer& pointer) noexcept {

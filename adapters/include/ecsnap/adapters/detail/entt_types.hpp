@@ -56,8 +56,13 @@ struct OpsOf {
                 "ecsnap: EnTT stores no values of this type, and it is not empty");
 
   static void* assure(void* registry, std::uint64_t id) {
-    Set& pool = static_cast<Registry*>(registry)->template storage<T>(static_cast<entt::id_type>(id));
-    return &pool;
+    Registry& own = *static_cast<Registry*>(registry);
+    if constexpr (can_adopt_pools<Registry>) {
+      return assure_pool(
+          own, static_cast<entt::id_type>(id), +[]() -> Set* { return new Storage(); });
+    } else {
+      return static_cast<Set*>(&own.template storage<T>(static_cast<entt::id_type>(id)));
+    }
   }
 
   static const void* page(const void* set, std::size_t number) {

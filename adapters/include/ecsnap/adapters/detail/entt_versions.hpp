@@ -77,6 +77,15 @@ std::size_t first_hole(const Set& pool) noexcept {
   }
 }
 
+template <class Set, class Registry>
+void bind_pool(Set& pool, Registry& registry) {
+  if constexpr (ECSNAP_DETAIL_ENTT >= 314) {
+    pool.bind(registry);
+  } else {
+    pool.bind(entt::forward_as_any(registry));
+  }
+}
+
 template <class Registry>
 void drop_pool([[maybe_unused]] Registry& registry, [[maybe_unused]] entt::id_type id) {
   if constexpr (can_drop_pools) registry.reset(id);

@@ -57,13 +57,16 @@ constexpr bool describable_parts() {
 /// Whether a pair of braces between the values stands for just one, as it does not where a C array starts.
 template <class T, std::size_t... Before, std::size_t... After>
 constexpr bool braces_take_one(std::index_sequence<Before...> /*before*/, std::index_sequence<After...> /*after*/) {
-  constexpr bool empty = requires {
-    T{typename Repeated<AnyValue, Before>::type{}..., {}, typename Repeated<AnyValue, After>::type{}...};
-  };
-  constexpr bool filled = requires {
-    T{typename Repeated<AnyValue, Before>::type{}..., {AnyValue{}}, typename Repeated<AnyValue, After>::type{}...};
-  };
-  return empty || filled;
+  if constexpr (requires {
+                  T{typename Repeated<AnyValue, Before>::type{}..., {}, typename Repeated<AnyValue, After>::type{}...};
+                }) {
+    return true;
+  } else {
+    // Only now, since a value in braces may compile a container's copy.
+    return requires {
+      T{typename Repeated<AnyValue, Before>::type{}..., {AnyValue{}}, typename Repeated<AnyValue, After>::type{}...};
+    };
+  }
 }
 
 /// Boost.PFR counts each item of a C array as a member, and then does not compile.

@@ -4,9 +4,24 @@
 #error "ecsnap: compile with /Zc:preprocessor"
 #endif
 
-// ECSNAP_DETAIL_PP_EACH(f, a, b) is f(a) f(b), for up to 250 items. A macro cannot call itself, so the third step
-// leaves the next call unexpanded, and ECSNAP_DETAIL_PP_RESCAN has the result scanned again.
-#define ECSNAP_DETAIL_PP_EACH(f, ...) __VA_OPT__(ECSNAP_DETAIL_PP_RESCAN(ECSNAP_DETAIL_PP_STEP_1(f, __VA_ARGS__)))
+// ECSNAP_DETAIL_PP_EACH(f, a, b) is f(a) f(b), for up to 250 items. The first few have a macro each, which is far
+// quicker to compile.
+#define ECSNAP_DETAIL_PP_EACH(f, ...) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_1(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_1(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_2(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_2(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_3(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_3(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_4(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_4(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_5(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_5(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_6(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_6(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_7(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_7(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_8(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_8(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_9(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_9(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_10(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_10(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_11(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_11(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_FEW_12(f, __VA_ARGS__))
+#define ECSNAP_DETAIL_PP_FEW_12(f, ...) ECSNAP_DETAIL_PP_RESCAN(ECSNAP_DETAIL_PP_STEP_1(f, __VA_ARGS__))
+
+// A macro cannot call itself, so the third step leaves the next call unexpanded, and ECSNAP_DETAIL_PP_RESCAN has the
+// result scanned again.
 #define ECSNAP_DETAIL_PP_STEP_1(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_STEP_2(f, __VA_ARGS__))
 #define ECSNAP_DETAIL_PP_STEP_2(f, item, ...) f(item) __VA_OPT__(ECSNAP_DETAIL_PP_STEP_3(f, __VA_ARGS__))
 #define ECSNAP_DETAIL_PP_STEP_3(f, item, ...) \

@@ -1,0 +1,21 @@
+# A match that is saved while a ball is in the air, and resumed by another process, must end as the first process does.
+function(play commands)
+  file(WRITE commands.txt "${commands}")
+  execute_process(COMMAND ${PROGRAM} INPUT_FILE commands.txt OUTPUT_VARIABLE screen COMMAND_ERROR_IS_FATAL ANY)
+  set(screen "${screen}" PARENT_SCOPE)
+endfunction()
+
+set(rest "wait 200 fire 12 26 wait 300 fire 8 30 wait 300 show")
+play("fire 15 24 wait 30 save middle.snap ${rest} save first.snap")
+set(first_screen "${screen}")
+play("load middle.snap ${rest} save second.snap")
+
+file(SHA256 middle.snap middle)
+file(SHA256 first.snap first)
+file(SHA256 second.snap second)
+if(NOT first STREQUAL second OR NOT screen STREQUAL first_screen OR first STREQUAL middle)
+  message(FATAL_ERROR "the resumed match ends otherwise:\n${first_screen}\n${screen}")
+endif()
+if(NOT screen MATCHES "score [1-9]")
+  message(FATAL_ERROR "no crate fell, so nothing was destroyed after the load:\n${screen}")
+endif()
