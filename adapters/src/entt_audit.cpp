@@ -14,7 +14,6 @@ class Audit {
   Audit(Store& store, const ComponentRegistry& components, std::vector<Error>& gaps)
       : store_(store), registry_(store.registry), components_(components), gaps_(gaps) {
     saved_.insert(&store.state());
-    for (const EnttState::Outside& one : store.state().outside) saved_.insert(one.object);
     store.each_place(components, [&](const Place& place) {
       saved_.insert(store.variable_of(place));
       if (store.takes_rows(place)) saved_.insert(store.set_of(place));
@@ -28,8 +27,15 @@ class Audit {
   }
 
   void check_variables() {
-    for (std::size_t number = 0; number < registry_.variable_count(); ++number)
-      check(registry_.variable_at(number), "a save would miss the ctx() variable ");
+    for (std::size_t number = 0; number < registry_.variable_count(); ++number) {
+      const Entry variable = registry_.variable_at(number);
+      // A first member has the same address.
+      const auto is_whole = [&](const EnttState::Outside& one) {
+        return one.object == variable.object && one.type.name() == TypeId::normalised_name(variable.type_name);
+      };
+      if (std::ranges::none_of(store_.state().outside, is_whole))
+        check(variable, "a save would miss the ctx() variable ");
+    }
   }
 
   void check_types() {

@@ -265,6 +265,9 @@ TEST_CASE("An audit names each thing in and beside a registry that a save would 
   (void)game.storage<Team>("rivals"_hs);
   require_gap("pool of entt_games::Team", ".names");
   snap.components().add<Team>("team").bind<registry>(EnttOptions{.names = {"rivals"}});
+  bind_resource(game, game.ctx().emplace<std::pair<Team, int>>().first, "first");
+  require_gap("ctx() variable std::pair<entt_games::Team,int>", "transient");
+  snap.components().transient("std::pair<entt_games::Team, int>");
   game.ctx().emplace<double>();
   require_gap("ctx() variable double", "add<double>(id).bind<entt::registry>()");
   snap.components().transient<double>().add<Plan>("plan");

@@ -115,6 +115,7 @@ extern entt::registry registry;
 extern ecsnap::Entity entity, player, sword, ship;
 extern ecsnap::Result<ecsnap::Snapshot> prefab;
 extern Settings settings;
+extern Clock game_clock, wall_clock;
 extern Gpu gpu;
 extern Physics physics;
 extern std::string path, text;
