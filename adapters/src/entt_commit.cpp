@@ -161,7 +161,7 @@ void Committer::drop_unloaded(const ComponentRegistry& unloaded, EnttState& stat
   std::erase_if(state.outside, [&](const EnttState::Outside& one) { return unloaded.find_type(one.type).has_value(); });
 }
 
-// An object that is there is assigned, so that pointers to it stay good.
+// An object that is there is assigned, so that pointers to it stay good. A reference to a const one is replaced.
 void Committer::set_resources(World& staged, const ComponentRegistry& components, const EnttState& state) {
   const auto saved = [&](TypeId type, std::string_view name) -> void* {
     const std::optional<PoolRows> rows = staged.find_pool({type, name, true});
@@ -177,7 +177,7 @@ void Committer::set_resources(World& staged, const ComponentRegistry& components
       return;
     void* const value = saved(place.type.id(), place.name);
     void* const present = store_.variable_of(place);
-    if (value != nullptr && present != nullptr) {
+    if (value != nullptr && present != nullptr && !registry_.variable(place.id).is_const) {
       place.type.move_over(present, value);
     } else if (value != nullptr) {
       registry_.put_variable(place.id, ops, place.type, value);
@@ -207,8 +207,30 @@ bool Committer::list_arriving(World& staged, const Commit& how) {
     }
     arriving_.push_back({{turn, arriving_.size()}, place, *rows});
   });
+  order_owned_pools();
   std::ranges::sort(arriving_, {}, &Arriving::turn);
   return heard;
+}
+
+// A group may observe a pool that another group owns, which then has to be filled first. No chain is longer than the
+// number of groups.
+void Committer::order_owned_pools() {
+  const std::size_t groups = registry_.group_count();
+  for (std::size_t round = 0; groups > 1 && round < groups * (groups - 1); ++round) {
+    const std::size_t group = round % groups;
+    const auto is_own = [&](const Arriving& one) { return registry_.group_owns(group, one.place.binding->ops.hash); };
+    std::size_t after = 0;
+    for (const Arriving& one : arriving_) {
+      if (one.turn.first != FillTurn::owned || is_own(one)) continue;
+      const Signals signals = one.place.binding->ops.signals(store_.set_of(one.place));
+      if (signals.ops != nullptr && is_heard_by(*signals.ops, signals.construction, registry_.group_handler(group)))
+        after = std::max(after, one.turn.second + 1);
+    }
+    for (Arriving& one : arriving_) {
+      while (one.turn.first == FillTurn::owned && one.turn.second < after && is_own(one))
+        one.turn.second += arriving_.size();
+    }
+  }
 }
 
 void Committer::fill_pools(World& staged, const Commit& how) {

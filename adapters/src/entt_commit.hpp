@@ -45,6 +45,7 @@ class Committer {
 
   void set_resources(World& staged, const ComponentRegistry& components, const EnttState& state);
   bool list_arriving(World& staged, const Commit& how);
+  void order_owned_pools();
   void fill_pools(World& staged, const Commit& how);
   void fill_pool(const Arriving& one, bool merging);
   void put_in_order(const Place& group);

@@ -66,6 +66,8 @@ namespace entt_games {
 ECSNAP_FIELDS(Plan, steps);
 ECSNAP_FIELDS(Island, nodes, weights, tags, name, nameless, leader, nobody);
 
+void hear_nothing(registry& /*world*/, entity /*one*/) {}
+
 // Stands for the adapter as a plugin with another EnTT would have compiled it.
 struct OldRegistry {
   template <class T>
@@ -160,15 +162,40 @@ TEST_CASE_METHOD(League, "Muted listeners return after another has thrown") {
   CHECK(heard == 2);
 }
 
+TEST_CASE("A group keeps its order where it observes a pool that another group owns") {
+  Snapshotter snap;
+  snap.components().bind_each<registry>().add<Team, Member, Hidden>("team", "member", "hidden");
+  registry world;
+  (void)world.group<Team>(entt::get<Member>);
+  (void)world.group<Member>(entt::get<Hidden>);
+  std::vector<entity> all(30);
+  world.create(all.begin(), all.end());
+  for (std::size_t i = 0; i < all.size(); ++i) world.emplace<Team>(all[i * 7 % all.size()]);
+  for (std::size_t i = 0; i < all.size(); ++i) world.emplace<Member>(all[i * 11 % all.size()]);
+  for (std::size_t i = 0; i < all.size() / 2; ++i) world.emplace<Hidden>(all[i * 13 % all.size()]);
+  const auto before = must(snap.hash(world));
+  REQUIRE_OK(snap.restore(world, must(snap.capture(world))));
+  CHECK(must(snap.hash(world)) == before);
+}
+
+TEST_CASE("A load replaces a const reference in ctx(), and never writes through it") {
+  Snapshotter snap;
+  snap.components().add<Team>("team").bind<registry>();
+  registry saved;
+  saved.ctx().emplace<Team>(4);
+  static constexpr Team rules{3};
+  registry world;
+  world.ctx().emplace<const Team&>(rules);
+  REQUIRE_OK(snap.load(world, must(snap.capture(saved))));
+  CHECK(world.ctx().get<Team>().members == 4);
+}
+
 TEST_CASE_METHOD(League, "A destruction listener can read a pool that has none but a group's, or that is early") {
   Snapshotter snap = bound();
   joining.release();
   (void)world.group<Team>(entt::get<Hidden>);
-  struct Quiet {
-    static void hear(registry& /*world*/, entity /*one*/) {}
-  };
   if (GENERATE(false, true)) {
-    world.on_destroy<Team>().connect<&Quiet::hear>();
+    world.on_destroy<Team>().connect<&hear_nothing>();
     snap.components().add<Team>("team").bind<registry>(EnttOptions{.fill = FillOrder::early});
   }
   REQUIRE_OK(snap.load(world, must(snap.capture(world))));
@@ -399,11 +426,11 @@ TEST_CASE("A stored list that no EnTT container can hold is refused") {
 TEST_CASE_METHOD(League, "Every call that takes an entity takes EnTT's") {
   const Snapshotter snap = bound();
   const entity member = *world.view<Member>().begin();
-  world.emplace<SceneParent>(member, to_entity(team), 0U);
+  world.emplace<SceneParent>(member, as_entity(team), 0U);
   const auto chosen = [&](const Subset& subset) {
     return must(snap.save(world, MemoryBackend(), {.subset = subset})).entities;
   };
-  const std::vector just_member{to_entity(member)};
+  const std::vector just_member{as_entity(member)};
   CHECK(chosen(Subset{}.entities({member})) == just_member);
   CHECK(chosen(Subset{}.entities(std::vector{member})) == just_member);
   CHECK(chosen(Subset{}.entities(world.view<Member>())) == just_member);
@@ -413,12 +440,12 @@ TEST_CASE_METHOD(League, "Every call that takes an entity takes EnTT's") {
   const Inspector inspector(snap.components(), world);
   REQUIRE_OK(inspector.set(member, "member", "team", team));
   CHECK(must(inspector.get(team, "team", "members")) == 1);
-  CHECK(to_handle<entity>(Entity{5'000'000, 0}) == entity{entt::null});
+  CHECK(as_handle<entity>(Entity{5'000'000, 0}) == entity{entt::null});
 
   World plain;
   REQUIRE_OK(snap.load(plain, must(snap.capture(world))));
   CHECK(plain.get<Team>(plain.get<Member>(member)->team)->members == 1);
-  CHECK(Scene(plain).parent(member) == to_entity(team));
+  CHECK(Scene(plain).parent(member) == as_entity(team));
   CHECK((plain.add(team, Hidden{}) != nullptr && plain.remove<Hidden>(team) && plain.destroy(team) &&
          !plain.alive(team)));
 }

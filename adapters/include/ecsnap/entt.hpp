@@ -66,8 +66,8 @@ void start_from(entt::basic_registry<Id, Allocator>& registry, Id first) {
 }
 
 /// Makes an object outside the registry one of its resources: a save reads it, and a load assigns to it at commit. Its
-/// type is registered and needs no `bind`. `name` tells several of one type apart. The object must outlive the
-/// registry's last save and load, or be let go of first.
+/// type is registered and needs no `bind`. `name` tells several of one type apart, and a second call with the same name
+/// replaces the first. The object must outlive the registry's last save and load, or be let go of first.
 template <class Id, class Allocator, class T>
 void bind_resource(entt::basic_registry<Id, Allocator>& registry, T& object, std::string_view name = {}) {
   static_assert(!std::is_const_v<T>, "ecsnap: a load assigns to a bound resource, so it cannot be const");

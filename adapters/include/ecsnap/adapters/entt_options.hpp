@@ -10,7 +10,7 @@ namespace ecsnap {
 enum class FillOrder : std::uint8_t {
   normal,
   early,  ///< Before any listener of another type runs, for listeners that read it. It is also emptied after them.
-  late,   ///< After all others, for a type whose group observes a pool that another group owns.
+  late,   ///< After all others, even those that groups own.
 };
 
 /// Whether the listeners of a type's pools hear what ecsnap does to them. Groups always do.

@@ -45,7 +45,7 @@ class ISnapshotBackend {
   void write_entity(Entity entity);
   template <EntityHandle Handle>
   void write_entity(const Handle& entity) {
-    write_entity(to_entity(entity));
+    write_entity(ecsnap::as_entity(entity));
   }
   /// Writes the 32-bit number that `read_count` reads, and fails if it does not fit.
   void write_count(std::size_t count);

@@ -18,14 +18,14 @@ concept EntityHandle = requires(const T& handle) {
 
 /// Gives the `Entity` of a handle.
 template <EntityHandle Handle>
-[[nodiscard]] Entity to_entity(const Handle& handle) {
+[[nodiscard]] Entity as_entity(const Handle& handle) {
   return EntityTraits<Handle>::to_entity(handle);
 }
 
-/// Gives the handle of an `Entity`, as in `to_handle<entt::entity>(call.entity)`. It is null if the entity does not
+/// Gives the handle of an `Entity`, as in `as_handle<entt::entity>(call.entity)`. It is null if the entity does not
 /// fit.
 template <EntityHandle Handle>
-[[nodiscard]] Handle to_handle(Entity entity) {
+[[nodiscard]] Handle as_handle(Entity entity) {
   Result<Handle> handle = EntityTraits<Handle>::from_entity(entity);
   if (!handle) handle = EntityTraits<Handle>::from_entity(Entity{});
   return std::move(handle).value();

@@ -45,7 +45,7 @@ class Value {
   Value(std::string text) : data_(std::move(text)) {}
   Value(Entity entity) : data_(entity) {}
   template <EntityHandle Handle>
-  requires(!std::is_convertible_v<Handle, double>) Value(const Handle& entity) : Value(to_entity(entity)) {}
+  requires(!std::is_convertible_v<Handle, double>) Value(const Handle& entity) : Value(ecsnap::as_entity(entity)) {}
   Value(Shared shared) : data_(shared) {}
   Value(List items) : data_(std::move(items)) {}
   Value(Object members) : data_(std::move(members)) {}

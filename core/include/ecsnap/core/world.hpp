@@ -79,35 +79,35 @@ class World {
   /// Do the same for a handle that `EntityTraits` knows, as a migration finds it in a component.
   template <EntityHandle Handle>
   bool destroy(const Handle& entity) {
-    return destroy(to_entity(entity));
+    return destroy(ecsnap::as_entity(entity));
   }
   template <EntityHandle Handle>
   [[nodiscard]] bool alive(const Handle& entity) const {
-    return alive(to_entity(entity));
+    return alive(ecsnap::as_entity(entity));
   }
   template <class T, EntityHandle Handle>
   T* add(const Handle& entity, T value = T(), std::string_view instance = {}) {
-    return static_cast<T*>(put(to_entity(entity), detail::value_type<T>(), instance, std::addressof(value)));
+    return static_cast<T*>(put(ecsnap::as_entity(entity), detail::value_type<T>(), instance, std::addressof(value)));
   }
   template <class T, EntityHandle Handle>
   bool remove(const Handle& entity, std::string_view instance = {}) {
-    return remove<T>(to_entity(entity), instance);
+    return remove<T>(ecsnap::as_entity(entity), instance);
   }
   template <EntityHandle Handle>
   bool remove_all(const Handle& entity) {
-    return remove_all(to_entity(entity));
+    return remove_all(ecsnap::as_entity(entity));
   }
   template <class T, EntityHandle Handle>
   [[nodiscard]] T* get(const Handle& entity, std::string_view instance = {}) {
-    return get<T>(to_entity(entity), instance);
+    return get<T>(ecsnap::as_entity(entity), instance);
   }
   template <class T, EntityHandle Handle>
   [[nodiscard]] const T* get(const Handle& entity, std::string_view instance = {}) const {
-    return get<T>(to_entity(entity), instance);
+    return get<T>(ecsnap::as_entity(entity), instance);
   }
   template <class T, EntityHandle Handle>
   [[nodiscard]] bool has(const Handle& entity, std::string_view instance = {}) const {
-    return has<T>(to_entity(entity), instance);
+    return has<T>(ecsnap::as_entity(entity), instance);
   }
 
   /// Adds or replaces a default component of a type that a `TypeRegistry` built. Gives null for any other type, and

@@ -201,7 +201,7 @@ TypeData describe() {
   } else if constexpr (!HasDescription<T>) {
     static_assert(HasDescription<T>,
                   "ecsnap: this type is not described; give it ECSNAP_FIELDS, a serialize function or an "
-                  "ecsnap::SaveAs, or list the member in ECSNAP_SKIP");
+                  "ecsnap::SaveAs, or list the member in ECSNAP_SKIP; glm needs <ecsnap/glm.hpp>");
   } else {
     describe_kind<T>(data);
   }

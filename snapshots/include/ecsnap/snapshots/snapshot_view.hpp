@@ -93,7 +93,7 @@ class WorldView {
   [[nodiscard]] Result<std::vector<Component>> components_of(Entity entity) const noexcept;
   template <EntityHandle Handle>
   [[nodiscard]] Result<std::vector<Component>> components_of(const Handle& entity) const {
-    return components_of(to_entity(entity));
+    return components_of(ecsnap::as_entity(entity));
   }
 
   /// Reads all the objects that shared pointers point to. The object numbered `n` is row `n - 1`. Each is a keyed

@@ -47,24 +47,24 @@ class Inspector {
   /// Do the same for a handle that `EntityTraits` knows.
   template <EntityHandle Handle>
   [[nodiscard]] Result<std::vector<std::string>> components(const Handle& entity) const {
-    return components(to_entity(entity));
+    return components(ecsnap::as_entity(entity));
   }
   template <EntityHandle Handle>
   [[nodiscard]] Result<std::vector<std::string>> other_components(const Handle& entity) const {
-    return other_components(to_entity(entity));
+    return other_components(ecsnap::as_entity(entity));
   }
   template <EntityHandle Handle>
   [[nodiscard]] Result<std::vector<Leaf>> leaves(const Handle& entity, std::string_view key) const {
-    return leaves(to_entity(entity), key);
+    return leaves(ecsnap::as_entity(entity), key);
   }
   template <EntityHandle Handle>
   [[nodiscard]] Result<Value> get(const Handle& entity, std::string_view key, std::string_view path = {}) const {
-    return get(to_entity(entity), key, path);
+    return get(ecsnap::as_entity(entity), key, path);
   }
   template <EntityHandle Handle>
   [[nodiscard]] Result<void> set(const Handle& entity, std::string_view key, std::string_view path,
                                  const Value& value) const {
-    return set(to_entity(entity), key, path, value);
+    return set(ecsnap::as_entity(entity), key, path, value);
   }
 
  private:

@@ -152,7 +152,7 @@ struct MergeResult : LoadResult {
   [[nodiscard]] Entity translate(Entity source) const noexcept;
   template <EntityHandle Handle>
   [[nodiscard]] Handle translate(const Handle& source) const {
-    return to_handle<Handle>(translate(to_entity(source)));
+    return as_handle<Handle>(translate(ecsnap::as_entity(source)));
   }
 
   /// The source's handle for each of `entities`.

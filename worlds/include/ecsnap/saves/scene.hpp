@@ -54,43 +54,43 @@ class Scene {
   /// Do the same for a handle that `EntityTraits` knows.
   template <EntityHandle Handle>
   [[nodiscard]] Result<void> set_parent(const Handle& child, const Handle& parent) {
-    return set_parent(to_entity(child), to_entity(parent));
+    return set_parent(ecsnap::as_entity(child), ecsnap::as_entity(parent));
   }
   template <EntityHandle Handle>
   [[nodiscard]] Entity parent(const Handle& child) const {
-    return parent(to_entity(child));
+    return parent(ecsnap::as_entity(child));
   }
   template <EntityHandle Handle>
   [[nodiscard]] std::vector<Entity> children(const Handle& above) {
-    return children(to_entity(above));
+    return children(ecsnap::as_entity(above));
   }
   template <EntityHandle Handle>
   [[nodiscard]] Result<void> set_name(const Handle& entity, std::string name) {
-    return set_name(to_entity(entity), std::move(name));
+    return set_name(ecsnap::as_entity(entity), std::move(name));
   }
   template <EntityHandle Handle>
   [[nodiscard]] std::string name(const Handle& entity) const {
-    return name(to_entity(entity));
+    return name(ecsnap::as_entity(entity));
   }
   template <EntityHandle Handle>
   [[nodiscard]] Result<void> add_tag(const Handle& entity, std::string_view tag) {
-    return add_tag(to_entity(entity), tag);
+    return add_tag(ecsnap::as_entity(entity), tag);
   }
   template <EntityHandle Handle>
   bool remove_tag(const Handle& entity, std::string_view tag) {
-    return remove_tag(to_entity(entity), tag);
+    return remove_tag(ecsnap::as_entity(entity), tag);
   }
   template <EntityHandle Handle>
   [[nodiscard]] bool has_tag(const Handle& entity, std::string_view tag) const {
-    return has_tag(to_entity(entity), tag);
+    return has_tag(ecsnap::as_entity(entity), tag);
   }
   template <EntityHandle Handle>
   [[nodiscard]] Result<void> set_active(const Handle& entity, bool active) {
-    return set_active(to_entity(entity), active);
+    return set_active(ecsnap::as_entity(entity), active);
   }
   template <EntityHandle Handle>
   [[nodiscard]] bool active(const Handle& entity) const {
-    return active(to_entity(entity));
+    return active(ecsnap::as_entity(entity));
   }
 
  private:

@@ -19,7 +19,7 @@ class Candidate {
   operator Entity() const noexcept { return entity_; }
   template <EntityHandle Handle>
   operator Handle() const {
-    return to_handle<Handle>(entity_);
+    return as_handle<Handle>(entity_);
   }
   [[nodiscard]] Entity entity() const noexcept { return entity_; }
   /// Null when absent. A load sees the file's values, after migrations, and of the chosen types only.
@@ -67,7 +67,7 @@ class Subset {
   requires EntityHandle<std::remove_cvref_t<decltype(*std::begin(std::declval<const Range&>()))>> Subset& entities(
       const Range& chosen) {
     std::vector<Entity> all;
-    for (const auto& handle : chosen) all.push_back(to_entity(handle));
+    for (const auto& handle : chosen) all.push_back(ecsnap::as_entity(handle));
     return entities(all);
   }
   template <EntityHandle Handle>
@@ -79,7 +79,7 @@ class Subset {
   Subset& subtree(Entity root);
   template <EntityHandle Handle>
   Subset& subtree(const Handle& root) {
-    return subtree(to_entity(root));
+    return subtree(ecsnap::as_entity(root));
   }
   /// `condition` takes an `Entity`, a handle or a `const Candidate&`.
   Subset& where(std::function<bool(const Candidate&)> condition);

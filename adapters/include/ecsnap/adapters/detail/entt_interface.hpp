@@ -127,6 +127,7 @@ struct Entry {
   std::uint64_t id = 0;
   std::uint64_t type = 0;
   std::string_view type_name = {};
+  bool is_const = false;  ///< A variable that refers to a const object.
 };
 
 /// One registry, without EnTT's types. Only the calls that are not const change it.

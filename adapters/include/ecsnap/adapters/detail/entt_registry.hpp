@@ -193,8 +193,9 @@ class TypedRegistry final : public IRegistry {
   }
   template <class Item>
   static Entry variable_entry(const Item& item) {
-    const entt::basic_any<0>& any = item.second;
-    return {const_cast<void*>(any.data()), item.first, info_of(any).hash(), info_of(any).name()};
+    auto& any = const_cast<entt::basic_any<0>&>(item.second);
+    return {const_cast<void*>(std::as_const(any).data()), item.first, info_of(any).hash(), info_of(any).name(),
+            any.data() == nullptr};
   }
 
   bool has_index(std::uint32_t index) const { return entities_.current(id_of<Id>(index)) != ids.version_mask; }
