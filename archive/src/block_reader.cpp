@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <optional>
+
 #include "ecsnap/archive/detail/directory.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "ranks.hpp"
 #include "unpacker.hpp"
 
 namespace ecsnap::detail {
@@ -10,11 +14,13 @@ struct BlockReader::Scratch {
   Bytes payload;
   Bytes body;
   bool lent = false;  // The chunk's lanes borrow from the save's own memory, and not from the two buffers.
+  std::optional<std::uint32_t> ordered_world;
+  LiveOrder order;
 
-  Result<void> read(const ArchiveDirectory::ChunkPlace& place, const IStoredBytes& bytes, Lanes lanes) {
-    ECSNAP_TRY_VALUE(header, decode_chunk_header(place.header, place.offset));
-    chunk.header = header;
-    const std::uint64_t start = place.offset + header_size;
+  /// Reads the payload of `chunk`, which has its header.
+  Result<void> read(std::uint64_t offset, const IStoredBytes& bytes, Lanes lanes) {
+    const ChunkHeader& header = chunk.header;
+    const std::uint64_t start = offset + header_size;
     const std::size_t size = padded(header.stored_size);
     // Compressed bytes are copied, so that no other process can change them under the decompressor.
     lent = header.codec == Codec::none && start + size <= bytes.in_memory().size();
@@ -33,6 +39,24 @@ struct BlockReader::Scratch {
 BlockReader::BlockReader() : scratch_(std::make_unique<Scratch>()) {}
 BlockReader::~BlockReader() = default;
 
+Result<void> BlockReader::read_live_order(const ArchiveDirectory& directory, std::uint32_t world,
+                                          const IStoredBytes& bytes) {
+  if (scratch_->ordered_world == world) return {};
+  scratch_->ordered_world.reset();
+  scratch_->order.clear();
+  // The blocks of a world's live order come before any of its pools'.
+  const std::vector<BlockPlace>& places = directory.blocks;
+  Block block;
+  for (auto next = std::ranges::lower_bound(places, world, {}, &BlockPlace::world);
+       next != places.end() && next->world == world && next->section < section::first_pool; ++next) {
+    if (next->section != section::live) continue;
+    ECSNAP_TRY(read(directory, static_cast<std::size_t>(next - places.begin()), bytes, Lanes::owners, block));
+    scratch_->order.append(block.owners().view());
+  }
+  scratch_->ordered_world = world;
+  return {};
+}
+
 Result<void> BlockReader::read(const ArchiveDirectory& directory, std::size_t position, const IStoredBytes& bytes,
                                Lanes lanes, Block& block) {
   const std::size_t first = directory.first_chunks[position];
@@ -42,7 +66,11 @@ Result<void> BlockReader::read(const ArchiveDirectory& directory, std::size_t po
   block.reset(directory.blocks[position]);
   for (std::size_t next = first; next != end; ++next) {
     const ArchiveDirectory::ChunkPlace& place = directory.chunks[next];
-    Result<void> read = scratch_->read(place, bytes, lanes);
+    ECSNAP_TRY_VALUE(header, decode_chunk_header(place.header, place.offset));
+    if (header.ranked()) ECSNAP_TRY(read_live_order(directory, block.place.world, bytes));
+    scratch_->chunk.header = header;
+    Result<void> read = scratch_->read(place.offset, bytes, lanes);
+    if (read && header.ranked()) read = scratch_->order.resolve(part.owners());
     if (read && part.place != block.place) read = fail(ErrorCode::corrupt, "it is out of place");
     if (!read) return failure(read.error().within(concat("chunk at offset ", place.offset)));
 

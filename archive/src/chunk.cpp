@@ -47,6 +47,10 @@ bool ChunkHeader::stored_twice() const noexcept {
   return !spare() && (slots || type == ChunkType::manifest || type == ChunkType::catalog);
 }
 
+bool ChunkHeader::of_live_order() const noexcept {
+  return type == ChunkType::block && section == section::live && !spare();
+}
+
 bool sealed(ByteSpan bytes, std::uint64_t offset) noexcept {
   return load<std::uint64_t>(&bytes[checked_size]) == checksum(bytes.first(checked_size), offset);
 }
@@ -124,7 +128,8 @@ Result<ChunkHeader> decode_chunk_header(const HeaderBytes& bytes, std::uint64_t 
   const auto newer = [&](std::string_view what, unsigned value) {
     return fail(ErrorCode::newer, "it needs a newer ecsnap: the chunk at offset ", offset, " has ", what, " ", value);
   };
-  const unsigned understood = header.type == ChunkType::block ? chunk_flag::hinted : 0;
+  const unsigned of_block = chunk_flag::hinted | (header.section >= section::first_pool ? chunk_flag::ranked : 0);
+  const unsigned understood = header.type == ChunkType::block ? of_block : 0;
   if ((header.flags & chunk_flag::reserved & ~understood) != 0) return newer("the flags", header.flags);
   if (header.known() && header.codec > Codec::zstd) return newer("codec", static_cast<unsigned>(header.codec));
   if (!header.known() && (header.flags & chunk_flag::required) != 0) {

@@ -37,14 +37,18 @@ inline constexpr std::uint32_t body_slack = 256;
   return (size + chunk_alignment - 1) & ~(chunk_alignment - 1);
 }
 
-enum class ChunkType : std::uint8_t { manifest = 1, catalog, block, attachment, index, footer };
+/// A reader passes over `parity`, as over a type that it does not know.
+enum class ChunkType : std::uint8_t { manifest = 1, catalog, block, attachment, index, footer, parity };
 
 namespace chunk_flag {
+inline constexpr std::uint16_t kept = 0x0002;  ///< On the live order, where ranks may refer to it.
 inline constexpr std::uint16_t continued = 0x0100;
 inline constexpr std::uint16_t spare = 0x0200;
 inline constexpr std::uint16_t required = 0x0400;
 inline constexpr std::uint16_t hinted = 0x1000;
-inline constexpr std::uint16_t reserved = 0xF800;  ///< A reader must refuse these, but for `hinted` on a block.
+inline constexpr std::uint16_t ranked = 0x2000;
+/// A reader must refuse these, but for `hinted` on a block, and `ranked` on that of a pool.
+inline constexpr std::uint16_t reserved = 0xF800;
 }  // namespace chunk_flag
 
 struct ChunkHeader {
@@ -61,6 +65,10 @@ struct ChunkHeader {
   [[nodiscard]] bool continued() const noexcept { return (flags & chunk_flag::continued) != 0; }
   [[nodiscard]] bool spare() const noexcept { return (flags & chunk_flag::spare) != 0; }
   [[nodiscard]] bool hinted() const noexcept { return (flags & chunk_flag::hinted) != 0; }
+  [[nodiscard]] bool ranked() const noexcept { return (flags & chunk_flag::ranked) != 0; }
+  [[nodiscard]] bool kept() const noexcept { return (flags & chunk_flag::kept) != 0; }
+  /// Whether it is of the live order, and no copy. That is stored twice once a block has ranks.
+  [[nodiscard]] bool of_live_order() const noexcept;
   /// Whether a spare copy follows later in the file.
   [[nodiscard]] bool stored_twice() const noexcept;
   bool operator==(const ChunkHeader&) const = default;

@@ -20,6 +20,9 @@ enum class Filter : std::uint8_t {
   run,     ///< Values that count up by one.
   steps,   ///< Values that rise a little from one of the two before.
   grid,    ///< Floats that are whole multiples of a power of two, as integers.
+  // Format 1.1 added these.
+  decimal,     ///< Floats that are whole numbers divided by a power of ten, as those numbers.
+  dictionary,  ///< A table of the distinct values, and the place of each value in that. It is never nested.
 };
 
 inline constexpr std::size_t deepest_filter = 4;
@@ -41,6 +44,11 @@ struct ColumnScratch {
   std::array<Level, deepest_filter> levels;
   Body trial;
   Bytes sample;
+  Bytes dictionary;
+  Body best;
+  Body rival;
+  bool more_filters = false;    ///< Whether those of format 1.1 are allowed.
+  Compressor* judge = nullptr;  ///< Without one, the sample alone decides.
   Instructions instructions = best_instructions();
 };
 
@@ -76,9 +84,10 @@ bool encode_column(std::span<const U> values, const Recipe& recipe, Body& out, C
 /// What is known of a column before its values are seen.
 enum class ColumnStyle : std::uint8_t { integers, floats, owners };
 
-/// Encodes with the recipe that a sample of the values suggests for this codec. The choice depends on nothing else.
+/// Encodes with the recipe that suits the values and the codec, and gives its first filter. The choice does not depend
+/// on earlier columns.
 template <class U>
-void encode_best_column(std::span<const U> values, ColumnStyle style, Codec codec, Body& out, ColumnScratch& scratch);
+Filter encode_best_column(std::span<const U> values, ColumnStyle style, Codec codec, Body& out, ColumnScratch& scratch);
 
 /// A malformed column fails `in`.
 template <class U>

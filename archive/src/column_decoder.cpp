@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "column.hpp"
+#include "decimal_floats.hpp"
+#include "plain_floats.hpp"
 #include "planes.hpp"
 
 namespace ecsnap::detail {
@@ -31,6 +33,13 @@ class ColumnDecoder {
       case Filter::steps: return steps(values, depth);
       case Filter::grid:
         if constexpr (sizeof(U) >= 4) return grid(values, depth);
+        break;
+      case Filter::decimal:
+        if constexpr (sizeof(U) >= 4)
+          if (scratch_.more_filters) return decimal(values, depth);
+        break;
+      case Filter::dictionary:
+        if (scratch_.more_filters && depth == 0 && !std::exchange(in_dictionary_, true)) return dictionary(values);
     }
     in_.fail();
   }
@@ -53,8 +62,9 @@ class ColumnDecoder {
     }
     return all + static_cast<std::size_t>(std::count(codes, codes + count, 0));
   }
-  static std::uint8_t highest_code(const std::uint8_t* codes, std::size_t count) {
-    std::uint8_t top = 0;
+  template <class Code>
+  static Code highest(const Code* codes, std::size_t count) {
+    Code top = 0;
     for (std::size_t i = 0; i < count; ++i) top = std::max(top, codes[i]);
     return top;
   }
@@ -67,7 +77,9 @@ class ColumnDecoder {
   }
   // Only numbers that the float holds exactly are allowed, so that no rounding mode can matter.
   static bool all_exact(const U* wholes, std::size_t count) {
-    constexpr U reach = static_cast<U>(sizeof(U) == 8 ? 0x7FFF'FFFF : 0xFF'FFFF);
+    return all_within(wholes, count, static_cast<U>(sizeof(U) == 8 ? 0x7FFF'FFFF : 0xFF'FFFF));
+  }
+  static bool all_within(const U* wholes, std::size_t count, U reach) {
     U farthest = 0;
     for (std::size_t i = 0; i < count; ++i) farthest = std::max(farthest, static_cast<U>(wholes[i] + reach));
     return farthest <= 2 * reach;
@@ -82,8 +94,8 @@ class ColumnDecoder {
     each_stray(codes.subspan(done), [&, to = values.data() + done](std::size_t i) { to[i] = *stray++; });
   }
 
-  // Reads a plane of codes, none above `highest`, and the column of the values whose code is 0.
-  Coded take_codes(std::size_t count, std::uint8_t highest, std::size_t depth) {
+  // Reads a plane of codes, none above `most`, and the column of the values whose code is 0.
+  Coded take_codes(std::size_t count, std::uint8_t most, std::size_t depth) {
     ColumnScratch::Level& level = scratch_.levels[depth];
     Plane plane = take_plane(use_, in_, count, level.codes);
     if (plane.bytes == nullptr) {
@@ -92,7 +104,7 @@ class ColumnDecoder {
       plane.bytes = level.codes.data();
     }
     const std::size_t stray_count = vectorised<&count_zeros>(use_, plane.bytes, count);
-    if (vectorised<&highest_code>(use_, plane.bytes, count) > highest) in_.fail();
+    if (vectorised<&highest<std::uint8_t>>(use_, plane.bytes, count) > most) in_.fail();
     return {plane.bytes, nested(level.strays, stray_count, depth), stray_count};
   }
 
@@ -194,9 +206,40 @@ class ColumnDecoder {
     fill_strays(coded, values);
   }
 
+  void decimal(Values values, std::size_t depth) {
+    const auto places = in_.get<std::uint8_t>();
+    if (places > most_decimal_places) return in_.fail();
+    const Coded coded = take_codes(values.size(), 1, depth);
+    const std::size_t count = values.size() - coded.stray_count;
+    U* floats = coded.stray_count == 0 ? values.data() : numbers_in<U>(scratch_.levels[depth].values, count);
+    decode({floats, count}, depth + 1);
+    if (!in_.ok()) return;
+    if (!vectorised<&all_within>(use_, floats, count, U{0x7FFF'FFFF})) return in_.fail();
+    const PlainFloats plain;
+    from_decimal_wholes<U>(use_, {floats, count}, places);
+    if (coded.stray_count == 0) return;
+    floats[count] = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = *floats;
+      floats += coded.codes[i];
+    }
+    fill_strays(coded, values);
+  }
+
+  void dictionary(Values values) {
+    const auto size = static_cast<std::size_t>(in_.varint(values.size()));
+    U* const table = numbers_in<U>(scratch_.dictionary, size);
+    decode({table, size}, 0);
+    decode(values, 0);
+    if (!in_.ok()) return;
+    if (vectorised<&highest<U>>(use_, values.data(), values.size()) >= size) return in_.fail();
+    for (U& value : values) value = table[value];
+  }
+
   Cursor& in_;
   ColumnScratch& scratch_;
   Instructions use_;
+  bool in_dictionary_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "column.hpp"
+#include "decimal_floats.hpp"
 #include "planes.hpp"
 
 namespace ecsnap::detail {
@@ -35,7 +36,10 @@ class ColumnEncoder {
       case Filter::run: return run(values, depth);
       case Filter::steps: return values.size() > 2 && steps(values, depth);
       case Filter::grid:
-        if constexpr (sizeof(U) >= 4) return grid(values, depth);
+      case Filter::decimal:
+        if constexpr (sizeof(U) >= 4) return filter == Filter::grid ? grid(values, depth) : decimal(values, depth);
+        break;
+      case Filter::dictionary: break;
     }
     return false;
   }
@@ -238,6 +242,40 @@ class ColumnEncoder {
     std::uint8_t* const code = codes(values.size(), depth);
     U* const wholes = numbers_in<U>(scratch_.levels[depth].values, values.size());
     vectorised<&code_grid>(use_, values.data(), values.size(), scale, wholes, code);
+    return put_wholes(values, wholes, depth);
+  }
+
+  bool decimal(Values values, std::size_t depth) {
+    std::array<U, 64> probed{};
+    std::size_t probes = 0;
+    probe(values.size(), probed.size(), [&](std::size_t i) { probed[probes++] = values[i]; });
+    // Each further place costs every value over three bits, and a stray costs its whole width. With more places than
+    // these, any float would pass for a decimal.
+    constexpr std::uint8_t most_tried = sizeof(U) == 4 ? 4 : 8;
+    constexpr std::size_t stray_cost = 3 * 8 * sizeof(U);
+    U* const wholes = numbers_in<U>(scratch_.levels[depth].values, values.size());
+    std::uint8_t* const code = codes(values.size(), depth);
+    std::uint8_t places = 0;
+    std::size_t least = probes * stray_cost * 2 / 3;
+    for (std::uint8_t candidate = 1; candidate <= most_tried && 10 * probes * candidate < least; ++candidate) {
+      to_decimal_wholes<U>(use_, std::span(probed).first(probes), candidate, wholes, code);
+      const auto strays = static_cast<std::size_t>(std::count(code, code + probes, 0));
+      const std::size_t cost = strays * stray_cost + 10 * probes * candidate;
+      if (cost >= least) continue;
+      least = cost;
+      places = candidate;
+    }
+    if (places == 0) return false;
+
+    put(out_.bytes, Filter::decimal);
+    put(out_.bytes, places);
+    to_decimal_wholes(use_, values, places, wholes, code);
+    return put_wholes(values, wholes, depth);
+  }
+
+  // Writes the codes and the strays, and then the whole numbers of the values whose code is 1.
+  bool put_wholes(Values values, U* wholes, std::size_t depth) {
+    const std::uint8_t* const code = scratch_.levels[depth].codes.data();
     U* next = wholes;
     std::size_t done = 0;
     if constexpr (sizeof(U) == 4) done = avx2::pack(use_, {code, values.size()}, false, wholes, next);

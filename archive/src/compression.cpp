@@ -25,6 +25,11 @@ Result<void> Compressor::compress(const Body& body, Bytes& out) {
   return start == all.size() ? Result<void>() : add_segment(all.subspan(start), out);
 }
 
+std::size_t Compressor::size_of(const Body& body) {
+  trial_.clear();
+  return compress(body, trial_) ? trial_.size() : SIZE_MAX / 2;
+}
+
 Result<void> Compressor::add_segment(ByteSpan segment, Bytes& out) {
   // The stored size goes before bytes that are not made yet, so they are made further on and moved down.
   constexpr std::size_t size_room = 5;
@@ -53,6 +58,19 @@ Result<void> Compressor::add_segment(ByteSpan segment, Bytes& out) {
     out.append(segment);
   }
   return {};
+}
+
+std::size_t stored_size_of_start(ByteSpan segments, std::size_t size) noexcept {
+  for (Cursor in(segments); in.left() != 0;) {
+    const std::size_t before = in.left();
+    const std::uint64_t decoded = in.varint();
+    const std::uint64_t stored = in.varint();
+    in.take(stored == 0 ? decoded : stored);
+    if (size < decoded)
+      return segments.size() - before + static_cast<std::size_t>(std::uint64_t{before - in.left()} * size / decoded);
+    size -= static_cast<std::size_t>(decoded);
+  }
+  return segments.size();
 }
 
 bool Decompressor::decompress(Codec codec, ByteSpan segments, std::size_t most, Bytes& out) {

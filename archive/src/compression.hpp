@@ -17,6 +17,15 @@ struct Body {
   Buffer<std::size_t> cuts;
 
   void cut() { cuts.push_back(bytes.size()); }
+  /// Drops the bytes from this place on.
+  void cut_back(std::size_t size) {
+    while (!cuts.empty() && cuts.back() > size) cuts.pop_back();
+    bytes.resize(size);
+  }
+  void append(const Body& other) {
+    for (const std::size_t place : other.cuts) cuts.push_back(bytes.size() + place);
+    bytes.append(other.bytes);
+  }
   void clear() noexcept {
     bytes.clear();
     cuts.clear();
@@ -28,14 +37,20 @@ class Compressor {
  public:
   Compressor(Codec codec, int level) noexcept : codec_(codec), level_(level) {}
   [[nodiscard]] Result<void> compress(const Body& body, Bytes& out);
+  /// What `compress` would append, or `SIZE_MAX / 2` if it would fail.
+  [[nodiscard]] std::size_t size_of(const Body& body);
 
  private:
   Result<void> add_segment(ByteSpan segment, Bytes& out);
 
   Codec codec_;
   int level_;
+  Bytes trial_;
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd_{nullptr, &ZSTD_freeCCtx};
 };
+
+/// How many bytes of well-formed segments hold the first `size` bytes of their body. A part of a segment has its share.
+[[nodiscard]] std::size_t stored_size_of_start(ByteSpan segments, std::size_t size) noexcept;
 
 class Decompressor {
  public:

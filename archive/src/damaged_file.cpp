@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ranks.hpp"
 #include "scan.hpp"
 #include "tables.hpp"
 #include "unpacker.hpp"
@@ -34,7 +35,7 @@ class Witnesses {
     std::map<decltype(subject_of(records_[0])), const ScannedRecord*> originals;
     for (const ScannedRecord& record : records_) {
       if (record.doubtful) continue;
-      if (record.header.stored_twice()) originals.emplace(subject_of(record), &record);
+      if (record.header.stored_twice() || record.header.of_live_order()) originals.emplace(subject_of(record), &record);
       const auto original = record.header.spare() ? originals.find(subject_of(record)) : originals.end();
       if (original != originals.end() && original->second->digest != record.digest)
         contradict(*original->second, record);
@@ -86,7 +87,7 @@ std::string describe_snapshots_at(std::span<const std::uint64_t> offsets) {
 }
 
 DamagedFile::DamagedFile(ByteSpan file, Budget& budget)
-    : file_(file), budget_(budget), unpacker_(std::make_unique<Unpacker>()) {}
+    : file_(file), budget_(budget), unpacker_(std::make_unique<Unpacker>()), order_(std::make_unique<LiveOrder>()) {}
 
 DamagedFile::~DamagedFile() = default;
 
@@ -162,6 +163,24 @@ Result<void> DamagedFile::read(const Record& record, Block& block) {
   return join(record.offset, block);
 }
 
+// Each block is taken from its original, or else from its copy.
+Result<void> DamagedFile::read_live_order(std::uint32_t world) {
+  const auto catalog = catalogs.find(world);
+  if (std::exchange(ordered_world_, world) == world) return {};
+  order_->clear();
+  if (catalog == catalogs.end()) return {};
+  Block block;
+  for (const Record& record : blocks_of(world, section::live)) {
+    const BlockPlace& place = record.place;
+    if (place.first_row < order_->rows() || std::uint64_t{place.first_row} + place.rows > catalog->second.live) continue;
+    ECSNAP_TRY_VALUE(decoded, usable(read(record, block)));
+    if (!decoded || block.owners().size() != std::size_t{4} * place.rows) continue;
+    order_->skip_to(place.first_row);
+    order_->append(block.owners().view());
+  }
+  return {};
+}
+
 Result<void> DamagedFile::join(std::uint64_t offset, Block& block) {
   Chunk chunk;
   do {
@@ -169,7 +188,9 @@ Result<void> DamagedFile::join(std::uint64_t offset, Block& block) {
     ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, decoded_cost::chunk + header.decoded_size));
     chunk.header = header;
     const ByteSpan payload = file_.subspan(static_cast<std::size_t>(offset) + header_size, padded(header.stored_size));
+    if (header.ranked()) ECSNAP_TRY(read_live_order(block.place.world));
     ECSNAP_TRY(unpacker_->unpack(chunk, payload, body_));
+    if (header.ranked()) ECSNAP_TRY(order_->resolve(chunk.block.owners()));
     for (std::size_t i = 0; i < Block::lane_count; ++i) block.lanes[i].own().append(chunk.block.lanes[i].view());
     block.side().own().append(chunk.table);
     offset += header_size + payload.size();

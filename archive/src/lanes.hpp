@@ -4,30 +4,14 @@
 #include <memory>
 #include <vector>
 
-#include "column.hpp"
-#include "ecsnap/core/detail/block.hpp"
 #include "keyed_streams.hpp"
+#include "lane_plan.hpp"
+#include "path_streams.hpp"
 
 namespace ecsnap::detail {
 
-struct Column {
-  std::uint8_t width = 1;
-  ColumnStyle style = ColumnStyle::integers;
-};
-
-/// How a section's lanes divide into columns. A lane with none is stored as it is.
-struct LanePlan {
-  std::vector<Column> fixed;
-  std::vector<Column> side;
-  bool guess_side = false;     ///< Nothing describes the side lane, but its rows may still be alike.
-  bool keyed = false;          ///< Each row is one keyed value.
-  bool always_filter = false;  ///< Even with no codec, since these are not a user's values.
-
-  [[nodiscard]] static LanePlan of(const Catalog& catalog, std::uint32_t section_number);
-};
-
-/// The sum of the widths.
-[[nodiscard]] std::size_t stride_of(std::span<const Column> columns) noexcept;
+/// Number 4 is left to a later format.
+enum class LaneLayout : std::uint8_t { plain = 0, aligned = 1, columns = 2, streams = 3, more_columns = 5, paths = 6 };
 
 /// Bytes that belong in a body at `offset`, and that are written from where they lie instead of being copied there.
 struct Insert {
@@ -40,6 +24,12 @@ class LaneCoder {
  public:
   explicit LaneCoder(Instructions use = best_instructions()) noexcept { scratch_.instructions = use; }
 
+  /// Sets the layouts that `encode` may use, and lends it the codec with which to judge between filters.
+  void write_for(Format format, Compressor& judge) noexcept {
+    format_ = format;
+    scratch_.judge = &judge;
+  }
+
   /// Appends to `out`. With no codec, `out` starts where the payload does, and large lanes become `inserts`. Only
   /// then may the fixed lane be in pieces.
   void encode(const Block& block, const LanePlan& plan, Codec codec, Body& out, std::vector<Insert>& inserts);
@@ -48,18 +38,28 @@ class LaneCoder {
   [[nodiscard]] Result<void> decode(Cursor in, std::size_t decoded_size, Block& block);
   /// Fills only the owners, for which the start of a body is enough.
   [[nodiscard]] Result<void> decode_owners(Cursor in, std::size_t decoded_size, Block& block);
+  /// Where the owners ended in the body that was decoded last.
+  [[nodiscard]] std::size_t owners_end() const noexcept { return owners_end_; }
 
  private:
   /// Takes the lane's size off `decoded_size`. True if the lanes after it have been filled too.
   Result<bool> decode_lane(Cursor& in, std::size_t& decoded_size, Block& block, Lane& lane);
-  bool encode_columns(ByteSpan lane, std::span<const Column> columns, Codec codec, Body& out);
-  void decode_columns(Cursor& in, std::span<std::byte> lane);
+  bool encode_columns(ByteSpan lane, std::span<const Column> columns, Codec codec, Format format, Body& out);
+  void decode_columns(Cursor& in, LaneLayout layout, std::span<std::byte> lane);
 
+  // These are in keyed_lanes.cpp.
+  void encode_stream(ByteSpan stream, Kind kind, Codec codec, Format format, Body& out);
+  ByteSpan decode_stream(Cursor& in, std::size_t size, Format format);
   bool encode_streams(const Block& block, Codec codec, Body& out);
-  void decode_streams(Cursor& in, std::size_t shape_size, std::size_t side_size, Block& block);
-  KeyedStreams& keyed();
+  void decode_streams(Cursor& in, std::size_t shape_size, std::size_t& decoded_size, Block& block);
+  bool encode_paths(const Block& block, Codec codec, Body& out);
+  void decode_paths(Cursor& in, std::size_t keys_size, std::size_t& decoded_size, Block& block);
 
+  Format format_ = Format::v1_0;
+  std::size_t owners_end_ = 0;
   std::unique_ptr<KeyedStreams> keyed_;
+  std::unique_ptr<PathSplitter> paths_;
+  std::vector<Cursor> path_streams_;
   ColumnScratch scratch_;
   Bytes column_;
   Bytes column_streams_;

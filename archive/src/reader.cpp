@@ -21,7 +21,7 @@ struct ReadJob {
 class ArchiveReader {
  public:
   ArchiveReader(ISnapshotBackend& in, Budget& budget, const Threads& threads)
-      : in_(in), budget_(budget), pipeline_(threads, [this](std::size_t slot, std::size_t worker) {
+      : in_(in), budget_(budget), measuring_(budget), pipeline_(threads, [this](std::size_t slot, std::size_t worker) {
           ReadJob& job = jobs_[slot];
           job.outcome = guarded([&] {
             return job.chunk.skipped ? Result<void>() : unpackers_[worker].unpack(job.chunk, job.payload, job.body);
@@ -68,6 +68,7 @@ class ArchiveReader {
 
   ArchiveDirectory* directory = nullptr;  ///< Where this is set, it gets the places of the blocks.
   Bytes* kept_bytes = nullptr;            ///< Where this is set, it gets every byte that is read.
+  bool measures_owners = false;
 
  private:
   bool read_index(std::uint64_t start, std::uint64_t footer_offset) {
@@ -102,6 +103,9 @@ class ArchiveReader {
         !paid)
       return failure(paid.error().within(where(sequence, chunk)));
 
+    chunk.owner_bytes = 0;
+    chunk.measured = measures_owners && header.type == ChunkType::block && !header.spare() && !chunk.wanted &&
+                     measuring_.take(Cost::decoded_bytes, header.decoded_size);
     chunk.skipped = skip_payload(chunk);
     if (!chunk.skipped && !read_payload(job)) return cut_off("inside " + where(sequence, chunk));
     ECSNAP_TRY(keep(chunk.header_bytes));
@@ -188,6 +192,7 @@ class ArchiveReader {
 
   ISnapshotBackend& in_;
   Budget& budget_;
+  Budget measuring_;  // It bounds the work on owners, and fails no read.
   std::uint64_t offset_ = 0;
   Bytes index_;
   std::uint64_t index_offset_ = 0;
@@ -217,6 +222,13 @@ class CatalogSink final : public IgnoringSink {
 
 Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget, const Threads& threads) {
   return ArchiveReader(in, budget, threads).read(sink, &Sequence::finished);
+}
+
+Result<SnapshotInfo> read_archive_measured(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
+                                           const Threads& threads) {
+  ArchiveReader reader(in, budget, threads);
+  reader.measures_owners = true;
+  return reader.read(sink, &Sequence::finished);
 }
 
 Result<SnapshotInfo> read_archive_indexed(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,

@@ -26,8 +26,15 @@ bool Sequence::wants(const ChunkHeader& header) const {
            sink_.wants(static_cast<std::uint32_t>(info_.manifest.worlds.size()), header.section);
   }
   if (header.type != ChunkType::block) return true;
-  return !catalogs_.empty() && header.section < section::first_pool + catalogs_.back().pools.size() &&
-         sink_.wants(catalogs_.back().world, header.section);
+  if (catalogs_.empty() || header.section >= section::first_pool + catalogs_.back().pools.size()) return false;
+  return sink_.wants(catalogs_.back().world, header.section) || (header.of_live_order() && header.kept() && wants_a_pool());
+}
+
+bool Sequence::wants_a_pool() const {
+  const Catalog& catalog = catalogs_.back();
+  for (std::uint32_t pool = 0; pool < catalog.pools.size(); ++pool)
+    if (sink_.wants(catalog.world, section::first_pool + pool)) return true;
+  return false;
 }
 
 std::string Sequence::name(const ChunkHeader& header) const {
@@ -37,6 +44,7 @@ std::string Sequence::name(const ChunkHeader& header) const {
     case ChunkType::catalog: return "the catalog of pools";
     case ChunkType::index: return "the index";
     case ChunkType::footer: return "the footer";
+    case ChunkType::parity: return "the parity";
     case ChunkType::attachment:
       if (header.section >= info_.manifest.attachments.size()) break;
       return "attachment " + quote(info_.manifest.attachments[header.section].name);
@@ -59,6 +67,7 @@ Result<void> Sequence::accept(Chunk& chunk) {
     ledger_.add_chunk(header, chunk.header_bytes, header.has_rows() ? chunk.block.place.rows : 0);
   }
   if (header.type == ChunkType::footer ? header.continued() : stage_ == Stage::footer) return out_of_place();
+  if (header.type == ChunkType::parity) info_.parity_bytes += header_size + padded(header.stored_size);
   if (!header.known()) return {};
   if (header.spare()) {
     if (awaited_spares_.empty() || awaited_spares_.front() != header) {
@@ -124,6 +133,8 @@ Result<void> Sequence::accept_catalog(std::uint32_t world, ByteSpan table) {
   decoded.world = world_ = world;
   section_ = 0;
   next_row_ = next_shared_row_ = 0;
+  live_order_.clear();
+  live_headers_.clear();
   const Catalog& catalog = catalogs_.emplace_back(std::move(decoded));
   SnapshotInfo::WorldContents& contents = info_.worlds.emplace_back();
   contents.slot_count = catalog.slot_count;
@@ -144,12 +155,30 @@ Result<void> Sequence::accept_rows(Chunk& chunk, bool first) {
   size.blocks += first ? 1 : 0;
   size.stored_bytes += header_size + padded(header.stored_size);
   size.decoded_bytes += header.decoded_size;
-  if (!chunk.wanted) return {};
+  size.owner_bytes += chunk.owner_bytes;
+  ECSNAP_TRY(follow_ranks(chunk));
+  if (!chunk.wanted || (header.of_live_order() && !sink_.wants(world_, section::live))) return {};
   chunk.block.hinted = header.hinted();
   if (first && !header.continued()) return sink_.put(chunk.block);
   joined_block_.hinted |= header.hinted();
   for (std::size_t i = 0; i < Block::lane_count; ++i) joined_block_.lanes[i].own().append(chunk.block.lanes[i].view());
   return header.continued() ? Result<void>() : sink_.put(joined_block_);
+}
+
+Result<void> Sequence::follow_ranks(Chunk& chunk) {
+  const ChunkHeader& header = chunk.header;
+  if (header.of_live_order()) {
+    live_headers_.push_back(header);
+    if (chunk.wanted && header.kept()) live_order_.append(chunk.block.owners().view());
+  }
+  if (!header.ranked()) return {};
+  for (ChunkHeader original : live_headers_) {
+    if (!original.kept()) return fail(ErrorCode::corrupt, "it has ranks in an order that is not kept");
+    original.flags |= chunk_flag::spare;
+    awaited_spares_.push_back(original);
+  }
+  live_headers_.clear();
+  return chunk.wanted ? live_order_.resolve(chunk.block.owners()) : Result<void>();
 }
 
 Result<void> Sequence::check_place(Chunk& chunk) {

@@ -7,6 +7,7 @@
 #include "ecsnap/archive/snapshot_info.hpp"
 #include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/core/detail/budget.hpp"
+#include "ranks.hpp"
 #include "unpacker.hpp"
 
 namespace ecsnap::detail {
@@ -33,6 +34,8 @@ class Sequence {
   Result<void> accept_table(const ChunkHeader& header, ByteSpan table);
   Result<void> accept_catalog(std::uint32_t world, ByteSpan table);
   Result<void> accept_rows(Chunk& chunk, bool first);
+  Result<void> follow_ranks(Chunk& chunk);
+  [[nodiscard]] bool wants_a_pool() const;
   Result<void> check_place(Chunk& chunk);
   [[nodiscard]] std::uint64_t rows_in(std::uint32_t section_number) const;
   [[nodiscard]] std::uint32_t sections() const;
@@ -53,6 +56,9 @@ class Sequence {
   std::uint32_t section_ = 0;
   std::uint64_t next_row_ = 0;
   std::uint64_t next_shared_row_ = 0;
+
+  LiveOrder live_order_;
+  std::vector<ChunkHeader> live_headers_;  // Until the first ranks make them await copies.
 
   ChunkHeader previous_;
   Block joined_block_;  // The chunks so far of a record that has several.

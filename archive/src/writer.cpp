@@ -3,9 +3,9 @@
 
 #include "chunk.hpp"
 #include "ecsnap/archive/detail/archive.hpp"
-#include "ecsnap/archive/detail/checksum.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "lanes.hpp"
+#include "packer.hpp"
+#include "parity.hpp"
 #include "pipeline.hpp"
 #include "placement.hpp"
 #include "tables.hpp"
@@ -18,76 +18,24 @@ constexpr std::size_t chunk_bytes = std::size_t{768} << 10;
 // Spare copies go last, far from their originals, unless holding them back takes more memory than this.
 constexpr std::size_t most_spare_bytes = std::size_t{2} << 20;
 
-/// One chunk on its way out. The payload is `payload.bytes` with the inserts in their places.
-struct WriteJob {
-  ChunkHeader header;
-  Block block;
-  const LanePlan* plan = nullptr;
-  ByteSpan table;
-  Body payload;
-  std::vector<Insert> inserts;
-  Result<void> outcome;
-  std::optional<std::size_t> turn;  ///< Set where its worker copies it into the backend.
-  bool streams = false;
+/// Chunks that are to be written a second time.
+struct Copies {
+  std::vector<ChunkHeader> headers;
+  Bytes payloads;
 
-  template <class Visit>
-  void each_piece(Visit visit) const {
-    std::size_t done = 0;
-    for (const Insert& insert : inserts) {
-      visit(ByteSpan(payload.bytes).subspan(done, insert.offset - done));
-      visit(insert.bytes);
-      done = insert.offset;
-    }
-    visit(ByteSpan(payload.bytes).subspan(done));
+  void add(const WriteJob& job) {
+    headers.push_back(job.header);
+    job.each_piece([&](ByteSpan piece) { payloads.append(piece); });
   }
-};
-
-/// What one thread needs to turn jobs into payloads.
-class Packer {
- public:
-  explicit Packer(const WriterSettings& settings) : compressor_(settings.codec, settings.level) {}
-
-  Result<void> pack(WriteJob& job) {
-    ChunkHeader& header = job.header;
-    job.payload.clear();
-    job.inserts.clear();
-    body_.clear();
-    Body& body = header.codec == Codec::none ? job.payload : body_;
-    if (header.has_rows()) {
-      const BlockPlace& place = job.block.place;
-      for (const std::uint32_t number : {place.world, place.first_row, place.rows})
-        put_varint(job.payload.bytes, number);
-      if (header.codec != Codec::none) job.block.fixed().join();
-      lanes_.encode(job.block, *job.plan, header.codec, body, job.inserts);
-    } else {
-      body.bytes.append(job.table);
-    }
-    if (header.codec != Codec::none) ECSNAP_TRY(compressor_.compress(body_, job.payload.bytes));
-
-    std::size_t size = 0;
-    job.each_piece([&](ByteSpan piece) { size += piece.size(); });
-    header.stored_size = static_cast<std::uint32_t>(size);
-    job.payload.bytes.extend_zeroed(padded(size) - size);
-    checksummer_.reset();
-    const Insert* next = job.inserts.data();
-    job.each_piece([&](ByteSpan piece) {
-      // The processor's own prefetching starts afresh, and slowly, with each page of memory.
-      if (next != job.inserts.data() + job.inserts.size() && next->bytes.data() == piece.data() &&
-          ++next != job.inserts.data() + job.inserts.size()) {
-        for (std::size_t at = 0; at < std::min<std::size_t>(next->bytes.size(), 512); at += 64)
-          prefetch(&next->bytes[at]);
-      }
-      checksummer_.add(piece);
-    });
-    header.payload_checksum = checksummer_.value();
-    return {};
+  void take(Copies& other) {
+    headers.insert(headers.end(), other.headers.begin(), other.headers.end());
+    payloads.append(other.payloads);
+    other.clear();
   }
-
- private:
-  LaneCoder lanes_;
-  Compressor compressor_;
-  Checksummer checksummer_;
-  Body body_;
+  void clear() noexcept {
+    headers.clear();
+    payloads.clear();
+  }
 };
 
 class ArchiveWriter final : public IBlockSink {
@@ -106,8 +54,10 @@ class ArchiveWriter final : public IBlockSink {
     worlds_ = manifest.worlds.size();
     ECSNAP_TRY_VALUE(table, encode_manifest(manifest, budget_));
     const HeaderBytes header = encode_file_header(manifest.format);
+    format_ = manifest.format;
+    if (settings_.parity && has_encodings_of_1_1()) parity_.emplace();
     ledger_.add_file_header(header);
-    out_.write_bytes(header);
+    write(header);
     return put_table({.type = ChunkType::manifest}, table);
   }
 
@@ -115,6 +65,8 @@ class ArchiveWriter final : public IBlockSink {
     ECSNAP_TRY_VALUE(table, encode_catalog(catalog, budget_));
     ECSNAP_TRY(put_table({.type = ChunkType::catalog, .codec = settings_.codec, .section = catalog.world}, table));
     plans_.clear();
+    ranks_.begin_world(catalog, has_encodings_of_1_1());
+    live_order_.clear();
     for (std::uint32_t i = 0; i < section::first_pool + catalog.pools.size(); ++i) {
       plans_.push_back(LanePlan::of(catalog, i));
     }
@@ -124,16 +76,17 @@ class ArchiveWriter final : public IBlockSink {
   bool takes_pieces() const override { return true; }
 
   Result<void> put(Block& block) override {
-    if (spare_payloads_.size() > most_spare_bytes) {
+    if (spares_.payloads.size() > most_spare_bytes) {
       ECSNAP_TRY(drain());
       ECSNAP_TRY(write_spares());
     }
     const bool attachment = block.place.world == worlds_;
     const LanePlan& plan = attachment ? no_plan_ : plans_[block.place.section];
-    const ChunkHeader header{.type = attachment ? ChunkType::attachment : ChunkType::block,
+    ChunkHeader header{.type = attachment ? ChunkType::attachment : ChunkType::block,
                              .codec = settings_.codec,
                              .flags = block.hinted ? chunk_flag::hinted : std::uint16_t{0},
                              .section = block.place.section};
+    if (!attachment && ranks_.enabled()) header.flags |= rank(block);
     if (block.size() > chunk_bytes) return put_in_parts(header, block, plan);
     return submit(header, block.size(), false, [&](WriteJob& job) {
       job.plan = &plan;
@@ -148,17 +101,68 @@ class ArchiveWriter final : public IBlockSink {
   Result<void> finish() override {
     ECSNAP_TRY(drain());
     ECSNAP_TRY(write_spares());
-    ECSNAP_TRY(put_table({.type = ChunkType::index, .codec = settings_.codec}, ledger_.index()));
+    if (parity_) {
+      ECSNAP_TRY(put_parity_and_index());
+    } else {
+      ECSNAP_TRY(put_table({.type = ChunkType::index, .codec = settings_.codec}, ledger_.index()));
+    }
     return put_table({.type = ChunkType::footer}, ledger_.footer());
   }
 
  private:
+  [[nodiscard]] bool has_encodings_of_1_1() const { return settings_.codec != Codec::none && format_ != Format::v1_0; }
+
+  // Gives the block's flags. The live order comes before any pool, so no worker reads the ranks while they change.
+  std::uint16_t rank(Block& block) {
+    if (block.place.section == section::live) {
+      ranks_.add_live(block.owners().view());
+      return chunk_flag::kept;
+    }
+    return block.place.section >= section::first_pool && ranks_.pay_for(block.owners().view()) ? chunk_flag::ranked : 0;
+  }
+
+  // The parity covers the index, which lists the parity. So the index is made first, and written after it.
+  Result<void> put_parity_and_index() {
+    Ledger ahead = ledger_;
+    ahead.add_chunk({.type = ChunkType::parity}, {}, 0);
+    Copies index;
+    WriteJob& job = jobs_[0];
+    for (ByteSpan rest = ahead.index(); !rest.empty();) {
+      job.table = rest.first(std::min(rest.size(), chunk_bytes));
+      rest = rest.subspan(job.table.size());
+      job.header = {.type = ChunkType::index,
+                    .codec = settings_.codec,
+                    .flags = rest.empty() ? std::uint16_t{0} : chunk_flag::continued,
+                    .decoded_size = static_cast<std::uint32_t>(job.table.size())};
+      ECSNAP_TRY(packer(0).pack(job));
+      index.add(job);
+    }
+    const std::size_t chunks = index.headers.size() + 1;
+    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, ahead.index().size() + chunks * decoded_cost::chunk));
+
+    const std::uint64_t start = ledger_.offset() + header_size;
+    const std::size_t size = stripe_size(start + chunks * header_size + index.payloads.size() + footer_size);
+    Cursor payloads(index.payloads);
+    for (std::uint64_t offset = start + size; const ChunkHeader& header : index.headers) {
+      parity_->add(offset, encode_chunk_header(header, offset));
+      parity_->add(offset + header_size, payloads.take(padded(header.stored_size)));
+      offset += header_size + padded(header.stored_size);
+    }
+    const Bytes stripe = parity_->fold(size, start);
+    parity_.reset();
+    write_header(parity_header(stripe), 0);
+    write(stripe);
+    return write_copies(index, 0);
+  }
+
+  Packer& packer(std::size_t worker) {
+    std::optional<Packer>& own = packers_[worker];
+    return own ? *own : own.emplace(settings_.codec, settings_.level, format_, ranks_);
+  }
+
   void work(std::size_t slot, std::size_t worker) noexcept {
     WriteJob& job = jobs_[slot];
-    job.outcome = guarded([&] {
-      std::optional<Packer>& packer = packers_[worker];
-      return (packer ? *packer : packer.emplace(settings_)).pack(job);
-    });
+    job.outcome = guarded([&] { return packer(worker).pack(job); });
     if (!job.turn) return;
     std::byte* to = placement_.take_turn(*job.turn, job.outcome ? header_size + padded(job.header.stored_size) : 0);
     if (!job.outcome) return;
@@ -213,7 +217,7 @@ class ArchiveWriter final : public IBlockSink {
     return drain();
   }
 
-  Result<void> put_in_parts(const ChunkHeader& header, Block& block, const LanePlan& plan) {
+  Result<void> put_in_parts(ChunkHeader header, Block& block, const LanePlan& plan) {
     const ScopeExit settle([&] { abandon(); });
     block.fixed().join();
     std::size_t left = block.size();
@@ -224,6 +228,7 @@ class ArchiveWriter final : public IBlockSink {
         const ByteSpan part = rest.first(std::min(rest.size(), most));
         rest = rest.subspan(part.size());
         left -= part.size();
+        if (i != 0) header.flags &= ~chunk_flag::ranked & 0xFFFF;
         ECSNAP_TRY(submit(header, part.size(), left != 0, [&](WriteJob& job) {
           job.plan = &plan;
           job.block.reset(block.place);
@@ -253,34 +258,41 @@ class ArchiveWriter final : public IBlockSink {
     if (job.turn) {
       BackendAccess::advance(out_, padded(job.header.stored_size));
     } else {
-      job.each_piece([&](ByteSpan piece) { out_.write_bytes(piece); });
+      job.each_piece([&](ByteSpan piece) { write(piece); });
     }
-    if (job.header.stored_twice()) {
-      spare_headers_.push_back(job.header);
-      job.each_piece([&](ByteSpan piece) { spare_payloads_.append(piece); });
-    }
+    if (job.header.stored_twice()) spares_.add(job);
+    if (job.header.kept()) live_order_.add(job);
+    if (job.header.ranked()) spares_.take(live_order_);
     if (job.header.has_rows() && idle_lanes_.size() < jobs_.size())
       idle_lanes_.push_back(std::exchange(job.block.lanes, {}));
     return status();
   }
 
   Result<void> write_spares() {
-    Cursor payloads(spare_payloads_);
-    for (ChunkHeader header : spare_headers_) {
-      ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, decoded_cost::chunk));
-      header.flags |= chunk_flag::spare;
+    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, spares_.headers.size() * decoded_cost::chunk));
+    return write_copies(spares_, chunk_flag::spare);
+  }
+
+  Result<void> write_copies(Copies& copies, std::uint16_t flags) {
+    Cursor payloads(copies.payloads);
+    for (ChunkHeader header : copies.headers) {
+      header.flags |= flags;
       write_header(header, 0);
-      out_.write_bytes(payloads.take(padded(header.stored_size)));
+      write(payloads.take(padded(header.stored_size)));
     }
-    spare_headers_.clear();
-    spare_payloads_.clear();
+    copies.clear();
     return status();
+  }
+
+  void write(ByteSpan bytes) {
+    if (parity_) parity_->add(std::exchange(summed_, summed_ + bytes.size()), bytes);
+    out_.write_bytes(bytes);
   }
 
   void write_header(const ChunkHeader& header, std::uint32_t rows) {
     const HeaderBytes bytes = encode_chunk_header(header, ledger_.offset());
     ledger_.add_chunk(header, bytes, rows);
-    out_.write_bytes(bytes);
+    write(bytes);
   }
 
   Result<void> status() const {
@@ -292,13 +304,17 @@ class ArchiveWriter final : public IBlockSink {
   WriterSettings settings_;
   Budget& budget_;
   std::size_t worlds_ = 0;
+  Format format_ = default_format;
   Ledger ledger_;
   Placement placement_;
   bool places_ = true;  // Until the backend turns out to have no window.
   std::vector<LanePlan> plans_;
   LanePlan no_plan_;
-  std::vector<ChunkHeader> spare_headers_;
-  Bytes spare_payloads_;
+  Copies spares_;
+  Copies live_order_;  // It joins the spares once a block has ranks.
+  OwnerRanks ranks_;
+  std::optional<ParitySum> parity_;
+  std::uint64_t summed_ = 0;
   // The last to come back is used first, so that few pages are touched while the workers keep up.
   std::vector<decltype(Block::lanes)> idle_lanes_;
   std::vector<WriteJob> jobs_;

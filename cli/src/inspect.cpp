@@ -13,6 +13,7 @@ std::string content_id(const SnapshotInfo& info) { return hex_of(std::as_bytes(s
 std::string with_size(JsonObject object, const StoredSize& size) {
   return object.add("blocks", json_number(size.blocks))
       .add("storedBytes", json_number(size.stored_bytes))
+      .add("ownerBytes", json_number(size.owner_bytes))
       .add("decodedBytes", json_number(size.decoded_bytes))
       .text();
 }
@@ -72,6 +73,7 @@ std::string file_json(const SnapshotInfo& info, const interchange::Origin& origi
       .add("format", json_string(concat(info.format_major, ".", info.format_minor)))
       .add("codec", json_string(to_string(info.codec)))
       .add("bytes", json_number(info.bytes))
+      .add("parityBytes", json_number(info.parity_bytes))
       .add("contentId", json_string(content_id(info)))
       .add("metadata", metadata.text())
       .add("plugins", json_array(manifest.plugins, plugin_json))
@@ -82,12 +84,12 @@ std::string file_json(const SnapshotInfo& info, const interchange::Origin& origi
       .text();
 }
 
-void print_row(std::string_view rows, std::string_view stored, std::string_view decoded, std::string_view what) {
-  std::cout << std::setw(12) << rows << std::setw(13) << stored << std::setw(13) << decoded << "  " << what << '\n';
+void print_row(std::string_view rows, std::string_view stored, std::string_view owners, std::string_view decoded, std::string_view what) {
+  std::cout << std::setw(12) << rows << std::setw(13) << stored << std::setw(11) << owners << std::setw(13) << decoded << "  " << what << '\n';
 }
 
 void print_row(std::string_view rows, const StoredSize& size, std::string_view what) {
-  print_row(rows, concat(size.stored_bytes), concat(size.decoded_bytes), what);
+  print_row(rows, concat(size.stored_bytes), concat(size.owner_bytes), concat(size.decoded_bytes), what);
 }
 
 void print_world(const WorldInfo& world, const SnapshotInfo::WorldContents& contents) {
@@ -99,7 +101,7 @@ void print_world(const WorldInfo& world, const SnapshotInfo::WorldContents& cont
     std::cout << "  has had migration " << one.order << ' ' << printable(one.id)
               << (one.owner.empty() ? "" : " of " + printable(one.owner)) << '\n';
   }
-  print_row("rows", "stored", "decoded", "pool");
+  print_row("rows", "stored", "owners", "decoded", "pool");
   print_row(concat(contents.slot_count), contents.entities, "(entity table)");
   if (contents.shared_objects.blocks != 0) print_row("", contents.shared_objects, "(shared objects)");
   for (const auto& [pool, size] : contents.pools) {
@@ -116,7 +118,7 @@ void print_text(const SnapshotInfo& info, const Input& file) {
   if (!file.origin().info) std::cout << file.format_name() << ", which converts to ";
   if (file.origin().info && file.origin().gzipped) std::cout << "gzip of ";
   std::cout << "ecsnap format " << info.format_major << '.' << info.format_minor << ", codec " << to_string(info.codec)
-            << ", " << counted(info.bytes, "byte", "bytes") << "\ncontent id " << content_id(info) << '\n';
+            << ", " << counted(info.bytes, "byte", "bytes") << (info.parity_bytes == 0 ? "" : concat(", ", info.parity_bytes, " of them parity")) << "\ncontent id " << content_id(info) << '\n';
   for (const auto& [key, value] : info.manifest.metadata) {
     std::cout << "metadata " << printable(key) << " = " << quote(value) << '\n';
   }

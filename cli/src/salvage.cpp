@@ -49,6 +49,7 @@ std::string salvaged_world_json(const SalvageResult::WorldContents& world) {
 std::string salvage_json(const SalvageResult& result) {
   return JsonObject()
       .add("complete", json_bool(result.complete()))
+      .add("repaired", json_bool(result.repaired))
       .add("migrationsLost", json_bool(result.migrations_lost))
       .add("mixed", json_bool(result.mixed))
       .add("componentsKept", json_number(result.components_kept))

@@ -9,6 +9,7 @@
 #include "json_reader.hpp"
 #include "model_folder.hpp"
 #include "peeking_reader.hpp"
+#include "snapshots/repairing.hpp"
 #include "snapshots/sources.hpp"
 #include "zenecs.hpp"
 
@@ -43,7 +44,7 @@ class AnyReader {
       : options_(options), origin_(origin), budget_(options.limits) {}
 
   Result<Import> read(const Location& source) {
-    if (source.backend() != nullptr) return read_bytes(*source.backend());
+    if (source.backend() != nullptr) return read_or_advise(*source.backend());
     file_ = lasting_name(source.path());
     ECSNAP_TRY_VALUE(folder, Folder::open(source.path()));
     if (folder) {
@@ -52,7 +53,14 @@ class AnyReader {
     }
     ECSNAP_TRY_VALUE(file, File::open(source.path()));
     FileReader in(std::move(file));
-    return read_bytes(in);
+    return read_or_advise(in);
+  }
+
+  Result<Import> read_or_advise(ISnapshotBackend& in) {
+    const std::uint64_t start = in.position();
+    Result<Import> read = read_bytes(in);
+    if (!read) return failure(with_advice_to_repair(read.error(), in, start, options_.limits));
+    return read;
   }
 
   Result<Import> read_text(std::string_view text) {

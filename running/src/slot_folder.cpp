@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "ecsnap/backends/memory_backend.hpp"
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/backends/detail/portable_names.hpp"
 #include "ecsnap/core/detail/parse.hpp"
 #include "snapshots/slot_keys.hpp"
+#include "snapshots/repairing.hpp"
 #include "snapshots/sources.hpp"
 
 namespace ecsnap::detail {
@@ -38,6 +40,9 @@ std::string slot_name_of(std::string_view stem) {
 Result<void> read_slot(Slot& slot, const Limits& limits, std::string_view thumbnail) {
   Budget budget(limits);
   auto manifest = public_call(slot.info.path, [&] { return read_source_manifest(slot.info.path, budget); });
+  // The manifest says where the slot comes in the order, so a save that can be repaired must not fall behind.
+  if (const auto whole = manifest ? std::nullopt : repaired_file(slot.info.path, manifest.error(), limits))
+    manifest = read_source_manifest(MemoryBackend(ByteSpan(*whole)), budget);
   if (!manifest) {
     if (manifest.error().code == ErrorCode::out_of_memory) return failure(manifest.error());
     slot.info.error = manifest.error();

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "ecsnap/backends/memory_backend.hpp"
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/backends/detail/portable_names.hpp"
 #include "saves/snapshot_save.hpp"
 #include "slot_history.hpp"
+#include "snapshots/repairing.hpp"
 #include "snapshots/slot_keys.hpp"
 #include "snapshots/sources.hpp"
 #include "worlds/load.hpp"
@@ -165,6 +167,25 @@ Result<Background<SaveResult>> start_slot(const SnapshotterState& snap, Result<S
   return std::move(save).start(snap, TaskPlace::of_folder(write->folder), *write);
 }
 
+/// One try at loading a slot.
+struct SlotLoad {
+  SlotLoad(const SnapshotterState& snap, const LoadOptions& options, Load::Purpose purpose)
+      : budget(snap.registries.budget_for(options)),
+        threads(snap.threads_for(options.threads)),
+        load(snap.registries, options, budget, purpose) {}
+
+  /// `from` is the file at `path`, or its repaired bytes.
+  Result<void> stage(const Location& from, const std::filesystem::path& path, Context world) {
+    ArchiveSource source(from, budget, threads);
+    source.stand_for(path);
+    return public_call(path, [&] { return load.stage(source, world); });
+  }
+
+  Budget budget;
+  Threads threads;
+  Load load;
+};
+
 template <class Target>
 Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesystem::path& folder,
                                  std::size_t autosaves, const std::shared_ptr<SlotMemory>& memory,
@@ -172,21 +193,23 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
   ECSNAP_TRY(check_not_moved_from(memory));
   snap.tasks.wait_for(TaskPlace::of_folder(folder));
   remove_leftovers(folder);
-  ECSNAP_TRY_VALUE(slots, read_histories(folder, options.limits.value_or(snap.registries.limits), autosaves));
+  const Limits limits = options.limits.value_or(snap.registries.limits);
+  const auto purpose = std::is_same_v<Target, Model> ? Load::Purpose::every_world : Load::Purpose::one_world;
+  ECSNAP_TRY_VALUE(slots, read_histories(folder, limits, autosaves));
   if (slots.empty()) return fail(ErrorCode::not_found, display(folder), ": it holds no save");
   LatestResult result;
   for (Slot& slot : slots) {
     result.name = slot.info.name;
-    const Location file(slot.info.path);
-    Budget budget = snap.registries.budget_for(options);
-    ArchiveSource source(file, budget, snap.threads_for(options.threads));
-    Load load(snap.registries, options, budget,
-              std::is_same_v<Target, Model> ? Load::Purpose::every_world : Load::Purpose::one_world);
     Context world;
     if constexpr (!std::is_same_v<Target, Model>) world = target.native();
-    const Result<void> staged = public_call(slot.info.path, [&] { return load.stage(source, world); });
+    std::optional<SlotLoad> attempt(std::in_place, snap, options, purpose);
+    Result<void> staged = attempt->stage(slot.info.path, slot.info.path, world);
+    const std::optional<Bytes> whole = staged ? std::nullopt : repaired_file(slot.info.path, staged.error(), limits);
+    if (whole) staged = attempt.emplace(snap, options, purpose).stage(MemoryBackend(ByteSpan(*whole)), slot.info.path, world);
+    Load& load = attempt->load;
     if (staged) {
       slot.info.error.reset();
+      result.repaired = whole.has_value();
       // The first is the history of the save that is loaded.
       const std::vector<const Slot*> newest = newest_of_histories(slots);
       for (std::size_t i = 1; i < newest.size(); ++i) result.other_histories.push_back(newest[i]->info);

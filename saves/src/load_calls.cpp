@@ -25,7 +25,7 @@ Result<SnapshotInfo> describe_file(const SnapshotterState& state, const Location
                                    Body body) noexcept {
   return state.call_on(file, [&]() -> Result<SnapshotInfo> {
     Budget budget = state.registries.budget_for(options);
-    ArchiveSource source(file, budget, state.threads_for(options.threads));
+    ArchiveSource source(file, budget, state.threads_for(options.threads), Reading::measured);
     ECSNAP_TRY(body(source, budget));
     erase_slot_keys(source.info.manifest.metadata);
     return std::move(source.info);

@@ -17,7 +17,7 @@ Result<void> check_within_limits(const Result<void>& counted) {
 }  // namespace
 
 Result<WriterSettings> settings_for(const SnapshotterState& state, const SaveOptions& options) {
-  const WriterSettings settings{options.codec, options.level, state.threads_for(options.threads)};
+  const WriterSettings settings{options.codec, options.level, state.threads_for(options.threads), options.parity};
   ECSNAP_TRY(check_settings(settings));
   return settings;
 }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "ecsnap/archive/detail/repair.hpp"
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "salvage_world.hpp"
 #include "snapshots/checker.hpp"
 #include "snapshots/format_filter.hpp"
+#include "snapshots/repairing.hpp"
 #include "snapshots/shared_order.hpp"
 #include "snapshots/snapshot_data.hpp"
 #include "snapshots/writing.hpp"
@@ -136,23 +138,6 @@ class FileSalvage {
   bool found_data_ = false;
 };
 
-// All from the position on. It is copied to `copy` unless the backend can lend it.
-Result<ByteSpan> read_to_end(ISnapshotBackend& in, Bytes& copy, Budget& budget) {
-  const std::uint64_t left = std::max(in.length().value_or(0), in.position()) - in.position();
-  ECSNAP_TRY(budget.charge(Cost::memory_bytes, left));
-  const auto size = static_cast<std::size_t>(left);
-  if (const std::byte* lent = BackendAccess::borrow(in, size)) return ByteSpan(lent, size);
-  constexpr std::size_t step = std::size_t{64} << 10;
-  copy.reserve(size + step);
-  for (std::size_t read = step; read == step;) {
-    read = BackendAccess::read_up_to(in, {copy.extend(step), step});
-    copy.resize(copy.size() - step + read);
-    if (copy.size() > size) ECSNAP_TRY(budget.charge(Cost::memory_bytes, std::min(read, copy.size() - size)));
-  }
-  if (const auto& error = in.error()) return failure(*error);
-  return ByteSpan(copy);
-}
-
 tl::unexpected<Error> overwrites_input() {
   return fail(ErrorCode::invalid_argument, "salvage never writes over its input; give it another place to write");
 }
@@ -179,6 +164,10 @@ Result<Snapshot> recover_file(const Location& damaged, const Location& out, cons
     if (before(room.data(), bytes.data() + bytes.size()) && before(bytes.data(), room.data() + room.size()))
       return overwrites_input();
   }
+  Bytes whole;
+  ECSNAP_TRY_VALUE(repaired, repair(bytes, budget, whole));
+  result.repaired = repaired;
+  if (repaired) bytes = whole;
   auto data = std::make_shared<SnapshotData>();
   if (const Result<void> found = FileSalvage(bytes, budget, *data, result).run(); !found) {
     if (found.error().code != ErrorCode::foreign || !text_of(bytes).starts_with("\x1F\x8B"))

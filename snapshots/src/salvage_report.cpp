@@ -86,6 +86,7 @@ std::string SalvageResult::message() const {
         "WARNING: the record of migrations is lost, so a load will run every migration again\n"
         "lost the metadata, the list of plugins, and the names of worlds and attachments\n";
   }
+  if (repaired) out += "repaired the damage with the file's parity\n";
   if (mixed) out += "WARNING: its chunks are not all of one save, so some values may be those of another\n";
   if (trailing_bytes != 0) out += trailing_text(*this);
   for (const WorldContents& world : worlds)

@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "snapshots/repairing.hpp"
 
 namespace ecsnap::detail {
 
 Result<void> ArchiveSource::read(ISnapshotBackend& in, IBlockSink& sink) {
-  ECSNAP_TRY_VALUE(found, reading_ == Reading::whole ? read_archive(in, sink, budget_, threads_)
-                                                     : read_archive_indexed(in, sink, budget_, threads_));
-  info = std::move(found);
+  constexpr std::array readers = {&read_archive, &read_archive_indexed, &read_archive_measured};
+  const std::uint64_t start = in.position();
+  Result<SnapshotInfo> found = readers[static_cast<std::size_t>(reading_)](in, sink, budget_, threads_);
+  if (!found) return failure(with_advice_to_repair(found.error(), in, start, budget_.limits()));
+  info = std::move(*found);
   return {};
 }
 
@@ -29,7 +32,9 @@ Result<void> check_nothing_follows(ISnapshotBackend& in, std::uint64_t size) {
   return {};
 }
 
-std::string ArchiveSource::file() const { return from_.backend() == nullptr ? lasting_name(from_.path()) : ""; }
+std::string ArchiveSource::file() const {
+  if (stands_for_ != nullptr) return lasting_name(*stands_for_);
+  return from_.backend() == nullptr ? lasting_name(from_.path()) : ""; }
 
 OpenedSource::OpenedSource(const LoadSource& from, Budget& budget, const Threads& threads, Reading reading) {
   if (const Snapshot* snapshot = from.snapshot()) {

@@ -13,6 +13,7 @@ namespace ecsnap::detail {
 enum class Reading : std::uint8_t {
   whole,    ///< Every checksum is checked.
   indexed,  ///< As `read_archive_indexed`.
+  measured,  ///< As `read_archive_measured`.
 };
 
 /// The blocks of a file. A path must hold nothing after the snapshot; a backend is read to the snapshot's end. It
@@ -25,6 +26,8 @@ class ArchiveSource final : public IBlockSource {
 
   /// Has `send` read this, which is the location's path, and not open the path again.
   void use_opened(File file) noexcept { opened_.emplace(std::move(file)); }
+  /// Has `file` name this path, whose bytes a backend holds. It borrows the path.
+  void stand_for(const std::filesystem::path& path) noexcept { stands_for_ = &path; }
 
   Result<void> send(IBlockSink& sink) override;
   [[nodiscard]] std::string file() const override;
@@ -40,6 +43,7 @@ class ArchiveSource final : public IBlockSource {
   Threads threads_;
   Reading reading_;
   std::optional<File> opened_;
+  const std::filesystem::path* stands_for_ = nullptr;
 };
 
 /// The source for a path, a backend or a `Snapshot`. It borrows the argument and the budget.

@@ -14,6 +14,9 @@ struct StoredSize {
   std::uint64_t blocks = 0;
   std::uint64_t stored_bytes = 0;  ///< With its chunks' headers.
   std::uint64_t decoded_bytes = 0;
+  /// How many of `stored_bytes` say which entities have the rows. Where they were compressed together with values, it
+  /// is their share.
+  std::uint64_t owner_bytes = 0;
 };
 
 /// What a file holds, and where its bytes go.
@@ -39,6 +42,7 @@ struct SnapshotInfo {
   Manifest manifest;
   std::vector<WorldContents> worlds;    ///< In the order of `manifest.worlds`.
   std::vector<StoredSize> attachments;  ///< In the order of `manifest.attachments`.
+  std::uint64_t parity_bytes = 0;       ///< With its chunk's header; 0 if the file has none.
 };
 
 }  // namespace ecsnap

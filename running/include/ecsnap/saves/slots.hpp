@@ -42,6 +42,8 @@ struct LatestResult : LoadResult {
   /// and both have played on. It may hold later progress, so let the player choose. Each is kept, and listed here,
   /// until it is removed or play goes on from it. The entries have no thumbnails.
   std::vector<SlotInfo> other_histories = {};
+  /// The save was damaged, and its parity gave back the exact state. The file is as it was, so save again soon.
+  bool repaired = false;
 };
 
 /// A folder of named saves and rotating autosaves, which is made by the first save. It borrows the `Snapshotter`.

@@ -80,6 +80,8 @@ struct SalvageResult {
   std::uint64_t trailing_bytes = 0;
   /// The offsets in the input at which further snapshots start among those bytes.
   std::vector<std::uint64_t> trailing_snapshots = {};
+  /// The file's parity undid all of the damage.
+  bool repaired = false;
 
   /// Whether the new file holds all that was saved, and nothing else.
   [[nodiscard]] bool complete() const noexcept;

@@ -73,6 +73,8 @@ struct SaveOptions {
   /// `Format::v1_0` gives a file that release 1.0 loads. Unset, a world gets the newest, and a `Snapshot` keeps its
   /// own.
   std::optional<Format> format = {};
+  /// Gives a compressed file of format 1.1 the parity with which `salvage` and `load_latest` undo one burst of damage.
+  bool parity = true;
 };
 
 struct SaveResult {

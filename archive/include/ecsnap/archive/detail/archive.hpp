@@ -15,6 +15,7 @@ struct WriterSettings {
   Codec codec = Codec::zstd;
   int level = 3;
   Threads threads = {};
+  bool parity = true;  ///< Only a compressed file of format 1.1 gets any.
 };
 
 [[nodiscard]] Result<void> check_settings(const WriterSettings& settings);
@@ -27,6 +28,10 @@ struct WriterSettings {
 /// Reads one file, checks every byte, and takes none past its end. Borrowed lanes last only as long as each `put`.
 [[nodiscard]] Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
                                                 const Threads& threads);
+
+/// Like `read_archive`, and it also finds the `owner_bytes` of the blocks that `sink` does not want.
+[[nodiscard]] Result<SnapshotInfo> read_archive_measured(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
+                                                         const Threads& threads);
 
 /// Like `read_archive`, but of the blocks that `sink` does not want, and of spare copies, it reads and checks only the
 /// headers. Where the backend cannot seek, or does not end with an index and a footer, it is `read_archive`.

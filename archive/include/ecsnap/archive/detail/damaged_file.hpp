@@ -18,6 +18,7 @@ namespace ecsnap::detail {
 /// For a message: how many further snapshots a file holds, where, and how to get at them.
 [[nodiscard]] std::string describe_snapshots_at(std::span<const std::uint64_t> offsets);
 
+class LiveOrder;
 class Unpacker;
 
 /// The records of a file whose checksums are all right. Nothing says yet that they fit together.
@@ -56,10 +57,13 @@ class DamagedFile {
   /// A table is the side lane.
   Result<void> join(std::uint64_t offset, Block& block);
   Result<void> read_table(std::uint64_t offset, bool is_manifest, std::uint32_t world);
+  Result<void> read_live_order(std::uint32_t world);
 
   ByteSpan file_;
   Budget& budget_;
   std::unique_ptr<Unpacker> unpacker_;
+  std::unique_ptr<LiveOrder> order_;
+  std::optional<std::uint32_t> ordered_world_;
   Bytes body_;
 };
 

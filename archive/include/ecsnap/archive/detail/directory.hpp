@@ -43,7 +43,7 @@ class IStoredBytes {
 /// How much of a block is decoded.
 enum class Lanes : std::uint8_t { owners, all };
 
-/// Reads single blocks. One thread uses it at a time.
+/// Reads single blocks of one file. One thread uses it at a time.
 class BlockReader {
  public:
   BlockReader();
@@ -55,6 +55,8 @@ class BlockReader {
                                   Lanes lanes, Block& block);
 
  private:
+  Result<void> read_live_order(const ArchiveDirectory& directory, std::uint32_t world, const IStoredBytes& bytes);
+
   struct Scratch;
   std::unique_ptr<Scratch> scratch_;
 };
