@@ -8,7 +8,8 @@
 int main(int argc, char** argv) try {
   bench::Options defaults;
   defaults.entities = workload::default_entities;
-  defaults.stations = ECSNAP_STATIONS_DIR;
+  defaults.stations = ECSNAP_DATA_DIR "/stations";
+  defaults.numbers = ECSNAP_DATA_DIR "/numbers";
   bench::Suite suite{bench::parse_options(argc, argv, defaults)};
 
   // Memory goes first, while the process has no threads and no buffers left over from earlier saves.
@@ -20,7 +21,13 @@ int main(int argc, char** argv) try {
   bench::run_history_section(suite);
   bench::run_background_section(suite);
   bench::run_scaling_section(suite);
-  bench::run_stations_section(suite);
+  bench::run_small_section(suite);
+  bench::run_real_data_section(suite);
+#ifdef ECSNAP_BENCH_PHYSICS
+  bench::run_physics_section(suite);
+#else
+  if (suite.options.selects("physics")) suite.report.add_skipped("physics", "it needs Box2D, Bullet and c-blosc2");
+#endif
   bench::run_views_section(suite);
   bench::run_json_section(suite);
   bench::run_growth_section(suite);

@@ -16,9 +16,10 @@ bool Options::selects(std::string_view row) const {
 
 Options parse_options(int argc, char** argv, Options options) {
   std::string stations = options.stations.lexically_normal().string();
+  std::string numbers = options.numbers.lexically_normal().string();
   std::string side = "both";
 
-  CLI::App app("Times ecsnap beside EnTT's snapshot with a raw archive and with cereal.");
+  CLI::App app("Times ecsnap beside other ways to save a world.");
   app.option_defaults()->always_capture_default();
   app.add_option("rows", options.rows,
                  "Rows to run, by whole parts of their names: world, world/lz4, entt, keyed, zstd; "
@@ -28,6 +29,7 @@ Options parse_options(int argc, char** argv, Options options) {
   app.add_option("--repeats", options.repeats, "Timed rounds for each row")->check(CLI::Range(1, 1'000'000));
   app.add_option("--side", side, "Run one side alone, to profile it")->check(CLI::IsMember({"both", "ours", "peer"}));
   app.add_option("--stations", stations, "Folder of station maps");
+  app.add_option("--numbers", numbers, "Folder of columns of doubles");
   app.add_option("--chart", options.chart, "Also draw the ratios, in this SVG file");
   try {
     app.parse(argc, argv);
@@ -36,6 +38,7 @@ Options parse_options(int argc, char** argv, Options options) {
   }
 
   options.stations = stations;
+  options.numbers = numbers;
   options.ours = side != "peer";
   options.peers = side != "ours";
   return options;

@@ -12,6 +12,7 @@ struct Options {
   std::size_t entities = 0;
   std::size_t repeats = 7;
   std::filesystem::path stations;
+  std::filesystem::path numbers;
   std::string chart;
   std::vector<std::string> rows;
   bool ours = true;

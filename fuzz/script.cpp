@@ -12,6 +12,7 @@
 #include "compression.hpp"
 #include "ecsnap/archive/detail/checksum.hpp"
 #include "lanes.hpp"
+#include "parity.hpp"
 
 namespace ecsnap::fuzz {
 namespace {
@@ -22,7 +23,7 @@ constexpr std::string_view chunk_mark = "\xF5\xC1\xF7";
 constexpr std::string_view lane_mark = "\xF6\xC0\xF8";
 constexpr std::uint8_t in_lanes = 0x4C;
 
-enum Action : std::uint8_t { own_ending = 1, edit_header = 2, flip = 4, cut = 8, zero = 16 };
+enum Action : std::uint8_t { own_ending = 1, edit_header = 2, flip = 4, cut = 8, zero = 16, parity = 32 };
 
 std::vector<std::string_view> parts_between(std::string_view text, std::string_view mark) {
   std::vector<std::string_view> parts;
@@ -63,12 +64,18 @@ class Sealer {
         header.decoded_size += static_cast<std::uint32_t>(lane.size());
       }
     }
+    if (header.of_live_order()) header.flags |= chunk_flag::kept;
     add(header, payload);
-    if (header.stored_twice()) spares_.emplace_back(header, std::move(payload)).first.flags |= chunk_flag::spare;
+    if (header.ranked()) spares_.insert(spares_.end(), live_order_.begin(), live_order_.end());
+    if (header.ranked() || header.stored_twice()) live_order_.clear();
+    if (header.stored_twice() || header.of_live_order())
+      (header.stored_twice() ? spares_ : live_order_).emplace_back(header, std::move(payload)).first.flags |=
+          chunk_flag::spare;
   }
 
-  void add_ending() {
+  void add_ending(bool with_parity) {
     for (const auto& [header, payload] : spares_) add(header, payload);
+    if (with_parity) add_parity();
     add_table(ChunkType::index, ledger_.index());
     add_table(ChunkType::footer, ledger_.footer());
   }
@@ -76,6 +83,19 @@ class Sealer {
   Bytes file;
 
  private:
+  // The index is added to a copy first, since the stripe covers it.
+  void add_parity() {
+    Bytes stripe;
+    stripe.extend_zeroed(smallest_stripe);
+    Sealer ahead = *this;
+    ahead.add_table(ChunkType::parity, stripe);
+    ahead.add_table(ChunkType::index, ahead.ledger_.index());
+    std::fill_n(&ahead.file[file.size()], header_size, std::byte{});
+    ParitySum sum;
+    sum.add(0, ahead.file);
+    add_table(ChunkType::parity, sum.fold(smallest_stripe, file.size() + header_size));
+  }
+
   void add_table(ChunkType type, ByteSpan table) {
     add({.type = type, .decoded_size = static_cast<std::uint32_t>(table.size())}, table);
   }
@@ -97,6 +117,7 @@ class Sealer {
 
   Ledger ledger_;
   std::vector<std::pair<ChunkHeader, Bytes>> spares_;
+  std::vector<std::pair<ChunkHeader, Bytes>> live_order_;  // It joins the spares once a block has ranks.
 };
 
 std::string lanes_of(const ChunkHeader& header, ByteSpan payload) {
@@ -126,7 +147,7 @@ Script::Script(std::string_view input) {
   }
   Sealer sealer(header);
   for (const std::string_view chunk : std::span(parts).subspan(1)) sealer.add_scripted(chunk);
-  if ((actions & own_ending) == 0) sealer.add_ending();
+  if ((actions & own_ending) == 0) sealer.add_ending((actions & parity) != 0);
 
   const std::size_t at = place % sealer.file.size();
   if ((actions & flip) != 0) sealer.file[at] ^= bits;

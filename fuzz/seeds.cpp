@@ -51,6 +51,17 @@ std::string decimals() {
   return text + "]}}]}";
 }
 
+// Entities in no order of their ids, for ranks, with decimal floats, and with numbers in keys and texts.
+std::string shuffled() {
+  std::string text = R"({"entities": [)";
+  for (int i = 0; i < 40; ++i) {
+    const std::string number = std::to_string(i * 17 % 41);
+    text += R"({"id": )" + number + R"(, "components": {"a": {}, "b": {"k)" + number + R"(": "at -)" + number +
+            R"(.5", "f": {"$f64": )" + number + ".3}}}},";
+  }
+  return text + "]}";
+}
+
 }  // namespace
 
 std::vector<std::string> typed_seeds() {
@@ -66,6 +77,7 @@ std::vector<std::string> typed_seeds() {
 std::vector<std::string> stored_seeds() {
   std::vector<std::string> seeds = typed_seeds();
   std::vector<Snapshot> long_ones = {expect(interchange::from_json(decimals()), "decimals are read"),
+                                     expect(interchange::from_json(shuffled()), "shuffled entities are read"),
                                      expect(interchange::from_json(with_hints), "hints are read")};
   for (const World& world : long_worlds())
     long_ones.push_back(expect(first_release().capture(world), "a long world is captured"));

@@ -18,8 +18,10 @@ constexpr Recipe as_planes = {planes};
 constexpr Recipe for_owners[] = {{run, planes}, {steps, planes}};
 // The cheaper to decode comes first. Those from `grid` on are for floats only.
 constexpr Recipe for_values[] = {
-    {planes},       {common},          {delta, planes},   {delta, common},
-    {grid, planes}, {grid, delta, common}, {decimal, planes}, {decimal, delta, planes},
+    {planes},          {common},
+    {delta, planes},   {delta, common},
+    {grid, planes},    {grid, delta, common},
+    {decimal, planes}, {decimal, delta, planes},
 };
 
 // An eighth of a short column, so that the search stays a small part of storing it.
@@ -36,6 +38,7 @@ std::span<const U> take_sample(std::span<const U> values, Bytes& room) {
 struct Choice {
   const Recipe* recipe = &as_planes;
   std::size_t bits = 0;  ///< For each value.
+  std::size_t sample_bytes = 0;  ///< 0 for a column of one value.
 };
 
 template <class U>
@@ -51,7 +54,7 @@ Choice choose(std::span<const U> values, ColumnStyle style, Codec codec, ColumnS
   };
   Filter unsuited = whole;
   for (const Recipe& recipe : for_values) {
-    if (smallest < sample.size() / 16) return {best};
+    if (smallest < sample.size() / 16) break;
     if (recipe[0] == grid && style != ColumnStyle::floats) break;
     if (recipe[0] == decimal && !scratch.more_filters) break;
     if (recipe[0] == unsuited) continue;
@@ -65,7 +68,7 @@ Choice choose(std::span<const U> values, ColumnStyle style, Codec codec, ColumnS
   // No value that is stored whole costs less than three bits.
   if constexpr (sizeof(U) >= 4)
     if (smallest > sample.size() * 3 / 8) consider(as_whole, estimate_whole(values, sample.size(), codec));
-  return {best, 8 * smallest / sample.size()};
+  return {best, 8 * smallest / sample.size(), smallest};
 }
 
 // Gives the filter that it used.
@@ -121,7 +124,7 @@ bool encode_dictionary(std::span<const U> values, ColumnStyle style, Codec codec
 }
 
 template <class U>
-Filter encode_smallest(std::span<const U> values, const Choice& choice, const Repeats& repeats, ColumnStyle style,
+Filter encode_smallest(std::span<const U> values, const Choice& choice, bool far_repeats, ColumnStyle style,
                        Codec codec, Body& out, ColumnScratch& scratch) {
   Body& best = scratch.best;
   Body& rival = scratch.rival;
@@ -137,10 +140,10 @@ Filter encode_smallest(std::span<const U> values, const Choice& choice, const Re
   };
   rival.clear();
   // It is the slowest to decode, so it has to win clearly.
-  if (scratch.more_filters && encode_dictionary(values, style, codec, rival, scratch))
+  if (far_repeats && scratch.more_filters && encode_dictionary(values, style, codec, rival, scratch))
     consider(dictionary, smallest / 32);
   rival.clear();
-  if (used != whole && (repeats.of_runs || !scratch.more_filters) && encode_column(values, as_whole, rival, scratch))
+  if (used != whole && encode_column(values, as_whole, rival, scratch))
     consider(whole, 0);
   out.append(best);
   return used;
@@ -160,12 +163,14 @@ Filter encode_best_column(std::span<const U> values, ColumnStyle style, Codec co
   if (style == ColumnStyle::floats) plain.emplace();
   const Choice choice = choose(values, style, codec, scratch);
   if constexpr (sizeof(U) > 1) {
-    constexpr std::size_t fewest_judged_bits = 4;
-    if (scratch.judge != nullptr && style != ColumnStyle::owners && values.size() >= fewest_judged_values &&
-        choice.bits >= fewest_judged_bits) {
-      const Repeats repeats = find_repeats(scratch.instructions, values, choice.bits);
-      if (repeats.of_values || repeats.of_runs)
-        return encode_smallest(values, choice, repeats, style, codec, out, scratch);
+    if (scratch.judge != nullptr && codec == Codec::zstd && style != ColumnStyle::owners &&
+        values.size() >= fewest_judged_values && choice.sample_bytes != 0) {
+      constexpr std::size_t fewest_bits_for_a_dictionary = 4;
+      const bool far_repeats = choice.bits >= fewest_bits_for_a_dictionary && has_far_repeats(scratch.instructions, values, choice.bits);
+      scratch.trial.clear();
+      encode_column(take_sample(values, scratch.sample), as_whole, scratch.trial, scratch);
+      if (far_repeats || has_near_repeats(scratch.trial.bytes, choice.sample_bytes))
+        return encode_smallest(values, choice, far_repeats, style, codec, out, scratch);
     }
   }
   return encode_chosen(values, choice, out, scratch);

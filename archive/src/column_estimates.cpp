@@ -76,6 +76,8 @@ std::size_t estimate_compressed(const Body& body, Codec codec) {
   return std::min(matched_bytes(body.bytes), coded + body.bytes.size() - start);
 }
 
+bool has_near_repeats(ByteSpan sample, std::size_t best_size) { return matched_bytes(sample) < best_size + best_size / 2; }
+
 // Whole values compress by repeating ones from further back than a sample reaches.
 template <class U>
 std::size_t estimate_whole(std::span<const U> values, std::size_t measured, Codec codec) {
@@ -101,26 +103,34 @@ std::size_t estimate_whole(std::span<const U> values, std::size_t measured, Code
 }
 
 template <class U>
-Repeats find_repeats(Instructions use, std::span<const U> values, std::size_t bits) {
+bool has_far_repeats(Instructions use, std::span<const U> values, std::size_t bits) {
   constexpr std::size_t probes = 12;
   std::size_t scaled_bits = 0;
+  std::size_t repeated = 0;
+  std::size_t alone = 0;
   std::size_t runs = 0;
-  for (std::size_t i = 0; i < probes; ++i) {
+  for (std::size_t i = 0; i < probes && alone <= probes / 2; ++i) {
     const U* const probe = &values[(2 * i + 1) * (values.size() - run_values) / (2 * probes)];
     const std::size_t count = vectorised<&count_equal<U>>(use, values.data(), values.size(), *probe);
-    // Its code, and its share of its entry in the table.
-    scaled_bits += scaled_log(values.size()) - scaled_log(count) + 256 * bits / count;
-    // A frequent value comes in runs by chance.
-    if (count > 1 && count < values.size() / 32)
-      runs += vectorised<&count_runs<U>>(use, values.data(), values.size(), probe) > 1 ? 1 : 0;
+    // Its code, and its share of its entry in the table, which is dearer than the average value.
+    scaled_bits += scaled_log(values.size()) - scaled_log(count) + 256 * (bits + bits / 2) / count;
+    alone += count == 1 ? 1 : 0;
+    // The few most frequent values have a filter of their own, and come in runs by chance.
+    if (count == 1 || count > values.size() / 16) continue;
+    ++repeated;
+    runs += vectorised<&count_runs<U>>(use, values.data(), values.size(), probe) > 1 ? 1 : 0;
   }
-  return {.of_values = scaled_bits / probes < 256 * (bits - bits / 8), .of_runs = runs >= probes / 4};
+  // A match takes about this many bits, so any repeat of a dearer value may pay.
+  constexpr std::size_t bits_of_match = 16;
+  if (bits >= bits_of_match && alone <= probes / 2 && repeated > alone / 2) return true;
+  if (alone > probes / 2 || repeated <= 2 * alone) return false;
+  return scaled_bits / probes < 256 * (bits - bits / 8) || 2 * runs > repeated;
 }
 
 template std::size_t estimate_whole(std::span<const std::uint32_t>, std::size_t, Codec);
 template std::size_t estimate_whole(std::span<const std::uint64_t>, std::size_t, Codec);
-template Repeats find_repeats(Instructions, std::span<const std::uint16_t>, std::size_t);
-template Repeats find_repeats(Instructions, std::span<const std::uint32_t>, std::size_t);
-template Repeats find_repeats(Instructions, std::span<const std::uint64_t>, std::size_t);
+template bool has_far_repeats(Instructions, std::span<const std::uint16_t>, std::size_t);
+template bool has_far_repeats(Instructions, std::span<const std::uint32_t>, std::size_t);
+template bool has_far_repeats(Instructions, std::span<const std::uint64_t>, std::size_t);
 
 }  // namespace ecsnap::detail

@@ -14,14 +14,12 @@ inline constexpr std::size_t largest_sample = 512;
 template <class U>
 [[nodiscard]] std::size_t estimate_whole(std::span<const U> values, std::size_t measured, Codec codec);
 
-/// What a few values from all over a column show of its repeats, which a sample is too short to.
-struct Repeats {
-  bool of_values = false;  ///< A dictionary may take fewer bits.
-  bool of_runs = false;    ///< Rows of several values come again, which a codec finds best if they are whole.
-};
+/// Whether a sample's whole values come again so often that they may beat a filter which takes `best_size` for them.
+[[nodiscard]] bool has_near_repeats(ByteSpan sample, std::size_t best_size);
 
-/// `bits` is what a value takes by the best filter so far.
+/// Likewise for a whole column and a dictionary, judged by a few values from all over it. `bits` is what a value takes
+/// by the best filter.
 template <class U>
-[[nodiscard]] Repeats find_repeats(Instructions use, std::span<const U> values, std::size_t bits);
+[[nodiscard]] bool has_far_repeats(Instructions use, std::span<const U> values, std::size_t bits);
 
 }  // namespace ecsnap::detail

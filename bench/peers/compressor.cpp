@@ -1,6 +1,7 @@
 #include "peers/compressor.hpp"
 
 #include <lz4.h>
+#include <lzma.h>
 #include <zstd.h>
 
 #include <stdexcept>
@@ -69,5 +70,15 @@ class ZstdCompressor final : public Compressor {
 
 std::unique_ptr<Compressor> make_lz4_compressor() { return std::make_unique<Lz4Compressor>(); }
 std::unique_ptr<Compressor> make_zstd_compressor(int level) { return std::make_unique<ZstdCompressor>(level); }
+
+std::size_t xz_size(std::string_view plain) {
+  std::vector<std::uint8_t> packed(lzma_stream_buffer_bound(plain.size()));
+  std::size_t size = 0;
+  if (lzma_easy_buffer_encode(6, LZMA_CHECK_CRC64, nullptr, reinterpret_cast<const std::uint8_t*>(plain.data()),
+                              plain.size(), packed.data(), &size, packed.size()) != LZMA_OK) {
+    throw std::runtime_error("xz could not compress the text");
+  }
+  return size;
+}
 
 }  // namespace bench

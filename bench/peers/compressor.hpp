@@ -21,4 +21,7 @@ class Compressor {
 std::unique_ptr<Compressor> make_lz4_compressor();
 std::unique_ptr<Compressor> make_zstd_compressor(int level);
 
+// The size of the file that `xz -6` makes.
+std::size_t xz_size(std::string_view plain);
+
 }  // namespace bench

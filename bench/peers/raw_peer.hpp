@@ -68,26 +68,28 @@ struct RawReader {
 template <class Components>
 class RawPeer final : public SnapshotPeer<Components> {
  public:
-  explicit RawPeer(const entt::registry& source) : SnapshotPeer<Components>(source) {
+  RawPeer(const entt::registry& source, std::size_t buffers) : SnapshotPeer<Components>(source), ring_(buffers) {
     RawWriter<CountingSink> counter;
     this->write_to(counter);
-    buffer_.resize(counter.sink.total);
+    for (std::vector<std::byte>& buffer : ring_) buffer.resize(counter.sink.total);
   }
 
   // Both are flattened, so that the cursor stays in a register and no call is made for each row.
   [[gnu::flatten]] std::size_t save() override {
-    RawWriter<CopyingSink> writer{{buffer_.data()}};
+    last_ = (last_ + 1) % ring_.size();
+    RawWriter<CopyingSink> writer{{ring_[last_].data()}};
     this->write_to(writer);
-    return buffer_.size();
+    return ring_[last_].size();
   }
 
   [[gnu::flatten]] void load() override {
-    RawReader reader{buffer_.data()};
+    RawReader reader{ring_[last_].data()};
     this->read_from(reader);
   }
 
  private:
-  std::vector<std::byte> buffer_;
+  std::vector<std::vector<std::byte>> ring_;
+  std::size_t last_ = 0;
 };
 
 }  // namespace bench

@@ -6,8 +6,6 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t rounds_per_repeat = 43;  // A round is so short that one interruption would be most of it.
-
 // A save is a capture into a ring of 8, and a load restores the world in place.
 template <class Store>
 class Rewinding final : public Contender {
@@ -51,49 +49,23 @@ class Rewinding final : public Contender {
   std::size_t bytes_ = 0;
 };
 
-// The floor for any history that copies the world: as many bytes into a ring and back, and nothing else.
-class Copying final : public Contender {
- public:
-  explicit Copying(std::size_t size) : expected_(size, std::byte{1}) {
-    // With room to spare, as a buffer that has grown has, so that they too get huge pages.
-    for (ecsnap::detail::Bytes& one : ring_) one.reserve(2 * size);
-    live_.append(expected_);
-    for (int i = 0; i < 10; ++i) save();
-  }
-
-  std::size_t save() override {
-    ring_[++tick_ % ring_.size()].assign(live_);
-    return live_.size();
-  }
-  void disturb() override { live_[tick_ % live_.size()] = std::byte{2}; }
-  void load() override { live_.assign(ring_[tick_ % ring_.size()]); }
-  std::string difference() const override { return std::ranges::equal(live_, expected_) ? "" : "a byte differs"; }
-  void discard() override {}
-
- private:
-  std::vector<std::byte> expected_;
-  ecsnap::detail::Bytes live_;
-  std::array<ecsnap::detail::Bytes, 9> ring_;
-  std::size_t tick_ = 0;
-};
-
 }  // namespace
 
 void run_history_section(Suite& suite) {
-  const std::size_t entities = std::max<std::size_t>(suite.options.entities / 100, 1);
-  Lazy<entt::registry> registry([&](entt::registry& store) { populate_registry(store, entities); });
-  const auto peer = [&] { return make_workload_peer(Peer::raw, registry.get()); };
-  suite.report.begin_section("A History of 8 ticks on " + std::to_string(entities) +
-                             " entities: capture, and restore in place. Peer: the raw one.");
-  suite.run_row(
-      "history/world", [&] { return std::make_unique<Rewinding<ecsnap::World>>(entities); }, peer,
-      {.save = 0.5, .load = 0.25}, rounds_per_repeat);
-  suite.run_row(
-      "history/entt", [&] { return std::make_unique<Rewinding<entt::registry>>(entities); }, peer, {},
-      rounds_per_repeat);
-  suite.run_row(
-      "history/memcpy", [&] { return std::make_unique<Copying>(Rewinding<ecsnap::World>(entities).save()); }, peer, {},
-      rounds_per_repeat);
+  suite.report.begin_section("A History of 8 ticks: capture, and restore in place. Peer: the raw one, into a ring.");
+  for (const std::size_t share : {100U, 10U}) {
+    const std::size_t entities = std::max<std::size_t>(suite.options.entities / share, 1);
+    Lazy<entt::registry> registry([&](entt::registry& store) { populate_registry(store, entities); });
+    const auto peer = [&] { return make_workload_peer(Peer::raw_ring, registry.get()); };
+    const std::size_t rounds_per_repeat = share / 2;  // A round is so short that one interruption would be most of it.
+    const std::string size = std::to_string(entities);
+    suite.run_row(
+        "history/world/" + size, [&] { return std::make_unique<Rewinding<ecsnap::World>>(entities); }, peer,
+        {.save = 1.0, .load = 0.25}, rounds_per_repeat);
+    suite.run_row(
+        "history/entt/" + size, [&] { return std::make_unique<Rewinding<entt::registry>>(entities); }, peer,
+        {.save = 1.0}, rounds_per_repeat);
+  }
 }
 
 }  // namespace bench

@@ -19,11 +19,12 @@ struct Pairing {
   }
 };
 
-inline constexpr Pairing none_pairing{"none", ecsnap::Codec::none, Peer::raw};
+inline constexpr Pairing raw_pairing{"none", ecsnap::Codec::none, Peer::raw};
+inline constexpr Pairing arrays_pairing{"none", ecsnap::Codec::none, Peer::arrays};
 inline constexpr Pairing lz4_pairing{"lz4", ecsnap::Codec::lz4, Peer::lz4};
 inline constexpr Pairing zstd_pairing{"zstd", ecsnap::Codec::zstd, Peer::zstd};
 
 inline constexpr const char* pairings_legend =
-    "Peers: EnTT's snapshot through memcpy (none), cereal and LZ4 (lz4), cereal and zstd 3 (zstd).";
+    "Peers: whole arrays in FlatBuffers (none), cereal and LZ4 (lz4), cereal and zstd 3 (zstd).";
 
 }  // namespace bench

@@ -1,4 +1,5 @@
-// What one damaged byte costs. It salvages the file twice for each chunk, so it runs only when it is named.
+// What damage to one chunk costs where parity cannot undo it. It salvages the file twice for each chunk, so it runs
+// only when it is named.
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -34,7 +35,7 @@ void run_salvage_section(Suite& suite) {
   ecsnap::Snapshotter snap;
   workload::register_components(snap);
   ecsnap::MemoryBackend out;
-  require(snap.save(world, out));
+  require(snap.save(world, out, {.parity = false}));
   std::vector<std::byte> file(out.bytes().begin(), out.bytes().end());
 
   const std::vector<std::size_t> places = places_to_damage(file);

@@ -43,7 +43,7 @@ void run_scaling_section(Suite& suite) {
   Lazy<ecsnap::World> large([&](ecsnap::World& store) { workload::populate(store, many); });
   suite.report.begin_section("Time, and peak memory of a save and a load, for each of " + std::to_string(many) +
                              " entities. Peer: ecsnap on " + std::to_string(few) + ".");
-  for (const Pairing& pairing : {none_pairing, zstd_pairing}) {
+  for (const Pairing& pairing : {raw_pairing, zstd_pairing}) {
     const std::string name = std::string("scaling/") + pairing.name;
     if (!suite.options.selects(name)) continue;
     const PerEntity before = measure(small.get(), pairing, suite.options.repeats * 5);

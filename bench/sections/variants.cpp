@@ -83,7 +83,7 @@ void run_variants_section(Suite& suite) {
   using KeyedWorld = workload::HoldingWorld<workload::Keyed>;
   using Components = workload::Components<World>;
   const std::size_t entities = suite.options.entities;
-  const ecsnap::SaveOptions options = none_pairing.save_options();
+  const ecsnap::SaveOptions options = raw_pairing.save_options();
   {
     Lazy<KeyedWorld> world([&](KeyedWorld& store) { workload::populate(store, entities); });
     Lazy<entt::registry> registry([&](entt::registry& store) { populate_registry(store, entities); });

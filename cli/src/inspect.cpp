@@ -13,8 +13,8 @@ std::string content_id(const SnapshotInfo& info) { return hex_of(std::as_bytes(s
 std::string with_size(JsonObject object, const StoredSize& size) {
   return object.add("blocks", json_number(size.blocks))
       .add("storedBytes", json_number(size.stored_bytes))
-      .add("ownerBytes", json_number(size.owner_bytes))
       .add("decodedBytes", json_number(size.decoded_bytes))
+      .add("ownerBytes", json_number(size.owner_bytes))
       .text();
 }
 
@@ -73,7 +73,6 @@ std::string file_json(const SnapshotInfo& info, const interchange::Origin& origi
       .add("format", json_string(concat(info.format_major, ".", info.format_minor)))
       .add("codec", json_string(to_string(info.codec)))
       .add("bytes", json_number(info.bytes))
-      .add("parityBytes", json_number(info.parity_bytes))
       .add("contentId", json_string(content_id(info)))
       .add("metadata", metadata.text())
       .add("plugins", json_array(manifest.plugins, plugin_json))
@@ -81,11 +80,14 @@ std::string file_json(const SnapshotInfo& info, const interchange::Origin& origi
       .add("attachments", attachments.text())
       .add("input", json_string(inputs[static_cast<std::size_t>(origin.kind)]))
       .add("gzipped", json_bool(origin.gzipped))
+      .add("parityBytes", json_number(info.parity_bytes))
       .text();
 }
 
-void print_row(std::string_view rows, std::string_view stored, std::string_view owners, std::string_view decoded, std::string_view what) {
-  std::cout << std::setw(12) << rows << std::setw(13) << stored << std::setw(11) << owners << std::setw(13) << decoded << "  " << what << '\n';
+void print_row(std::string_view rows, std::string_view stored, std::string_view owners, std::string_view decoded,
+               std::string_view what) {
+  std::cout << std::setw(12) << rows << std::setw(13) << stored << std::setw(11) << owners << std::setw(13) << decoded
+            << "  " << what << '\n';
 }
 
 void print_row(std::string_view rows, const StoredSize& size, std::string_view what) {
@@ -118,7 +120,8 @@ void print_text(const SnapshotInfo& info, const Input& file) {
   if (!file.origin().info) std::cout << file.format_name() << ", which converts to ";
   if (file.origin().info && file.origin().gzipped) std::cout << "gzip of ";
   std::cout << "ecsnap format " << info.format_major << '.' << info.format_minor << ", codec " << to_string(info.codec)
-            << ", " << counted(info.bytes, "byte", "bytes") << (info.parity_bytes == 0 ? "" : concat(", ", info.parity_bytes, " of them parity")) << "\ncontent id " << content_id(info) << '\n';
+            << ", " << counted(info.bytes, "byte", "bytes") << "\ncontent id " << content_id(info) << '\n';
+  if (info.parity_bytes != 0) std::cout << "parity " << info.parity_bytes << " bytes\n";
   for (const auto& [key, value] : info.manifest.metadata) {
     std::cout << "metadata " << printable(key) << " = " << quote(value) << '\n';
   }

@@ -71,7 +71,7 @@ Error with_advice_to_repair(Error error, ISnapshotBackend& in, std::uint64_t sta
   in.seek(position);
   if (!repairable) return error;
   const std::string cause = error.code == ErrorCode::foreign ? "its signature is damaged" : error.message();
-  return {ErrorCode::corrupt, cause + "; it can be repaired exactly, by salvage"};
+  return {ErrorCode::corrupt, cause + "; it can be repaired from its parity; salvage does so"};
 }
 
 }  // namespace ecsnap::detail

@@ -16,9 +16,20 @@ using detail::Filter;
 using detail::Recipe;
 using enum Filter;
 
-constexpr Recipe recipes[] = {{whole},         {planes},       {delta, planes},       {delta, common},
-                              {common},        {run, planes},  {run, delta, whole},   {steps, planes},
-                              {steps, common}, {grid, planes}, {grid, delta, common}, {delta, delta, delta, whole}};
+constexpr Recipe recipes[] = {{whole},
+                              {planes},
+                              {delta, planes},
+                              {delta, common},
+                              {common},
+                              {run, planes},
+                              {run, delta, whole},
+                              {steps, planes},
+                              {steps, common},
+                              {grid, planes},
+                              {grid, delta, common},
+                              {delta, delta, delta, whole},
+                              {decimal, planes},
+                              {decimal, delta, planes}};
 
 enum class Shape { noise, constant, narrow, few, counting, rising, interleaved, extremes, floats, count };
 
@@ -70,6 +81,7 @@ template <class U>
 bool decode(detail::ByteSpan bytes, std::vector<U>& values, ColumnScratch& scratch) {
   const std::vector<std::byte> exact(bytes.begin(), bytes.end());
   Cursor in(exact);
+  scratch.more_filters = true;
   detail::decode_column<U>(in, values, scratch);
   return in.finished();
 }
@@ -115,7 +127,7 @@ TEMPLATE_TEST_CASE("Every filter gives back every column that it takes", "", ALL
   }
   for (std::size_t i = 0; i < std::size(recipes); ++i) {
     CAPTURE(i);
-    CHECK((recipes[i][0] == grid && sizeof(TestType) < 4 ? taken[i] == 0 : taken[i] >= 5));
+    CHECK((recipes[i][0] >= grid && sizeof(TestType) < 4 ? taken[i] == 0 : taken[i] >= 5));
   }
 }
 
@@ -129,6 +141,7 @@ TEMPLATE_TEST_CASE("The chosen filter gives back its column, whatever was encode
       Body body;
       Body again;
       ColumnScratch fresh;
+      fresh.more_filters = used.more_filters;
       detail::encode_best_column<TestType>(values, style, codec, body, used);
       detail::encode_best_column<TestType>(values, style, codec, again, fresh);
       CAPTURE(shape, style, codec, values.size());

@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Salvaging, "Where nothing is left of the first snapshot, the er
 
 TEST_CASE_METHOD(Salvaging, "A damaged byte costs at most the block that it is in") {
   const Codec codec = GENERATE(Codec::none, Codec::lz4, Codec::zstd);
-  std::string file = save_bytes(snap, tiny_world(), {.codec = codec});
+  std::string file = save_bytes(snap, tiny_world(), {.codec = codec, .parity = false});
   const std::vector<Piece> pieces = split(file);
   std::map<std::set<std::uint32_t>, std::string> checked;
   for (std::size_t at = 0; at < file.size(); ++at) {
@@ -187,7 +187,7 @@ TEST_CASE_METHOD(Salvaging, "Pointers to lost shared objects become null, and th
   const auto early = std::make_shared<Node>(Node{1, nullptr});
   original.add(entity, Node{0, early}, "a");
   original.add(entity, Node{0, std::make_shared<Node>(Node{2, std::make_shared<Node>(Node{3, early})})}, "b");
-  const std::string whole = save_bytes(snap, original);
+  const std::string whole = save_bytes(snap, original, {.parity = false});
 
   std::string file = whole;
   damage(file, ChunkType::block, 3, 0);
@@ -215,7 +215,7 @@ TEST_CASE_METHOD(Salvaging, "A record of several chunks is kept whole or not at 
   World original = tiny_world();
   original.add(Entity{2, 0}, Label{std::string(800'000, 'x')});
   const Metadata metadata{{"zeros", std::string(800'000, '\0')}};
-  const std::string whole = save_bytes(snap, original, {.codec = Codec::lz4, .metadata = metadata});
+  const std::string whole = save_bytes(snap, original, {.codec = Codec::lz4, .metadata = metadata, .parity = false});
   int parts = 0;
   for (const Piece& piece : split(whole)) {
     const bool label = piece.header.section == 5;

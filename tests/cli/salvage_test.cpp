@@ -2,7 +2,17 @@
 
 namespace ecsnap::test {
 
+TEST_CASE_METHOD(Command, "verify says that parity can repair a file, and salvage repairs it") {
+  file.replace(GENERATE_REF(std::size_t{0}, file.find("Ada")), 20, 20, GENERATE('{', '\0'));
+  write_file(folder / "bad.snap", file);
+  require_failure("ecsnap verify bad.snap", 1, "can be repaired");
+  require_failure("ecsnap dump bad.snap", 1, "can be repaired");
+  CHECK(contains(output_of("ecsnap salvage bad.snap good.snap"), "repaired the damage"));
+  CHECK(output_of("ecsnap hash good.snap") == output_of("ecsnap hash slot.snap"));
+}
+
 TEST_CASE_METHOD(Command, "salvage writes what is left, and prints what is not") {
+  file = save_bytes(snap, small_world(), {.codec = Codec::lz4, .parity = false});
   file[file.find("Ada")] ^= 1;
   write_file(folder / "bad.snap", file);
   require_failure("ecsnap verify bad.snap", 1, "ecsnap salvage");

@@ -80,6 +80,8 @@ const Case cases[] = {
     {"attachments", 80, decoded, decoded},
     {"narrow-columns", 70'000, ok},
     {"wide-columns", 70'000, ok},
+    {"dictionaries", 70'000, ok},
+    {"numbered-keys", 200, ok},
     {"json-entities", 3000, work, work},
     {"json-numbers", 10'000, work, work},
     {"json-keys", 10'000, work, work},

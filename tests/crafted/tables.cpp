@@ -76,8 +76,8 @@ std::string attachments(std::size_t count) {
   return forge.bytes();
 }
 
-// An attachment whose chunks are `columns` columns of one byte, each of them this filter.
-std::string filtered(std::size_t size, std::size_t columns, const std::string& filter) {
+// An attachment whose chunks are `columns` columns of this width, each of them this filter.
+std::string filtered(std::size_t size, std::size_t columns, const std::string& filter, std::size_t width = 1) {
   Forge forge;
   forge.manifest.attachments.push_back({"filtered", size});
   std::vector<test::Piece> pieces = test::split(forge.bytes());
@@ -85,10 +85,23 @@ std::string filtered(std::size_t size, std::size_t columns, const std::string& f
     if (piece.header.type != detail::ChunkType::attachment) continue;
     const std::size_t lane = piece.header.decoded_size;
     piece.header.codec = Codec::none;
-    piece.payload = varints({1, 0, (size + 65'535) / 65'536, 0, 0, 0, 0, lane, 2, columns}) + times(columns, "\1") +
-                    times(columns, filter) + std::string(lane % columns, '\0');
+    piece.payload = varints({1, 0, (size + 65'535) / 65'536, 0, 0, 0, 0, lane, 5, columns}) +
+                    times(columns, varints({width})) + times(columns, filter) +
+                    std::string(lane % (columns * width), '\0');
   }
   return test::rebuild(pieces);
+}
+
+// One list of objects, each with a key of its own that is made of numbers, under the longest of names.
+std::string numbered_keys(std::size_t count) {
+  const std::string name(40, 'n');
+  return one_row(
+      "paths", {{Kind::keyed}},
+      {.keys =
+           joined(count, [&](std::size_t i) { return sized(name + std::to_string(i % 97) + "," + std::to_string(i)); }),
+       .shape = varints({20, count}) + joined(count, [](std::size_t i) {
+                  return varints({16, i + 1, 0, 0});
+                })});
 }
 
 }  // namespace
@@ -96,6 +109,10 @@ std::string filtered(std::size_t size, std::size_t columns, const std::string& f
 std::vector<Recipe> table_recipes() {
   // Steps whose values are all strays, three deep, and then a constant plane.
   const std::string steps = times(3, varints({5, 0, 0})) + varints({1, 0, 7});
+  // A table of one value, whose places are the strays of decimal floats, and decimal floats themselves.
+  const std::string zeros = varints({1}) + times(4, varints({0, 0}));
+  const std::string decimals = varints({7, 18, 0, 0, 7, 18, 0, 1}) + times(3, zeros);
+  const std::string dictionary = varints({8, 1}) + zeros + decimals;
   return {
       {"entities", 1'000'000, [](std::size_t count) { return Forge{.entities = narrow(count)}.bytes(); }},
       {"tags", 3'000'000, tags},
@@ -111,6 +128,8 @@ std::vector<Recipe> table_recipes() {
       {"attachments", 4000, attachments},
       {"narrow-columns", 11'900'000, [=](std::size_t size) { return filtered(size, 1, steps); }},
       {"wide-columns", 11'900'000, [=](std::size_t size) { return filtered(size, 256, steps); }},
+      {"dictionaries", 11'900'000, [=](std::size_t size) { return filtered(size, 256, dictionary, 4); }},
+      {"numbered-keys", 15'000, numbered_keys},
   };
 }
 

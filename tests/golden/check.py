@@ -1,7 +1,10 @@
 """The second reader's side of the golden files: check.py PATH_OF_THE_ECSNAP_COMMAND."""
 
 import decimal
+import functools
 import json
+import operator
+import struct
 import subprocess
 import sys
 import unittest
@@ -36,6 +39,15 @@ class GoldenFiles(unittest.TestCase):
                     snapshot, json.loads(dump.stdout, parse_float=decimal.Decimal)
                 ):
                     self.assertEqual(ours, theirs, what)
+
+    def test_the_parity_is_as_specified(self) -> None:
+        data = path_of("saved/harbour-zstd").read_bytes()
+        index = int.from_bytes(data[-48:-40], "little")
+        size = next(2**n for n in range(7, 21) if 500 * 2**n >= len(data))
+        header = index - size - 32
+        self.assertEqual(struct.unpack_from("<BBHIII", data, header), (7, 0, 0, 0, size, size))
+        summed = data[:header] + bytes(32) + data[header + 32 : -80]
+        self.assertEqual({functools.reduce(operator.xor, summed[i::size]) for i in range(size)}, {0})
 
     def test_every_part_of_the_format_is_in_some_file(self) -> None:
         snapshots = list(LOADED.values())

@@ -13,17 +13,23 @@ _TAGS = [*SCALAR_SIZES, *(tag.value for tag in Tag)]
 
 _ENCODINGS = {
     *(f"codec {codec}" for codec in range(3)),
-    *(f"layout {layout}" for layout in range(4)),
+    *(f"layout {layout}" for layout in (0, 1, 2, 3, 5, 6)),
+    *(f"path stream layout {layout}" for layout in (0, 2, 5)),
+    *(f"text token {token}" for token in range(4)),
     *(f"stream layout {layout}" for layout in (0, 2)),
     *(f"decimal mode {mode}" for mode in (0, 1)),
     *(f"plane bits {bits}" for bits in (0, 1, 2, 4, 8)),
-    *(f"filter {number} width {width}" for number in range(7) for width in (1, 2, 4, 8) if number < 6 or width >= 4),
+    *(f"filter {n} width {width}" for n in range(9) for width in (1, 2, 4, 8) if n not in (6, 7) or width >= 4),
     *(f"kind {kind.value}" for kind in Kind),
     *(f"tag {tag}" for tag in _TAGS),
     *(f"streamed tag {tag}" for tag in _TAGS),
     *(f"continued type {kind.value}" for kind in Type if kind != Type.FOOTER),
     *(f"several blocks in section {section}" for section in (SLOTS, LIVE, SHARED, SHARED + 1)),
     "columns with a tail",
+    "ranks",
+    "numbers in texts",
+    "decimals with wholes",
+    "decimals without wholes",
 }
 
 

@@ -2,13 +2,15 @@
 
 import sys
 
-from forgery import broken_blocks, broken_frames, future, hints, past, unusual
+from forgery import broken_blocks, broken_frames, encodings, future, hints, past, unusual
 from listing import LIST, examine, listed, names_on_disk, path_of
 
 
 def main() -> None:
     folders = {"forged": unusual.cases() | hints.forged() | past.forged(), "future": future.cases()}
     folders["refused"] = broken_frames.cases() | broken_blocks.cases() | hints.refused() | past.refused()
+    folders["forged"] |= encodings.forged()
+    folders["refused"] |= encodings.refused()
     for folder, cases in folders.items():
         for case, (intended, data) in cases.items():
             name = f"{folder}/{case}"

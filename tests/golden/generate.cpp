@@ -39,6 +39,45 @@ std::string decimals() {
   return text + "]}";
 }
 
+// Entities in no order of their ids, with texts that hold numbers.
+std::string harbour() {
+  std::string text = R"({"entities": [)";
+  for (int i = 0; i < 150; ++i) {
+    const std::string number = std::to_string(i);
+    text += std::string(i == 0 ? "" : ",") + R"({"id": )" + std::to_string(i * 61 % 151) +
+            R"(, "components": {"golden.berth": {"name": "pier )" + number + R"(", "depth": -)" + number +
+            R"(.25, "cargo": {"hold)" + std::to_string(i % 9) + R"(": ")" + (i % 3 == 0 ? "tea" : "salt") +
+            R"("}}, "golden.moored": {"tied": true}}})";
+  }
+  return text + "]}";
+}
+
+struct Price {
+  double paid;
+  std::uint32_t ware;
+};
+ECSNAP_FIELDS(Price, paid, ware);
+struct Reading {
+  float degrees = 0;
+  std::uint16_t hour = 0;
+
+  void serialize(Serializer& s) {
+    s("degrees", degrees);
+    s("hour", hour);
+  }
+};
+
+World ledger() {
+  World world;
+  for (std::uint32_t i = 0, mixed = 1; i < 2100; ++i) {
+    const Entity entity = world.create();
+    mixed = mixed * 1'664'525 + 1'013'904'223;
+    world.add(entity, Price{(mixed >> 22) / 100.0, (mixed >> 16) % 50 * 2'654'435'761U});
+    if (i < 100) world.add(entity, Reading{static_cast<float>((mixed >> 24) / 10.0), static_cast<std::uint16_t>(i)});
+  }
+  return world;
+}
+
 template <class T>
 T or_throw(Result<T> result) {
   if (!result) throw std::runtime_error(result.error().message());
@@ -83,6 +122,11 @@ void generate(const std::filesystem::path& folder) {
   keep("travellers-none", travellers(3, true), {.codec = Codec::none, .format = Format::v1_1});
   keep("travellers-zstd", travellers(40, true), {.format = Format::v1_1});
   keep("travellers-described", travellers(3, false), {.format = Format::v1_1});
+
+  snap.components().add<Price, Reading>("golden.price", "golden.reading");
+  keep("harbour-zstd", or_throw(interchange::from_json(harbour())), {.format = Format::v1_1});
+  keep("harbour-lz4", or_throw(interchange::from_json(harbour())), {.codec = Codec::lz4, .format = Format::v1_1});
+  keep("ledger", ledger(), {.format = Format::v1_1});
 }
 
 }  // namespace

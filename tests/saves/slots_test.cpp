@@ -95,8 +95,8 @@ TEST_CASE_METHOD(Slotted, "Autosaves rotate, named saves stay, and order does no
 }
 
 TEST_CASE_METHOD(Slotted, "The latest load falls back past damaged saves, and says so") {
-  must(slots.save(at(1), "manual"));
-  for (const float x : {2.F, 3.F, 4.F}) must(slots.autosave(at(x)));
+  must(slots.save(at(1), "manual", {.parity = false}));
+  for (const float x : {2.F, 3.F, 4.F}) must(slots.autosave(at(x), {.parity = false}));
   write_file(folder / "autosave-4.snap", "");
   flip("autosave-3.snap", 1);
   write_file(folder / ".ecsnap-1.tmp", save_bytes(snap, at(99)));
@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Slotted, "The latest load falls back past damaged saves, and sa
   REQUIRE_ERROR(latest.skipped[1].error.value_or(Error({}, "")), ErrorCode::corrupt, "autosave-3.snap");
   CHECK(folder.listing() == "autosave-2.snap autosave-3.snap autosave-4.snap folder.snap manual.snap notes.tmp");
 
-  must(slots.autosave(at(5)));
+  must(slots.autosave(at(5), {.parity = false}));
   CHECK(names() == "autosave-5 autosave-4! autosave-3 autosave-2 manual ");
   for (const char* file : {"autosave-5.snap", "autosave-2.snap", "manual.snap"}) flip(file, 2);
   REQUIRE_ERROR(slots.load_latest(world), ErrorCode::corrupt, "every save is damaged, 5 in all", "autosave-5.snap");

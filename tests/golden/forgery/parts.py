@@ -106,8 +106,8 @@ def block(
 ) -> Chunk:
     given = (owners, keys, shape, fixed, side)
     lanes = [lane if isinstance(lane, Laid) else Laid(len(lane), lane and b"\0" + lane) for lane in given]
-    streams = lanes[2].data.startswith(b"\3")
-    body = b"".join(varint(lane.size) + lane.data for lane in (lanes[:3] if streams else lanes))
+    count = 2 if lanes[1].data.startswith(b"\6") else 3 if lanes[2].data.startswith(b"\3") else 5
+    body = b"".join(varint(lane.size) + lane.data for lane in lanes[:count])
     decoded = sum(lane.size for lane in lanes)
     return Chunk(kind, place(rows, first, world) + body, section, flags=flags, rows=rows, decoded=decoded)
 

@@ -10,14 +10,17 @@ from .errors import require
 class _Column:
     """Decodes a column and those nested in it, which all have one width."""
 
-    def __init__(self, data: Cursor, width: int, seen: Seen) -> None:
+    def __init__(self, data: Cursor, width: int, later: bool, seen: Seen) -> None:
+        self._later = later
+        self._in_dictionary = False
         self._data = data
         self._width = width
         self._seen = seen
         self._depth = 0
 
     def read(self, n: int) -> list[int]:
-        filters = (self._whole, self._planes, self._delta, self._common, self._run, self._steps, self._grid)
+        filters = [self._whole, self._planes, self._delta, self._common, self._run, self._steps, self._grid]
+        filters += [self._decimal, self._dictionary] if self._later else []
         require(self._depth < 4, "columns nest at most four deep")
         number = self._data.uint(1)
         require(number < len(filters), "a filter is known")
@@ -95,8 +98,28 @@ class _Column:
         floats = (int.from_bytes(struct.pack(form, k / 2**shift), "little") for k in points)
         return [next(floats) if code else stray() for code in codes]
 
+    def _decimal(self, n: int) -> list[int]:
+        require(self._width in (4, 8), "a decimal float is 4 or 8 bytes wide")
+        places = self._data.uint(1)
+        require(places <= 18, "a decimal float has at most 18 places")
+        codes, stray = self._codes(n, 1)
+        wholes = [signed(k, self._width) for k in self.read(codes.count(1))]
+        require(all(abs(k) < 2**31 for k in wholes), "the numbers of decimal floats are in range")
+        form = "<f" if self._width == 4 else "<d"
+        floats = (int.from_bytes(struct.pack(form, k / 10**places), "little") for k in wholes)
+        return [next(floats) if code else stray() for code in codes]
 
-def read_columns(data: Cursor, size: int, seen: Seen) -> bytes:
+    def _dictionary(self, n: int) -> list[int]:
+        require(self._depth == 1 and not self._in_dictionary, "a dictionary is not nested")
+        size = self._data.varint()
+        require(size <= n, "a dictionary is no longer than its column")
+        self._in_dictionary, self._depth = True, 0
+        table, places = self.read(size), self.read(n)
+        require(all(place < size for place in places), "a place is within its dictionary")
+        return [table[place] for place in places]
+
+
+def read_columns(data: Cursor, size: int, later: bool, seen: Seen) -> bytes:
     count = data.varint()
     require(1 <= count <= 256, "a lane has 1 to 256 columns")
     widths = data.take(count)
@@ -105,5 +128,5 @@ def read_columns(data: Cursor, size: int, seen: Seen) -> bytes:
     n, tail = divmod(size, sum(widths))
     if tail:
         seen.add("columns with a tail")
-    columns = [[uint(value, width) for value in _Column(data, width, seen).read(n)] for width in widths]
+    columns = [[uint(value, width) for value in _Column(data, width, later, seen).read(n)] for width in widths]
     return b"".join(b"".join(row) for row in zip(*columns, strict=True)) + data.take(tail)

@@ -12,7 +12,7 @@ from .errors import require
 from .segments import decompress
 
 MAGIC = b"\x89ECS\r\n\x1a\n"
-CONTINUED, SPARE, REQUIRED, HINTED = 0x100, 0x200, 0x400, 0x1000
+KEPT, CONTINUED, SPARE, REQUIRED, HINTED, RANKED = 0x2, 0x100, 0x200, 0x400, 0x1000, 0x2000
 MAX_DECODED = 4 << 20
 MAX_STORED = MAX_DECODED + (64 << 10)
 
@@ -81,6 +81,7 @@ class Frame:
         self._at = 32
         self._headers = [data[:32]]
         self._awaited_copies: list[bytes] = []
+        self._live_order: list[tuple[int, bytes]] = []  # Flags and copies, until a block has ranks.
 
     def records(self) -> Iterator[Record]:
         """Gives the records that hold the contents. The last step checks the index and the footer."""
@@ -135,7 +136,7 @@ class Frame:
         header = self._take(32)
         kind, codec, flags, section, stored, decoded, payload_sum, header_sum = struct.unpack("<BBHIIIQQ", header)
         require(header_sum == xxhash.xxh3_64_intdigest(header[:24], seed=offset), "a chunk header has its checksum")
-        known = HINTED if kind == Type.BLOCK else 0
+        known = HINTED | (RANKED if section >= 4 else 0) if kind == Type.BLOCK else 0
         require(flags & 0xF800 & ~known == 0, "a chunk's high flags are known", "newer")
         require(stored <= MAX_STORED, "a chunk's stored size is in bounds")
         require(decoded <= MAX_DECODED, "a chunk's decoded size is in bounds")
@@ -160,4 +161,11 @@ class Frame:
             require(self._awaited_copies.pop(0) == as_copy, "a spare copy is the same as its original")
         elif chunk.has_copy():
             self._awaited_copies.append(as_copy)
+            self._live_order = []
+        elif kind == Type.BLOCK and section == 1:
+            self._live_order.append((flags, as_copy))
+        elif flags & RANKED:
+            require(all(own & KEPT for own, _ in self._live_order), "ranks refer to an order that is kept")
+            self._awaited_copies += [copy for _, copy in self._live_order]
+            self._live_order = []
         return chunk

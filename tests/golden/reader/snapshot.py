@@ -7,7 +7,7 @@ from .cursor import Cursor, Seen
 from .errors import require
 from .frame import Frame, Record, Type, table
 from .tables import Manifest, read_catalog, read_manifest
-from .world import World
+from .world import LIVE, World
 
 _ROW_BYTES = 65536
 
@@ -39,7 +39,7 @@ def _world(records: _Records, number: int, entities: int, seen: Seen) -> World:
     world = World(read_catalog(Cursor(table(records.take(Type.CATALOG, number)))), seen)
     require(world.catalog.live == entities, "the manifest and the catalog agree on the entities")
     while records.next_is(Type.BLOCK):
-        block = read_block(records.take(Type.BLOCK), seen)
+        block = read_block(records.take(Type.BLOCK), seen, world.sections[LIVE].owners)
         require(block.world == number, "a block names its world")
         world.add(block)
     world.finish()
