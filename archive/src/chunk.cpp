@@ -159,8 +159,11 @@ std::optional<std::uint32_t> IndexCursor::rows_at(std::uint64_t offset, const Ch
 }
 
 void Ledger::add_file_header(const HeaderBytes& bytes) {
-  headers_.append(bytes);
+  headers_.assign(bytes);
+  index_.clear();
   offset_ = header_size;
+  last_entry_ = index_offset_ = 0;
+  in_record_ = false;
 }
 
 void Ledger::add_chunk(const ChunkHeader& header, const HeaderBytes& bytes, std::uint32_t rows) {
@@ -181,6 +184,7 @@ std::array<std::uint8_t, 16> Ledger::content_id() const noexcept { return wide_c
 
 Bytes Ledger::footer() const {
   Bytes out;
+  out.reserve(footer_size);
   put(out, index_offset_);
   put<std::uint64_t>(out, headers_.size() / header_size - 1);
   put<std::uint64_t>(out, offset_ + header_size + footer_size);

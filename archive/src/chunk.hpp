@@ -109,6 +109,7 @@ class IndexCursor {
 /// What the index and the footer say, built from the chunks in order. The writer stores it; the reader compares it.
 class Ledger {
  public:
+  /// Starts afresh.
   void add_file_header(const HeaderBytes& bytes);
   void add_chunk(const ChunkHeader& header, const HeaderBytes& bytes, std::uint32_t rows);
 

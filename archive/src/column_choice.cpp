@@ -37,7 +37,7 @@ std::span<const U> take_sample(std::span<const U> values, Bytes& room) {
 
 struct Choice {
   const Recipe* recipe = &as_planes;
-  std::size_t bits = 0;  ///< For each value.
+  std::size_t bits = 0;          ///< For each value.
   std::size_t sample_bytes = 0;  ///< 0 for a column of one value.
 };
 
@@ -60,7 +60,7 @@ Choice choose(std::span<const U> values, ColumnStyle style, Codec codec, ColumnS
     if (recipe[0] == unsuited) continue;
     scratch.trial.clear();
     if (encode_column(sample, recipe, scratch.trial, scratch)) {
-      consider(recipe, estimate_compressed(scratch.trial, codec));
+      consider(recipe, estimate_compressed(scratch.trial, sample.size(), codec));
     } else {
       unsuited = recipe[0];
     }
@@ -143,8 +143,7 @@ Filter encode_smallest(std::span<const U> values, const Choice& choice, bool far
   if (far_repeats && scratch.more_filters && encode_dictionary(values, style, codec, rival, scratch))
     consider(dictionary, smallest / 32);
   rival.clear();
-  if (used != whole && encode_column(values, as_whole, rival, scratch))
-    consider(whole, 0);
+  if (used != whole && encode_column(values, as_whole, rival, scratch)) consider(whole, 0);
   out.append(best);
   return used;
 }
@@ -166,7 +165,8 @@ Filter encode_best_column(std::span<const U> values, ColumnStyle style, Codec co
     if (scratch.judge != nullptr && codec == Codec::zstd && style != ColumnStyle::owners &&
         values.size() >= fewest_judged_values && choice.sample_bytes != 0) {
       constexpr std::size_t fewest_bits_for_a_dictionary = 4;
-      const bool far_repeats = choice.bits >= fewest_bits_for_a_dictionary && has_far_repeats(scratch.instructions, values, choice.bits);
+      const bool far_repeats =
+          choice.bits >= fewest_bits_for_a_dictionary && has_far_repeats(scratch.instructions, values, choice.bits);
       scratch.trial.clear();
       encode_column(take_sample(values, scratch.sample), as_whole, scratch.trial, scratch);
       if (far_repeats || has_near_repeats(scratch.trial.bytes, choice.sample_bytes))

@@ -65,7 +65,7 @@ std::uint32_t count_runs(const U* values, std::size_t count, const U* run) {
 
 }  // namespace
 
-std::size_t estimate_compressed(const Body& body, Codec codec) {
+std::size_t estimate_compressed(const Body& body, std::size_t values, Codec codec) {
   if (codec == Codec::lz4) return matched_bytes(body.bytes);
   std::size_t coded = 0;
   std::size_t start = 0;
@@ -73,10 +73,14 @@ std::size_t estimate_compressed(const Body& body, Codec codec) {
     coded += entropy_bytes(ByteSpan(body.bytes).subspan(start, cut - start));
     start = cut;
   }
-  return std::min(matched_bytes(body.bytes), coded + body.bytes.size() - start);
+  coded += body.bytes.size() - start;
+  // Setting up the search for matches takes longer than all the rest, and a short sample has few.
+  return values < largest_sample / 2 ? coded : std::min(matched_bytes(body.bytes), coded);
 }
 
-bool has_near_repeats(ByteSpan sample, std::size_t best_size) { return matched_bytes(sample) < best_size + best_size / 2; }
+bool has_near_repeats(ByteSpan sample, std::size_t best_size) {
+  return matched_bytes(sample) < best_size + best_size / 2;
+}
 
 // Whole values compress by repeating ones from further back than a sample reaches.
 template <class U>

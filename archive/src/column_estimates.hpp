@@ -7,8 +7,8 @@ namespace ecsnap::detail {
 
 inline constexpr std::size_t largest_sample = 512;
 
-/// For a body that was made of a sample.
-[[nodiscard]] std::size_t estimate_compressed(const Body& body, Codec codec);
+/// For a body that was made of a sample of this many values.
+[[nodiscard]] std::size_t estimate_compressed(const Body& body, std::size_t values, Codec codec);
 
 /// For `measured` values stored whole, judged from the start of the column.
 template <class U>

@@ -8,8 +8,12 @@
 namespace ecsnap::detail {
 namespace {
 
-constexpr std::size_t fewest_filtered_rows = 32;
-constexpr std::size_t fewest_filtered_owners = 6;
+// With no codec a save is meant to be quick, and the filters of a short column cost more than copying it.
+std::size_t fewest_filtered_rows(bool owners, Codec codec, Format format) {
+  if (codec == Codec::none) return format == Format::v1_0 ? 32 : 2048;
+  return owners ? 6 : 32;
+}
+
 constexpr Column owner_columns[] = {{4, ColumnStyle::owners}};
 
 template <class Visit>
@@ -105,8 +109,7 @@ void LaneCoder::encode(const Block& block, const LanePlan& plan, Codec codec, Bo
 bool LaneCoder::encode_columns(ByteSpan lane, std::span<const Column> columns, Codec codec, Format format, Body& out) {
   const std::size_t stride = stride_of(columns);
   const std::size_t rows = stride == 0 ? 0 : lane.size() / stride;
-  const bool owners = codec != Codec::none && columns.data() == owner_columns;
-  if (rows < (owners ? fewest_filtered_owners : fewest_filtered_rows)) return false;
+  if (rows < fewest_filtered_rows(columns.data() == owner_columns, codec, format)) return false;
   scratch_.more_filters = format != Format::v1_0;
   const std::size_t start = out.bytes.size();
   put(out.bytes, LaneLayout::columns);

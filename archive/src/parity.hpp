@@ -20,6 +20,7 @@ class ParitySum {
   /// `most` is a power of two, and the largest size that `fold` may be asked for.
   explicit ParitySum(std::size_t most = largest_stripe) noexcept : most_(most) {}
 
+  void clear() noexcept { sums_.clear(); }
   void add(std::uint64_t offset, ByteSpan bytes);
   /// Gives the sum modulo `size`, a power of two, with that of the byte at `offset` first.
   [[nodiscard]] Bytes fold(std::size_t size, std::uint64_t offset) const;

@@ -42,7 +42,7 @@ class Transfer {
 class Encoder : public Transfer {
  public:
   static constexpr bool reading = false;
-  using Transfer::Transfer;
+  Encoder(Budget& budget, Bytes& table) : Transfer(budget), out(table) { out.clear(); }
 
   template <class T>
   void number(const T& value) {
@@ -52,24 +52,26 @@ class Encoder : public Transfer {
       put_varint(out, static_cast<std::uint64_t>(value));
     }
   }
-  void text(const std::string& value) {
+  void text(std::string_view value) {
     if (charge(Cost::memory_bytes, table_copies * value.size())) put_text(out, value);
   }
-  template <class Item, class Each>
-  void list(std::vector<Item>& items, Each each) {
-    if (!charge(Cost::memory_bytes, items.size() * item_cost<Item>)) return;
+  template <class Items, class Each>
+  void list(const Items& items, Each each) {
+    if (!charge(Cost::memory_bytes, items.size() * item_cost<std::ranges::range_value_t<Items>>)) return;
     put_varint(out, items.size());
-    for (Item& item : items) each(item);
+    for (const auto& item : items) each(item);
   }
+  // The size is known last, and is turned to the front.
   template <class Body>
   void frame(Body body) {
-    Bytes outer = std::exchange(out, {});
+    const std::size_t start = out.size();
     body();
-    put_sized(outer, out);
-    out = std::move(outer);
+    const std::size_t end = out.size();
+    put_varint(out, end - start);
+    std::rotate(out.begin() + start, out.begin() + end, out.end());
   }
 
-  Bytes out;
+  Bytes& out;
 };
 
 class Decoder : public Transfer {
@@ -109,38 +111,43 @@ class Decoder : public Transfer {
   Cursor in;
 };
 
+/// A part of a table, which only a `Decoder` changes.
+template <class Io, class T>
+using Part = std::conditional_t<Io::reading, T, const T>;
+
 template <class Items, class Key>
 bool distinct(const Items& items, Key key) {
+  if (items.size() < 2) return true;
   std::set<std::string_view> seen;
   return std::ranges::all_of(items, [&](const auto& item) { return seen.insert(item.*key).second; });
 }
 
 template <class Io>
-void transfer(Io& io, Manifest& manifest) {
+void transfer(Io& io, Part<Io, Manifest>& manifest) {
   using Entry = std::pair<std::string, std::string>;
   std::vector<Entry> entries(manifest.metadata.begin(), manifest.metadata.end());
-  io.list(entries, [&](Entry& entry) {
+  io.list(entries, [&](auto& entry) {
     io.text(entry.first);
     io.text(entry.second);
   });
-  io.list(manifest.plugins, [&](PluginInfo& plugin) {
+  io.list(manifest.plugins, [&](auto& plugin) {
     io.frame([&] {
       io.text(plugin.id);
       io.text(plugin.version);
     });
   });
-  io.list(manifest.worlds, [&](WorldInfo& world) {
+  io.list(manifest.worlds, [&](auto& world) {
     io.frame([&] {
       io.text(world.name);
       io.number(world.entities);
-      io.list(world.migrations, [&](MigrationInfo& migration) {
+      io.list(world.migrations, [&](auto& migration) {
         io.text(migration.owner);
         io.text(migration.id);
         io.number(migration.order);
       });
     });
   });
-  io.list(manifest.attachments, [&](AttachmentInfo& attachment) {
+  io.list(manifest.attachments, [&](auto& attachment) {
     io.frame([&] {
       io.text(attachment.name);
       io.number(attachment.size);
@@ -154,22 +161,24 @@ void transfer(Io& io, Manifest& manifest) {
     io.refuse({Io::reading ? ErrorCode::corrupt : ErrorCode::invalid_argument,
                "two worlds, attachments, plugins or metadata entries have one name"});
   }
-  manifest.metadata = {std::make_move_iterator(entries.begin()), std::make_move_iterator(entries.end())};
+  if constexpr (Io::reading)
+    manifest.metadata = {std::make_move_iterator(entries.begin()), std::make_move_iterator(entries.end())};
 }
 
+template <class Io>
 struct Flag {
   std::uint64_t mask;
-  bool* value;
+  Part<Io, bool>* value;
 };
 
 // The low byte of a set of flags must be understood; the rest may be ignored.
 template <class Io>
-void transfer_flags(Io& io, std::initializer_list<Flag> flags) {
+void transfer_flags(Io& io, std::initializer_list<Flag<Io>> flags) {
   std::uint64_t bits = 0;
-  for (const Flag& flag : flags) bits |= *flag.value ? flag.mask : 0;
+  for (const Flag<Io>& flag : flags) bits |= *flag.value ? flag.mask : 0;
   io.number(bits);
-  for (const Flag& flag : flags) {
-    *flag.value = (bits & flag.mask) != 0;
+  for (const Flag<Io>& flag : flags) {
+    if constexpr (Io::reading) *flag.value = (bits & flag.mask) != 0;
     bits &= ~flag.mask;
   }
   if ((bits & 0xFF) != 0) io.refuse({ErrorCode::newer, "it needs a newer ecsnap: a required flag is unknown"});
@@ -208,37 +217,45 @@ Result<Schema> make_schema(std::vector<Schema::Node> nodes, std::span<const Sche
   return Schema::make(std::move(nodes));
 }
 
-template <class Io>
-void transfer(Io& io, std::vector<Schema::Node>& nodes) {
-  io.list(nodes, [&](Schema::Node& node) {
+template <class Io, class Nodes>
+void transfer_nodes(Io& io, Nodes& nodes) {
+  io.list(nodes, [&](auto& node) {
     io.number(node.kind);
     if (node.kind > Kind::opaque) {
       io.refuse({ErrorCode::newer, concat("it needs a newer ecsnap: a schema has kind ", static_cast<int>(node.kind))});
     }
     if (node.kind < Kind::enumeration || node.kind > Kind::variant) return;
-    io.list(node.members, [&](Schema::Member& member) {
+    io.list(node.members, [&](auto& member) {
       io.text(member.name);
       io.number(member.node);
       transfer_flags(io, {{0x1, &member.read_only}});
     });
     if (node.kind == Kind::array) io.number(node.count);
     if (node.kind != Kind::enumeration) return;
-    io.list(node.enumerators, [&](Schema::Enumerator& enumerator) {
+    io.list(node.enumerators, [&](auto& enumerator) {
       io.text(enumerator.name);
       io.number(enumerator.value);
     });
   });
 }
 
-template <class Io>
-void transfer(Io& io, PoolInfo& pool) {
-  std::vector<std::string> key = {};
-  if constexpr (!Io::reading) key = pool.instance.empty() ? std::vector{pool.id} : std::vector{pool.id, pool.instance};
+void transfer_key(Encoder& io, const PoolInfo& pool) {
+  const std::array<std::string_view, 2> key = {pool.id, pool.instance};
+  io.list(std::span(key).first(pool.instance.empty() ? 1 : 2), [&](std::string_view part) { io.text(part); });
+}
+
+void transfer_key(Decoder& io, PoolInfo& pool) {
+  std::vector<std::string> key;
   io.list(key, [&](std::string& part) { io.text(part); });
   if (key.size() > 2) io.refuse({ErrorCode::newer, "it needs a newer ecsnap: a pool's key has more than two parts"});
   key.resize(2);
   pool.id = std::move(key[0]);
   pool.instance = std::move(key[1]);
+}
+
+template <class Io>
+void transfer(Io& io, Part<Io, PoolInfo>& pool) {
+  transfer_key(io, pool);
   std::vector<SchemaHint> hints = hints_of(pool.schema);
   bool has_hints = !hints.empty();
   // Release 1.0 would take such a pool for an absent mod's, and so give values a migration twice, or never.
@@ -249,14 +266,18 @@ void transfer(Io& io, PoolInfo& pool) {
   io.text(pool.owner);
   io.number(pool.version);
   io.number(pool.rows);
-  io.list(pool.holes, [&](std::uint32_t& hole) { io.number(hole); });
+  io.list(pool.holes, [&](auto& hole) { io.number(hole); });
   io.number(pool.role);
   io.text(pool.role_field);
   std::vector<Schema::Node> nodes;
-  if constexpr (!Io::reading) nodes.assign(pool.schema.nodes().begin(), pool.schema.nodes().end());
-  transfer(io, nodes);
+  if constexpr (Io::reading) {
+    transfer_nodes(io, nodes);
+  } else {
+    const std::span<const Schema::Node> own = pool.schema.nodes();
+    transfer_nodes(io, own);
+  }
   if (has_hints) {
-    io.list(hints, [&](SchemaHint& hint) {
+    io.list(hints, [&](auto& hint) {
       io.number(hint.node);
       io.number(hint.part);
       io.text(hint.text);
@@ -271,10 +292,10 @@ void transfer(Io& io, PoolInfo& pool) {
 }
 
 template <class Io>
-void transfer(Io& io, Catalog& catalog) {
-  for (std::uint32_t* count : {&catalog.slot_count, &catalog.live, &catalog.free, &catalog.unused}) io.number(*count);
+void transfer(Io& io, Part<Io, Catalog>& catalog) {
+  for (auto* count : {&catalog.slot_count, &catalog.live, &catalog.free, &catalog.unused}) io.number(*count);
   io.charge(Cost::entities, catalog.slot_count);
-  io.list(catalog.pools, [&](PoolInfo& pool) {
+  io.list(catalog.pools, [&](auto& pool) {
     if (io.charge(Cost::pools, 1)) io.frame([&] { transfer(io, pool); });
   });
 }
@@ -306,11 +327,11 @@ Result<void> check(const Catalog& catalog) {
 }
 
 template <class Table>
-Result<Bytes> encode(Table table, Budget& budget) {
-  Encoder io(budget);
+Result<void> encode(const Table& table, Budget& budget, Bytes& out) {
+  Encoder io(budget, out);
   transfer(io, table);
   if (io.error) return failure(*io.error);
-  return std::move(io.out);
+  return {};
 }
 
 template <class Table>
@@ -325,13 +346,15 @@ Result<Table> decode(ByteSpan bytes, Budget& budget) {
 
 }  // namespace
 
-Result<Bytes> encode_manifest(const Manifest& manifest, Budget& budget) { return encode(manifest, budget); }
+Result<void> encode_manifest(const Manifest& manifest, Budget& budget, Bytes& out) {
+  return encode(manifest, budget, out);
+}
 
 Result<Manifest> decode_manifest(ByteSpan bytes, Budget& budget) { return decode<Manifest>(bytes, budget); }
 
-Result<Bytes> encode_catalog(const Catalog& catalog, Budget& budget) {
+Result<void> encode_catalog(const Catalog& catalog, Budget& budget, Bytes& out) {
   ECSNAP_TRY(check(catalog));
-  return encode(catalog, budget);
+  return encode(catalog, budget, out);
 }
 
 Result<Catalog> decode_catalog(ByteSpan bytes, Budget& budget) {

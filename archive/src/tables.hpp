@@ -6,10 +6,10 @@
 
 namespace ecsnap::detail {
 
-[[nodiscard]] Result<Bytes> encode_manifest(const Manifest& manifest, Budget& budget);
+[[nodiscard]] Result<void> encode_manifest(const Manifest& manifest, Budget& budget, Bytes& out);
 [[nodiscard]] Result<Manifest> decode_manifest(ByteSpan bytes, Budget& budget);
 
-[[nodiscard]] Result<Bytes> encode_catalog(const Catalog& catalog, Budget& budget);
+[[nodiscard]] Result<void> encode_catalog(const Catalog& catalog, Budget& budget, Bytes& out);
 [[nodiscard]] Result<Catalog> decode_catalog(ByteSpan bytes, Budget& budget);
 
 }  // namespace ecsnap::detail

@@ -4,11 +4,10 @@
 #include "chunk.hpp"
 #include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "packer.hpp"
-#include "parity.hpp"
 #include "pipeline.hpp"
 #include "placement.hpp"
 #include "tables.hpp"
+#include "writer_memory.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -17,96 +16,88 @@ namespace {
 constexpr std::size_t chunk_bytes = std::size_t{768} << 10;
 // Spare copies go last, far from their originals, unless holding them back takes more memory than this.
 constexpr std::size_t most_spare_bytes = std::size_t{2} << 20;
-
-/// Chunks that are to be written a second time.
-struct Copies {
-  std::vector<ChunkHeader> headers;
-  Bytes payloads;
-
-  void add(const WriteJob& job) {
-    headers.push_back(job.header);
-    job.each_piece([&](ByteSpan piece) { payloads.append(piece); });
-  }
-  void take(Copies& other) {
-    headers.insert(headers.end(), other.headers.begin(), other.headers.end());
-    payloads.append(other.payloads);
-    other.clear();
-  }
-  void clear() noexcept {
-    headers.clear();
-    payloads.clear();
-  }
-};
+// A larger save hardly notices its allocations, and would leave megabytes behind.
+constexpr std::size_t most_kept_bytes = std::size_t{512} << 10;
 
 class ArchiveWriter final : public IBlockSink {
  public:
-  ArchiveWriter(ISnapshotBackend& out, const WriterSettings& settings, Budget& budget)
+  ArchiveWriter(ISnapshotBackend& out, const WriterSettings& settings, Budget& budget, WriterMemory* memory)
       : out_(out),
         settings_(settings),
         budget_(budget),
+        memory_(memory),
+        parts_(memory != nullptr && memory->parts ? std::move(memory->parts) : std::make_unique<WriterMemory::Parts>()),
         pipeline_(settings.threads, [this](std::size_t slot, std::size_t worker) { work(slot, worker); }) {
-    jobs_.resize(pipeline_.slots());
-    idle_lanes_.reserve(pipeline_.slots());
-    packers_.resize(pipeline_.threads());
+    parts_->jobs.resize(pipeline_.slots());
+    parts_->idle_lanes.reserve(pipeline_.slots());
+    parts_->packers.resize(pipeline_.threads());
   }
 
   Result<void> begin(const Manifest& manifest) override {
     worlds_ = manifest.worlds.size();
-    ECSNAP_TRY_VALUE(table, encode_manifest(manifest, budget_));
+    ECSNAP_TRY(encode_manifest(manifest, budget_, parts_->table));
     const HeaderBytes header = encode_file_header(manifest.format);
     format_ = manifest.format;
-    if (settings_.parity && has_encodings_of_1_1()) parity_.emplace();
-    ledger_.add_file_header(header);
+    const std::tuple packing(settings_.codec, settings_.level, format_);
+    if (std::exchange(parts_->packed_for, packing) != packing)
+      for (std::optional<Packer>& one : parts_->packers) one.reset();
+    summing_ = settings_.parity && has_encodings_of_1_1();
+    parts_->parity.clear();
+    parts_->ledger.add_file_header(header);
     write(header);
-    return put_table({.type = ChunkType::manifest}, table);
+    return put_table({.type = ChunkType::manifest}, parts_->table);
   }
 
   Result<void> begin_world(const Catalog& catalog) override {
-    ECSNAP_TRY_VALUE(table, encode_catalog(catalog, budget_));
-    ECSNAP_TRY(put_table({.type = ChunkType::catalog, .codec = settings_.codec, .section = catalog.world}, table));
-    plans_.clear();
-    ranks_.begin_world(catalog, has_encodings_of_1_1());
-    live_order_.clear();
-    for (std::uint32_t i = 0; i < section::first_pool + catalog.pools.size(); ++i) {
-      plans_.push_back(LanePlan::of(catalog, i));
-    }
+    ECSNAP_TRY(encode_catalog(catalog, budget_, parts_->table));
+    ECSNAP_TRY(
+        put_table({.type = ChunkType::catalog, .codec = settings_.codec, .section = catalog.world}, parts_->table));
+    parts_->plans.clear();
+    parts_->ranks.begin_world(catalog, has_encodings_of_1_1());
+    parts_->live_order.clear();
+    // With no codec, no value is filtered.
+    const std::size_t planned = section::first_pool + (settings_.codec == Codec::none ? 0 : catalog.pools.size());
+    for (std::uint32_t i = 0; i < planned; ++i) parts_->plans.push_back(LanePlan::of(catalog, i));
     return {};
   }
 
   bool takes_pieces() const override { return true; }
 
   Result<void> put(Block& block) override {
-    if (spares_.payloads.size() > most_spare_bytes) {
+    if (parts_->spares.payloads.size() > most_spare_bytes) {
       ECSNAP_TRY(drain());
       ECSNAP_TRY(write_spares());
     }
     const bool attachment = block.place.world == worlds_;
-    const LanePlan& plan = attachment ? no_plan_ : plans_[block.place.section];
+    const LanePlan& plan =
+        attachment || block.place.section >= parts_->plans.size() ? no_plan_ : parts_->plans[block.place.section];
     ChunkHeader header{.type = attachment ? ChunkType::attachment : ChunkType::block,
-                             .codec = settings_.codec,
-                             .flags = block.hinted ? chunk_flag::hinted : std::uint16_t{0},
-                             .section = block.place.section};
-    if (!attachment && ranks_.enabled()) header.flags |= rank(block);
+                       .codec = settings_.codec,
+                       .flags = block.hinted ? chunk_flag::hinted : std::uint16_t{0},
+                       .section = block.place.section};
+    if (!attachment && parts_->ranks.enabled()) header.flags |= rank(block);
     if (block.size() > chunk_bytes) return put_in_parts(header, block, plan);
     return submit(header, block.size(), false, [&](WriteJob& job) {
       job.plan = &plan;
       job.block.place = block.place;
       job.block.lanes = std::exchange(block.lanes, {});
-      if (idle_lanes_.empty()) return;
-      block.lanes = std::move(idle_lanes_.back());
-      idle_lanes_.pop_back();
+      if (parts_->idle_lanes.empty()) return;
+      block.lanes = std::move(parts_->idle_lanes.back());
+      parts_->idle_lanes.pop_back();
     });
   }
 
   Result<void> finish() override {
     ECSNAP_TRY(drain());
     ECSNAP_TRY(write_spares());
-    if (parity_) {
+    if (summing_) {
       ECSNAP_TRY(put_parity_and_index());
     } else {
-      ECSNAP_TRY(put_table({.type = ChunkType::index, .codec = settings_.codec}, ledger_.index()));
+      ECSNAP_TRY(put_table({.type = ChunkType::index, .codec = settings_.codec}, parts_->ledger.index()));
     }
-    return put_table({.type = ChunkType::footer}, ledger_.footer());
+    ECSNAP_TRY(put_table({.type = ChunkType::footer}, parts_->ledger.footer()));
+    if (memory_ != nullptr && decoded_ <= most_kept_bytes) memory_->parts = std::move(parts_);
+    return {};
   }
 
  private:
@@ -115,18 +106,20 @@ class ArchiveWriter final : public IBlockSink {
   // Gives the block's flags. The live order comes before any pool, so no worker reads the ranks while they change.
   std::uint16_t rank(Block& block) {
     if (block.place.section == section::live) {
-      ranks_.add_live(block.owners().view());
+      parts_->ranks.add_live(block.owners().view());
       return chunk_flag::kept;
     }
-    return block.place.section >= section::first_pool && ranks_.pay_for(block.owners().view()) ? chunk_flag::ranked : 0;
+    return block.place.section >= section::first_pool && parts_->ranks.pay_for(block.owners().view())
+               ? chunk_flag::ranked
+               : 0;
   }
 
   // The parity covers the index, which lists the parity. So the index is made first, and written after it.
   Result<void> put_parity_and_index() {
-    Ledger ahead = ledger_;
+    Ledger ahead = parts_->ledger;
     ahead.add_chunk({.type = ChunkType::parity}, {}, 0);
     Copies index;
-    WriteJob& job = jobs_[0];
+    WriteJob& job = parts_->jobs[0];
     for (ByteSpan rest = ahead.index(); !rest.empty();) {
       job.table = rest.first(std::min(rest.size(), chunk_bytes));
       rest = rest.subspan(job.table.size());
@@ -140,28 +133,28 @@ class ArchiveWriter final : public IBlockSink {
     const std::size_t chunks = index.headers.size() + 1;
     ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, ahead.index().size() + chunks * decoded_cost::chunk));
 
-    const std::uint64_t start = ledger_.offset() + header_size;
+    const std::uint64_t start = parts_->ledger.offset() + header_size;
     const std::size_t size = stripe_size(start + chunks * header_size + index.payloads.size() + footer_size);
     Cursor payloads(index.payloads);
     for (std::uint64_t offset = start + size; const ChunkHeader& header : index.headers) {
-      parity_->add(offset, encode_chunk_header(header, offset));
-      parity_->add(offset + header_size, payloads.take(padded(header.stored_size)));
+      parts_->parity.add(offset, encode_chunk_header(header, offset));
+      parts_->parity.add(offset + header_size, payloads.take(padded(header.stored_size)));
       offset += header_size + padded(header.stored_size);
     }
-    const Bytes stripe = parity_->fold(size, start);
-    parity_.reset();
+    const Bytes stripe = parts_->parity.fold(size, start);
+    summing_ = false;
     write_header(parity_header(stripe), 0);
     write(stripe);
     return write_copies(index, 0);
   }
 
   Packer& packer(std::size_t worker) {
-    std::optional<Packer>& own = packers_[worker];
-    return own ? *own : own.emplace(settings_.codec, settings_.level, format_, ranks_);
+    std::optional<Packer>& own = parts_->packers[worker];
+    return own ? *own : own.emplace(settings_.codec, settings_.level, format_, parts_->ranks);
   }
 
   void work(std::size_t slot, std::size_t worker) noexcept {
-    WriteJob& job = jobs_[slot];
+    WriteJob& job = parts_->jobs[slot];
     job.outcome = guarded([&] { return packer(worker).pack(job); });
     if (!job.turn) return;
     std::byte* to = placement_.take_turn(*job.turn, job.outcome ? header_size + padded(job.header.stored_size) : 0);
@@ -194,11 +187,12 @@ class ArchiveWriter final : public IBlockSink {
   Result<void> submit(ChunkHeader header, std::size_t size, bool continued, Fill fill) {
     ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, size + decoded_cost::chunk));
     header.decoded_size = static_cast<std::uint32_t>(size);
+    decoded_ += size;
     if (continued) header.flags |= chunk_flag::continued;
     ECSNAP_TRY_VALUE(turn, claim_place(size));
-    WriteJob& job = jobs_[pipeline_.next_slot()];
+    WriteJob& job = parts_->jobs[pipeline_.next_slot()];
     job.turn = turn;
-    job.streams = ledger_.offset() > cacheable_bytes;
+    job.streams = parts_->ledger.offset() > cacheable_bytes;
     job.header = header;
     fill(job);
     pipeline_.submit(size);
@@ -252,7 +246,7 @@ class ArchiveWriter final : public IBlockSink {
   }
 
   Result<void> retire() {
-    WriteJob& job = jobs_[pipeline_.take()];
+    WriteJob& job = parts_->jobs[pipeline_.take()];
     ECSNAP_TRY(Result<void>(job.outcome));
     write_header(job.header, job.header.has_rows() ? job.block.place.rows : 0);
     if (job.turn) {
@@ -260,17 +254,17 @@ class ArchiveWriter final : public IBlockSink {
     } else {
       job.each_piece([&](ByteSpan piece) { write(piece); });
     }
-    if (job.header.stored_twice()) spares_.add(job);
-    if (job.header.kept()) live_order_.add(job);
-    if (job.header.ranked()) spares_.take(live_order_);
-    if (job.header.has_rows() && idle_lanes_.size() < jobs_.size())
-      idle_lanes_.push_back(std::exchange(job.block.lanes, {}));
+    if (job.header.stored_twice()) parts_->spares.add(job);
+    if (job.header.kept()) parts_->live_order.add(job);
+    if (job.header.ranked()) parts_->spares.take(parts_->live_order);
+    if (job.header.has_rows() && parts_->idle_lanes.size() < parts_->jobs.size())
+      parts_->idle_lanes.push_back(std::exchange(job.block.lanes, {}));
     return status();
   }
 
   Result<void> write_spares() {
-    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, spares_.headers.size() * decoded_cost::chunk));
-    return write_copies(spares_, chunk_flag::spare);
+    ECSNAP_TRY(budget_.charge(Cost::decoded_bytes, parts_->spares.headers.size() * decoded_cost::chunk));
+    return write_copies(parts_->spares, chunk_flag::spare);
   }
 
   Result<void> write_copies(Copies& copies, std::uint16_t flags) {
@@ -285,13 +279,13 @@ class ArchiveWriter final : public IBlockSink {
   }
 
   void write(ByteSpan bytes) {
-    if (parity_) parity_->add(std::exchange(summed_, summed_ + bytes.size()), bytes);
+    if (summing_) parts_->parity.add(std::exchange(summed_, summed_ + bytes.size()), bytes);
     out_.write_bytes(bytes);
   }
 
   void write_header(const ChunkHeader& header, std::uint32_t rows) {
-    const HeaderBytes bytes = encode_chunk_header(header, ledger_.offset());
-    ledger_.add_chunk(header, bytes, rows);
+    const HeaderBytes bytes = encode_chunk_header(header, parts_->ledger.offset());
+    parts_->ledger.add_chunk(header, bytes, rows);
     write(bytes);
   }
 
@@ -305,24 +299,21 @@ class ArchiveWriter final : public IBlockSink {
   Budget& budget_;
   std::size_t worlds_ = 0;
   Format format_ = default_format;
-  Ledger ledger_;
   Placement placement_;
   bool places_ = true;  // Until the backend turns out to have no window.
-  std::vector<LanePlan> plans_;
   LanePlan no_plan_;
-  Copies spares_;
-  Copies live_order_;  // It joins the spares once a block has ranks.
-  OwnerRanks ranks_;
-  std::optional<ParitySum> parity_;
+  bool summing_ = false;
   std::uint64_t summed_ = 0;
-  // The last to come back is used first, so that few pages are touched while the workers keep up.
-  std::vector<decltype(Block::lanes)> idle_lanes_;
-  std::vector<WriteJob> jobs_;
-  std::vector<std::optional<Packer>> packers_;
+  std::uint64_t decoded_ = 0;
+  WriterMemory* memory_;
+  std::unique_ptr<WriterMemory::Parts> parts_;
   Pipeline pipeline_;
 };
 
 }  // namespace
+
+WriterMemory::WriterMemory() noexcept = default;
+WriterMemory::~WriterMemory() = default;
 
 Result<void> check_settings(const WriterSettings& settings) {
   if (settings.codec > Codec::zstd) return fail(ErrorCode::invalid_argument, "there is no such codec");
@@ -332,8 +323,9 @@ Result<void> check_settings(const WriterSettings& settings) {
   return {};
 }
 
-std::unique_ptr<IBlockSink> make_archive_writer(ISnapshotBackend& out, const WriterSettings& settings, Budget& budget) {
-  return std::make_unique<ArchiveWriter>(out, settings, budget);
+std::unique_ptr<IBlockSink> make_archive_writer(ISnapshotBackend& out, const WriterSettings& settings, Budget& budget,
+                                                WriterMemory* memory) {
+  return std::make_unique<ArchiveWriter>(out, settings, budget, memory);
 }
 
 }  // namespace ecsnap::detail

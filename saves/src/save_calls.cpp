@@ -14,7 +14,10 @@ Result<SaveResult> Snapshotter::save(const Worlds& worlds, const Location& targe
     for (const std::string_view source : save->partial_sources)
       ECSNAP_TRY(detail::check_not_source(target, options.overwrite_partial_source, source));
     ECSNAP_TRY_VALUE(settings, detail::settings_for(*state_, options));
-    ECSNAP_TRY_VALUE(size, detail::write_file(target, settings, options.format, save->budget, *save));
+    std::unique_ptr<detail::WriterMemory> memory = state_->warm_writer.take();
+    if (!memory) memory = std::make_unique<detail::WriterMemory>();
+    ECSNAP_TRY_VALUE(size, detail::write_file(target, settings, options.format, save->budget, *save, memory.get()));
+    state_->warm_writer.give(std::move(memory));
     save->result.bytes = size;
     return std::move(save->result);
   });

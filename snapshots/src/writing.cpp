@@ -37,12 +37,12 @@ Result<void> write_whole(const Location& target, const std::function<Result<void
 }
 
 Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings, std::optional<Format> format,
-                                 Budget& budget, IBlockSource& source) {
+                                 Budget& budget, IBlockSource& source, WriterMemory* memory) {
   std::uint64_t size = 0;
   ECSNAP_TRY(write_whole(target, [&](ISnapshotBackend& out) {
     const std::uint64_t start = out.position();
     FormatFilter formatted(source, format, budget.limits());  // The writer borrows from it, so it comes first.
-    const std::unique_ptr<IBlockSink> writer = make_archive_writer(out, settings, budget);
+    const std::unique_ptr<IBlockSink> writer = make_archive_writer(out, settings, budget, memory);
     Result<void> written = formatted.send(*writer);
     size = out.position() - start;
     return written;

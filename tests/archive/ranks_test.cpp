@@ -18,7 +18,7 @@ World shuffled_world(std::uint32_t count) {
     const Entity entity = world.create();
     world.add(entity, Position{static_cast<float>(i), 0, 0});
     if (i % 3 != 0) world.add(entity, Sleeping{});
-    if (i % 5 == 0) world.add(entity, Label{i == 0 ? std::string(900'000, 'a') : "b"});
+    if (i % 5 == 0) world.add(entity, Label{i == 5000 ? std::string(900'000, 'a') : "b"});
   }
   return world;
 }
@@ -75,6 +75,24 @@ TEST_CASE_METHOD(Salvaging, "A world whose pools do not follow the live order ha
     saved.add(Entity{slot, 1}, Position{});
   }
   CHECK(copies() == 0);
+}
+
+TEST_CASE_METHOD(Salvaging, "The bytes of a save do not depend on the saves before it, failed ones included") {
+  Random random(9);
+  for (int round = 0; round < 40; ++round) {
+    const World saved = round % 4 == 0 ? shuffled_world(50 + random.below(300)) : random_world(random.next(), 400);
+    const SaveOptions options{.codec = all_codecs[random.below(3)],
+                              .level = random.one_in(4) ? 9 : 3,
+                              .threads = 1 + random.below(2),
+                              .format = random.one_in(4) ? Format::v1_0 : Format::v1_1,
+                              .parity = !random.one_in(4)};
+    if (random.one_in(5)) {
+      snap.limits().decoded_bytes = 2000;
+      REQUIRE_ERROR(snap.save(saved, MemoryBackend(), options), ErrorCode::limit, "decoded_bytes");
+      snap.limits() = {};
+    }
+    REQUIRE((save_bytes(snap, saved, options) == save_bytes(game_snapshotter(), saved, options)));
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/plugins/detail/plugin_library.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "ecsnap/saves/snapshotter.hpp"
@@ -28,6 +29,7 @@ struct SnapshotterState {
 
   mutable Reusable<WorldSource> warm_source;
   mutable Reusable<SnapshotData> warm_capture;
+  mutable Reusable<WriterMemory> warm_writer;
   mutable TaskQueue tasks;  ///< Last, so that its work ends before anything else does.
 };
 

@@ -13,6 +13,7 @@ namespace ecsnap::detail {
 /// Writes a source as `write_whole` does, and gives the size of the file. With no `format`, it is the manifest's. It
 /// charges the budget what reading the file will cost.
 [[nodiscard]] Result<std::uint64_t> write_file(const Location& target, const WriterSettings& settings,
-                                               std::optional<Format> format, Budget& budget, IBlockSource& source);
+                                               std::optional<Format> format, Budget& budget, IBlockSource& source,
+                                               WriterMemory* memory = nullptr);
 
 }  // namespace ecsnap::detail

@@ -20,10 +20,20 @@ struct WriterSettings {
 
 [[nodiscard]] Result<void> check_settings(const WriterSettings& settings);
 
+/// The buffers and the codec's context of a small save, for the next. One writer uses it at a time.
+struct WriterMemory {
+  struct Parts;
+
+  WriterMemory() noexcept;
+  ~WriterMemory();
+
+  std::unique_ptr<Parts> parts;
+};
+
 /// A sink that writes a file, without seeking or flushing, and charges `budget` what reading it will cost. Borrowed
 /// lanes must last until it is finished or destroyed. The settings must have passed `check_settings`.
 [[nodiscard]] std::unique_ptr<IBlockSink> make_archive_writer(ISnapshotBackend& out, const WriterSettings& settings,
-                                                              Budget& budget);
+                                                              Budget& budget, WriterMemory* memory = nullptr);
 
 /// Reads one file, checks every byte, and takes none past its end. Borrowed lanes last only as long as each `put`.
 [[nodiscard]] Result<SnapshotInfo> read_archive(ISnapshotBackend& in, IBlockSink& sink, Budget& budget,
