@@ -69,9 +69,9 @@ std::size_t estimate_compressed(const Body& body, std::size_t values, Codec code
   if (codec == Codec::lz4) return matched_bytes(body.bytes);
   std::size_t coded = 0;
   std::size_t start = 0;
-  for (const std::size_t cut : body.cuts) {
-    coded += entropy_bytes(ByteSpan(body.bytes).subspan(start, cut - start));
-    start = cut;
+  for (const Body::Cut& cut : body.cuts) {
+    coded += entropy_bytes(ByteSpan(body.bytes).subspan(start, cut.place - start));
+    start = cut.place;
   }
   coded += body.bytes.size() - start;
   // Setting up the search for matches takes longer than all the rest, and a short sample has few.
@@ -79,7 +79,7 @@ std::size_t estimate_compressed(const Body& body, std::size_t values, Codec code
 }
 
 bool has_near_repeats(ByteSpan sample, std::size_t best_size) {
-  return matched_bytes(sample) < best_size + best_size / 2;
+  return matched_bytes(sample) < std::min(best_size + best_size / 2, sample.size() * 3 / 4);
 }
 
 // Whole values compress by repeating ones from further back than a sample reaches.

@@ -17,12 +17,14 @@ constexpr std::size_t shortest_segment = 768;
 Result<void> Compressor::compress(const Body& body, Bytes& out) {
   const ByteSpan all = body.bytes;
   std::size_t start = 0;
-  for (const std::size_t cut : body.cuts) {
-    if (cut - start < shortest_segment || all.size() - cut < shortest_segment) continue;
-    ECSNAP_TRY(add_segment(all.subspan(start, cut - start), out));
-    start = cut;
+  bool planes = true;  // All since `start`.
+  for (const auto [place, after_plane] : body.cuts) {
+    planes &= after_plane;
+    if (place - start < shortest_segment || all.size() - place < shortest_segment) continue;
+    ECSNAP_TRY(add_segment(all.subspan(start, place - start), std::exchange(planes, true), out));
+    start = place;
   }
-  return start == all.size() ? Result<void>() : add_segment(all.subspan(start), out);
+  return start == all.size() ? Result<void>() : add_segment(all.subspan(start), planes && !body.cuts.empty(), out);
 }
 
 std::size_t Compressor::size_of(const Body& body) {
@@ -30,7 +32,20 @@ std::size_t Compressor::size_of(const Body& body) {
   return compress(body, trial_) ? trial_.size() : SIZE_MAX / 2;
 }
 
-Result<void> Compressor::add_segment(ByteSpan segment, Bytes& out) {
+std::size_t Compressor::run_zstd(ByteSpan segment, bool planes, std::span<std::byte> room) {
+  if (!zstd_) zstd_.reset(ZSTD_createCCtx());
+  if (!zstd_) fail_allocation();
+  if (!planes || level_ > ZSTD_CLEVEL_DEFAULT)
+    return ZSTD_compressCCtx(zstd_.get(), room.data(), room.size(), segment.data(), segment.size(), level_);
+  // In a plane short matches come by chance. The quick levels would take them, and they cost more than their bytes.
+  ZSTD_CCtx_reset(zstd_.get(), ZSTD_reset_session_and_parameters);
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_minMatch, 7);
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_hashLog, 10);
+  return ZSTD_compress2(zstd_.get(), room.data(), room.size(), segment.data(), segment.size());
+}
+
+Result<void> Compressor::add_segment(ByteSpan segment, bool planes, Bytes& out) {
   // The stored size goes before bytes that are not made yet, so they are made further on and moved down.
   constexpr std::size_t size_room = 5;
   put_varint(out, segment.size());
@@ -42,9 +57,7 @@ Result<void> Compressor::add_segment(ByteSpan segment, Bytes& out) {
     size = static_cast<std::size_t>(LZ4_compress_default(text_of(segment).data(), reinterpret_cast<char*>(made),
                                                          static_cast<int>(segment.size()), static_cast<int>(room)));
   } else {
-    if (!zstd_) zstd_.reset(ZSTD_createCCtx());
-    if (!zstd_) fail_allocation();
-    size = ZSTD_compressCCtx(zstd_.get(), made, room, segment.data(), segment.size(), level_);
+    size = run_zstd(segment, planes, {made, room});
     if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) fail_allocation();
     if (ZSTD_isError(size) != 0) return fail(ErrorCode::io, "zstd failed: ", ZSTD_getErrorName(size));
   }

@@ -13,17 +13,23 @@ namespace ecsnap::detail {
 
 /// The bytes of a chunk before compression, and the places where their statistics change.
 struct Body {
-  Bytes bytes;
-  Buffer<std::size_t> cuts;
+  struct Cut {
+    std::size_t place;
+    bool after_plane;
+  };
 
-  void cut() { cuts.push_back(bytes.size()); }
+  Bytes bytes;
+  Buffer<Cut> cuts;
+
+  void cut() { cuts.push_back({bytes.size(), false}); }
+  void cut_after_plane() { cuts.push_back({bytes.size(), true}); }
   /// Drops the bytes from this place on.
   void cut_back(std::size_t size) {
-    while (!cuts.empty() && cuts.back() > size) cuts.pop_back();
+    while (!cuts.empty() && cuts.back().place > size) cuts.pop_back();
     bytes.resize(size);
   }
   void append(const Body& other) {
-    for (const std::size_t place : other.cuts) cuts.push_back(bytes.size() + place);
+    for (const Cut& one : other.cuts) cuts.push_back({bytes.size() + one.place, one.after_plane});
     bytes.append(other.bytes);
   }
   void clear() noexcept {
@@ -41,7 +47,8 @@ class Compressor {
   [[nodiscard]] std::size_t size_of(const Body& body);
 
  private:
-  Result<void> add_segment(ByteSpan segment, Bytes& out);
+  Result<void> add_segment(ByteSpan segment, bool planes, Bytes& out);
+  std::size_t run_zstd(ByteSpan segment, bool planes, std::span<std::byte> room);
 
   Codec codec_;
   int level_;

@@ -172,7 +172,8 @@ Result<void> DamagedFile::read_live_order(std::uint32_t world) {
   Block block;
   for (const Record& record : blocks_of(world, section::live)) {
     const BlockPlace& place = record.place;
-    if (place.first_row < order_->rows() || std::uint64_t{place.first_row} + place.rows > catalog->second.live) continue;
+    if (place.first_row < order_->rows() || std::uint64_t{place.first_row} + place.rows > catalog->second.live)
+      continue;
     ECSNAP_TRY_VALUE(decoded, usable(read(record, block)));
     if (!decoded || block.owners().size() != std::size_t{4} * place.rows) continue;
     order_->skip_to(place.first_row);

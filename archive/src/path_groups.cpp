@@ -49,7 +49,8 @@ std::size_t read_number(std::string_view text, std::size_t at, DecimalParts& num
   number = {};
   int digits = 0;
   const auto take_digits = [&] {
-    for (; is_digit(text, at) && digits < most_places; ++digits) number.digits = number.digits * 10 + (text[at++] - '0');
+    for (; is_digit(text, at) && digits < most_places; ++digits)
+      number.digits = number.digits * 10 + (text[at++] - '0');
   };
   if (text[at] == '0') {
     ++at;

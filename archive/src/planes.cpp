@@ -77,7 +77,7 @@ void put_plane(Instructions use, Body& out, std::span<const std::uint8_t> plane)
       plane = plane.subspan(count);
     }
   }
-  out.cut();
+  out.cut_after_plane();
 }
 
 Plane take_plane(Instructions use, Cursor& in, std::size_t count, Buffer<std::uint8_t>& scratch) {

@@ -27,7 +27,8 @@ bool Sequence::wants(const ChunkHeader& header) const {
   }
   if (header.type != ChunkType::block) return true;
   if (catalogs_.empty() || header.section >= section::first_pool + catalogs_.back().pools.size()) return false;
-  return sink_.wants(catalogs_.back().world, header.section) || (header.of_live_order() && header.kept() && wants_a_pool());
+  return sink_.wants(catalogs_.back().world, header.section) ||
+         (header.of_live_order() && header.kept() && wants_a_pool());
 }
 
 bool Sequence::wants_a_pool() const {

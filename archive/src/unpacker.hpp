@@ -11,9 +11,9 @@ struct Chunk {
   ChunkHeader header;
   HeaderBytes header_bytes{};
   std::uint64_t offset = 0;
-  bool wanted = true;    ///< Otherwise it is not decoded, and of a block only the place is known.
-  bool skipped = false;  ///< Its payload was not even read, and of a block's place only the rows are known.
-  bool measured = false;  ///< Its owners are decoded for their size, although it is not wanted.
+  bool wanted = true;           ///< Otherwise it is not decoded, and of a block only the place is known.
+  bool skipped = false;         ///< Its payload was not even read, and of a block's place only the rows are known.
+  bool measured = false;        ///< Its owners are decoded for their size, although it is not wanted.
   std::size_t owner_bytes = 0;  ///< As in `StoredSize`, if they were decoded.
   Block block;
   ByteSpan table;  ///< The body of a chunk that has no rows.

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "ecsnap/backends/memory_backend.hpp"
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/backends/detail/portable_names.hpp"
+#include "ecsnap/backends/memory_backend.hpp"
 #include "ecsnap/core/detail/parse.hpp"
-#include "snapshots/slot_keys.hpp"
 #include "snapshots/repairing.hpp"
+#include "snapshots/slot_keys.hpp"
 #include "snapshots/sources.hpp"
 
 namespace ecsnap::detail {

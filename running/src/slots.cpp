@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ecsnap/backends/memory_backend.hpp"
 #include "ecsnap/backends/detail/folder.hpp"
 #include "ecsnap/backends/detail/portable_names.hpp"
+#include "ecsnap/backends/memory_backend.hpp"
 #include "saves/snapshot_save.hpp"
 #include "slot_history.hpp"
 #include "snapshots/repairing.hpp"
@@ -205,7 +205,8 @@ Result<LatestResult> load_newest(const SnapshotterState& snap, const std::filesy
     std::optional<SlotLoad> attempt(std::in_place, snap, options, purpose);
     Result<void> staged = attempt->stage(slot.info.path, slot.info.path, world);
     const std::optional<Bytes> whole = staged ? std::nullopt : repaired_file(slot.info.path, staged.error(), limits);
-    if (whole) staged = attempt.emplace(snap, options, purpose).stage(MemoryBackend(ByteSpan(*whole)), slot.info.path, world);
+    if (whole)
+      staged = attempt.emplace(snap, options, purpose).stage(MemoryBackend(ByteSpan(*whole)), slot.info.path, world);
     Load& load = attempt->load;
     if (staged) {
       slot.info.error.reset();

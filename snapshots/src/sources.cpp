@@ -34,7 +34,8 @@ Result<void> check_nothing_follows(ISnapshotBackend& in, std::uint64_t size) {
 
 std::string ArchiveSource::file() const {
   if (stands_for_ != nullptr) return lasting_name(*stands_for_);
-  return from_.backend() == nullptr ? lasting_name(from_.path()) : ""; }
+  return from_.backend() == nullptr ? lasting_name(from_.path()) : "";
+}
 
 OpenedSource::OpenedSource(const LoadSource& from, Budget& budget, const Threads& threads, Reading reading) {
   if (const Snapshot* snapshot = from.snapshot()) {

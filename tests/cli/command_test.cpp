@@ -30,7 +30,8 @@ TEST_CASE_METHOD(Command, "inspect --json gives the same to programs") {
   CHECK(contains(out, R"({"id":"game.position","instance":"","resource":false,"owner":"","kind":"described",)"
                       R"("version":0,"schema":"{x:f32,y:f32,z:f32}","count":2,"holes":0,"blocks":1,"storedBytes":)" +
                           std::to_string(info.worlds[0].pools[4].size.stored_bytes) +
-                          R"(,"decodedBytes":32,"ownerBytes":)" + std::to_string(info.worlds[0].pools[4].size.owner_bytes) + "}"));
+                          R"(,"decodedBytes":32,"ownerBytes":)" +
+                          std::to_string(info.worlds[0].pools[4].size.owner_bytes) + "}"));
 }
 
 TEST_CASE_METHOD(Command, "verify counts what it checked, from a path, a redirection or a pipe") {

@@ -11,8 +11,8 @@ namespace ecsnap::detail {
 
 /// How much of a file is read, beyond what the sink wants.
 enum class Reading : std::uint8_t {
-  whole,    ///< Every checksum is checked.
-  indexed,  ///< As `read_archive_indexed`.
+  whole,     ///< Every checksum is checked.
+  indexed,   ///< As `read_archive_indexed`.
   measured,  ///< As `read_archive_measured`.
 };
 
