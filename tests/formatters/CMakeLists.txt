@@ -36,3 +36,6 @@ add_test(NAME refused COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
 add_test(NAME mistaken COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistaken.cpp "-DINCLUDES=$<TARGET_PROPERTY:test_formatters,INCLUDE_DIRECTORIES>"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/mistaken.cmake)
+
+# With a precompiled header, g++ 12 forgets that ECSNAP_FIELDS allows the narrowing to a bit-field.
+set_source_files_properties(game_types_test.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
