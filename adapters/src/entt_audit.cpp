@@ -98,7 +98,7 @@ class Audit {
     std::string names;
     store_.each_place(components_, [&](const Place& place) {
       void* const set = place.binding->ops.group == nullptr ? store_.set_of(place) : nullptr;
-      const Signals signals = set == nullptr ? Signals{} : place.binding->ops.signals(set);
+      const Signals signals = set == nullptr ? Signals{} : place.binding->ops.signals_of(set);
       if (signals.ops != nullptr && is_heard_by(*signals.ops, signals.construction, handler))
         names += (names.empty() ? " that watches " : ", ") + place.type.id().name();
     });

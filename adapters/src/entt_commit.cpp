@@ -80,7 +80,7 @@ Result<void> Committer::check_can_leave(const ComponentRegistry& leaving) const 
     }
     const Binding* binding = store_.binding_of(type);
     if (binding != nullptr) {
-      const Signals signals = binding->ops.signals(pool.object);
+      const Signals signals = binding->ops.signals_of(pool.object);
       const SignalOps* ops = signals.ops;
       if (ops == nullptr || ops->size(signals.construction) == 0 || ops->size(signals.destruction) == 0) continue;
     }
@@ -99,7 +99,7 @@ void Committer::mute(const ComponentRegistry& components, Operation operation, c
     if (wanted == Listeners::run || (wanted == Listeners::mute && operation == Operation::merge)) return;
     if (ops.group != nullptr || (but != nullptr && but->find_type_named(place.type.id().name()))) return;
     if (registry_.pool(place.id).object == store_.set_of(place))
-      muted_.mute(registry_, ops.signals(ops.assure(registry_.registry, place.id)));
+      muted_.mute(registry_, ops.signals_of(ops.assure(registry_.registry, place.id)));
   });
 }
 
@@ -127,7 +127,7 @@ void Committer::list_emptying(const Commit& how) {
     // The pool of a plugin that is being replaced is of another build.
     if (one == emptying_.end() || (how.unloaded != nullptr && how.unloaded->find_type_named(one->pool.type_name)))
       return;
-    const Signals signals = place.binding->ops.signals(set);
+    const Signals signals = place.binding->ops.signals_of(set);
     if (signals.ops == nullptr || !is_heard_by_game(registry_, *signals.ops, signals.destruction)) {
       one->turn.first = EmptyTurn::plain;
     } else if (place.binding->options.fill == FillOrder::early) {
@@ -197,7 +197,7 @@ bool Committer::list_arriving(World& staged, const Commit& how) {
     if (!rows || !store_.takes_rows(place) || (ops.group != nullptr && how.operation == Operation::merge)) return;
     FillTurn turn = FillTurn::group_order;
     if (ops.group == nullptr) {
-      const Signals signals = ops.signals(ops.assure(registry_.registry, place.id));
+      const Signals signals = ops.signals_of(ops.assure(registry_.registry, place.id));
       const bool listened_to = signals.ops != nullptr && signals.ops->size(signals.construction) != 0;
       heard = heard || (listened_to && is_heard_by_game(registry_, *signals.ops, signals.construction));
       turn = listened_to ? FillTurn::listened_to : FillTurn::plain;
@@ -222,7 +222,7 @@ void Committer::order_owned_pools() {
     std::size_t after = 0;
     for (const Arriving& one : arriving_) {
       if (one.turn.first != FillTurn::owned || is_own(one)) continue;
-      const Signals signals = one.place.binding->ops.signals(store_.set_of(one.place));
+      const Signals signals = one.place.binding->ops.signals_of(store_.set_of(one.place));
       if (signals.ops != nullptr && is_heard_by(*signals.ops, signals.construction, registry_.group_handler(group)))
         after = std::max(after, one.turn.second + 1);
     }

@@ -2,14 +2,8 @@
 #include <ecsnap/formatters/standard_types.hpp>
 #include <functional>
 
-struct Forgotten {
-  int a;
-  char b;
-  char c;  // It lies in what would be padding.
-};
-ECSNAP_FIELDS(Forgotten, a, b);  // error: missing from ECSNAP_FIELDS
-
-// These two compile with release 1.0, so they are warnings, which this run makes errors.
+// These two compile with release 1.0, so they are warnings, which this run makes errors. They come first, since g++ may
+// pass over a warning after an error.
 struct Reward {
   int kind;
   union {
@@ -24,6 +18,13 @@ union Word {
   int number;
 };
 ECSNAP_FIELDS(Word, letter);  // error: only a part of a union
+
+struct Forgotten {
+  int a;
+  char b;
+  char c;  // It lies in what would be padding.
+};
+ECSNAP_FIELDS(Forgotten, a, b);  // error: missing from ECSNAP_FIELDS
 
 struct Wrapped {
   int a;

@@ -53,7 +53,7 @@ struct TypeOps {
   /// Moves the values in, in order: into the holes if `in_holes`, and otherwise at the end. Null where EnTT has no
   /// way to make a value.
   void (*fill)(void* set, IdSpan owners, void* values, bool in_holes) = nullptr;
-  Signals (*signals)(void* set) = nullptr;
+  Signals (*signals_of)(void* set) = nullptr;
   /// Moves a value into an empty `entt::any`.
   void (*make_variable)(void* any, const RegisteredType& type, void* value) = nullptr;
   GroupRef (*group)(void* registry, bool make) = nullptr;

@@ -107,7 +107,7 @@ struct OpsOf {
     }
   }
 
-  static Signals signals([[maybe_unused]] void* set) {
+  static Signals signals_of([[maybe_unused]] void* set) {
     if constexpr (requires(Storage & pool) { pool.on_construct(); }) {
       Storage& pool = *static_cast<Storage*>(static_cast<Set*>(set));
       return {&CallsOf<typename SignalLayout<decltype(pool.on_construct())>::Calls>::ops,
@@ -123,7 +123,7 @@ struct OpsOf {
   }
 
   static TypeOps ops() {
-    TypeOps all{entt::type_hash<T>::value(), page_size, &assure, nullptr, nullptr, &signals, &make_variable};
+    TypeOps all{entt::type_hash<T>::value(), page_size, &assure, nullptr, nullptr, &signals_of, &make_variable};
     if constexpr (page_size != 0) all.page = &page;
     if constexpr (std::is_move_constructible_v<T> ||
                   (std::is_default_constructible_v<T> && adapter_support::Holdable<T>))
