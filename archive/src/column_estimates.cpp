@@ -79,7 +79,7 @@ std::size_t estimate_compressed(const Body& body, std::size_t values, Codec code
 }
 
 bool has_near_repeats(ByteSpan sample, std::size_t best_size) {
-  return matched_bytes(sample) < std::clamp(best_size + best_size / 2, sample.size() / 8, sample.size() * 3 / 4);
+  return matched_bytes(sample) < std::clamp(best_size + best_size / 2, sample.size() / 6, sample.size() * 3 / 4);
 }
 
 // Whole values compress by repeating ones from further back than a sample reaches.

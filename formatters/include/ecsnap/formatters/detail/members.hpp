@@ -33,10 +33,11 @@ struct Found<void, Named<Name, Exists, HasAddress>...> {
 
 template <class T, class... Items, class Warn>
 void check_list([[maybe_unused]] Warn warn) noexcept {
-  static_assert(lists_every_member<T, Items...>(),
+  constexpr bool complete = lists_every_member<T, Items...>();
+  static_assert(complete,
                 "ecsnap: a member or a base is missing from ECSNAP_FIELDS; list it, or leave it out with ECSNAP_SKIP");
   // This instantiates `warn`, which is never called.
-  if constexpr (!covers_unions<T, Items...>()) (void)static_cast<void (*)(const T&)>(warn);
+  if constexpr (complete && !covers_unions<T, Items...>()) (void)static_cast<void (*)(const T&)>(warn);
 }
 
 [[nodiscard]] tl::unexpected<Error> refuse_bit_field();
