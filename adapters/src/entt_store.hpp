@@ -13,7 +13,8 @@ template <class Use>
 auto with_word(const IdLayout& layout, Use use) {
   if (layout.size == 4) return use(std::uint32_t{});
   if (layout.size == 8) return use(std::uint64_t{});
-  return layout.size == 2 ? use(std::uint16_t{}) : use(std::uint8_t{});
+  if (layout.size == 2) return use(std::uint16_t{});
+  return use(std::uint8_t{});
 }
 
 template <class Word>

@@ -419,8 +419,8 @@ TEST_CASE("A stored list that no EnTT container can hold is refused") {
   Snapshotter small;
   small.limits().memory_bytes = 8'000'000;
   const std::vector far_apart(1000, std::vector<Entity>{{1'000'000, 0}});
-  REQUIRE_ERROR(value_of<std::list<entt::sparse_set>>(must(file_of(far_apart)), std::move(small)), ErrorCode::limit,
-                "memory_bytes");
+  const auto refused = value_of<std::list<entt::sparse_set>>(must(file_of(far_apart)), std::move(small));
+  REQUIRE_ERROR(refused, ErrorCode::limit, "memory_bytes");
 }
 
 TEST_CASE_METHOD(League, "Every call that takes an entity takes EnTT's") {

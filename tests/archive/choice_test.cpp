@@ -38,7 +38,7 @@ Coded code_and_check(const std::vector<Float>& floats) {
 }
 
 template <class Float, class Make>
-std::vector<Float> column_of(Make make) {
+std::vector<Float> column_of(const Make& make) {
   std::vector<Float> values(12'000);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<Float>(make(i));
   return values;

@@ -43,10 +43,10 @@ class Walk(ABC):
         self.seen = seen
 
     @abstractmethod
-    def key(self, context: int) -> int: ...
+    def key(self, context: int, /) -> int: ...
 
     @abstractmethod
-    def member(self, context: int, key: int) -> int: ...
+    def member(self, context: int, key: int, /) -> int: ...
 
     @abstractmethod
     def scalars(self, context: int, kind: int, count: int) -> bytes: ...
@@ -101,13 +101,13 @@ class _Joiner(Walk):
     def _stream(self, group: int, context: int) -> Cursor:
         return self._streams[_CONTEXTS * group + context]
 
-    def key(self, context: int) -> int:
+    def key(self, _context: int, /) -> int:
         token = self.tokens.varint()
         if token == 1:
             self._new_keys += 1
         return self._new_keys if token == 1 else max(token - 1, 0)
 
-    def member(self, context: int, key: int) -> int:
+    def member(self, _context: int, key: int, /) -> int:
         return min(key, _CONTEXTS - 1)
 
     def scalars(self, context: int, kind: int, count: int) -> bytes:
