@@ -67,7 +67,8 @@ class Repair {
       : file_(file), stripe_(stripe), sum_(sum), footer_(file.size() - footer_chunk_size) {}
 
   bool run(ByteRun burst) {
-    const std::optional<Guarded> damaged = first_damage();
+    std::optional<Guarded> damaged = first_changed_header();
+    if (!damaged) damaged = first_damage();
     if (damaged && !undo(burst, *damaged)) return false;
     // All else is whole, so the stripe is what differs.
     if (!damaged) toggle({stripe_.start, stripe_.size});
@@ -91,6 +92,20 @@ class Repair {
   [[nodiscard]] bool holds(const Guarded& part) const {
     const ByteSpan bytes = part.bytes.in(file_);
     return part.payload_checksum ? checksum(bytes) == *part.payload_checksum : sealed(bytes, part.bytes.start);
+  }
+
+  // The start of another save has right checksums of its own. Then only the parity shows that a header was another.
+  [[nodiscard]] std::optional<Guarded> first_changed_header() const {
+    for (std::size_t offset = 0; offset + 2 * header_size <= stripe_.start;) {
+      const HeaderBytes present = header_bytes_at(file_, offset);
+      HeaderBytes before = present;
+      for (std::size_t i = 0; i < header_size; ++i) before[i] ^= sum_[(offset + i) % sum_.size()];
+      if (before != present && sealed(before, offset)) return Guarded{{offset, header_size}};
+      const std::optional<ChunkHeader> header = offset == 0 ? ChunkHeader() : header_at(file_, offset);
+      if (!header) break;
+      offset += header_size + padded(header->stored_size);
+    }
+    return {};
   }
 
   // It passes over the parity's chunk and the footer, which follow from the rest.
@@ -155,6 +170,14 @@ bool may_have_parity(ByteSpan first, ByteSpan last, std::uint64_t size) noexcept
   const HeaderBytes own = encode_file_header();
   const ByteSpan signature = ByteSpan(own).first(signature_size);
   return size % chunk_alignment == 0 && (std::ranges::equal(first, signature) || std::ranges::equal(last, signature));
+}
+
+std::size_t first_snapshot_size(ByteSpan bytes) noexcept {
+  for (std::size_t offset = header_size; offset + footer_chunk_size <= bytes.size(); offset += chunk_alignment) {
+    if (load<ChunkType>(&bytes[offset]) == ChunkType::footer && sealed(bytes.subspan(offset), offset))
+      return offset + footer_chunk_size;
+  }
+  return bytes.size();
 }
 
 Result<bool> repair(ByteSpan file, Budget& budget, Bytes& whole) {

@@ -229,7 +229,7 @@ class CommandLine {
         ->transform(unmarked)
         ->required();
 
-    CLI::App& salvaging = add("salvage", "IN", "Recover what is whole in a cut or damaged binary save",
+    CLI::App& salvaging = add("salvage", "IN", "Repair a damaged binary save, or recover what is whole",
                               {"broken.snap recovered.snap", "broken.snap recovered.snap --json"},
                               [this](const Input& file) { return salvage(file, second_, as_json_); });
     add_word(salvaging, "OUT", second_, "NAME.json, FOLDER/, a binary file, or - for standard output; never IN");

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "ecsnap/archive/detail/repair.hpp"
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "gzip_reader.hpp"
@@ -161,7 +162,14 @@ Result<SalvageResult> salvage_bytes(ISnapshotBackend& source, MemoryBackend& out
   SalvageOptions options{.format = format};
   options.limits = limits;
   if (!starts_as_gzip(in.start())) return Snapshotter().salvage(in, out, options);
-  ECSNAP_TRY_VALUE(bytes, unpack_until_damage(in, limits));
+  // Damage can make a snapshot start as gzip does.
+  Budget budget(limits);
+  Bytes copy;
+  ECSNAP_TRY_VALUE(stored, read_to_end(in, copy, budget));
+  if (Bytes whole; repair(stored, budget, whole).value_or(false))
+    return Snapshotter().salvage(MemoryBackend(stored), out, options);
+  MemoryBackend packed(stored);
+  ECSNAP_TRY_VALUE(bytes, unpack_until_damage(packed, limits));
   return Snapshotter().salvage(MemoryBackend(ByteSpan(bytes)), out, options).map_error([](const Error& error) {
     return error.within("inside the gzip data");
   });

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "snapshots/repairing.hpp"
 #include "snapshots/sources.hpp"
 
 namespace ecsnap::detail {
@@ -124,7 +125,9 @@ OpenedStore open_backend(std::shared_ptr<ISnapshotBackend> in, Budget& budget, s
                          std::string file) {
   if (!BackendAccess::can_seek(*in)) return open_copy(*in, budget, std::move(file));
   const std::uint64_t start = in->position();
-  ECSNAP_TRY_VALUE(directory, read_archive_directory(*in, budget, nullptr));
+  Result<ArchiveDirectory> found = read_archive_directory(*in, budget, nullptr);
+  if (!found) return failure(with_advice_to_repair(found.error(), *in, start, budget.limits()));
+  ArchiveDirectory& directory = *found;
   std::unique_ptr<IStoredBytes> bytes;
   if (mapping && directory.info.codec == Codec::none) {
     bytes = std::make_unique<BytesInMemory<Mapping>>(std::move(*mapping));

@@ -138,6 +138,18 @@ class FileSalvage {
   bool found_data_ = false;
 };
 
+// All is tried first, since the damage may itself be a short save, footer and all.
+Result<bool> repair_among_other_bytes(ByteSpan bytes, Budget& budget, Bytes& whole) {
+  ECSNAP_TRY_VALUE(as_one_file, repair(bytes, budget, whole));
+  const std::size_t size = as_one_file ? bytes.size() : first_snapshot_size(bytes);
+  if (size == bytes.size()) return as_one_file;
+  ECSNAP_TRY_VALUE(repaired, repair(bytes.first(size), budget, whole));
+  if (!repaired) return false;
+  ECSNAP_TRY(budget.charge(Cost::memory_bytes, bytes.size() - size));
+  whole.append(bytes.subspan(size));
+  return true;
+}
+
 tl::unexpected<Error> overwrites_input() {
   return fail(ErrorCode::invalid_argument, "salvage never writes over its input; give it another place to write");
 }
@@ -165,7 +177,7 @@ Result<Snapshot> recover_file(const Location& damaged, const Location& out, cons
       return overwrites_input();
   }
   Bytes whole;
-  ECSNAP_TRY_VALUE(repaired, repair(bytes, budget, whole));
+  ECSNAP_TRY_VALUE(repaired, repair_among_other_bytes(bytes, budget, whole));
   result.repaired = repaired;
   if (repaired) bytes = whole;
   auto data = std::make_shared<SnapshotData>();

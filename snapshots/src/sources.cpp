@@ -50,7 +50,9 @@ Result<Manifest> read_source_manifest(const LoadSource& source, Budget& budget) 
   if (source.backend() != nullptr) return read_archive_manifest(*source.backend(), budget);
   ECSNAP_TRY_VALUE(opened, File::open(source.path()));
   FileReader in(std::move(opened));
-  return read_archive_manifest(in, budget);
+  return read_archive_manifest(in, budget).map_error([&](const Error& error) {
+    return with_advice_to_repair(error, in, 0, budget.limits());
+  });
 }
 
 Result<FileEnd> read_file_end(File& file) {

@@ -162,6 +162,7 @@ TEST_CASE_METHOD(League, "Muted listeners return after another has thrown") {
   CHECK(heard == 2);
 }
 
+#if ECSNAP_DETAIL_ENTT >= 313
 TEST_CASE("A group keeps its order where it observes a pool that another group owns") {
   Snapshotter snap;
   snap.components().bind_each<registry>().add<Team, Member, Hidden>("team", "member", "hidden");
@@ -177,6 +178,7 @@ TEST_CASE("A group keeps its order where it observes a pool that another group o
   REQUIRE_OK(snap.restore(world, must(snap.capture(world))));
   CHECK(must(snap.hash(world)) == before);
 }
+#endif
 
 TEST_CASE("A load replaces a const reference in ctx(), and never writes through it") {
   Snapshotter snap;

@@ -86,6 +86,23 @@ TEST_CASE("The start of one save on the end of another is not taken for a burst"
   }
 }
 
+TEST_CASE("Parity undoes a burst that is the start of another save, with right checksums of its own") {
+  const std::string whole = file_with_noise(600'000);
+  const std::string other = save_bytes(game_snapshotter(), World(), {.format = GENERATE(Format::v1_0, Format::v1_1)});
+  REQUIRE(other.size() <= whole.size() / 1000);
+  for (std::size_t size = 64; size <= other.size(); size += 16)
+    CHECK((repaired(other.substr(0, size) + whole.substr(size)) == whole));
+}
+
+TEST_CASE_METHOD(Salvaging, "Salvage repairs a snapshot that other bytes follow") {
+  const std::string whole = file_with_noise(2000);
+  const std::string after = GENERATE_REF(std::string("\n"), whole);
+  std::string damaged = whole + after;
+  damaged[whole.size() / 2] ^= 1;
+  result = must(salvage(damaged, {}));
+  CHECK((result.repaired && result.trailing_bytes == after.size() && out == whole));
+}
+
 TEST_CASE_METHOD(Salvaging, "A load refuses a damaged file and says that it can be repaired, and salvage repairs it") {
   const std::string whole = file_with_noise(2000);
   std::string damaged = whole;
@@ -94,6 +111,8 @@ TEST_CASE_METHOD(Salvaging, "A load refuses a damaged file and says that it can 
   write_file(folder / "bad.snap", damaged);
   REQUIRE_ERROR(snap.load(world, folder / "bad.snap"), ErrorCode::corrupt, "bad.snap", "can be repaired");
   REQUIRE_ERROR(bare.verify(MemoryBackend(as_bytes(damaged))), ErrorCode::corrupt, "can be repaired");
+  if (const auto view = SnapshotView::open(folder / "bad.snap"); !view || damaged[0] == '{')
+    REQUIRE_ERROR(view, ErrorCode::corrupt, "can be repaired");
   result = must(salvage(damaged, {}));
   CHECK((result.repaired && result.complete() && out == whole));
 

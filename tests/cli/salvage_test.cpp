@@ -3,7 +3,8 @@
 namespace ecsnap::test {
 
 TEST_CASE_METHOD(Command, "verify says that parity can repair a file, and salvage repairs it") {
-  file.replace(GENERATE_REF(std::size_t{0}, file.find("Ada")), 20, 20, GENERATE('{', '\0'));
+  file.replace(GENERATE_REF(std::size_t{0}, file.find("Ada")), 4,
+               GENERATE(std::string("{   "), std::string("\x1F\x8B\x08\x00", 4)));
   write_file(folder / "bad.snap", file);
   require_failure("ecsnap verify bad.snap", 1, "can be repaired");
   require_failure("ecsnap dump bad.snap", 1, "can be repaired");
