@@ -174,7 +174,10 @@ bool may_have_parity(ByteSpan first, ByteSpan last, std::uint64_t size) noexcept
 
 std::size_t first_snapshot_size(ByteSpan bytes) noexcept {
   for (std::size_t offset = header_size; offset + footer_chunk_size <= bytes.size(); offset += chunk_alignment) {
-    if (load<ChunkType>(&bytes[offset]) == ChunkType::footer && sealed(bytes.subspan(offset), offset))
+    if (load<ChunkType>(&bytes[offset]) != ChunkType::footer) continue;
+    // A footer that is cut short may have the start of another snapshot in its place.
+    const std::optional<ChunkHeader> header = header_at(bytes, offset);
+    if (header && header->payload_checksum == checksum(bytes.subspan(offset + header_size, footer_size)))
       return offset + footer_chunk_size;
   }
   return bytes.size();

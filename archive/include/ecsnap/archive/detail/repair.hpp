@@ -12,7 +12,7 @@ inline constexpr std::size_t signature_size = 8;
 /// False for what cannot be a snapshot with one burst of damage, so that it need not be read.
 [[nodiscard]] bool may_have_parity(ByteSpan first, ByteSpan last, std::uint64_t size) noexcept;
 
-/// Gives where the first footer ends, or the size of all if there is none.
+/// Gives where the first whole footer ends, or the size of all if there is none.
 [[nodiscard]] std::size_t first_snapshot_size(ByteSpan bytes) noexcept;
 
 /// Gives `whole` the bytes that were saved. False if the file is whole already, has no parity, or has more damage than
