@@ -2,7 +2,7 @@
 ecsnap_library(adapters
   SOURCES
     src/entt_adapter.cpp src/entt_audit.cpp src/entt_commit.cpp src/entt_entities.cpp src/entt_listeners.cpp
-    src/entt_rows.cpp src/entt_store.cpp src/lasting_text.cpp
+    src/entt_owners.cpp src/entt_rows.cpp src/entt_store.cpp src/lasting_text.cpp
   USES ecsnap::core)
 
 add_library(ecsnap_entt INTERFACE)

@@ -131,4 +131,6 @@ Result<void> Adapter::find_gaps(const ComponentRegistry& components, std::vector
   return {};
 }
 
+void Adapter::use_threads(const Threads& threads) noexcept { parts_->store.threads = threads; }
+
 }  // namespace ecsnap::entt_adapter

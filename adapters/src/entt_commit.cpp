@@ -4,6 +4,8 @@
 
 #include "ecsnap/core/adapter_support.hpp"
 #include "ecsnap/core/errors.hpp"
+#include "ecsnap/core/workers.hpp"
+#include "entt_rows.hpp"
 
 namespace ecsnap::entt_adapter {
 
@@ -240,6 +242,9 @@ void Committer::fill_pools(World& staged, const Commit& how) {
   owners.clear();
   std::span<const std::uint32_t> slots;
   for (const Arriving& one : arriving_) {
+    const bool copied = !merging && can_copy(one);
+    if (copied) copy_pool(one, staged.entities());
+    if (copied && !heard) continue;
     if (merging) {
       owners.clear();
       for (const std::uint32_t slot : one.rows.owners) owners.add(store_.ids.from_entity(how.targets[slot]));
@@ -250,13 +255,49 @@ void Committer::fill_pools(World& staged, const Commit& how) {
       put_in_order(one.place);
       continue;
     }
-    fill_pool(one, merging);
+    if (!copied) fill_pool(one, merging);
     // A listener may have destroyed an entity whose rows were still to come.
     for (std::size_t row = 0; heard && row < owners.span().size; ++row) {
       if (!registry_.alive(id_at(store_.ids, owners.span(), row)))
         registry_.remove(store_.set_of(one.place), part_of(store_.ids, owners.span(), row, 1));
     }
   }
+}
+
+// It looks at the pool as it is now, since an earlier pool's listener may have added rows, a group or a listener.
+bool Committer::can_copy(const Arriving& one) const {
+  const TypeOps& ops = one.place.binding->ops;
+  if (!ops.takes_bytes || !one.rows.holes.empty()) return false;
+  void* const set = store_.set_of(one.place);
+  const Signals signals = ops.signals_of(set);
+  return registry_.owners(set).size == 0 && (signals.ops == nullptr || signals.ops->size(signals.construction) == 0);
+}
+
+// Only the copying is shared out, so that all of the pool's memory comes from the calling thread.
+void Committer::copy_pool(const Arriving& one, const EntityTable& entities) {
+  constexpr std::size_t rows_in_job = 16'384;
+  void* const set = store_.set_of(one.place);
+  const TypeOps& ops = one.place.binding->ops;
+  const TypeId type = one.rows.pool.type;
+  const std::size_t rows = one.rows.owners.size();
+  registry_.reserve(set, rows);
+  auto* const ids = static_cast<std::byte*>(registry_.make_owners(set, rows));
+  ScopeExit empty_again([&] { (void)registry_.make_owners(set, 0); });
+  const auto copy = [&](std::size_t job) {
+    const std::size_t first = job * rows_in_job;
+    const std::size_t end = std::min(first + rows_in_job, rows);
+    join_ids(store_.ids, one.rows.owners.subspan(first, end - first), entities, ids + first * store_.ids.size);
+    for (std::size_t row = first; ops.page_size != 0 && row < end;) {
+      const auto [values, in_page] = values_at(ops, type, set, row);
+      const std::size_t count = std::min(in_page, end - row);
+      std::memcpy(const_cast<void*>(values), one.rows.value(row), count * type.size());
+      row += count;
+    }
+  };
+  share_out(store_.threads, (rows + rows_in_job - 1) / rows_in_job, 2 * rows * (type.size() + store_.ids.size),
+            std::cref(copy));
+  empty_again.dismiss();
+  registry_.enter_owners(set);
 }
 
 void Committer::fill_pool(const Arriving& one, bool merging) {

@@ -1,6 +1,7 @@
 // A load into a registry has two halves. `prepare` builds an entity storage that no registry knows, and refuses
 // whatever will not fit. `commit` empties the registry, swaps that storage in, and fills the pools through EnTT's own
-// calls, so that groups and listeners hear of every row. A listener may throw, so it is not atomic.
+// calls, so that groups and listeners hear of every row. A pool that nothing listens to is copied in as whole arrays
+// where its type allows. A listener may throw, so it is not atomic.
 #pragma once
 
 #include "entt_entities.hpp"
@@ -47,6 +48,8 @@ class Committer {
   bool list_arriving(World& staged, const Commit& how);
   void order_owned_pools();
   void fill_pools(World& staged, const Commit& how);
+  [[nodiscard]] bool can_copy(const Arriving& one) const;
+  void copy_pool(const Arriving& one, const EntityTable& entities);
   void fill_pool(const Arriving& one, bool merging);
   void put_in_order(const Place& group);
 

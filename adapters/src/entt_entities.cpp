@@ -1,9 +1,11 @@
 #include "entt_entities.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "ecsnap/core/adapter_support.hpp"
 #include "ecsnap/core/errors.hpp"
+#include "ecsnap/core/workers.hpp"
 
 namespace ecsnap::entt_adapter {
 namespace {
@@ -21,24 +23,36 @@ Result<void> check_gaps(std::uint64_t gaps) {
                       Limits{}.entities, " can be saved");
 }
 
-// Nearly always the indices have no gaps, and then this one pass is all. Gives one past the highest index.
+// Says whether an entry is null.
 template <class Word>
-std::uint32_t split_ids(const IdLayout ids, IdSpan all, std::uint32_t* __restrict order,
-                        std::uint32_t* __restrict generations) {
-  auto end = static_cast<std::uint32_t>(all.size);
-  for (std::size_t i = 0; i < all.size; ++i) {
-    if (i + 64 < all.size)
-      adapter_support::prefetch(generations +
-                                std::min<std::size_t>(ids.index(word_at<Word>(all.data, i + 64)), all.size));
-    const Word id = word_at<Word>(all.data, i);
-    order[i] = ids.index(id);
-    if (ids.index(id) < all.size) [[likely]] {
-      generations[ids.index(id)] = ids.version(id);
-    } else {
-      end = std::max(end, ids.index(id) + 1);
-    }
+bool take_versions(const IdLayout ids, IdSpan page, std::uint32_t* __restrict versions) {
+  std::uint32_t highest = 0;
+  for (std::size_t i = 0; i < page.size; ++i) {
+    versions[i] = static_cast<std::uint32_t>(word_at<Word>(page.data, i) >> ids.index_bits) & ids.version_mask;
+    highest = std::max(highest, versions[i]);
   }
-  return end;
+  return highest == ids.version_mask;
+}
+
+// Fills `order` with every index in the storage, and `versions` by index. False if the indices have gaps, and then
+// `versions` is of no use.
+bool split_entities(const Store& store, std::uint32_t* order, std::uint32_t* versions) {
+  const IdSpan all = store.registry.entities();
+  const std::size_t page_size = store.registry.facts.sparse_page;
+  std::atomic<bool> whole = true;
+  const auto split_page = [&](std::size_t number) {
+    const std::size_t first = number * page_size;
+    const IdSpan page{store.registry.sparse_page(store.registry.entity_set(), number),
+                      std::min(page_size, all.size - first)};
+    const auto take = [&]<class Word>(Word) {
+      return adapter_support::vectorised<&take_versions<Word>>(store.ids, page, versions + first);
+    };
+    take_indices(store.ids, part_of(store.ids, all, first, page.size), order + first);
+    if (page.data == nullptr || with_word(store.ids, take)) whole = false;
+  };
+  share_out(store.threads, (all.size + page_size - 1) / page_size, 4 * all.size * store.ids.size,
+            std::cref(split_page));
+  return whole;
 }
 
 // The storage only grows, unless the game has cleared it.
@@ -69,13 +83,12 @@ Result<void> read_entities(const Store& store, EntityTable& table) {
   const std::size_t live = store.registry.live_count();
   EntityTable::Parts parts = table.recycle();
   std::uint32_t* const order = parts.live.extend(all.size);
-  std::uint32_t* const generations = parts.generations.extend(all.size);
+  const bool has_gaps = !split_entities(store, order, parts.generations.extend(all.size));
   const std::uint32_t slot_count =
-      std::max(state.first_fresh,
-               with_word(ids, [&]<class Word>(Word) { return split_ids<Word>(ids, all, order, generations); }));
+      std::max(state.first_fresh, has_gaps ? store.registry.index_end() : static_cast<std::uint32_t>(all.size));
   ECSNAP_TRY(check_gaps(slot_count - all.size));
 
-  if (slot_count != all.size) {
+  if (has_gaps || slot_count != all.size) {
     parts.generations.clear();
     parts.generations.extend_zeroed(slot_count);
     for (const Entity retired : state.retired)
@@ -124,7 +137,7 @@ Result<void> ArrivingEntities::stage(const EntityTable& table) {
     if (const Entity entity = table.at(table.live()[i]); entity.generation >= layout.version_mask)
       return layout.too_wide(entity);
 
-  ids.assign(table.live(), table);
+  ids.clear();
   std::uint32_t cursor = table.slot_count();
   for (std::size_t i = free.size(); i-- != 0;) {
     const Entity next = table.at(free[i]);
@@ -137,10 +150,17 @@ Result<void> ArrivingEntities::stage(const EntityTable& table) {
     }
   }
   if (!facts.can_skip_indices) add_retired_as_dead(table);
+
+  const std::size_t live = table.live().size();
+  const IdSpan dead = ids.span();
+  void* const set = store_.registry.begin_staged_entities();
+  auto* const all = static_cast<std::byte*>(store_.registry.make_owners(set, live + dead.size));
+  join_ids(layout, table.live(), table, all);
+  std::copy_n(static_cast<const std::byte*>(dead.data), dead.size * layout.size, all + live * layout.size);
+  store_.registry.enter_owners(set);
   // Before 3.15 setting the cursor is costly. It stays at 0 unless a slot is retired, and EnTT passes over those in
   // use.
-  store_.registry.stage_entities(ids.span(), table.live().size(),
-                                 first_fresh_ != 0 || facts.version >= 315 ? cursor : 0);
+  store_.registry.end_staged_entities(live, first_fresh_ != 0 || facts.version >= 315 ? cursor : 0);
   return {};
 }
 

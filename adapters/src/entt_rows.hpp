@@ -1,7 +1,7 @@
 // A registry's pools as a save reads them.
 #pragma once
 
-#include "entt_store.hpp"
+#include "entt_owners.hpp"
 
 namespace ecsnap::entt_adapter {
 
@@ -13,14 +13,11 @@ namespace ecsnap::entt_adapter {
 class Rows {
  public:
   explicit Rows(const Store& store) noexcept
-      : registry_(store.registry),
-        ids_(store.ids),
-        handles_(static_cast<unsigned>(store.ids.index_bits)),
-        present_(ids_) {}
+      : registry_(store.registry), ids_(store.ids), check_(store), present_(ids_) {}
 
   /// Borrows the table, for the rows that are read from now on.
-  void begin(const EntityTable& table) noexcept;
-  void forget_views() noexcept { viewed_count_ = 0; }
+  void begin(const EntityTable& table) noexcept { table_ = &table; }
+  void forget_views() noexcept;
   [[nodiscard]] bool has_view(const void* set) const noexcept;
   [[nodiscard]] PoolView view(const Place& place, const void* set);
   /// For a pool of a type that is not bound.
@@ -37,26 +34,16 @@ class Rows {
     BulkVector<std::uint32_t> rows_before;  ///< Each hole, in the order of their places.
   };
 
-  /// A pool whose owners are known to be alive, up to a position.
-  struct Checked {
-    const void* set = nullptr;
-    std::size_t positions = 0;
-  };
-
-  RowSpan rows_of(const Viewed& one, std::size_t first);
-  RowSpan span_at(const void* set, std::size_t position, std::size_t count, const void* values);
+  RowSpan rows_of(std::size_t number, std::size_t first);
   RowSpan span_of(IdSpan ids, const void* values);
-  void take_slots(IdSpan ids);
-  [[nodiscard]] std::span<const std::byte> bytes_of(IdSpan ids) const noexcept;
 
   const IRegistry& registry_;
   const IdLayout& ids_;
-  PackedHandles handles_;  // Used only for identifiers of 32 bits.
+  OwnerCheck check_;
+  bool has_checked_ = false;
   const EntityTable* table_ = nullptr;
   std::vector<Viewed> viewed_;
   std::size_t viewed_count_ = 0;
-  Checked checked_;
-  Checked checked_before_;
   BulkVector<std::uint32_t> owners_;
   IdList present_;
 };

@@ -10,6 +10,15 @@ namespace ecsnap::entt_adapter {
 using errors::concat;
 using errors::fail;
 
+namespace {
+
+template <class Word>
+void mask_ids(const IdLayout layout, IdSpan ids, std::uint32_t* __restrict indices) {
+  for (std::size_t i = 0; i < ids.size; ++i) indices[i] = layout.index(word_at<Word>(ids.data, i));
+}
+
+}  // namespace
+
 /// What is in a type's `BindingSlot`.
 struct Bindings {
   std::vector<Binding> all;
@@ -61,7 +70,15 @@ void IdList::add(std::uint64_t id) {
 
 void IdList::assign(std::span<const std::uint32_t> slots, const EntityTable& table) {
   bytes_.resize(slots.size() * layout_.size);
-  with_word(layout_, [slots, layout = layout_, to = bytes_.data(), &table]<class Word>(Word) {
+  join_ids(layout_, slots, table, bytes_.data());
+}
+
+void take_indices(const IdLayout& layout, IdSpan ids, std::uint32_t* indices) {
+  with_word(layout, [&]<class Word>(Word) { adapter_support::vectorised<&mask_ids<Word>>(layout, ids, indices); });
+}
+
+void join_ids(const IdLayout& layout, std::span<const std::uint32_t> slots, const EntityTable& table, void* ids) {
+  with_word(layout, [slots, layout, to = static_cast<std::byte*>(ids), &table]<class Word>(Word) {
     constexpr std::size_t ahead = 96;
     const std::uint32_t* const generations = table.generations().data();
     for (std::size_t i = 0; i < slots.size(); ++i) {

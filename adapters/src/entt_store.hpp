@@ -32,6 +32,11 @@ inline IdSpan part_of(const IdLayout& layout, IdSpan ids, std::size_t first, std
   return {static_cast<const std::byte*>(ids.data) + first * layout.size, count};
 }
 
+/// Writes the index of each identifier.
+void take_indices(const IdLayout& layout, IdSpan ids, std::uint32_t* indices);
+/// Writes the identifier of the entity in each of these slots, whose versions are known to fit.
+void join_ids(const IdLayout& layout, std::span<const std::uint32_t> slots, const EntityTable& table, void* ids);
+
 /// Identifiers in EnTT's own form.
 class IdList {
  public:
@@ -40,7 +45,7 @@ class IdList {
   [[nodiscard]] IdSpan span() const noexcept { return {bytes_.data(), bytes_.size() / layout_.size}; }
   void clear() noexcept { bytes_.clear(); }
   void add(std::uint64_t id);
-  /// Replaces the list with the entity in each of these slots, whose versions are known to fit.
+  /// Replaces the list, as `join_ids` writes it.
   void assign(std::span<const std::uint32_t> slots, const EntityTable& table);
 
  private:
@@ -95,6 +100,7 @@ class Store {
 
   IRegistry& registry;
   const IdLayout& ids;
+  Threads threads = 1;
 
  private:
   const EnttState no_state_;

@@ -113,9 +113,14 @@ bool has_far_repeats(Instructions use, std::span<const U> values, std::size_t bi
   std::size_t repeated = 0;
   std::size_t alone = 0;
   std::size_t runs = 0;
+  std::array<U, probes> probed{};
+  std::array<std::size_t, probes> counts{};
   for (std::size_t i = 0; i < probes && alone <= probes / 2; ++i) {
     const U* const probe = &values[(2 * i + 1) * (values.size() - run_values) / (2 * probes)];
-    const std::size_t count = vectorised<&count_equal<U>>(use, values.data(), values.size(), *probe);
+    probed[i] = *probe;
+    const auto same = static_cast<std::size_t>(std::ranges::find(probed, *probe) - probed.begin());
+    const std::size_t count = counts[i] =
+        same < i ? counts[same] : vectorised<&count_equal<U>>(use, values.data(), values.size(), *probe);
     // Its code, and its share of its entry in the table, which is dearer than the average value.
     scaled_bits += scaled_log(values.size()) - scaled_log(count) + 256 * (bits + bits / 2) / count;
     alone += count == 1 ? 1 : 0;

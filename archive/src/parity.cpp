@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/archive/detail/checksum.hpp"
+#include "ecsnap/core/detail/instructions.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -30,7 +31,7 @@ void ParitySum::add(std::uint64_t offset, ByteSpan bytes) {
     const auto place = static_cast<std::size_t>(offset % most_);
     const std::size_t count = std::min(bytes.size(), most_ - place);
     if (place + count > sums_.size()) sums_.extend_zeroed(place + count - sums_.size());
-    add_bytes(sums_.data() + place, bytes.data(), count);
+    vectorised<&add_bytes>(best_instructions(), sums_.data() + place, bytes.data(), count);
     offset += count;
     bytes = bytes.subspan(count);
   }

@@ -3,7 +3,7 @@
 #include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/archive/detail/directory.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "pipeline.hpp"
+#include "ecsnap/core/detail/pipeline.hpp"
 #include "sequence.hpp"
 
 namespace ecsnap::detail {

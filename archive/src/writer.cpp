@@ -4,7 +4,7 @@
 #include "chunk.hpp"
 #include "ecsnap/archive/detail/archive.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "pipeline.hpp"
+#include "ecsnap/core/detail/pipeline.hpp"
 #include "placement.hpp"
 #include "tables.hpp"
 #include "writer_memory.hpp"
@@ -29,7 +29,8 @@ class ArchiveWriter final : public IBlockSink {
         parts_(memory != nullptr && memory->parts ? std::move(memory->parts) : std::make_unique<WriterMemory::Parts>()),
         pipeline_(settings.threads, [this](std::size_t slot, std::size_t worker) { work(slot, worker); }) {
     parts_->jobs.resize(pipeline_.slots());
-    parts_->idle_lanes.reserve(pipeline_.slots());
+    parts_->idle_lanes.resize(pipeline_.slots());
+    parts_->idle_count = std::min(parts_->idle_count, pipeline_.slots());
     parts_->packers.resize(pipeline_.threads());
   }
 
@@ -80,10 +81,8 @@ class ArchiveWriter final : public IBlockSink {
     return submit(header, block.size(), false, [&](WriteJob& job) {
       job.plan = &plan;
       job.block.place = block.place;
-      job.block.lanes = std::exchange(block.lanes, {});
-      if (parts_->idle_lanes.empty()) return;
-      block.lanes = std::move(parts_->idle_lanes.back());
-      parts_->idle_lanes.pop_back();
+      job.block.lanes.swap(block.lanes);
+      if (parts_->idle_count != 0) block.lanes.swap(parts_->idle_lanes[--parts_->idle_count]);
     });
   }
 
@@ -164,7 +163,7 @@ class ArchiveWriter final : public IBlockSink {
       if (job.streams) {
         copy_streaming(to, piece);
       } else {
-        std::ranges::copy(piece, to);
+        std::copy_n(piece.data(), piece.size(), to);
       }
       to += piece.size();
     });
@@ -257,8 +256,8 @@ class ArchiveWriter final : public IBlockSink {
     if (job.header.stored_twice()) parts_->spares.add(job);
     if (job.header.kept()) parts_->live_order.add(job);
     if (job.header.ranked()) parts_->spares.take(parts_->live_order);
-    if (job.header.has_rows() && parts_->idle_lanes.size() < parts_->jobs.size())
-      parts_->idle_lanes.push_back(std::exchange(job.block.lanes, {}));
+    if (job.header.has_rows() && parts_->idle_count < parts_->idle_lanes.size())
+      job.block.lanes.swap(parts_->idle_lanes[parts_->idle_count++]);
     return status();
   }
 

@@ -37,6 +37,7 @@ struct WriterMemory::Parts {
   ParitySum parity;
   /// The last to come back is used first, so that few pages are touched while the workers keep up.
   std::vector<decltype(Block::lanes)> idle_lanes;
+  std::size_t idle_count = 0;
   std::vector<WriteJob> jobs;
   std::vector<std::optional<Packer>> packers;
   std::tuple<Codec, int, Format> packed_for;

@@ -13,7 +13,10 @@ namespace {
 void settle_bools(std::byte* first, std::size_t size, std::size_t stride, std::size_t count) noexcept {
   for (std::byte* column = first; column != first + size; ++column) {
     std::byte seen{};
-    for (std::size_t row = 0; row < count; ++row) seen |= column[row * stride];
+    std::size_t done = 0;
+    for (const std::byte* next = column; done + 4 <= count; done += 4, next += 4 * stride)
+      seen |= next[0] | next[stride] | next[2 * stride] | next[3 * stride];
+    for (; done < count; ++done) seen |= column[done * stride];
     if (seen <= std::byte{1}) continue;
     for (std::size_t row = 0; row < count; ++row) column[row * stride] = stored_bool(column[row * stride]);
   }

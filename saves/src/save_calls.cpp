@@ -10,6 +10,7 @@ Result<SaveResult> Snapshotter::save(const Worlds& worlds, const Location& targe
                                      const SaveOptions& options) const noexcept {
   return state_->call_on(target, [&]() -> Result<SaveResult> {
     const detail::SourceLoan save(*state_);
+    save->threads = state_->threads_for(options.threads);
     ECSNAP_TRY(save->survey(worlds, options));
     for (const std::string_view source : save->partial_sources)
       ECSNAP_TRY(detail::check_not_source(target, options.overwrite_partial_source, source));

@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "ecsnap/backends/detail/file.hpp"
+#include "ecsnap/core/workers.hpp"
 
 namespace ecsnap::detail {
 

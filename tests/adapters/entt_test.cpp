@@ -33,6 +33,12 @@ struct Link {
   entity to = entt::null;
   bool operator==(const Link&) const = default;
 };
+struct Slab {
+  static constexpr std::size_t page_size = 32'768;
+  static constexpr bool in_place_delete = true;
+  int v = 0;
+  bool operator==(const Slab&) const = default;
+};
 struct Tag {};
 struct Mesh {
   int handle;
@@ -42,6 +48,7 @@ ECSNAP_FIELDS(Pos, x);
 ECSNAP_FIELDS(Speed, v);
 ECSNAP_FIELDS(Pinned, text);
 ECSNAP_FIELDS(Link, to);
+ECSNAP_FIELDS(Slab, v);
 
 }  // namespace entt_test
 
@@ -195,6 +202,53 @@ TEST_CASE("A pool of many pages gives the same file as a World's") {
     REQUIRE(std::ranges::equal(ours.bytes(), std::as_bytes(std::span(theirs.view()))));
   }
   REQUIRE(must(snap.hash(paged)) == must(snap.hash(flat)));
+}
+
+TEST_CASE("Pools that are copied in whole work as those that EnTT has filled, on any threads") {
+  Snapshotter snap = bound();
+  snap.components().add<Slab>("slab.v1").bind<registry>();
+  snap.threads() = GENERATE(1U, 3U);
+  registry world;
+  std::vector<entity> all(270'000);
+  world.create(all.begin(), all.end());
+  for (std::size_t i = 0; i < all.size(); i += 7) {
+    world.destroy(all[i]);
+    if (i % 3 != 0) world.emplace<Slab>(world.create(), static_cast<int>(i));
+  }
+  for (const entity one : world.view<entity>()) world.emplace<Pos>(one, static_cast<int>(one));
+  world.emplace<Tag>(all.back());
+  registry loaded;
+  MemoryBackend file;
+  REQUIRE_OK(snap.save(world, file, {.codec = ecsnap::Codec::none}));
+  REQUIRE_OK(snap.load(loaded, MemoryBackend{file.bytes()}));
+  REQUIRE(same_pool<Slab>(world, loaded));
+  for (registry* one : {&world, &loaded}) play(*one, 3, 500);
+  REQUIRE((same(world, loaded) && same_pool<Slab>(world, loaded)));
+
+  const entity stale = entt::entt_traits<entity>::next(all[all.size() - 2]);
+  world.remove<Pos>(all[all.size() - 2]);
+  world.storage<Pos>().emplace(stale, 1);
+  REQUIRE_ERROR(snap.save(world, file), ErrorCode::invalid_argument, "pos.v1", "not alive");
+}
+
+TEST_CASE("A pool that is filled later hears a group that a listener makes, and loses an entity that one destroys") {
+  const Snapshotter snap = bound();
+  registry world;
+  for (int i = 0; i < 4; ++i) {
+    const entity one = world.create();
+    world.emplace<Link>(one);
+    world.emplace<Pos>(one, i);
+    world.emplace<Speed>(one, i);
+    world.emplace<Tag>(one);
+  }
+  registry loaded;
+  loaded.on_construct<Link>().connect<+[](registry& own, entity one) {
+    (void)own.group<Pos, Speed>();
+    if (one == entity(3)) own.storage<entity>().erase(entity(3));
+  }>();
+  REQUIRE_OK(copy(snap, world, loaded));
+  REQUIRE(loaded.group<Pos, Speed>().size() == 3);
+  REQUIRE(loaded.storage<Tag>().size() == 3);
 }
 
 TEST_CASE("Restoring over itself keeps the ids, and the transient components of those who stay") {
@@ -398,6 +452,12 @@ TEST_CASE("Nothing is left out of a save or a load in silence") {
     const auto version = GENERATE(1U, 300U);
     (void)world.create(entt::entt_traits<entity>::construct(7, 299));
     world.storage<Speed>().emplace(entt::entt_traits<entity>::construct(7, static_cast<std::uint16_t>(version)), 1);
+    REQUIRE_ERROR(snap.save(world, file), ErrorCode::invalid_argument, "speed.v1", "not alive");
+  }
+  SECTION("A row under the version that a dead slot will have next") {
+    const entity gone = world.create();
+    world.destroy(gone);
+    world.storage<Speed>().emplace(entt::entt_traits<entity>::next(gone), 1);
     REQUIRE_ERROR(snap.save(world, file), ErrorCode::invalid_argument, "speed.v1", "not alive");
   }
   SECTION("A row of an entity that is not alive") {

@@ -203,32 +203,6 @@ TEST_CASE("Both kinds of loop split any table into the same columns, and join th
   }
 }
 
-TEST_CASE("Both kinds of loop find the one wrong id, wherever it is") {
-  Random random(5);
-  std::vector<std::uint8_t> tags(50 + detail::tag_slack, 1);
-  for (std::size_t i = 0; i < 50; ++i) tags[i] = static_cast<std::uint8_t>(1 + i % 7);
-  std::vector<std::uint32_t> ids(21);
-  for (std::uint32_t& id : ids) {
-    id = random.below(50);
-    id |= id % 7 << 20;
-  }
-  for (const auto use : {detail::Instructions::portable, detail::best_instructions()}) {
-    std::vector<std::uint32_t> slots(ids.size());
-    const auto right = [&] {
-      return split_ids(use, std::as_bytes(std::span(ids)), 20, std::span(tags).first(50), slots.data());
-    };
-    REQUIRE(right());
-    for (std::size_t i = 0; i < ids.size(); ++i) REQUIRE(slots[i] == (ids[i] & 0xF'FFFF));
-    for (std::uint32_t& id : ids) {
-      for (const std::uint32_t wrong : {id + (1U << 20), id + (256U << 20), 50U, 0xF'FFFFU}) {
-        const std::uint32_t was = std::exchange(id, wrong);
-        REQUIRE_FALSE(right());
-        id = was;
-      }
-    }
-  }
-}
-
 TEST_CASE("The special copies move every byte and no other") {
   const std::string from = Random(6).text(1200);
   for (std::size_t size = 0; size < from.size(); size += size < 70 ? 1 : 113) {

@@ -2,6 +2,7 @@
 // from other threads, which therefore only report.
 #include <atomic>
 
+#include "ecsnap/core/workers.hpp"
 #include "support/test.hpp"
 
 namespace ecsnap::test {
@@ -116,6 +117,18 @@ TEST_CASE_METHOD(Busy, "An error stops the workers wherever it falls") {
   world.add(world.create(), Health{2, 1});
   REQUIRE_ERROR(load_bytes(snap, loaded, save_bytes(snap, world, options), {.threads = 4}), ErrorCode::formatter, "hp");
   CHECK(loaded.size() == 0);
+}
+
+TEST_CASE("Work that is shared out is done once, and on the calling thread if there is little") {
+  const std::size_t bytes = GENERATE(std::size_t{1000}, std::size_t{1} << 30);
+  std::vector<int> done(500);
+  std::atomic<int> elsewhere = 0;
+  share_out(4, done.size(), bytes, [&, caller = std::this_thread::get_id()](std::size_t job) {
+    ++done[job];
+    elsewhere += std::this_thread::get_id() == caller ? 0 : 1;
+  });
+  REQUIRE(std::ranges::count(done, 1) == 500);
+  REQUIRE((bytes > 1000 || elsewhere == 0));
 }
 
 TEST_CASE("Many threads share one Snapshotter, one Snapshot and one path") {

@@ -37,6 +37,7 @@ class Committer {
         can_(arrival.live.capabilities()) {}
 
   Result<void> prepare() {
+    arrival_.live.use_threads(arrival_.threads);
     arrival_.how.annex_gains_rows = !can_.is_own_annex && has_kept_pools();
     first_pending_ = pending_hooks_.pools.size();
     for (const auto& pool : staged_.pools.all()) {

@@ -141,6 +141,7 @@ Result<void> Load::stage(IBlockSource& source, const Context& world) {
   stager_.set_context(options_.context.with_world(world));
   ECSNAP_TRY(registries_.check());
   ECSNAP_TRY(read(source));
+  threads_ = source.threads();
   const bool partial = !rules_of(options_.subset).whole() || staging().worlds.size() != chosen_.size();
   partial_source_.clear();
   const CaptureNotes notes = source.notes();
@@ -262,6 +263,7 @@ Result<void> Load::commit(IWorldAdapter& world, Operation operation, const Compo
 }
 
 Result<void> Load::commit(Arrival& arrival) {
+  arrival.threads = threads_;
   return commit_all(registries_, options_.context, {&arrival, 1}, pending_hooks_);
 }
 

@@ -36,6 +36,7 @@ Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
   for (std::uint32_t i = 0; i < worlds_.size(); ++i) {
     const NamedWorld& one = worlds_[i];
     manifest_.worlds[i].name = one.name;
+    adapter_of(one.world).use_threads(threads);
     ECSNAP_TRY(in_world(encoders_[i].survey(adapter_of(one.world), options, i, manifest_, result, dropped, budget),
                         one.name, worlds_.size()));
     const std::string& source = state_of(adapter_of(one.world).annex()).provenance.partial_source;
@@ -73,6 +74,7 @@ void WorldSource::release() noexcept {
   worlds_.clear();
   attachments_.all.clear();
   partial_sources.clear();
+  threads = 1;
 }
 
 void WorldSource::trim() noexcept {

@@ -30,6 +30,7 @@ class ArchiveSource final : public IBlockSource {
   void stand_for(const std::filesystem::path& path) noexcept { stands_for_ = &path; }
 
   Result<void> send(IBlockSink& sink) override;
+  [[nodiscard]] Threads threads() const noexcept override { return threads_; }
   [[nodiscard]] std::string file() const override;
 
   /// What the file holds, once `send` has succeeded.

@@ -27,6 +27,7 @@ struct Arrival {
   /// In a merge, the history that the live world has afterwards.
   Provenance* provenance = nullptr;
   const NextIds* next = nullptr;  ///< In a merge, what the targets were chosen from.
+  Threads threads = 1;
 };
 
 /// Reads a source into worlds that are checked, migrated and narrowed, and then commits them.
@@ -88,6 +89,7 @@ class Load final : private StagePolicy {
   std::vector<std::vector<PoolInfo>> passed_over_;  // For each world, the unknown pools that were not decoded.
   CheckedProvenance known_;
   std::string partial_source_;
+  Threads threads_ = 1;
   Buffer<std::uint32_t> hierarchy_room_;
 };
 

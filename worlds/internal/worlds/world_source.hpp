@@ -26,6 +26,7 @@ class WorldSource final : public IBlockSource {
   /// As in `WorldEncoder`.
   void trim() noexcept;
 
+  Threads threads = 1;  ///< For the adapters, until `release`.
   Budget budget;
   SaveResult result;
   std::vector<std::string_view> partial_sources;

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ecsnap/archive/threads.hpp"
 #include "ecsnap/core/component_registry.hpp"
-#include "ecsnap/core/packed_handles.hpp"
 #include "ecsnap/core/world.hpp"
 
 namespace ecsnap {
@@ -59,6 +59,8 @@ class IWorldAdapter {
   /// Appends, for `audit`, an error for each thing in the store that a save would refuse or miss. The default looks at
   /// what `pools` lists, so override it for empty pools and for state beside them.
   virtual Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps);
+  /// Comes first in each save and each commit, with the threads that the adapter may give to `share_out` during it.
+  virtual void use_threads(const Threads& /*threads*/) noexcept {}
 
  private:
   friend detail::AdapterAccess;

@@ -4,6 +4,7 @@
 
 #include "ecsnap/core/detail/attributes.hpp"
 #include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/detail/instructions.hpp"
 #include "ecsnap/core/detail/message.hpp"
 #include "ecsnap/core/detail/scope_exit.hpp"
 #include "ecsnap/core/detail/value_type.hpp"
@@ -26,6 +27,12 @@ using detail::Holdable;
 
 /// `prefetch(address)` asks the processor to bring memory into its cache. Any address is safe.
 using detail::prefetch;
+
+/// Calls a plain loop, as the compiler has vectorised it for the best instructions that this processor has.
+template <auto Loop, class... Arguments>
+auto vectorised(Arguments... arguments) {
+  return detail::vectorised<Loop>(detail::best_instructions(), arguments...);
+}
 
 /// `ScopeExit guard(action)` calls the function when the guard leaves scope, unless `dismiss` was called.
 using detail::ScopeExit;

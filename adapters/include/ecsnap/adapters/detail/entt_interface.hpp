@@ -57,6 +57,8 @@ struct TypeOps {
   /// Moves a value into an empty `entt::any`.
   void (*make_variable)(void* any, const RegisteredType& type, void* value) = nullptr;
   GroupRef (*group)(void* registry, bool make) = nullptr;
+  /// The values are trivially copyable and the pool is EnTT's own kind, so filling it runs no code of the game's.
+  bool takes_bytes = false;
 };
 
 /// What is the same for every registry of one type.
@@ -163,6 +165,8 @@ class IRegistry {
 
   /// With the tombstones.
   [[nodiscard]] virtual IdSpan owners(const void* set) const = 0;
+  /// Null where the set has no such page. The entry of an index is null, or else has its version and its place.
+  [[nodiscard]] virtual const void* sparse_page(const void* set, std::size_t number) const = 0;
   [[nodiscard]] virtual bool deletes_in_place(const void* set) const = 0;
   /// The place of the hole that an in-place pool fills next, or one past its end if it has none.
   [[nodiscard]] virtual std::size_t first_hole(const void* set) const = 0;
@@ -173,19 +177,26 @@ class IRegistry {
   virtual void remove(void* set, IdSpan ids) = 0;
   virtual void compact(void* set) = 0;
   virtual void swap_rows(void* set, std::uint64_t id, std::uint64_t other) = 0;
+  /// Gives an empty set this many owners, which the caller writes. Only `enter_owners` may be called on it next.
+  [[nodiscard]] virtual void* make_owners(void* set, std::size_t count) = 0;
+  /// Signals nothing, and makes no values. If it throws, the set has only some of the owners.
+  virtual void enter_owners(void* set) = 0;
   /// Makes every place of an empty pool a hole, chained so that the rows fill theirs in order and leave `holes`.
   virtual void make_holes(void* set, std::size_t rows, std::span<const std::uint32_t> holes) = 0;
 
   /// The live ones, and then the dead ones in the order of their reuse.
   [[nodiscard]] virtual IdSpan entities() const = 0;
   [[nodiscard]] virtual std::size_t live_count() const = 0;
+  [[nodiscard]] virtual const void* entity_set() const = 0;
   [[nodiscard]] virtual bool alive(std::uint64_t id) const = 0;
   /// The lowest index from `index` on that the storage lacks.
   [[nodiscard]] virtual std::uint32_t next_unused(std::uint32_t index) const = 0;
   /// One past the highest index.
   [[nodiscard]] virtual std::uint32_t index_end() const = 0;
-  /// Builds an entity storage that no registry knows, which signals nothing. Fresh ids start at `cursor`.
-  virtual void stage_entities(IdSpan ids, std::size_t live, std::uint32_t cursor) = 0;
+  /// Gives an empty entity storage that no registry knows, as a set.
+  [[nodiscard]] virtual void* begin_staged_entities() = 0;
+  /// Says how many of that set's ids are alive, and where fresh ids start.
+  virtual void end_staged_entities(std::size_t live, std::uint32_t cursor) = 0;
   virtual void clear_entities() = 0;
   // These four signal nothing.
   virtual void take_staged_entities() = 0;
@@ -229,6 +240,7 @@ class Adapter : public IWorldAdapter {
   Context native() override;
   Result<NextIds> next_ids(std::size_t count, EntityTable& room) override;
   Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps) override;
+  void use_threads(const Threads& threads) noexcept override;
 
  private:
   struct Parts;

@@ -1,6 +1,6 @@
 // All that the adapter assumes of EnTT beyond its public calls, which can list neither a registry's variables and
-// groups nor a signal's listeners. A version that lays these out otherwise does not compile, and tests/adapters has a
-// case for each.
+// groups nor a signal's listeners, and add rows only one at a time. A version that lays these out otherwise does not
+// compile, and tests/adapters has a case for each.
 #pragma once
 
 #include <bit>
@@ -31,6 +31,48 @@ struct RegistryLayout {
   Table<std::shared_ptr<typename Registry::common_type>> pools;
   Table<std::shared_ptr<entt::internal::group_descriptor>> groups;
   typename Registry::template storage_for_type<typename Registry::entity_type> entities;
+};
+
+/// The members of a pool's base, in order.
+template <class Set>
+struct SetLayout {
+  using Id = typename Set::entity_type;
+  using Traits = entt::entt_traits<Id>;
+  using Allocation = std::allocator_traits<typename Set::allocator_type>;
+
+  static SetLayout& of(Set& set) noexcept {
+    static_assert(sizeof(SetLayout) == sizeof(Set),
+                  "ecsnap: this version of EnTT lays out its pools otherwise; use one from 3.12 to 4.0");
+    return *reinterpret_cast<SetLayout*>(std::addressof(set));
+  }
+
+  /// Enters all of `packed` in a sparse array that has no entries. If that throws, `packed` ends at the last entered.
+  void enter_packed() {
+    std::size_t place = 0;
+    const adapter_support::ScopeExit end([&] { packed.resize(place); });
+    for (const Id id : packed) {
+      const std::size_t index = Traits::to_entity(id);
+      const std::size_t page = index / Traits::page_size;
+      if (page >= sparse.size() || sparse[page] == nullptr) add_page(page);
+      sparse[page][index % Traits::page_size] =
+          Traits::combine(static_cast<typename Traits::entity_type>(place++), Traits::to_integral(id));
+    }
+  }
+
+  ECSNAP_NOINLINE void add_page(std::size_t page) {
+    if (page >= sparse.size()) sparse.resize(page + 1, nullptr);
+    auto allocator = packed.get_allocator();
+    sparse[page] = Allocation::allocate(allocator, Traits::page_size);
+    std::uninitialized_fill_n(sparse[page], Traits::page_size, Id(entt::null));
+  }
+
+  const void* virtual_functions;
+  std::vector<typename Allocation::pointer, typename Allocation::template rebind_alloc<typename Allocation::pointer>>
+      sparse;
+  std::vector<Id, typename Set::allocator_type> packed;
+  const entt::type_info* type;
+  entt::deletion_policy policy;
+  FirstHole<Id> first_hole;
 };
 
 /// Whether `assure_pool` is known to do all that the registry's `storage` does.

@@ -107,6 +107,10 @@ class TypedRegistry final : public IRegistry {
   }
 
   IdSpan owners(const void* set) const override { return {of(set).data(), of(set).size()}; }
+  const void* sparse_page(const void* set, std::size_t number) const override {
+    const auto& pages = SetLayout<Set>::of(of(set)).sparse;
+    return number < pages.size() ? std::to_address(pages[number]) : nullptr;
+  }
   bool deletes_in_place(const void* set) const override { return of(set).policy() == entt::deletion_policy::in_place; }
   std::size_t first_hole(const void* set) const override { return entt_adapter::first_hole(of(set)); }
   std::size_t place_of(const void* set, std::uint64_t id) const override {
@@ -121,6 +125,12 @@ class TypedRegistry final : public IRegistry {
   void swap_rows(void* set, std::uint64_t id, std::uint64_t other) override {
     of(set).swap_elements(id_of<Id>(id), id_of<Id>(other));
   }
+  void* make_owners(void* set, std::size_t count) override {
+    auto& packed = SetLayout<Set>::of(of(set)).packed;
+    packed.resize(count);
+    return packed.data();
+  }
+  void enter_owners(void* set) override { SetLayout<Set>::of(of(set)).enter_packed(); }
   // A bare set borrows the pool's memory. It has no values to make, and no listeners to tell.
   void make_holes(void* set, std::size_t rows, std::span<const std::uint32_t> holes) override {
     const auto places = static_cast<std::uint32_t>(rows + holes.size());
@@ -134,6 +144,7 @@ class TypedRegistry final : public IRegistry {
 
   IdSpan entities() const override { return {entities_.data(), entities_.size()}; }
   std::size_t live_count() const override { return entt_adapter::live_count(entities_); }
+  const void* entity_set() const override { return static_cast<const Set*>(&entities_); }
   bool alive(std::uint64_t id) const override { return typed_.valid(id_of<Id>(id)); }
   std::uint32_t next_unused(std::uint32_t index) const override {
     while (index < ids.index_mask && has_index(index)) ++index;
@@ -144,10 +155,11 @@ class TypedRegistry final : public IRegistry {
     while (end != 0 && !has_index(end - 1)) --end;
     return end;
   }
-  void stage_entities(IdSpan all, std::size_t live, std::uint32_t cursor) override {
+  void* begin_staged_entities() override {
     staged_.clear();
-    staged_.reserve(all.size);
-    add(staged_, all);
+    return static_cast<Set*>(&staged_);
+  }
+  void end_staged_entities(std::size_t live, std::uint32_t cursor) override {
     set_live_count(staged_, live);
     if (cursor != 0) entt_adapter::skip_to(staged_, id_of<Id>(cursor));
   }
@@ -199,7 +211,7 @@ class TypedRegistry final : public IRegistry {
   }
 
   bool has_index(std::uint32_t index) const { return entities_.current(id_of<Id>(index)) != ids.version_mask; }
-  ECSNAP_FLATTEN static void add(Entities& storage, IdSpan added) {
+  static void add(Entities& storage, IdSpan added) {
     for (std::size_t i = 0; i < added.size; ++i) make_entity(storage, static_cast<const Id*>(added.data)[i]);
   }
   static void on_destroyed(Registry& typed, Id entity) {

@@ -128,6 +128,9 @@ struct OpsOf {
     if constexpr (std::is_move_constructible_v<T> ||
                   (std::is_default_constructible_v<T> && adapter_support::Holdable<T>))
       all.fill = &fill;
+    using Plain = entt::basic_storage<T, Id>;
+    all.takes_bytes = std::is_trivially_copyable_v<T> &&
+                      (std::is_same_v<Storage, Plain> || std::is_same_v<Storage, entt::sigh_mixin<Plain>>);
     return all;
   }
 };

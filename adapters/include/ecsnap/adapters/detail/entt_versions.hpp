@@ -28,6 +28,10 @@ inline constexpr std::size_t page_size_of = ComponentTraits<T, Id>::page_size;
 template <class T, class Id>
 inline constexpr bool deletes_in_place = ComponentTraits<T, Id>::in_place_delete;
 
+/// As a pool stores the place of its first hole.
+template <class Id>
+using FirstHole = std::conditional_t<ECSNAP_DETAIL_ENTT >= 314, std::size_t, Id>;
+
 // Of the tables in a registry.
 #if ECSNAP_DETAIL_ENTT >= 400
 using TableHash = std::identity;

@@ -48,6 +48,12 @@ class Lane {
     more_size_ = 0;
     owned_.clear();
   }
+  friend void swap(Lane& one, Lane& other) noexcept {
+    std::swap(one.borrowed_, other.borrowed_);
+    one.more_.swap(other.more_);
+    std::swap(one.more_size_, other.more_size_);
+    std::swap(one.owned_, other.owned_);
+  }
 
  private:
   void copy_in();

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "ecsnap/archive/threads.hpp"
 #include "ecsnap/core/detail/block.hpp"
 
 namespace ecsnap::detail {
@@ -30,6 +31,8 @@ class IBlockSource {
   /// The `lasting_name` of the file that the blocks come from, or empty.
   [[nodiscard]] virtual std::string file() const { return {}; }
   [[nodiscard]] virtual CaptureNotes notes() const noexcept { return {}; }
+  /// Those that read the blocks, which may go on to work for what is built from them.
+  [[nodiscard]] virtual Threads threads() const noexcept { return 1; }
 };
 
 /// Passes the blocks of a source on. A subclass overrides the calls that it cares about.
@@ -44,6 +47,7 @@ class BlockFilter : public IBlockSource, protected IBlockSink {
   [[nodiscard]] bool trusted() const noexcept final { return false; }
   [[nodiscard]] std::string file() const override { return source_.file(); }
   [[nodiscard]] CaptureNotes notes() const noexcept override { return source_.notes(); }
+  [[nodiscard]] Threads threads() const noexcept override { return source_.threads(); }
 
  protected:
   Result<void> begin(const Manifest& manifest) override { return next_->begin(manifest); }

@@ -41,11 +41,4 @@ inline constexpr std::size_t cacheable_bytes = std::size_t{4} << 20;
 void copy_streaming(std::byte* to, ByteSpan from) noexcept;
 void end_streaming() noexcept;
 
-/// What a gather may read past the last of `tags`.
-inline constexpr std::size_t tag_slack = 3;
-/// Stores the low `index_bits` of each 32-bit id. True if each of those is below `tags.size()`, and has as its tag the
-/// id's other bits plus one.
-[[nodiscard]] bool split_ids(Instructions use, ByteSpan ids, unsigned index_bits, std::span<const std::uint8_t> tags,
-                             std::uint32_t* indices) noexcept;
-
 }  // namespace ecsnap::detail

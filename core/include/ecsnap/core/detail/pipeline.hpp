@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "ecsnap/archive/threads.hpp"
+#include "ecsnap/core/workers.hpp"
 
 namespace ecsnap::detail {
 

@@ -1,4 +1,4 @@
-#include "pipeline.hpp"
+#include "ecsnap/core/detail/pipeline.hpp"
 
 #include <algorithm>
 
@@ -7,17 +7,9 @@
 namespace ecsnap::detail {
 namespace {
 
-// Each thread holds a few megabytes, and more than this many mostly wait for the one that runs the formatters.
-constexpr unsigned most_by_default = 6;
-constexpr unsigned most_threads = 64;
 constexpr std::size_t bytes_per_worker = std::size_t{256} << 10;
 
 }  // namespace
-
-unsigned thread_count(const Threads& threads) noexcept {
-  static const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, most_by_default);
-  return threads.count == 0 ? cores : std::min(threads.count, most_threads);
-}
 
 /// How a job system's helpers reach the pipeline. They share it, since one may start after the pipeline has ended.
 struct Pipeline::Gate {

@@ -28,9 +28,4 @@ struct Threads {
   IJobSystem* jobs = nullptr;
 };
 
-namespace detail {
-/// Never 0.
-[[nodiscard]] unsigned thread_count(const Threads& threads) noexcept;
-}  // namespace detail
-
 }  // namespace ecsnap
