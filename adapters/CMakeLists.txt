@@ -1,7 +1,8 @@
 # The logic of the EnTT adapter includes no EnTT. Only its thin half, in the headers, meets the consumer's own version.
 ecsnap_library(adapters
   SOURCES
-    src/entt_adapter.cpp src/entt_audit.cpp src/entt_commit.cpp src/entt_entities.cpp src/entt_listeners.cpp
+    src/entt_adapter.cpp src/entt_audit.cpp src/entt_commit.cpp src/entt_entities.cpp src/entt_in_place.cpp
+    src/entt_listeners.cpp
     src/entt_owners.cpp src/entt_rows.cpp src/entt_store.cpp src/lasting_text.cpp
   USES ecsnap::core)
 

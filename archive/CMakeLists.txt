@@ -1,10 +1,10 @@
 ecsnap_library(archive
   SOURCES
-    src/avx2.cpp src/block_reader.cpp src/checksum.cpp src/chunk.cpp src/column_choice.cpp src/column_decoder.cpp
+    src/avx2.cpp src/bare_body.cpp src/block_reader.cpp src/checksum.cpp src/chunk.cpp src/column_choice.cpp src/column_decoder.cpp
     src/column_encoder.cpp src/column_estimates.cpp src/compression.cpp src/damaged_file.cpp src/decimal_floats.cpp
     src/keyed_lanes.cpp src/keyed_streams.cpp src/keyed_walk.cpp src/lane_plan.cpp src/lanes.cpp src/packer.cpp
     src/parity.cpp src/path_groups.cpp src/path_joiner.cpp src/path_splitter.cpp src/path_tree.cpp
-    src/planes.cpp src/ranks.cpp src/reader.cpp src/repair.cpp src/scan.cpp src/sequence.cpp src/tables.cpp
+    src/planes.cpp src/ranks.cpp src/reader.cpp src/repair.cpp src/scan.cpp src/sequence.cpp src/signatures.cpp src/tables.cpp
     src/unpacker.cpp src/writer.cpp
   USES ecsnap::core
   PRIVATE ecsnap::dependency_xxhash ecsnap::dependency_lz4 ecsnap::dependency_zstd Threads::Threads)

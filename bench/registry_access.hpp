@@ -24,6 +24,11 @@ struct Access<entt::registry> {
   }
 
   template <class T>
+  static T* find(entt::registry& registry, Handle entity) {
+    return registry.try_get<T>(entity);
+  }
+
+  template <class T>
   static bool holds(const entt::registry& registry, Handle entity, const T& value) {
     if constexpr (std::is_empty_v<T>) {
       return registry.all_of<T>(entity);

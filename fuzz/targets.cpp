@@ -12,6 +12,8 @@ std::span<const Target> all_targets() {
       {"keyed", run_typed, keyed_seeds},
       {"merge", run_merge, typed_seeds},
       {"salvage", run_salvage, salvage_seeds},
+      {"delta", run_delta, delta_seeds},
+      {"journal", run_journal, journal_seeds},
 #ifdef ECSNAP_FUZZ_ENTT
       {"entt", run_entt, entt_seeds},
 #endif

@@ -1,6 +1,7 @@
 ecsnap_library(running
   SOURCES
-    src/cache.cpp src/history.cpp src/slot_folder.cpp src/slot_history.cpp src/slot_lineage.cpp src/slots.cpp
+    src/cache.cpp src/history.cpp src/history_frames.cpp src/journal.cpp src/journal_backlog.cpp src/journal_writer.cpp
+    src/slot_folder.cpp src/slot_history.cpp src/slot_lineage.cpp src/slots.cpp
   USES ecsnap::facade
   PRIVATE Threads::Threads)
 

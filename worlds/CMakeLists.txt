@@ -1,6 +1,6 @@
 ecsnap_library(worlds
   SOURCES
-    src/arguments.cpp src/catch_up.cpp src/child_index.cpp src/commit.cpp src/inspector.cpp src/late_runs.cpp src/layers.cpp
+    src/arguments.cpp src/catch_up.cpp src/child_index.cpp src/commit.cpp src/in_place.cpp src/inspector.cpp src/late_runs.cpp src/layers.cpp
     src/load.cpp src/load_estimate.cpp src/merge.cpp src/merged_past.cpp src/provenance.cpp src/registries.cpp
     src/release_text.cpp src/row_marks.cpp src/scene.cpp src/schema_guard.cpp src/selection.cpp src/stager.cpp
     src/stager_pools.cpp src/subset.cpp src/world_encoder.cpp src/world_joins.cpp src/world_source.cpp src/world_survey.cpp

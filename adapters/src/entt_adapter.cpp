@@ -131,6 +131,7 @@ Result<void> Adapter::find_gaps(const ComponentRegistry& components, std::vector
   return {};
 }
 
+AdapterCapabilities Adapter::capabilities() { return {.applies_in_place = true}; }
 void Adapter::use_threads(const Threads& threads) noexcept { parts_->store.threads = threads; }
 
 }  // namespace ecsnap::entt_adapter

@@ -1,6 +1,7 @@
 #include "entt_commit.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "ecsnap/core/adapter_support.hpp"
 #include "ecsnap/core/errors.hpp"
@@ -38,10 +39,11 @@ void Committer::commit(World& staged, const Commit& how) {
       drop_unloaded(*how.unloaded, state);
       mute(how.components, how.operation);
     }
-    entities_.commit(state);
-    set_resources(staged, how.components, state);
+    entities_.commit(state, how.in_place);
+    set_resources(staged, how, state);
   }
   if (how.annex_gains_rows) registry_.watch_destruction();
+  if (how.in_place != nullptr) return edit_pools(staged, how);
   fill_pools(staged, how);
 }
 
@@ -109,8 +111,14 @@ void Committer::mute(const ComponentRegistry& components, Operation operation, c
 void Committer::empty_registry(const EntityTable& next, const Commit& how) {
   for (const bool first : {true, false}) {
     list_emptying(how);
-    for (const Emptying& one : emptying_) empty_pool(one.pool, next, how);
-    if (first) registry_.clear_entities();
+    for (const Emptying& one : emptying_) empty_pool(one, next, how);
+    if (first && how.in_place == nullptr) registry_.clear_entities();
+    if (!first || how.in_place == nullptr) continue;
+    for (const Entity entity : how.in_place->destroyed) {
+      leaving_.clear();
+      leaving_.add(store_.ids.from_entity(entity));
+      if (registry_.alive(store_.ids.from_entity(entity))) registry_.remove(registry_.entity_set(), leaving_.span());
+    }
   }
 }
 
@@ -122,13 +130,13 @@ void Committer::list_emptying(const Commit& how) {
     if (registry_.owners(pool.object).size != 0)
       emptying_.push_back({{EmptyTurn::listened_to, emptying_.size()}, pool});
   }
-  if (emptying_.size() < 2) return;
   store_.each_place(how.components, [&](const Place& place) {
     void* const set = place.binding->ops.group == nullptr ? store_.set_of(place) : nullptr;
     const auto one = std::ranges::find_if(emptying_, [&](const Emptying& other) { return other.pool.object == set; });
     // The pool of a plugin that is being replaced is of another build.
     if (one == emptying_.end() || (how.unloaded != nullptr && how.unloaded->find_type_named(one->pool.type_name)))
       return;
+    if (how.in_place != nullptr) one->change = how.in_place->find({place.type.id(), place.name});
     const Signals signals = place.binding->ops.signals_of(set);
     if (signals.ops == nullptr || !is_heard_by_game(registry_, *signals.ops, signals.destruction)) {
       one->turn.first = EmptyTurn::plain;
@@ -139,12 +147,18 @@ void Committer::list_emptying(const Commit& how) {
   std::ranges::sort(emptying_, {}, &Emptying::turn);
 }
 
-void Committer::empty_pool(const Entry& pool, const EntityTable& next, const Commit& how) {
+void Committer::empty_pool(const Emptying& one, const EntityTable& next, const Commit& how) {
+  const Entry& pool = one.pool;
+  leaving_.clear();
+  if (one.change != nullptr) {
+    for (const Entity entity : how.in_place->destroyed) leaving_.add(store_.ids.from_entity(entity));
+    for (const std::uint32_t slot : one.change->removed) leaving_.add(store_.ids.from_entity(next.at(slot)));
+    return registry_.remove(pool.object, leaving_.span());
+  }
   const bool leaves = how.unloaded != nullptr && how.unloaded->find_type_named(pool.type_name);
   if (leaves || how.operation == Operation::load || !store_.is_transient(how.components, pool))
     return registry_.clear(pool.object);
   const IdSpan owners = registry_.owners(pool.object);
-  leaving_.clear();
   for (std::size_t place = owners.size; place-- != 0;) {
     const std::uint64_t owner = id_at(store_.ids, owners, place);
     if (store_.ids.version(owner) != store_.ids.version_mask && !next.alive(store_.ids.to_entity(owner)))
@@ -164,19 +178,26 @@ void Committer::drop_unloaded(const ComponentRegistry& unloaded, EnttState& stat
 }
 
 // An object that is there is assigned, so that pointers to it stay good. A reference to a const one is replaced.
-void Committer::set_resources(World& staged, const ComponentRegistry& components, const EnttState& state) {
+void Committer::set_resources(World& staged, const Commit& how, const EnttState& state) {
+  const ComponentRegistry& components = how.components;
+  const auto is_unchanged = [&](TypeId type, std::string_view name) {
+    const PoolChange* change = how.in_place == nullptr ? nullptr : how.in_place->find({type, name, true});
+    return change != nullptr && change->differing.empty();
+  };
   const auto saved = [&](TypeId type, std::string_view name) -> void* {
     const std::optional<PoolRows> rows = staged.find_pool({type, name, true});
     return rows && !rows->owners.empty() ? rows->values : nullptr;
   };
   for (const EnttState::Outside& one : state.outside) {
     const std::optional<RegisteredType> type = components.find_type(one.type);
-    if (void* value = saved(one.type, one.name); value != nullptr && type) type->move_over(one.object, value);
+    if (void* value = saved(one.type, one.name); value != nullptr && type && !is_unchanged(one.type, one.name))
+      type->move_over(one.object, value);
   }
   store_.each_place(components, [&](const Place& place) {
     const TypeOps& ops = place.binding->ops;
     if (ops.group != nullptr || place.type.transient() || store_.outside_object(place.type.id(), place.name) != nullptr)
       return;
+    if (is_unchanged(place.type.id(), place.name)) return;
     void* const value = saved(place.type.id(), place.name);
     void* const present = store_.variable_of(place);
     if (value != nullptr && present != nullptr && !registry_.variable(place.id).is_const) {
@@ -194,7 +215,11 @@ bool Committer::list_arriving(World& staged, const Commit& how) {
   arriving_.clear();
   bool heard = false;
   store_.each_place(how.components, [&](const Place& place) {
-    const std::optional<PoolRows> rows = staged.find_pool({place.type.id(), place.name});
+    const PoolChange* change = how.in_place == nullptr ? nullptr : how.in_place->find({place.type.id(), place.name});
+    const std::optional<PoolRows> rows = change != nullptr
+                                             ? PoolRows{change->pool, change->owners, nullptr, change->holes}
+                                             : staged.find_pool({place.type.id(), place.name});
+    if (how.in_place != nullptr && change == nullptr) return;
     const TypeOps& ops = place.binding->ops;
     if (!rows || !store_.takes_rows(place) || (ops.group != nullptr && how.operation == Operation::merge)) return;
     FillTurn turn = FillTurn::group_order;
@@ -207,7 +232,7 @@ bool Committer::list_arriving(World& staged, const Commit& how) {
       if (place.binding->options.fill == FillOrder::early) turn = FillTurn::early;
       if (place.binding->options.fill == FillOrder::late) turn = FillTurn::late;
     }
-    arriving_.push_back({{turn, arriving_.size()}, place, *rows});
+    arriving_.push_back({{turn, arriving_.size()}, place, *rows, change});
   });
   order_owned_pools();
   std::ranges::sort(arriving_, {}, &Arriving::turn);
@@ -264,6 +289,28 @@ void Committer::fill_pools(World& staged, const Commit& how) {
   }
 }
 
+// The order comes last, since a group moves rows whenever one of its pools gains one.
+void Committer::edit_pools(World& staged, const Commit& how) {
+  list_arriving(staged, how);
+  const auto orders =
+      std::ranges::find(arriving_, FillTurn::group_order, [](const Arriving& one) { return one.turn.first; });
+  const std::span<const Arriving> pools(arriving_.begin(), orders);
+  for (const Arriving& one : pools) editor_.set_rows(one.place, *one.change, staged);
+  std::size_t first = SIZE_MAX;
+  for (const Arriving& one : pools)
+    if (store_.is_owned(one.place.binding->ops.hash))
+      first = std::min(first, editor_.first_misplaced(one.place, *one.change));
+  for (const Arriving& one : pools) editor_.leave_group(one.place, first);
+  for (const Arriving& one : pools)
+    if (!registry_.deletes_in_place(store_.set_of(one.place)))
+      editor_.set_order(one.place, *one.change, staged.entities());
+  for (const Arriving& one : pools) editor_.rejoin_group(one.place, first);
+  for (const Arriving& one : std::span(orders, arriving_.end())) {
+    entities_.ids.assign(one.rows.owners, staged.entities());
+    put_in_order(one.place);
+  }
+}
+
 // It looks at the pool as it is now, since an earlier pool's listener may have added rows, a group or a listener.
 bool Committer::can_copy(const Arriving& one) const {
   const TypeOps& ops = one.place.binding->ops;
@@ -308,7 +355,15 @@ void Committer::fill_pool(const Arriving& one, bool merging) {
   if (in_place && !merging) registry_.compact(set);
   const std::size_t present = registry_.owners(set).size;
   const bool with_holes = in_place && !merging && present == 0 && !one.rows.holes.empty();
-  if (with_holes) registry_.make_holes(set, owners.size, one.rows.holes);
+  if (with_holes) {
+    // The rows fill their own places in order, and leave the holes.
+    const std::size_t places = owners.size + one.rows.holes.size();
+    hole_chain_.resize(places);
+    std::iota(hole_chain_.begin(), hole_chain_.end(), 0U);
+    for (const std::uint32_t hole : one.rows.holes) hole_chain_[hole] = UINT32_MAX;
+    std::ranges::copy(one.rows.holes, std::remove(hole_chain_.begin(), hole_chain_.end(), UINT32_MAX));
+    registry_.chain_holes(set, places, hole_chain_);
+  }
   // EnTT reserves exactly, so doing that at each merge would copy the pool each time.
   if (!merging) registry_.reserve(set, with_holes ? owners.size + one.rows.holes.size() : present + owners.size);
   one.place.binding->ops.fill(set, owners, one.rows.values, with_holes || (in_place && merging));

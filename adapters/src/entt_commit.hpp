@@ -5,7 +5,7 @@
 #pragma once
 
 #include "entt_entities.hpp"
-#include "entt_listeners.hpp"
+#include "entt_in_place.hpp"
 
 namespace ecsnap::entt_adapter {
 
@@ -13,7 +13,7 @@ namespace ecsnap::entt_adapter {
 class Committer {
  public:
   explicit Committer(Store& store) noexcept
-      : store_(store), registry_(store.registry), entities_(store), leaving_(store.ids) {}
+      : store_(store), registry_(store.registry), entities_(store), editor_(store), leaving_(store.ids) {}
 
   [[nodiscard]] Result<void> prepare(World& staged, const Commit& how);
   void commit(World& staged, const Commit& how);
@@ -29,10 +29,12 @@ class Committer {
     std::pair<FillTurn, std::size_t> turn;
     Place place;
     PoolRows rows;
+    const PoolChange* change;  ///< Set in a commit in place, where `rows` has no values.
   };
   struct Emptying {
     std::pair<EmptyTurn, std::size_t> turn;
     Entry pool;
+    const PoolChange* change = nullptr;
   };
 
   Result<void> check_places(World& staged, const ComponentRegistry& components);
@@ -41,13 +43,14 @@ class Committer {
 
   void empty_registry(const EntityTable& next, const Commit& how);
   void list_emptying(const Commit& how);
-  void empty_pool(const Entry& pool, const EntityTable& next, const Commit& how);
+  void empty_pool(const Emptying& one, const EntityTable& next, const Commit& how);
   void drop_unloaded(const ComponentRegistry& unloaded, EnttState& state);
 
-  void set_resources(World& staged, const ComponentRegistry& components, const EnttState& state);
+  void set_resources(World& staged, const Commit& how, const EnttState& state);
   bool list_arriving(World& staged, const Commit& how);
   void order_owned_pools();
   void fill_pools(World& staged, const Commit& how);
+  void edit_pools(World& staged, const Commit& how);
   [[nodiscard]] bool can_copy(const Arriving& one) const;
   void copy_pool(const Arriving& one, const EntityTable& entities);
   void fill_pool(const Arriving& one, bool merging);
@@ -56,7 +59,9 @@ class Committer {
   Store& store_;
   IRegistry& registry_;
   ArrivingEntities entities_;
+  PoolEditor editor_;
   MutedListeners muted_;
+  BulkVector<std::uint32_t> hole_chain_;
   std::vector<std::pair<bool, std::uint64_t>> taken_;
   std::vector<Emptying> emptying_;
   std::vector<Arriving> arriving_;

@@ -6,6 +6,7 @@
 #include "ecsnap/core/adapter_support.hpp"
 #include "ecsnap/core/errors.hpp"
 #include "ecsnap/core/workers.hpp"
+#include "entt_listeners.hpp"
 
 namespace ecsnap::entt_adapter {
 namespace {
@@ -164,12 +165,28 @@ Result<void> ArrivingEntities::stage(const EntityTable& table) {
   return {};
 }
 
-void ArrivingEntities::commit(EnttState& state) {
+void ArrivingEntities::commit(EnttState& state, const InPlace* in_place) {
   store_.registry.take_staged_entities();
   state.first_fresh = first_fresh_;
   state.retired.swap(retired_);
   state.no_gap_below = 0;
-  store_.registry.announce_entities(0);
+  if (in_place == nullptr) return announce_from(0);
+  const Signals signals = store_.registry.entity_signals();
+  for (const Entity entity : in_place->created)
+    publish(store_.registry, signals, &Signals::construction, store_.ids.from_entity(entity));
+}
+
+// The ids are copied first, since a listener may create or destroy entities.
+void ArrivingEntities::announce_from(std::size_t first) {
+  const IRegistry& registry = store_.registry;
+  const Signals signals = registry.entity_signals();
+  if (signals.ops == nullptr || signals.ops->size(signals.construction) == 0) return;
+  ids.clear();
+  for (std::size_t place = first; place < registry.live_count(); ++place)
+    ids.add(id_at(store_.ids, registry.entities(), place));
+  for (std::size_t i = 0; i < ids.span().size; ++i)
+    if (const std::uint64_t id = id_at(store_.ids, ids.span(), i); registry.alive(id))
+      publish(registry, signals, &Signals::construction, id);
 }
 
 Result<void> ArrivingEntities::check_merge(const EntityTable& added, const Commit& how) const {
@@ -188,7 +205,7 @@ void ArrivingEntities::commit_merge(const EntityTable& added, const Commit& how,
   if (how.retired != 0) retire_after(slot_count_of(store_, lowest_gap(store_)), how.retired, state);
   state.no_gap_below = lowest_gap(store_);
   state.slots_then = registry.entities().size;
-  registry.announce_entities(known);
+  announce_from(known);
 }
 
 // As in `stage`, the gaps below become dead slots, and so do the retired ones where the storage cannot skip them.

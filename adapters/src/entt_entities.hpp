@@ -17,8 +17,8 @@ class ArrivingEntities {
 
   /// Builds the storage of a load, aside. Fails if the identifier type cannot hold the table.
   [[nodiscard]] Result<void> stage(const EntityTable& table);
-  /// Replaces the registry's storage with that one.
-  void commit(EnttState& state);
+  /// Replaces the registry's storage with that one, and signals the entities that are new.
+  void commit(EnttState& state, const InPlace* in_place);
 
   /// Fails if the identifier type cannot hold what a merge adds.
   [[nodiscard]] Result<void> check_merge(const EntityTable& added, const Commit& how) const;
@@ -27,6 +27,7 @@ class ArrivingEntities {
   IdList ids;  ///< Room, which is free for other uses between these calls.
 
  private:
+  void announce_from(std::size_t first);
   void find_retired(const EntityTable& table);
   void add_retired_as_dead(const EntityTable& table);
   void retire_after(std::uint32_t slot_count, std::uint32_t count, EnttState& state);

@@ -25,17 +25,24 @@ bool is_heard_by_game(const IRegistry& registry, const SignalOps& ops, void* sig
   return false;
 }
 
-void MutedListeners::mute(const IRegistry& registry, const Signals& signals) {
+void publish(const IRegistry& registry, const Signals& signals, void* Signals::*signal, std::uint64_t id) {
+  // A listener may disconnect itself, or others.
+  for (std::size_t i = signals.ops == nullptr ? 0 : signals.ops->size(signals.*signal); i-- != 0;)
+    if (i < signals.ops->size(signals.*signal))
+      signals.ops->call(signals.ops->at(signals.*signal, i), registry.registry, id);
+}
+
+void MutedListeners::mute(const IRegistry& registry, const Signals& signals, Whose whose) {
   if (signals.ops == nullptr) return;
   const SignalOps& ops = *signals.ops;
   for (void* const signal : {signals.construction, signals.update, signals.destruction}) {
-    if (!is_heard_by_game(registry, ops, signal)) continue;
+    if (whose == Whose::the_games && !is_heard_by_game(registry, ops, signal)) continue;
     const std::size_t first = aside_.size();
     for (std::size_t i = 0; i < ops.size(signal); ++i) aside_.push_back(ops.at(signal, i));
     muted_.push_back({&ops, signal, aside_.size()});
     ops.clear(signal);
     for (const Listener& listener : std::span(aside_).subspan(first))
-      if (is_of_group(registry, listener)) ops.add(signal, listener);
+      if (whose == Whose::the_games && is_of_group(registry, listener)) ops.add(signal, listener);
   }
 }
 

@@ -10,11 +10,16 @@ namespace ecsnap::entt_adapter {
 /// Whether the signal has a listener that is no group's.
 [[nodiscard]] bool is_heard_by_game(const IRegistry& registry, const SignalOps& ops, void* signal);
 
+/// Calls the listeners of one of the signals, as EnTT does.
+void publish(const IRegistry& registry, const Signals& signals, void* Signals::*signal, std::uint64_t id);
+
 /// The listeners that are muted now. It keeps its memory for the next time.
 class MutedListeners {
  public:
-  /// Takes from the pool's signals every listener but the groups'. If it throws, `unmute` still puts back all.
-  void mute(const IRegistry& registry, const Signals& signals);
+  enum class Whose : std::uint8_t { the_games, all };
+
+  /// Takes listeners from the pool's signals. If it throws, `unmute` still puts back all.
+  void mute(const IRegistry& registry, const Signals& signals, Whose whose = Whose::the_games);
   /// Puts them back in their order, before any that were connected since.
   void unmute();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/archive/detail/checksum.hpp"
+#include "ecsnap/archive/detail/signatures.hpp"
 #include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
@@ -17,27 +18,12 @@ std::string_view to_string(Codec codec) noexcept {
 namespace detail {
 namespace {
 
-constexpr std::string_view magic =
-    "\x89"
-    "ECS\r\n\x1A\n";
+constexpr std::string_view magic = snapshot_signature.bytes;
 constexpr std::size_t checked_size = header_size - 8;
 
 // The offset is the seed, so a header is valid only where it was written.
 void seal(HeaderBytes& bytes, std::uint64_t offset) noexcept {
   store(&bytes[checked_size], checksum(ByteSpan(bytes).first(checked_size), offset));
-}
-
-Result<void> check_magic(std::string_view start) {
-  if (start.empty()) return fail(ErrorCode::empty, "it is empty");
-  if (magic.starts_with(start)) return {};
-  std::size_t equal = 0;
-  for (std::size_t i = 0; i < start.size(); ++i) equal += start[i] == magic[i] ? 1 : 0;
-  if (equal == magic.size() - 1 || start.starts_with(magic.substr(0, 4))) {
-    return fail(ErrorCode::corrupt, "the signature at offset ", std::ranges::mismatch(start, magic).in1 - start.begin(),
-                " is damaged", equal == magic.size() - 1 ? "" : ", as a transfer in text mode would damage it");
-  }
-  return fail(ErrorCode::foreign, "it is not an ecsnap snapshot: it starts with ", quote(start),
-              start[0] == '{' ? "; ecsnap::interchange reads JSON" : "");
 }
 
 }  // namespace
@@ -65,7 +51,7 @@ HeaderBytes encode_file_header(Format format) {
 }
 
 Result<std::uint16_t> decode_file_header(ByteSpan bytes) {
-  ECSNAP_TRY(check_magic(text_of(bytes).substr(0, magic.size())));
+  ECSNAP_TRY(check_signature(text_of(bytes), snapshot_signature));
   if (bytes.size() < header_size) {
     return fail(ErrorCode::truncated, "it is cut off at offset ", bytes.size(), ", inside the file header");
   }

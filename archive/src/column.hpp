@@ -8,6 +8,7 @@
 
 #include "avx2.hpp"
 #include "compression.hpp"
+#include "ecsnap/archive/detail/columns.hpp"
 #include "ecsnap/core/detail/bytes.hpp"
 
 namespace ecsnap::detail {
@@ -80,9 +81,6 @@ void each_stray(std::span<const std::uint8_t> codes, Visit visit) {
 /// False, with nothing written, where the recipe's first filter finds too few values that it suits.
 template <class U>
 bool encode_column(std::span<const U> values, const Recipe& recipe, Body& out, ColumnScratch& scratch);
-
-/// What is known of a column before its values are seen.
-enum class ColumnStyle : std::uint8_t { integers, floats, owners };
 
 /// Encodes with the recipe that suits the values and the codec, and gives its first filter. The choice does not depend
 /// on earlier columns.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "ecsnap/archive/detail/tables.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ranks.hpp"
 #include "scan.hpp"
-#include "tables.hpp"
 #include "unpacker.hpp"
 
 namespace ecsnap::detail {

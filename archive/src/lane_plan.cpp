@@ -17,15 +17,15 @@ void add_columns(const Schema& schema, std::uint32_t index, std::vector<Column>&
   }
 }
 
-std::vector<Column> columns_of(const Schema& schema, std::uint32_t index) {
+}  // namespace
+
+std::vector<Column> columns_of(const Schema& schema, std::uint32_t node) {
   std::vector<Column> columns;
-  add_columns(schema, index, columns);
+  add_columns(schema, node, columns);
   // A row this wide is mostly one long array, which is best seen as a column of its own.
   if (columns.size() > most_columns) columns = {columns.back()};
   return columns;
 }
-
-}  // namespace
 
 void add_scalar_columns(Kind kind, std::vector<Column>& out) {
   const std::uint32_t width = number_width(kind);

@@ -7,13 +7,6 @@
 
 namespace ecsnap::detail {
 
-inline constexpr std::size_t most_columns = 256;
-
-struct Column {
-  std::uint8_t width = 1;
-  ColumnStyle style = ColumnStyle::integers;
-};
-
 /// How a section's lanes divide into columns. A lane with none is stored as it is.
 struct LanePlan {
   std::vector<Column> fixed;
@@ -24,9 +17,6 @@ struct LanePlan {
 
   [[nodiscard]] static LanePlan of(const Catalog& catalog, std::uint32_t section_number);
 };
-
-/// The sum of the widths.
-[[nodiscard]] std::size_t stride_of(std::span<const Column> columns) noexcept;
 
 /// Appends those of a scalar, and none for any other kind.
 void add_scalar_columns(Kind kind, std::vector<Column>& out);

@@ -16,16 +16,6 @@ std::size_t fewest_filtered_rows(bool owners, Codec codec, Format format) {
 
 constexpr Column owner_columns[] = {{4, ColumnStyle::owners}};
 
-template <class Visit>
-void with_width(std::size_t width, Visit visit) {
-  switch (width) {
-    case 1: return visit(std::uint8_t{});
-    case 2: return visit(std::uint16_t{});
-    case 4: return visit(std::uint32_t{});
-    default: return visit(std::uint64_t{});
-  }
-}
-
 template <class U>
 bool usable_in_place(const std::byte* lane, std::size_t stride) {
   return little_endian_host && stride == sizeof(U) && reinterpret_cast<std::uintptr_t>(lane) % sizeof(U) == 0;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ecsnap/core/detail/block.hpp"
+#include "ecsnap/core/detail/bytes.hpp"
 
 namespace ecsnap::detail {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ecsnap/archive/detail/tables.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "tables.hpp"
 
 namespace ecsnap::detail {
 namespace {

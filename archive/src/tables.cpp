@@ -1,5 +1,5 @@
 // Each table is laid out once, by a function that either direction runs.
-#include "tables.hpp"
+#include "ecsnap/archive/detail/tables.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -313,19 +313,6 @@ Result<void> check(const PoolInfo& pool, const Catalog& catalog) {
   return {};
 }
 
-Result<void> check(const Catalog& catalog) {
-  if (std::uint64_t{catalog.live} + catalog.free > catalog.slot_count || catalog.unused > catalog.free) {
-    return fail(ErrorCode::corrupt, "it counts more entities than slots");
-  }
-  for (std::size_t i = 0; i < catalog.pools.size(); ++i) {
-    ECSNAP_TRY(check(catalog.pools[i], catalog));
-    if (i != 0 && catalog.pools[i - 1].pool_key() >= catalog.pools[i].pool_key()) {
-      return fail(ErrorCode::corrupt, name_of(catalog.pools[i]), " is repeated or out of order");
-    }
-  }
-  return {};
-}
-
 template <class Table>
 Result<void> encode(const Table& table, Budget& budget, Bytes& out) {
   Encoder io(budget, out);
@@ -346,6 +333,19 @@ Result<Table> decode(ByteSpan bytes, Budget& budget) {
 
 }  // namespace
 
+Result<void> check_catalog(const Catalog& catalog) {
+  if (std::uint64_t{catalog.live} + catalog.free > catalog.slot_count || catalog.unused > catalog.free) {
+    return fail(ErrorCode::corrupt, "it counts more entities than slots");
+  }
+  for (std::size_t i = 0; i < catalog.pools.size(); ++i) {
+    ECSNAP_TRY(check(catalog.pools[i], catalog));
+    if (i != 0 && catalog.pools[i - 1].pool_key() >= catalog.pools[i].pool_key()) {
+      return fail(ErrorCode::corrupt, name_of(catalog.pools[i]), " is repeated or out of order");
+    }
+  }
+  return {};
+}
+
 Result<void> encode_manifest(const Manifest& manifest, Budget& budget, Bytes& out) {
   return encode(manifest, budget, out);
 }
@@ -353,13 +353,13 @@ Result<void> encode_manifest(const Manifest& manifest, Budget& budget, Bytes& ou
 Result<Manifest> decode_manifest(ByteSpan bytes, Budget& budget) { return decode<Manifest>(bytes, budget); }
 
 Result<void> encode_catalog(const Catalog& catalog, Budget& budget, Bytes& out) {
-  ECSNAP_TRY(check(catalog));
+  ECSNAP_TRY(check_catalog(catalog));
   return encode(catalog, budget, out);
 }
 
 Result<Catalog> decode_catalog(ByteSpan bytes, Budget& budget) {
   ECSNAP_TRY_VALUE(catalog, decode<Catalog>(bytes, budget));
-  ECSNAP_TRY(check(catalog));
+  ECSNAP_TRY(check_catalog(catalog));
   return std::move(catalog);
 }
 

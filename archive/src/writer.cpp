@@ -3,10 +3,10 @@
 
 #include "chunk.hpp"
 #include "ecsnap/archive/detail/archive.hpp"
+#include "ecsnap/archive/detail/tables.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/detail/pipeline.hpp"
 #include "placement.hpp"
-#include "tables.hpp"
 #include "writer_memory.hpp"
 
 namespace ecsnap::detail {

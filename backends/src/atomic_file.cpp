@@ -128,11 +128,12 @@ void AtomicFile::discard() noexcept {
   claim_ = File();
 }
 
-Result<void> AtomicFile::commit() {
+Result<void> AtomicFile::commit(File* claim) {
   ECSNAP_TRY(file_.sync());
   ECSNAP_TRY(file_.close());
   ECSNAP_TRY(replace_file(temporary_, target_));
   temporary_.clear();
+  if (claim != nullptr) std::swap(*claim, claim_);
   claim_ = File();
   const auto synced = guarded([&] { return sync_folder(folder_); });
   if (synced) return {};

@@ -46,6 +46,13 @@ Result<File> File::open(const std::filesystem::path& path) {
   return file;
 }
 
+Result<File> File::open_to_write(const std::filesystem::path& path) {
+  ECSNAP_TRY(check_path(path));
+  File file(uninterrupted([&] { return ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666); }));
+  if (file.handle_ == -1) return system_failure("open it for writing");
+  return file;
+}
+
 Result<std::optional<File>> File::create_new(const std::filesystem::path& path, const std::filesystem::path& model) {
   const mode_t mode = creation_mode(model);
   File file(uninterrupted([&] { return ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode); }));
@@ -80,7 +87,7 @@ std::optional<std::uint64_t> File::size() const {
 
 std::uint64_t File::stamp() const {
   struct stat status {};
-  if (::fstat(descriptor(), &status) != 0) return 1;
+  if (::fstat(descriptor(), &status) != 0) return no_stamp;
 #ifdef __APPLE__
   const timespec written = status.st_mtimespec;
 #else

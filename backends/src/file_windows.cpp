@@ -82,6 +82,13 @@ Result<File> File::open(const std::filesystem::path& path) {
   return file;
 }
 
+Result<File> File::open_to_write(const std::filesystem::path& path) {
+  ECSNAP_TRY(check_path(path));
+  File file(open_handle(long_name(path), GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL));
+  if (file.handle_ == -1) return system_failure("open it for writing");
+  return file;
+}
+
 Result<std::optional<File>> File::create_new(const std::filesystem::path& path,
                                              const std::filesystem::path& /*model*/) {
   const std::wstring name = long_name(path);
@@ -122,7 +129,7 @@ std::optional<std::uint64_t> File::size() const {
 
 std::uint64_t File::stamp() const {
   BY_HANDLE_FILE_INFORMATION info{};
-  if (!::GetFileInformationByHandle(as_handle(handle_), &info)) return 1;
+  if (!::GetFileInformationByHandle(as_handle(handle_), &info)) return no_stamp;
   return stamp_of({info.dwVolumeSerialNumber, info.nFileIndexHigh, info.nFileIndexLow, info.nFileSizeHigh,
                    info.nFileSizeLow, info.ftLastWriteTime.dwHighDateTime, info.ftLastWriteTime.dwLowDateTime});
 }

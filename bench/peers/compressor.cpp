@@ -4,6 +4,8 @@
 #include <lzma.h>
 #include <zstd.h>
 
+#include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <vector>
 
@@ -70,6 +72,22 @@ class ZstdCompressor final : public Compressor {
 
 std::unique_ptr<Compressor> make_lz4_compressor() { return std::make_unique<Lz4Compressor>(); }
 std::unique_ptr<Compressor> make_zstd_compressor(int level) { return std::make_unique<ZstdCompressor>(level); }
+
+// The window has to reach the start of the base, and the command then turns on its search for long matches.
+std::size_t zstd_patch_size(std::string_view before, std::string_view after) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), &ZSTD_freeCCtx);
+  const int window_log = std::max(static_cast<int>(std::bit_width(std::max(before.size(), after.size()))), 10);
+  constexpr int reach_of_level_3 = 16;
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 3);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, window_log);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  if (window_log > reach_of_level_3) ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching, 1);
+  ZSTD_CCtx_refPrefix(context.get(), before.data(), before.size());
+  std::string patch(ZSTD_compressBound(after.size()), '\0');
+  const std::size_t size = ZSTD_compress2(context.get(), patch.data(), patch.size(), after.data(), after.size());
+  if (ZSTD_isError(size) != 0) throw std::runtime_error("zstd failed");
+  return size;
+}
 
 std::size_t xz_size(std::string_view plain) {
   std::vector<std::uint8_t> packed(lzma_stream_buffer_bound(plain.size()));

@@ -21,6 +21,9 @@ class Compressor {
 std::unique_ptr<Compressor> make_lz4_compressor();
 std::unique_ptr<Compressor> make_zstd_compressor(int level);
 
+// The size of the file that `zstd -3 --patch-from` makes.
+std::size_t zstd_patch_size(std::string_view before, std::string_view after);
+
 // The size of the file that `xz -6` makes.
 std::size_t xz_size(std::string_view plain);
 

@@ -3,7 +3,7 @@
 
 #include "ours.hpp"
 #include "physics/scenes.hpp"
-#include "suite.hpp"
+#include "sections/deltas.hpp"
 #include "workload/world.hpp"
 
 namespace physics {
@@ -90,6 +90,23 @@ void run_scene(Suite& suite, const std::string& engine, std::vector<Body> (*simu
       [&] { return std::make_unique<BloscPeer<Body>>(bodies); }, {.size = 1.0}, 5);
 }
 
+// Each round goes from one of two ticks to the other.
+template <class Body>
+void run_scene_deltas(Suite& suite, const std::string& engine, std::vector<Body> (*simulate)(int), int ticks) {
+  const std::string row = "delta/" + engine + "/" + std::to_string(ticks);
+  if (!suite.options.selects(row)) return;
+  std::array states = {simulate(ticks), simulate(ticks + 1)};
+  ecsnap::Snapshotter snap;
+  snap.components().add<Body>("com.game.body.v1");
+  snap.threads() = 1;
+  ecsnap::World world;
+  for (const Body& body : states[0]) world.add(world.create(), body);
+  run_delta_row(suite, row, snap, world, [&] {
+    std::swap(states[0], states[1]);
+    world.each<Body>([&](ecsnap::Entity entity, Body& body) { body = states[0][entity.index]; });
+  });
+}
+
 }  // namespace
 
 void run_physics_section(Suite& suite) {
@@ -97,6 +114,11 @@ void run_physics_section(Suite& suite) {
   for (const int ticks : {60, 240}) {
     run_scene(suite, "box2d", &physics::box2d_pyramids, ticks);
     run_scene(suite, "bullet", &physics::bullet_stacks, ticks);
+  }
+  suite.report.begin_section("The delta of one tick of those bodies. Peers: as for the moving world.");
+  for (const int ticks : {60, 240}) {
+    run_scene_deltas(suite, "box2d", &physics::box2d_pyramids, ticks);
+    run_scene_deltas(suite, "bullet", &physics::bullet_stacks, ticks);
   }
 }
 

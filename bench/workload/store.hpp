@@ -11,7 +11,8 @@ template <class... Types>
 struct TypeList {};
 
 // A store has create() and destroy(handle). Its specialisation gives the rest: Handle, add(store, handle, value),
-// holds(store, handle, value), each<T>(store, fn(handle, value)) in pool order and each_entity(store, fn(handle)).
+// find<T>(store, handle), holds(store, handle, value), each<T>(store, fn(handle, value)) in pool order and
+// each_entity(store, fn(handle)).
 template <class Store>
 struct Access;
 

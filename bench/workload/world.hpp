@@ -48,6 +48,11 @@ struct Access<ecsnap::World> {
   }
 
   template <class T>
+  static T* find(ecsnap::World& world, Handle entity) {
+    return world.get<T>(entity);
+  }
+
+  template <class T>
   static bool holds(const ecsnap::World& world, Handle entity, const T& value) {
     const T* held = world.get<T>(entity);
     return held != nullptr && *held == value;

@@ -17,6 +17,7 @@ using OptionalText = std::optional<std::string>;
 [[nodiscard]] Result<void> convert(Input file, const std::string& out, const OptionalText& codec,
                                    const OptionalText& level);
 [[nodiscard]] Result<void> migrate(Input file, const std::string& out, const std::vector<std::string>& plugins);
+[[nodiscard]] Result<void> patch(Input base, const Input& delta, const std::string& out);
 [[nodiscard]] Result<void> report(Input file, const std::string& out);
 [[nodiscard]] Result<void> salvage(const Input& file, const std::string& out, bool as_json);
 
@@ -30,9 +31,13 @@ struct DumpRequest {
 struct DiffRequest {
   bool as_json = false;
   bool ignore_metadata = false;
+  OptionalText delta;  ///< Where to write a delta, in place of printing.
 };
 /// Whether they differ.
 [[nodiscard]] Result<bool> diff(Input a, Input b, const DiffRequest& request);
+/// Its last step. `tick` is that at which two journals part.
+[[nodiscard]] Result<bool> print_differences(const SnapshotView& a, const SnapshotView& b, const DiffRequest& request,
+                                             std::optional<Tick> tick = {});
 
 struct SetRequest {
   std::string entity;  ///< Or "resource".

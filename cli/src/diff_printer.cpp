@@ -70,8 +70,10 @@ Result<void> DiffPrinter::print(const Difference& difference) {
   return {};
 }
 
-void DiffPrinter::finish() const {
-  if (as_json_) std::cout << (count_ == 0 ? "{\"differences\": [" : "\n") << "], \"count\": " << count_ << "}\n";
+void DiffPrinter::finish(std::optional<Tick> tick) const {
+  if (!as_json_) return;
+  std::cout << (count_ == 0 ? "{\"differences\": [" : "\n") << "], \"count\": " << count_
+            << (tick ? concat(", \"tick\": ", *tick) : "") << "}\n";
 }
 
 Result<DiffPrinter::Shown> DiffPrinter::shown(const Difference& difference, const Difference::Side& side, Save& save) {

@@ -16,7 +16,7 @@ class DiffPrinter {
   DiffPrinter(const SnapshotView& a, const SnapshotView& b, bool as_json);
 
   [[nodiscard]] Result<void> print(const Difference& difference);
-  void finish() const;
+  void finish(std::optional<Tick> tick) const;
 
  private:
   /// One of the saves, with the entities of the world that is being compared.

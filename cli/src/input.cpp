@@ -13,7 +13,16 @@ Snapshotter snapshotter_with(const Limits& limits) {
   return snap;
 }
 
+Result<Snapshot> Input::journal_snapshot() {
+  ECSNAP_TRY_VALUE(journal, JournalReader::open(path(), limits_));
+  if (journal.frames().empty()) return fail(ErrorCode::empty, label(), ": the journal has no tick");
+  read_tick_ = tick_.value_or(journal.frames().back().tick);
+  if (!tick_) print_note(concat(label(), ": taking its newest tick, ", *read_tick_));
+  return journal.snapshot(*read_tick_);
+}
+
 Result<Snapshot> Input::snapshot() {
+  if (is_journal()) return journal_snapshot();
   // They wait, so that they are not written over the bar.
   std::vector<std::string> warnings;
   Result<Snapshot> read = [&] {
@@ -24,13 +33,14 @@ Result<Snapshot> Input::snapshot() {
     if (name_ == "-") return named(interchange::read(StreamBackend(std::cin), options, origin_));
     return interchange::read(path(), options, origin_);
   }();
+  if (read && tick_) return fail(ErrorCode::invalid_argument, label(), ": it is no journal, so it has no --tick");
   for (const std::string& warning : warnings) print_note(concat(label(), ": ", warning));
   return read;
 }
 
 // The values of any other format were checked as they were read.
 Result<void> Input::check(const Snapshot& snapshot) const {
-  return origin_.info ? named(ecsnap::verify(snapshot, limits_, ParentCycles::allow)) : Result<void>();
+  return origin_.info || read_tick_ ? named(ecsnap::verify(snapshot, limits_, ParentCycles::allow)) : Result<void>();
 }
 
 Result<Snapshot> Input::checked_snapshot() {
@@ -46,7 +56,7 @@ Result<SnapshotView> Input::view() {
 
 Result<SnapshotInfo> Input::info() {
   // Only a regular file can be read again if it turns out to be of another format.
-  if (is_regular_file()) {
+  if (is_regular_file() && !tick_) {
     Result<SnapshotInfo> own = snapshotter_with(limits_).inspect(path());
     if (own) origin_.info = *own;
     if (own || own.error().code != ErrorCode::foreign) return own;
@@ -85,6 +95,7 @@ Result<void> Input::check_can_tell_from(const std::filesystem::path& out) const 
 }
 
 std::string Input::format_name() const {
+  if (read_tick_) return concat("tick ", *read_tick_, " of a journal");
   const std::string_view packed = origin_.gzipped ? "gzipped " : "";
   switch (origin_.kind) {
     case interchange::FileKind::snapshot: return concat("a ", packed, "snapshot");

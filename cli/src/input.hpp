@@ -11,9 +11,13 @@ namespace ecsnap::cli {
 /// Errors name it.
 class Input {
  public:
-  /// `asked` is the format that the user wants the command's output in.
-  Input(std::string name, const Limits& limits, std::optional<Format> asked = {})
-      : name_(std::move(name)), limits_(limits), asked_format_(asked) {}
+  /// `asked` is the format that the user wants the command's output in. Of a journal it is `tick`, or else the newest.
+  Input(std::string name, const Limits& limits, std::optional<Format> asked = {}, std::optional<Tick> tick = {})
+      : name_(std::move(name)), limits_(limits), asked_format_(asked), tick_(tick) {}
+
+  [[nodiscard]] bool is_journal() const { return is_regular_file() && ecsnap::is_journal(path()); }
+  [[nodiscard]] bool is_whole_journal() const { return !tick_ && is_journal(); }
+  [[nodiscard]] std::optional<Tick> tick() const noexcept { return tick_; }
 
   /// A binary snapshot keeps its blocks, and no value of it is decoded.
   [[nodiscard]] Result<Snapshot> snapshot();
@@ -59,9 +63,13 @@ class Input {
   }
 
  private:
+  Result<Snapshot> journal_snapshot();
+
   std::string name_;
   Limits limits_;
   std::optional<Format> asked_format_;
+  std::optional<Tick> tick_;
+  std::optional<Tick> read_tick_;  // Set once a journal has been read.
   interchange::Origin origin_;
 };
 

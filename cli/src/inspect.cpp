@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "journals.hpp"
 #include "json_parts.hpp"
 #include "terminal.hpp"
 
@@ -137,6 +138,7 @@ void print_text(const SnapshotInfo& info, const Input& file) {
 }  // namespace
 
 Result<void> inspect(Input file, bool as_json) {
+  if (file.is_whole_journal()) return inspect_journal(file, as_json);
   ECSNAP_TRY_VALUE(info, file.info());
   if (as_json) {
     std::cout << indented(file_json(info, file.origin())) << '\n';

@@ -38,9 +38,10 @@ ExitCode exit_code(const Result<bool>& differ) {
 }
 
 // For verify of several files. It goes on after a bad one, and gives the worst outcome.
-ExitCode verify_each(const std::vector<std::string>& names, const Limits& limits) {
+ExitCode verify_each(const std::vector<std::string>& names, const Input& like) {
   ExitCode worst = success;
-  for (const std::string& name : names) worst = std::max(worst, exit_code(verify(Input(name, limits))));
+  for (const std::string& name : names)
+    worst = std::max(worst, exit_code(verify(Input(name, like.limits(), {}, like.tick()))));
   return worst;
 }
 
@@ -67,6 +68,15 @@ void add_text(CLI::App& command, const char* flag, const char* name, OptionalTex
       ->transform(unmarked);
 }
 
+void add_tick(CLI::App& command, const char* flag, std::optional<Tick>& value, const char* purpose) {
+  const auto take = [flag, &value](const std::string& text) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value.emplace());
+    if (error != std::errc() || end != text.data() + text.size())
+      throw CLI::ValidationError(concat(flag, " is ", quote(text), "; it must be a whole number"));
+  };
+  command.add_option_function<std::string>(flag, take, purpose)->type_name("N");
+}
+
 void add_word(CLI::App& command, const char* name, std::string& value, const char* purpose) {
   command.add_option(name, value, purpose)->type_name("")->transform(unmarked)->required();
 }
@@ -77,8 +87,8 @@ class CommandLine {
     app_.set_version_flag("--version", "ecsnap " ECSNAP_VERSION);
     app_.footer(
         "A save is a snapshot, JSON, a model folder, or a ZenECS or Brine2D file, and may be\n"
-        "gzipped. It is recognised by its content. Output is JSON for .json, a model folder for\n"
-        "a trailing /, and otherwise binary. - is standard input or output.\n"
+        "gzipped; or it is a tick of a journal. It is recognised by its content. Output is JSON for\n"
+        ".json, a model folder for a trailing /, and otherwise binary. - is standard input or output.\n"
         "Exit 0 is success, 1 a bad file (for diff: a difference), 2 any other trouble.\n\n"
         "Examples:\n"
         "  ecsnap inspect slot1.snap\n"
@@ -109,7 +119,7 @@ class CommandLine {
     }
     const Result<Limits> limits = apply_limits(tight_ ? Limits::tight() : Limits{}, typed_limits_);
     if (!limits) return complain(limits.error());
-    return action_(Input(file_, *limits, format_));
+    return action_(Input(file_, *limits, format_, tick_));
   }
 
  private:
@@ -135,6 +145,7 @@ class CommandLine {
     for (const std::string_view example : examples) footer += concat("\n  ecsnap ", name, " ", example);
     CLI::App& command = *app_.add_subcommand(name, purpose)->footer(footer)->group("Commands");
     names_.emplace_back(name);
+    if (names_.back() != "salvage") add_tick(command, "--tick", tick_, "Which tick of a journal");
     command.add_flag("--tight", tight_, "Start from the limits for downloads: 128 MB of memory")->group("Limits");
     for (std::size_t i = 0; i < limit_flags.size(); ++i) {
       const LimitFlag& limit = limit_flags[i];
@@ -143,6 +154,16 @@ class CommandLine {
       command.get_option(limit.flag)->group("Limits");
     }
     return command;
+  }
+
+  // Where only one is a journal, --tick is for that.
+  Result<bool> compare(const Input& first) const {
+    const bool only_second = !first.is_journal() && !second_tick_;
+    const Input second(second_, first.limits());
+    if (only_second && second.is_journal())
+      return diff(Input(file_, first.limits()), Input(second_, first.limits(), {}, tick_), diff_);
+    return diff(first, Input(second_, first.limits(), {}, second_tick_ || !second.is_journal() ? second_tick_ : tick_),
+                diff_);
   }
 
   void add_format(CLI::App& command) {
@@ -166,7 +187,7 @@ class CommandLine {
         ->transform(unmarked)
         ->type_name("")
         ->required();
-    verifying.callback([this] { action_ = [this](const Input& any) { return verify_each(several_, any.limits()); }; });
+    verifying.callback([this] { action_ = [this](const Input& any) { return verify_each(several_, any); }; });
 
     CLI::App& dumping =
         add("dump", "FILE", "Print a save, or a part of it, as JSON",
@@ -177,9 +198,13 @@ class CommandLine {
     add_text(dumping, "--world", "NAME", dump_.world, "Only this world of several");
     add_format(dumping);
 
-    CLI::App& comparing = add("diff", "A", "Show how two saves differ, by entity, component and field",
-                              {"client.snap server.snap", "old.snap new.json --json --ignore-metadata"},
-                              [this](const Input& file) { return diff(file, Input(second_, file.limits()), diff_); });
+    CLI::App& comparing =
+        add("diff", "A", "Show how two saves differ, by entity, component and field",
+            {"client.snap server.snap", "old.snap new.json --json --ignore-metadata", "client.journal server.journal",
+             "old.snap new.snap --delta step.delta", "match.journal match.journal --tick 40 --tick-b 41"},
+            [this](const Input& file) { return compare(file); });
+    add_tick(comparing, "--tick-b", second_tick_, "Which tick of B, if that is not --tick");
+    add_text(comparing, "--delta", "OUT", diff_.delta, "Write a delta from A to B, or - for standard output");
     add_word(comparing, "B", second_, "The save to compare it with");
     comparing.add_flag("--json", diff_.as_json, "Print JSON");
     comparing.add_flag("--ignore-metadata", diff_.ignore_metadata, "Leave out metadata, plugins and attachments");
@@ -221,6 +246,12 @@ class CommandLine {
         ->type_name("LIB")
         ->required();
 
+    CLI::App& patching =
+        add("patch", "BASE", "Apply a delta to the save that it starts from", {"old.snap step.delta new.snap"},
+            [this](const Input& file) { return patch(file, Input(delta_, file.limits()), second_); });
+    add_word(patching, "DELTA", delta_, "What 'diff --delta' or the library wrote, or - for standard input");
+    add_word(patching, "OUT", second_, "NAME.json, FOLDER/, a binary file, or - for standard output; it may be BASE");
+
     CLI::App& reporting =
         add("report", "FILE", "Write one HTML page in which to browse a save", {"slot1.snap -o slot1.html"},
             [this](Input file) { return report(std::move(file), second_); });
@@ -229,13 +260,13 @@ class CommandLine {
         ->transform(unmarked)
         ->required();
 
-    CLI::App& salvaging = add("salvage", "IN", "Repair a damaged binary save, or recover what is whole",
+    CLI::App& salvaging = add("salvage", "IN", "Repair a damaged binary save or journal, or recover what is whole",
                               {"broken.snap recovered.snap", "broken.snap recovered.snap --json"},
                               [this](const Input& file) { return salvage(file, second_, as_json_); });
     add_word(salvaging, "OUT", second_, "NAME.json, FOLDER/, a binary file, or - for standard output; never IN");
     salvaging.add_flag("--json", as_json_, "Print the losses as JSON");
 
-    for (CLI::App* command : {&converting, &setting, &migrating, &salvaging}) add_format(*command);
+    for (CLI::App* command : {&converting, &setting, &migrating, &patching, &salvaging}) add_format(*command);
   }
 
   CLI::App app_{"Opens ecsnap saves without the game.", "ecsnap"};
@@ -252,6 +283,9 @@ class CommandLine {
   OptionalText codec_;
   OptionalText level_;
   std::optional<Format> format_;
+  std::optional<Tick> tick_;
+  std::optional<Tick> second_tick_;
+  std::string delta_;
   std::vector<std::string> several_;
   DumpRequest dump_;
   DiffRequest diff_;

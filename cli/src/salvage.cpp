@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "ecsnap/backends/files.hpp"
+#include "journals.hpp"
 #include "json_parts.hpp"
 #include "output.hpp"
 #include "process.hpp"
@@ -85,6 +86,7 @@ Result<void> check_not_input(const Input& file, const Output& output) {
 }  // namespace
 
 Result<void> salvage(const Input& file, const std::string& out, bool as_json) {
+  if (file.is_journal()) return salvage_journal(file, out, as_json);
   ECSNAP_TRY_VALUE(output, Output::by_name(out, file.limits()));
   ECSNAP_TRY(check_not_input(file, output));
   const Snapshotter snap = snapshotter_with(file.limits());

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "journals.hpp"
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
@@ -10,7 +11,7 @@ namespace {
 Error with_advice(const Error& error, const Input& file) {
   const bool damaged = error.code == ErrorCode::corrupt || error.code == ErrorCode::truncated;
   const bool binary = file.origin().kind == interchange::FileKind::snapshot;
-  if (!damaged || !binary || error.message().find("; salvage ") != std::string::npos) return error;
+  if (!damaged || !binary || file.is_journal() || error.message().find("; salvage ") != std::string::npos) return error;
   if (!file.is_regular_file())
     return {error.code, error.message() + "; if any part is whole, 'ecsnap salvage' recovers it"};
   if (MemoryBackend recovered; !file.salvage(recovered)) return error;
@@ -34,7 +35,8 @@ Result<std::string> check_binary_file(const Input& file) {
 
 /// Gives what was checked, in words.
 Result<std::string> check_any(Input& file) {
-  if (file.is_regular_file()) {
+  if (file.is_whole_journal()) return verify_journal(file);
+  if (file.is_regular_file() && !file.tick()) {
     Result<std::string> checked = check_binary_file(file);
     if (checked || checked.error().code != ErrorCode::foreign) return checked;
   }

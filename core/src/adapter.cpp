@@ -43,6 +43,13 @@ Result<void> WorldAdapter::find_gaps(const ComponentRegistry& components, std::v
 
 }  // namespace detail
 
+const PoolChange* InPlace::find(const PoolRef& pool) const noexcept {
+  for (const PoolChange& one : pools)
+    if (one.pool.type == pool.type && one.pool.instance == pool.instance && one.pool.resource == pool.resource)
+      return &one;
+  return nullptr;
+}
+
 AdapterCapabilities IWorldAdapter::capabilities() {
   // An adapter of release 1.0 that wraps a `World` showed it in this way, and was taken to be as good as a `World`.
   const bool wraps_world = native().get<World>() == &annex();

@@ -30,6 +30,8 @@ std::string_view to_string(ErrorCode code) noexcept {
     case ErrorCode::exception: return "exception";
     case ErrorCode::changed: return "changed";
     case ErrorCode::cancelled: return "cancelled";
+    case ErrorCode::wrong_base: return "wrong_base";
+    case ErrorCode::in_use: return "in_use";
   }
   return "unknown";
 }

@@ -73,6 +73,32 @@ void Pool::reserve(std::size_t rows) {
   values_ = memory_.data();
 }
 
+void Pool::make_room(std::size_t rows, std::span<const std::uint32_t> slots) {
+  leave_index();
+  reserve(rows);
+  for (const std::uint32_t slot : slots) {
+    if (row_of(slot) != absent) continue;
+    cover(std::size_t{slot} + 1);
+    if (pages_[slot / page_size] == 0) add_page(slot / page_size);
+  }
+}
+
+void Pool::arrange(std::span<const std::uint32_t> owners, void* spare) {
+  for (std::size_t row = 0; row < std::min(owners.size(), size()); ++row) {
+    if (owners_[row] == owners[row]) continue;
+    const std::uint32_t from = row_of(owners[row]);
+    if (from == absent) continue;
+    ++revision_;
+    type_->move(spare, at(row));
+    const ScopeExit end_spare([&] { type_->destroy(spare); });
+    type_->assign(at(row), at(from));
+    type_->assign(at(from), spare);
+    std::swap(owners_[row], owners_[from]);
+    set_entry(owners_[row], row + 1);
+    set_entry(owners_[from], std::size_t{from} + 1);
+  }
+}
+
 void Pool::make_table() {
   ScopeExit undo([&] {
     pages_.clear();

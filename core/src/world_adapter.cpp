@@ -11,6 +11,19 @@ bool stays(const Pool& pool, const Commit& how) {
   return table_of(how.components).is_transient(pool.id()) && (pool.resource() || how.operation != Operation::load);
 }
 
+// Whether the live world's own pool is changed row by row.
+bool is_edited(const Pool& pool, const Commit& how) {
+  return how.in_place != nullptr && !pool.kept &&
+         how.in_place->find({pool.id(), pool.instance(), pool.resource()}) != nullptr;
+}
+
+void edit_pool(Pool& pool, const PoolChange& change, const InPlace& changes, const Pool* arriving, void* spare) {
+  for (const Entity entity : pool.resource() ? std::span<const Entity>() : changes.destroyed) pool.erase(entity.index);
+  for (const std::uint32_t slot : change.removed) pool.erase(slot);
+  for (const std::uint32_t slot : change.differing) pool.put(slot, arriving->find(slot));
+  pool.arrange(change.owners, spare);
+}
+
 }  // namespace
 
 bool same_layout(const PoolInfo& a, const PoolInfo& b) {
@@ -76,18 +89,57 @@ Result<void> WorldAdapter::commit(World& staged, const Commit& how) {
     append(state_of(staged), how);
     return {};
   }
-  ECSNAP_TRY(update_staying(state_of(staged), how));
+  ECSNAP_TRY(how.in_place != nullptr ? edit_in_place(state_of(staged), how) : update_staying(state_of(staged), how));
   replace(state_of(staged), how);
   return {};
 }
 
-// The one part of a load that assigns to live values, and so can throw.
+// All the memory comes first, so that only a move or an assignment of the user's can fail once a row has changed.
+Result<void> WorldAdapter::edit_in_place(WorldState& next, const Commit& how) {
+  WorldState& live = state_of(*world_);
+  struct Edit {
+    Pool* pool;
+    const PoolChange* change;
+    std::vector<std::uint32_t> holes;
+    Allocation spare;
+  };
+  std::vector<Edit> edits;
+  for (const PoolChange& change : how.in_place->pools) {
+    const auto& [type, instance, resource] = change.pool;
+    Pool* const pool = live.pools.find(type, instance, resource);
+    if (pool == nullptr) continue;
+    edits.push_back(
+        {pool, &change, {change.holes.begin(), change.holes.end()}, Allocation(type.size(), type.alignment())});
+    if (!pool->borrowed()) pool->make_room(change.owners.size(), change.differing);
+  }
+  next.pins.add(live.pins);
+  ECSNAP_TRY(update_staying(next, how));
+  const Result<void> done = guarded([&]() -> Result<void> {
+    for (Edit& edit : edits) {
+      const auto& [type, instance, resource] = edit.change->pool;
+      edit_pool(*edit.pool, *edit.change, *how.in_place, next.pools.find(type, instance, resource), edit.spare.data());
+      edit.pool->holes.swap(edit.holes);
+    }
+    return {};
+  });
+  if (done) return {};
+  // The world keeps its entities, so the rows of those that were to be created go again.
+  for (const Edit& edit : edits) {
+    (void)guarded([&]() -> Result<void> {
+      if (!edit.pool->resource()) edit.pool->filter([&](std::uint32_t slot) { return live.entities.occupied(slot); });
+      return {};
+    });
+  }
+  return fail_late(ErrorCode::changed, "the world is valid, but has changed", done.error());
+}
+
+// The one part of a whole load that assigns to live values, and so can throw.
 Result<void> WorldAdapter::update_staying(WorldState& next, const Commit& how) {
   WorldState& live = state_of(*world_);
   bool changed = false;
   for (const bool resources : {true, false}) {
     for (const auto& pool : live.pools.all()) {
-      if (pool->resource() != resources || !stays(*pool, how)) continue;
+      if (pool->resource() != resources || !stays(*pool, how) || is_edited(*pool, how)) continue;
       const Result<void> done = guarded([&]() -> Result<void> {
         if (!resources) {
           changed = true;
@@ -113,7 +165,7 @@ Result<void> WorldAdapter::update_staying(WorldState& next, const Commit& how) {
 void WorldAdapter::replace(WorldState& next, const Commit& how) {
   WorldState& live = state_of(*world_);
   live.pools.offer([&](std::unique_ptr<Pool>& pool) {
-    if (!stays(*pool, how)) return;
+    if (!stays(*pool, how) && !is_edited(*pool, how)) return;
     Pool* arriving = next.pools.find(pool->id(), pool->instance(), pool->resource());
     if (arriving == nullptr) {
       next.pools.insert(std::move(pool));

@@ -120,8 +120,14 @@ void SharedGraph::mark_held() noexcept {
   while (top != none) each_owned(nodes_[std::exchange(top, nodes_[top].next_marked)], mark);
 }
 
+SharedGraph::~SharedGraph() { free_unheld(); }
+
 // An object that starts again as a default one lets go of the others, and is still whole for their destructors.
-SharedGraph::~SharedGraph() {
+void SharedGraph::free_unheld() noexcept {
+  for (Node& node : nodes_) {
+    node.owners = 0;
+    node.marked = false;
+  }
   mark_held();
   for (const Node& node : nodes_) {
     const std::shared_ptr<void> held = node.marked ? nullptr : node.object.lock();

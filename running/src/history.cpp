@@ -3,43 +3,33 @@
 #include <algorithm>
 #include <bit>
 
+#include "history_frames.hpp"
 #include "saves/state.hpp"
 #include "worlds/load.hpp"
 
 namespace ecsnap {
 
 struct History::State {
-  struct Frame {
-    Tick tick;
-    std::shared_ptr<detail::SnapshotData> data;
-    bool shared = false;  ///< A user's `Snapshot` may hold it, so it is never filled again.
-  };
-
   State(const detail::Registries& its_registries, const WorldRef& its_world, const HistoryOptions& options)
       : registries(its_registries),
         world(its_world),
         capacity(options.capacity),
+        keeps_memory(!options.deltas),
         save_options{.allow_dropped = options.allow_dropped, .context = options.context},
-        load_options{.context = options.context, .unknown_classes = UnknownPools::keep},
+        load_options{.context = options.context, .unknown_classes = UnknownPools::keep, .in_place = options.in_place},
         source(registries),
         load_budget(registries.limits),
-        load(registries, load_options, load_budget, detail::Load::Purpose::one_world) {}
+        frames(options.deltas ? detail::make_delta_frames(registries.limits) : detail::make_whole_frames()) {}
 
-  std::vector<Frame>::iterator first_from(Tick tick) {
-    return std::ranges::lower_bound(frames, tick, {}, &Frame::tick);
+  [[nodiscard]] std::size_t first_from(Tick tick) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(ticks, tick) - ticks.begin());
   }
 
-  Result<Frame*> find(Tick tick) {
-    if (const auto found = first_from(tick); found != frames.end() && found->tick == tick) return &*found;
-    if (frames.empty()) return detail::fail(ErrorCode::not_found, "the history has no tick ", tick, "; it is empty");
-    return detail::fail(ErrorCode::not_found, "the history has no tick ", tick, "; its oldest is ", frames.front().tick,
-                        " and its newest ", frames.back().tick);
-  }
-
-  void drop(std::vector<Frame>::iterator first, std::vector<Frame>::iterator last) noexcept {
-    for (auto frame = first; frame != last; ++frame)
-      if (!frame->shared) idle.push_back(std::move(frame->data));
-    frames.erase(first, last);
+  Result<Snapshot> get(Tick tick, bool lasting) {
+    if (std::ranges::binary_search(ticks, tick)) return frames->get(first_from(tick), lasting);
+    if (ticks.empty()) return detail::fail(ErrorCode::not_found, "the history has no tick ", tick, "; it is empty");
+    return detail::fail(ErrorCode::not_found, "the history has no tick ", tick, "; its oldest is ", ticks.front(),
+                        " and its newest ", ticks.back());
   }
 
   template <class Body>
@@ -56,14 +46,16 @@ struct History::State {
   const detail::Registries& registries;
   WorldRef world;
   std::size_t capacity;
+  bool keeps_memory;
   SaveOptions save_options;
   LoadOptions load_options;
   detail::WorldSource source;
   detail::Budget load_budget;
-  detail::Load load;
+  std::optional<detail::Load> load;
   std::uint64_t load_revision = 0;
-  std::vector<Frame> frames;                                // In the order of their ticks.
-  std::vector<std::shared_ptr<detail::SnapshotData>> idle;  // With room for every buffer.
+  std::vector<Tick> ticks;  // In ascending order, one for each of the frames.
+  std::unique_ptr<detail::IHistoryFrames> frames;
+  Changes changes;
   bool busy = false;
 };
 
@@ -77,21 +69,16 @@ Result<void> History::capture(Tick tick) noexcept {
   State& state = *state_;
   return state.alone([&]() -> Result<void> {
     if (state.capacity == 0) return detail::fail(ErrorCode::invalid_argument, "HistoryOptions::capacity is 0");
-    if (state.idle.empty()) {
-      const std::size_t room = std::bit_ceil(state.frames.size() + 1);
-      state.frames.reserve(room);
-      state.idle.reserve(room);
-      state.idle.push_back(std::make_shared<detail::SnapshotData>());
-    }
-    {
+    const std::size_t end = state.first_from(tick);
+    const std::size_t first = end == state.capacity ? 1 : 0;
+    state.ticks.reserve(std::bit_ceil(end - first + 1));
+    ECSNAP_TRY(state.frames->add(first, end, [&state](detail::SnapshotData& data) {
       const detail::ScopeExit release([&] { state.source.release(); });
-      ECSNAP_TRY(state.source.capture(detail::adapter_of(state.world), state.save_options, *state.idle.back()));
-    }
-    State::Frame frame{tick, std::move(state.idle.back())};
-    state.idle.pop_back();
-    state.drop(state.first_from(tick), state.frames.end());
-    if (state.frames.size() == state.capacity) state.drop(state.frames.begin(), state.frames.begin() + 1);
-    state.frames.push_back(std::move(frame));
+      return state.source.capture(detail::adapter_of(state.world), state.save_options, data);
+    }));
+    state.ticks.resize(state.first_from(tick));
+    if (state.ticks.size() == state.capacity) state.ticks.erase(state.ticks.begin());
+    state.ticks.push_back(tick);
     return {};
   });
 }
@@ -99,65 +86,54 @@ Result<void> History::capture(Tick tick) noexcept {
 Result<void> History::restore(Tick tick) noexcept {
   State& state = *state_;
   return state.alone([&]() -> Result<void> {
-    ECSNAP_TRY_VALUE(frame, state.find(tick));
+    ECSNAP_TRY_VALUE(held, state.get(tick, false));  // A copy, since a hook may clear the history.
+    if (!state.load)
+      state.load.emplace(state.registries, state.load_options, state.load_budget, detail::Load::Purpose::one_world);
+    detail::Load& load = *state.load;
     // The pools that were kept may be those of a plugin that has gone since.
-    if (std::exchange(state.load_revision, state.registries.revision()) != state.registries.revision())
-      state.load.recycle();
-    const detail::ScopeExit recycle([&] { state.load.recycle(); });
+    if (std::exchange(state.load_revision, state.registries.revision()) != state.registries.revision()) load.recycle();
+    const detail::ScopeExit recycle([&] { state.keeps_memory ? load.recycle() : state.load.reset(); });
     state.load_budget = detail::Budget(state.registries.limits);
-    const Snapshot held(frame->data);  // A hook may clear the history.
     detail::SnapshotSource blocks(held, &state.load_budget);
-    ECSNAP_TRY(state.load.stage(blocks, detail::adapter_of(state.world).native()));
-    return state.load.commit(detail::adapter_of(state.world), Operation::restore);
+    ECSNAP_TRY(load.stage(blocks, detail::adapter_of(state.world).native()));
+    ECSNAP_TRY(load.commit(detail::adapter_of(state.world), Operation::restore));
+    state.changes = std::move(load.staging().result.changes);
+    return {};
   });
 }
+
+const Changes& History::changes() const noexcept { return state_->changes; }
 
 Result<Snapshot> History::snapshot(Tick tick) noexcept {
-  return detail::guarded([&]() -> Result<Snapshot> {
-    ECSNAP_TRY_VALUE(frame, state_->find(tick));
-    frame->shared = true;
-    return Snapshot(frame->data);
-  });
+  return detail::guarded([&] { return state_->get(tick, true); });
 }
 
-// A hook may call this while a frame is being filled or read, so then the frames are not used again.
 void History::clear() noexcept {
-  if (state_->busy) {
-    state_->frames.clear();
-  } else {
-    state_->drop(state_->frames.begin(), state_->frames.end());
-  }
+  state_->ticks.clear();
+  state_->frames->clear(state_->busy);
 }
 
-bool History::contains(Tick tick) const noexcept {
-  return std::ranges::binary_search(state_->frames, tick, {}, &State::Frame::tick);
-}
+bool History::contains(Tick tick) const noexcept { return std::ranges::binary_search(state_->ticks, tick); }
 
 std::optional<History::Tick> History::oldest() const noexcept {
-  return size() == 0 ? std::nullopt : std::optional(state_->frames.front().tick);
+  return size() == 0 ? std::nullopt : std::optional(state_->ticks.front());
 }
 
 std::optional<History::Tick> History::newest() const noexcept {
-  return size() == 0 ? std::nullopt : std::optional(state_->frames.back().tick);
+  return size() == 0 ? std::nullopt : std::optional(state_->ticks.back());
 }
 
 std::optional<History::Tick> History::before(Tick tick) const noexcept {
-  const auto next = state_->first_from(tick);
-  return next == state_->frames.begin() ? std::nullopt : std::optional(std::prev(next)->tick);
+  const std::size_t next = state_->first_from(tick);
+  return next == 0 ? std::nullopt : std::optional(state_->ticks[next - 1]);
 }
 
 std::optional<History::Tick> History::after(Tick tick) const noexcept {
-  const auto next = std::ranges::upper_bound(state_->frames, tick, {}, &State::Frame::tick);
-  return next == state_->frames.end() ? std::nullopt : std::optional(next->tick);
+  const auto next = std::ranges::upper_bound(state_->ticks, tick);
+  return next == state_->ticks.end() ? std::nullopt : std::optional(*next);
 }
 
-std::size_t History::size() const noexcept { return state_->frames.size(); }
-
-std::size_t History::capacity_bytes() const noexcept {
-  std::size_t total = 0;
-  for (const State::Frame& frame : state_->frames) total += frame.data->lanes.capacity();
-  for (const auto& data : state_->idle) total += data->lanes.capacity();
-  return total;
-}
+std::size_t History::size() const noexcept { return state_->ticks.size(); }
+std::size_t History::capacity_bytes() const noexcept { return state_->frames->capacity_bytes(); }
 
 }  // namespace ecsnap

@@ -58,20 +58,21 @@ Result<void> Attachments::list_in(Manifest& manifest, Budget& budget) const {
 }
 
 Result<void> Attachments::send_blocks(IBlockSink& sink, std::size_t worlds) const {
-  Block block;
   std::uint32_t number = 0;
-  for (const auto& entry : all) {
-    std::uint32_t row = 0;
-    for (ByteSpan rest = entry.second; !rest.empty();) {
-      const ByteSpan part =
-          rest.first(std::min(rest.size(), block_bytes / attachment_row_bytes * attachment_row_bytes));
-      const auto rows = static_cast<std::uint32_t>(attachment_rows(part.size()));
-      block.reset({static_cast<std::uint32_t>(worlds), number, std::exchange(row, row + rows), rows});
-      block.side().lend(part);
-      ECSNAP_TRY(sink.put(block));
-      rest = rest.subspan(part.size());
-    }
-    ++number;
+  for (const auto& entry : all) ECSNAP_TRY(send_attachment(entry.second, worlds, number++, sink));
+  return {};
+}
+
+Result<void> send_attachment(ByteSpan bytes, std::size_t worlds, std::uint32_t number, IBlockSink& sink) {
+  Block block;
+  for (std::uint32_t row = 0; !bytes.empty();) {
+    const ByteSpan part =
+        bytes.first(std::min(bytes.size(), block_bytes / attachment_row_bytes * attachment_row_bytes));
+    const auto rows = static_cast<std::uint32_t>(attachment_rows(part.size()));
+    block.reset({static_cast<std::uint32_t>(worlds), number, std::exchange(row, row + rows), rows});
+    block.side().lend(part);
+    ECSNAP_TRY(sink.put(block));
+    bytes = bytes.subspan(part.size());
   }
   return {};
 }

@@ -103,6 +103,7 @@ void resize_pools(std::vector<PoolInfo>& pools, std::size_t size, std::vector<Po
 
 Result<void> SnapshotBuilder::begin(const Manifest& manifest) {
   data_.captured = false;
+  data_.known_id = 0;
   data_.manifest = manifest;
   data_.catalogs.resize(manifest.worlds.size());
   data_.blocks.clear();

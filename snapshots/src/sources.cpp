@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/backends/detail/file_backend.hpp"
+#include "ecsnap/backends/memory_backend.hpp"
 #include "snapshots/repairing.hpp"
 
 namespace ecsnap::detail {
@@ -30,6 +31,14 @@ Result<void> check_nothing_follows(ISnapshotBackend& in, std::uint64_t size) {
     return fail(ErrorCode::corrupt, "more bytes follow the end of the snapshot, at offset ", size);
   if (const auto& error = in.error()) return failure(*error);
   return {};
+}
+
+Result<void> read_snapshot_in(ByteSpan file, const Limits& limits, SnapshotData& data) {
+  MemoryBackend in(file);
+  Budget budget(limits);
+  SnapshotBuilder builder(data);
+  ECSNAP_TRY_VALUE(info, read_archive(in, builder, budget, 1));
+  return check_nothing_follows(in, info.bytes);
 }
 
 std::string ArchiveSource::file() const {

@@ -50,6 +50,12 @@ Result<std::uint64_t> write_file(const Location& target, const WriterSettings& s
   return size;
 }
 
+Result<void> write_snapshot_as_it_is(const SnapshotData& data, ISnapshotBackend& out, bool parity,
+                                     const Limits& limits) {
+  Budget budget(limits);
+  return SnapshotSource(data).send(*make_archive_writer(out, {.threads = 1, .parity = parity}, budget));
+}
+
 }  // namespace detail
 
 Result<void> write_atomically(const Location& target,

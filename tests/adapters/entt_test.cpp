@@ -251,6 +251,93 @@ TEST_CASE("A pool that is filled later hears a group that a listener makes, and 
   REQUIRE(loaded.storage<Tag>().size() == 3);
 }
 
+/// Counts the signals of some types.
+struct Signalled {
+  template <class... T>
+  void listen(registry& world) {
+    (world.on_construct<T>().template connect<&Signalled::add<&Signalled::made>>(*this), ...);
+    (world.on_update<T>().template connect<&Signalled::add<&Signalled::updated>>(*this), ...);
+    (world.on_destroy<T>().template connect<&Signalled::add<&Signalled::ended>>(*this), ...);
+  }
+  template <int Signalled::*Count>
+  void add() {
+    ++(this->*Count);
+  }
+  /// Adds the signals that going from one state to the other should raise.
+  template <class T>
+  void expect(registry& from, registry& to) {
+    for (const auto [one, value] : from.view<T>().each()) {
+      ended += to.storage<T>().contains(one) ? 0 : 1;
+      updated += to.storage<T>().contains(one) && to.get<T>(one) != value ? 1 : 0;
+    }
+    for (const auto [one, value] : to.view<T>().each()) made += from.storage<T>().contains(one) ? 0 : 1;
+  }
+  bool operator==(const Signalled&) const = default;
+
+  int made = 0;
+  int updated = 0;
+  int ended = 0;
+};
+
+TEST_CASE("A restore in place gives what an ordinary one does, and signals only what differs") {
+  const Snapshotter snap = bound();
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    CAPTURE(seed);
+    registry world;
+    registry twin;
+    const auto group_up = [](registry& one) { (void)one.group<Pos, Speed>(entt::get<>, entt::exclude<Tag>); };
+    if (seed % 3 == 1) group_up(world);
+    play(world, seed, 150);
+    const ecsnap::Snapshot saved = must(snap.capture(world));
+    // The save's order then knows nothing of the group.
+    if (seed % 3 == 2) group_up(world);
+    if (seed % 3 != 0) group_up(twin);
+    REQUIRE_OK(snap.restore(twin, saved));
+    play(world, seed + 1000, static_cast<int>(seed % 40));
+    if (seed % 5 == 0) world.compact<Pinned>();
+
+    Signalled expected;
+    expected.expect<Pos>(world, twin);
+    expected.expect<Pinned>(world, twin);
+    Signalled heard;
+    heard.listen<Pos, Pinned>(world);
+    REQUIRE(must(snap.restore(world, saved, {.in_place = true})).changes.in_place);
+    REQUIRE(heard == expected);
+    if (seed % 3 != 0) {
+      const auto group = world.group<Pos, Speed>(entt::get<>, entt::exclude<Tag>);
+      REQUIRE(group.size() == twin.group<Pos, Speed>(entt::get<>, entt::exclude<Tag>).size());
+      for (const auto [one, pos, speed] : group.each())
+        REQUIRE((pos == twin.get<Pos>(one) && speed == twin.get<Speed>(one)));
+    }
+    if (seed % 3 == 2) continue;
+    REQUIRE(same(world, twin));
+    for (registry* one : {&world, &twin}) play(*one, seed, 60);
+    REQUIRE(same(world, twin));
+  }
+}
+
+TEST_CASE("A restore in place signals entities, keeps addresses, and leaves equal variables alone") {
+  const Snapshotter snap = bound();
+  registry world;
+  for (int i = 0; i < 5; ++i) world.emplace<Pinned>(world.create(), "row");
+  world.emplace<Mesh>(entity(1), 1);
+  world.ctx().emplace<Pinned>(std::string(40, 'v'));
+  world.ctx().emplace<Speed>(1);
+  const ecsnap::Snapshot saved = must(snap.capture(world));
+  const Pinned* const kept = &world.get<Pinned>(entity(4));
+  const char* const text = world.ctx().get<Pinned>().text.data();
+  world.destroy(entity(2));
+  world.emplace<Mesh>(world.create(), 2);
+  world.ctx().get<Speed>().v = 2;
+  Signalled heard;
+  if constexpr (ECSNAP_DETAIL_ENTT >= 313) heard.listen<entity>(world);
+  const ecsnap::Changes changes = must(snap.restore(world, saved, {.in_place = true})).changes;
+  REQUIRE((changes.created.size() == 1 && changes.destroyed.size() == 1 && changes.changed.empty()));
+  REQUIRE((ECSNAP_DETAIL_ENTT < 313 || heard == Signalled{1, 0, 1}));
+  REQUIRE((&world.get<Pinned>(entity(4)) == kept && world.storage<Mesh>().size() == 1));
+  REQUIRE((world.ctx().get<Pinned>().text.data() == text && world.ctx().get<Speed>().v == 1));
+}
+
 TEST_CASE("Restoring over itself keeps the ids, and the transient components of those who stay") {
   const Snapshotter snap = bound();
   registry world;

@@ -1,4 +1,4 @@
-ecsnap_test(faults file_system_test.cpp file_test.cpp injection.cpp memory_calls.cpp running_test.cpp sweep.cpp system_calls.cpp world_test.cpp)
+ecsnap_test(faults file_system_test.cpp file_test.cpp injection.cpp journal_test.cpp memory_calls.cpp running_test.cpp sweep.cpp system_calls.cpp world_test.cpp)
 target_link_libraries(test_faults PRIVATE ecsnap::dependency_zstd ${CMAKE_DL_LIBS})
 if(TARGET ecsnap_interchange)
   target_sources(test_faults PRIVATE interchange_test.cpp)

@@ -1,9 +1,9 @@
 // Commit is the one step of a load that touches the user's worlds. Each phase runs for every world before the next
 // begins, so that what can fail does so while all of them are still as they were:
 //
-// 1. prepare: the adapter must hold each staged pool, and may refuse. The rows that have hooks are listed now, since
-//    the staged world will be emptied.
-// 2. The before_commit hooks run, and stand-ins become their live types.
+// 1. prepare: the adapter must hold each staged pool, and may refuse.
+// 2. The before_commit hooks run. A commit in place finds what differs. The rows that have hooks are listed, since the
+//    staged world will be emptied, and stand-ins become their live types.
 // 3. Each adapter commits. Unless the store is its own annex, the annex then takes the unknown pools and the record of
 //    migrations. From here on a failure is `changed`, but for that of a first adapter that commits atomically.
 // 4. The after_commit hooks run, even after a failure. If all went well, every awake hook runs, and every start hook.
@@ -39,7 +39,6 @@ class Committer {
   Result<void> prepare() {
     arrival_.live.use_threads(arrival_.threads);
     arrival_.how.annex_gains_rows = !can_.is_own_annex && has_kept_pools();
-    first_pending_ = pending_hooks_.pools.size();
     for (const auto& pool : staged_.pools.all()) {
       if (pool->kept || (pool->size() == 0 && pool->holes.empty())) continue;
       const Component* component = live_component(how_, *pool);
@@ -49,19 +48,36 @@ class Committer {
                     pool_name(how_, type, pool->instance(), pool->resource()),
                     "; bind it, or leave it out with LoadOptions::subset");
       }
-      if (component == nullptr || (!component->awake && !component->start)) continue;
-      pending_hooks_.names += pool->instance();
-      for (const std::uint32_t owner : pool->owners()) pending_hooks_.entities.push_back(live_entity(*pool, owner));
-      pending_hooks_.pools.push_back(
-          {component, pending_hooks_.names.size(), pending_hooks_.entities.size(), pool->resource()});
     }
-    end_pending_ = pending_hooks_.pools.size();
     return arrival_.live.prepare(arrival_.staged, how_);
   }
 
   Result<void> before() {
     announced_ = true;
     return run_hooks(lists_of(registries_.hooks).before_commit, call_, "a before_commit hook");
+  }
+
+  Result<void> list_arriving_rows() {
+    if (arrival_.plan) {
+      ECSNAP_TRY_VALUE(plan, arrival_.plan());
+      arrival_.how.in_place = plan;
+    }
+    first_pending_ = pending_hooks_.pools.size();
+    for (const auto& pool : staged_.pools.all()) {
+      const Component* component = pool->kept || pool->size() == 0 ? nullptr : live_component(how_, *pool);
+      if (component == nullptr || (!component->awake && !component->start)) continue;
+      const PoolChange* change = how_.in_place == nullptr
+                                     ? nullptr
+                                     : how_.in_place->find({component->type->id, pool->instance(), pool->resource()});
+      pending_hooks_.names += pool->instance();
+      for (const std::uint32_t owner : pool->owners())
+        if (change == nullptr || std::ranges::binary_search(change->differing, owner))
+          pending_hooks_.entities.push_back(live_entity(*pool, owner));
+      pending_hooks_.pools.push_back(
+          {component, pending_hooks_.names.size(), pending_hooks_.entities.size(), pool->resource()});
+    }
+    end_pending_ = pending_hooks_.pools.size();
+    return {};
   }
 
   Result<void> build_stand_ins() {
@@ -231,6 +247,7 @@ Result<void> commit_all(const Registries& registries, const Context& context, st
   bool changed = false;
   Result<void> outcome = guarded([&]() -> Result<void> {
     for (Committer& one : all) ECSNAP_TRY(one.before());
+    for (Committer& one : all) ECSNAP_TRY(one.list_arriving_rows());
     for (Committer& one : all) ECSNAP_TRY(one.build_stand_ins());
     for (Committer& one : all) ECSNAP_TRY(one.commit(changed));
     return {};

@@ -140,8 +140,11 @@ Result<void> Load::read(IBlockSource& source) {
 Result<void> Load::stage(IBlockSource& source, const Context& world) {
   stager_.set_context(options_.context.with_world(world));
   ECSNAP_TRY(registries_.check());
+  if (options_.in_place && purpose_ != Purpose::one_world)
+    return fail(ErrorCode::invalid_argument, "in_place is for a load of one world, and not for a merge or a Model");
   ECSNAP_TRY(read(source));
   threads_ = source.threads();
+  unmigrated_ = std::ranges::count(migrates_, true) == 0 ? source.snapshot() : nullptr;
   const bool partial = !rules_of(options_.subset).whole() || staging().worlds.size() != chosen_.size();
   partial_source_.clear();
   const CaptureNotes notes = source.notes();
@@ -259,6 +262,10 @@ Result<void> Load::commit(IWorldAdapter& world, Operation operation, const Compo
                   staged.world,
                   {.operation = operation, .components = registries_.components, .unloaded = unloaded},
                   staging().manifest.worlds[staged.number].name};
+  if (options_.in_place) {
+    if (!planner_) planner_ = std::make_unique<InPlacePlanner>(registries_, options_);
+    arrival.plan = [&] { return planner_->plan(world, staged.world, unmigrated_, staging().result.changes); };
+  }
   return commit(arrival);
 }
 

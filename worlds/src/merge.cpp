@@ -102,7 +102,7 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   });
   const SaveOptions save_options{.context = options.context.with_world(world.native())};
   WorldSource encoded(registries);
-  ECSNAP_TRY(encoded.survey_staged(source, save_options, budget.limits()));
+  ECSNAP_TRY(encoded.survey_without_hooks(source, save_options, budget.limits()));
   Translator translator(encoded, source.entities(), next, static_cast<std::uint32_t>(shared_before), budget);
   Budget copy_budget(budget.limits());
   Stager copy(registries.components, save_options.context, copy_budget);

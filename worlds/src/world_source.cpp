@@ -19,10 +19,10 @@ Result<void> WorldSource::survey(const Worlds& given, const SaveOptions& options
   return survey_worlds(options);
 }
 
-Result<void> WorldSource::survey_staged(World& staged, const SaveOptions& options, const Limits& limits) {
+Result<void> WorldSource::survey_without_hooks(const Worlds& given, const SaveOptions& options, const Limits& limits) {
   budget = Budget(limits);
   result = {};
-  list_worlds(staged, worlds_);
+  list_worlds(given, worlds_);
   return survey_worlds(options);
 }
 

@@ -47,6 +47,9 @@ class AmendedSource final : public IBlockSource {
   Budget& budget_;
 };
 
+/// Gives the sink the blocks of one attachment, in a save of this many worlds.
+[[nodiscard]] Result<void> send_attachment(ByteSpan bytes, std::size_t worlds, std::uint32_t number, IBlockSink& sink);
+
 /// The bytes of one block of an attachment. It fails unless the block has just the bytes of its rows.
 [[nodiscard]] Result<ByteSpan> attachment_part(const AttachmentInfo& info, Block& block);
 

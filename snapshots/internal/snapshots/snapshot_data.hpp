@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "ecsnap/core/detail/block_source.hpp"
@@ -29,8 +30,9 @@ struct SnapshotData {
   std::vector<std::string> slot_records;     ///< Each captured world's `Provenance::slot_record`. No file holds them.
   /// What loading its values takes, where a capture has counted that.
   std::optional<Budget> spent;
-  bool captured = false;               ///< Its blocks are just as live worlds gave them.
-  std::vector<PoolInfo> unused_pools;  ///< See `resize_pools`.
+  bool captured = false;                            ///< Its blocks are just as live worlds gave them.
+  std::vector<PoolInfo> unused_pools;               ///< See `resize_pools`.
+  mutable std::atomic<std::uint64_t> known_id = 0;  ///< Its `state_id`, or 0 until that is asked for.
 
   /// Gives the sink the blocks of the worlds, and those of the attachments too if they are wanted.
   [[nodiscard]] Result<void> send_blocks(IBlockSink& sink, bool attachments) const;
@@ -51,6 +53,7 @@ class SnapshotSource final : public IBlockSource {
 
   Result<void> send(IBlockSink& sink) override;
   [[nodiscard]] bool trusted() const noexcept override { return data_.captured; }
+  [[nodiscard]] const SnapshotData* snapshot() const noexcept override { return &data_; }
   [[nodiscard]] std::string file() const override { return data_.source_path; }
   [[nodiscard]] CaptureNotes notes() const noexcept override { return {data_.partial_sources, data_.slot_records}; }
 

@@ -47,6 +47,9 @@ class ArchiveSource final : public IBlockSource {
   const std::filesystem::path* stands_for_ = nullptr;
 };
 
+/// Fills new data from bytes that are one file and no more, on the calling thread.
+[[nodiscard]] Result<void> read_snapshot_in(ByteSpan file, const Limits& limits, SnapshotData& data);
+
 /// The source for a path, a backend or a `Snapshot`. It borrows the argument and the budget.
 class OpenedSource {
  public:

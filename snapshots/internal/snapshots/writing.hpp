@@ -16,4 +16,9 @@ namespace ecsnap::detail {
                                                std::optional<Format> format, Budget& budget, IBlockSource& source,
                                                WriterMemory* memory = nullptr);
 
+/// Writes a zstd file that gives back the same `state_id`, on the calling thread. It leaves hints in, whatever the
+/// format.
+[[nodiscard]] Result<void> write_snapshot_as_it_is(const SnapshotData& data, ISnapshotBackend& out, bool parity,
+                                                   const Limits& limits);
+
 }  // namespace ecsnap::detail

@@ -1,6 +1,7 @@
 // The steps that loads, restores, merges and plugin reloads share.
 #pragma once
 
+#include "worlds/in_place.hpp"
 #include "worlds/stager.hpp"
 
 namespace ecsnap::detail {
@@ -28,6 +29,8 @@ struct Arrival {
   Provenance* provenance = nullptr;
   const NextIds* next = nullptr;  ///< In a merge, what the targets were chosen from.
   Threads threads = 1;
+  /// Set for a commit in place. It gives what `Commit::in_place` is to be.
+  std::function<Result<const InPlace*>()> plan = {};
 };
 
 /// Reads a source into worlds that are checked, migrated and narrowed, and then commits them.
@@ -48,7 +51,7 @@ class Load final : private StagePolicy {
   [[nodiscard]] Staging& staging() noexcept { return stager_.staging(); }
   /// Charges what another ECS will allocate for a staged world.
   [[nodiscard]] Result<void> charge_adapter(const IWorldAdapter& live, const World& staged);
-  /// Replaces a world with the one that was staged. `unloaded` is as in `Commit`.
+  /// Replaces a world with the one that was staged, whose source must still be there. `unloaded` is as in `Commit`.
   [[nodiscard]] Result<void> commit(IWorldAdapter& world, Operation operation = Operation::load,
                                     const ComponentRegistry* unloaded = nullptr);
   [[nodiscard]] Result<void> commit(Model& model);
@@ -90,6 +93,8 @@ class Load final : private StagePolicy {
   CheckedProvenance known_;
   std::string partial_source_;
   Threads threads_ = 1;
+  const SnapshotData* unmigrated_ = nullptr;  // The source, if it is a snapshot that no migration has changed.
+  std::unique_ptr<InPlacePlanner> planner_;
   Buffer<std::uint32_t> hierarchy_room_;
 };
 

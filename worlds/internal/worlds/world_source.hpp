@@ -14,8 +14,9 @@ class WorldSource final : public IBlockSource {
 
   /// Runs the hooks, finds what there is to send, and borrows the worlds and the options until `release`.
   [[nodiscard]] Result<void> survey(const Worlds& given, const SaveOptions& options);
-  /// The same for a world that a load has staged, which no hook sees.
-  [[nodiscard]] Result<void> survey_staged(World& staged, const SaveOptions& options, const Limits& limits);
+  /// The same for a world that a load is working on, and that no hook is told of.
+  [[nodiscard]] Result<void> survey_without_hooks(const Worlds& given, const SaveOptions& options,
+                                                  const Limits& limits);
   /// Once for each survey.
   Result<void> send(IBlockSink& sink) override;
   [[nodiscard]] bool trusted() const noexcept override { return true; }

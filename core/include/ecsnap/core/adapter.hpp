@@ -71,7 +71,7 @@ class IWorldAdapter {
 struct AdapterCapabilities {
   /// A `commit` that fails or throws leaves the store as it was, so the caller gets its error and not `changed`.
   bool commits_atomically = false;
-  /// `commit` leaves alone the rows that equal the staged ones. It is given the whole staged world all the same.
+  /// `commit` follows `Commit::in_place` where that is set.
   bool applies_in_place = false;
   /// The store is the `World` that `annex` gives. `pools` then lists all that is saved, `commit` takes the whole of
   /// `staged`, and ecsnap neither reads pools from the annex nor fills it.
@@ -114,6 +114,27 @@ struct PoolSize {
   std::uint64_t slot_count = 0;  ///< Every owner is below it.
 };
 
+/// What a commit in place changes in one pool. Each list is of slots, and a resource has slot 0.
+struct PoolChange {
+  PoolRef pool;
+  std::span<const std::uint32_t> owners;  ///< Of every row that the pool has afterwards, in order.
+  std::span<const std::uint32_t> holes;   ///< As in `PoolInfo`, afterwards.
+  /// The rows that are new or have another value, in ascending order. The staged world may lack any other.
+  std::span<const std::uint32_t> differing;
+  std::span<const std::uint32_t> removed;  ///< The rows that go, though their entities stay.
+};
+
+/// How the live world differs from the staged one. The store ends with the staged world's table of entities.
+struct InPlace {
+  std::span<const Entity> created;
+  std::span<const Entity> destroyed;  ///< Their rows go too. A created entity may take the slot of one of them.
+  /// A pool that is not listed is treated as in any commit: it is emptied, unless it is transient.
+  std::span<const PoolChange> pools;
+
+  /// Gives the change of a pool, or null if it is not listed.
+  [[nodiscard]] const PoolChange* find(const PoolRef& pool) const noexcept;
+};
+
 /// How a staged world becomes the live one. It and what it points to last only for the call.
 struct Commit {
   Operation operation;
@@ -128,6 +149,8 @@ struct Commit {
   /// The annex is about to get rows, which go with their entities by slot and generation. If the store's generations
   /// can wrap, it must from now on call the annex's `remove_all` for each entity that it destroys.
   bool annex_gains_rows = false;
+  /// Set for `commit`, and only for an adapter that `applies_in_place`, if no other rows than these may be touched.
+  const InPlace* in_place = nullptr;
 
   /// Gives the live handle of a staged entity.
   [[nodiscard]] Entity target(Entity staged) const noexcept {
@@ -165,12 +188,15 @@ class WorldAdapter final : public IWorldAdapter {
   Result<void> commit(World& staged, const Commit& how) override;
   World& annex() override { return *world_; }
   Context native() override { return world_; }
-  AdapterCapabilities capabilities() override { return {.commits_atomically = true, .is_own_annex = true}; }
+  AdapterCapabilities capabilities() override {
+    return {.commits_atomically = true, .applies_in_place = true, .is_own_annex = true};
+  }
 
   Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps) override;
 
  private:
   Result<void> update_staying(WorldState& next, const Commit& how);
+  Result<void> edit_in_place(WorldState& next, const Commit& how);
   void replace(WorldState& next, const Commit& how);
   void append(WorldState& added, const Commit& how);
 

@@ -29,6 +29,8 @@ class RegisteredType {
   void move_to(void* place, void* from) const { component_->type->move(place, from); }
   /// Likewise over a live value, which keeps its address.
   void move_over(void* to, void* from) const { component_->type->assign(to, from); }
+  /// Ends a value that `move_to` made.
+  void destroy(void* value) const noexcept { component_->type->destroy(value); }
   /// Gives the `Data` that was put in the type's `BindingSlot`, or null.
   template <class Data>
   [[nodiscard]] const Data* binding() const noexcept {

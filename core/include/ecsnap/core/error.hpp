@@ -30,6 +30,8 @@ enum class ErrorCode {
   exception,          ///< User code threw.
   changed,            ///< A failure during or after commit: the world is valid, but no longer as it was.
   cancelled,          ///< Background work was cancelled, and left a path as it was.
+  wrong_base,         ///< A delta was given another snapshot than the one that it starts from.
+  in_use,             ///< Another writer has the journal open.
 };
 
 /// The enumerator's name, such as "not_found".

@@ -15,10 +15,15 @@ struct HistoryOptions {
   Context context = {};
   /// Leaves out the pools that nothing can save, where a capture would otherwise fail. A restore empties them.
   bool allow_dropped = false;
+  /// As in `LoadOptions`: a restore touches only the rows that differ.
+  bool in_place = false;
+  /// Keeps one snapshot, and a delta for each other tick. That suits a long undo, and is slower than a rollback wants.
+  bool deltas = false;
 };
 
 /// The last few states of one world, by tick, for rollback and undo. It uses its memory again, so once each of its
 /// `capacity + 1` buffers has held the world, and two restores have run, fixed-size components allocate nothing.
+/// That does not hold with `in_place` or `deltas`.
 ///
 /// It borrows the `Snapshotter` and the world, and the world must not move. One thread uses it at a time.
 class History {
@@ -37,6 +42,8 @@ class History {
   [[nodiscard]] Result<void> capture(Tick tick) noexcept;
   /// As `Snapshotter::restore`. Every tick stays, so one can be restored again, and a later one is a redo.
   [[nodiscard]] Result<void> restore(Tick tick) noexcept;
+  /// With `in_place`, gives what the last restore that succeeded has changed.
+  [[nodiscard]] const Changes& changes() const noexcept;
   /// Shares a tick's state without a copy, to save or to hash it. It stays as it is, and the history makes a new
   /// buffer.
   [[nodiscard]] Result<Snapshot> snapshot(Tick tick) noexcept;

@@ -115,6 +115,20 @@ struct LoadOptions {
   UnknownPools unknown_classes = UnknownPools::fail;
   /// False refuses, as `incompatible`, a file with a field that today's type lacks and the next save would lose.
   bool allow_skipped_fields = true;
+  /// Touches only the rows that differ from the world's own, and lists them in `LoadResult::changes`. A merge and the
+  /// load of a `Model` refuse it.
+  bool in_place = false;
+};
+
+/// What a load in place has changed. Each list is in ascending order.
+struct Changes {
+  std::vector<Entity> created;
+  /// Those that were there before and after, and have gained a row, lost one, or have another value in one.
+  std::vector<Entity> changed;
+  std::vector<Entity> destroyed;
+  std::vector<std::string> resources;  ///< The keys of those that came, went or changed.
+  /// False where the world was replaced whole all the same, as with an adapter that cannot do less.
+  bool in_place = false;
 };
 
 struct FieldName {
@@ -142,6 +156,8 @@ struct LoadResult {
   /// What a migration of only some values could not see or could not keep, with each dropped value. Also what may be a
   /// mistake in JSON that loaded all the same, such as an id that is nearly a registered one.
   std::vector<std::string> warnings;
+  /// Filled only with `LoadOptions::in_place`.
+  Changes changes;
 };
 
 struct MergeResult;

@@ -28,6 +28,7 @@ struct SignalOps {
   /// Keeps the memory.
   void (*clear)(void* signal);
   void (*add)(void* signal, const Listener& listener);
+  void (*call)(const Listener& listener, void* registry, std::uint64_t id);
 };
 
 /// Those of one pool. `ops` is null for a pool that has none.
@@ -181,13 +182,14 @@ class IRegistry {
   [[nodiscard]] virtual void* make_owners(void* set, std::size_t count) = 0;
   /// Signals nothing, and makes no values. If it throws, the set has only some of the owners.
   virtual void enter_owners(void* set) = 0;
-  /// Makes every place of an empty pool a hole, chained so that the rows fill theirs in order and leave `holes`.
-  virtual void make_holes(void* set, std::size_t rows, std::span<const std::uint32_t> holes) = 0;
+  /// Gives a pool that deletes in place this many places. `holes` is all that have no row, in the order of their reuse.
+  virtual void chain_holes(void* set, std::size_t places, std::span<const std::uint32_t> holes) = 0;
 
   /// The live ones, and then the dead ones in the order of their reuse.
   [[nodiscard]] virtual IdSpan entities() const = 0;
   [[nodiscard]] virtual std::size_t live_count() const = 0;
-  [[nodiscard]] virtual const void* entity_set() const = 0;
+  [[nodiscard]] virtual void* entity_set() const = 0;
+  [[nodiscard]] virtual Signals entity_signals() const = 0;
   [[nodiscard]] virtual bool alive(std::uint64_t id) const = 0;
   /// The lowest index from `index` on that the storage lacks.
   [[nodiscard]] virtual std::uint32_t next_unused(std::uint32_t index) const = 0;
@@ -205,8 +207,6 @@ class IRegistry {
   virtual void add_dead(IdSpan ids) = 0;
   /// Moves the cursor of fresh ids forward.
   virtual void skip_to(std::uint32_t cursor) = 0;
-  /// Signals the construction of each live entity from this place on.
-  virtual void announce_entities(std::size_t first) = 0;
   /// From now on tells the state of each entity that is destroyed.
   virtual void watch_destruction() = 0;
 
@@ -240,6 +240,7 @@ class Adapter : public IWorldAdapter {
   Context native() override;
   Result<NextIds> next_ids(std::size_t count, EntityTable& room) override;
   Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps) override;
+  AdapterCapabilities capabilities() override;
   void use_threads(const Threads& threads) noexcept override;
 
  private:

@@ -6,11 +6,17 @@
 #include <bit>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "ecsnap/adapters/detail/entt_versions.hpp"
 
 namespace ecsnap::entt_adapter {
+
+template <class Id>
+constexpr Id id_of(std::uint64_t bits) noexcept {
+  return static_cast<Id>(static_cast<typename entt::entt_traits<Id>::entity_type>(bits));
+}
 
 /// The members of a registry, in order.
 template <class Registry>
@@ -59,6 +65,15 @@ struct SetLayout {
     }
   }
 
+  void chain_holes(std::size_t places, std::span<const std::uint32_t> holes) {
+    packed.resize(places);
+    auto next = static_cast<typename Traits::entity_type>(Traits::entity_mask);
+    const auto hole_before = [&] { return Traits::combine(next, Traits::to_integral(Id(entt::tombstone))); };
+    for (std::size_t i = holes.size(); i-- != 0; next = static_cast<typename Traits::entity_type>(holes[i]))
+      packed[holes[i]] = hole_before();
+    tail.set_first_hole(hole_before());
+  }
+
   ECSNAP_NOINLINE void add_page(std::size_t page) {
     if (page >= sparse.size()) sparse.resize(page + 1, nullptr);
     auto allocator = packed.get_allocator();
@@ -71,8 +86,7 @@ struct SetLayout {
       sparse;
   std::vector<Id, typename Set::allocator_type> packed;
   const entt::type_info* type;
-  entt::deletion_policy policy;
-  FirstHole<Id> first_hole;
+  SetTail<Id> tail;
 };
 
 /// Whether `assure_pool` is known to do all that the registry's `storage` does.

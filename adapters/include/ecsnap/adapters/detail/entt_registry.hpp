@@ -17,11 +17,6 @@ constexpr IdLayout layout_of() noexcept {
 template <class Id>
 inline constexpr IdLayout id_layout = layout_of<Id>();
 
-template <class Id>
-constexpr Id id_of(std::uint64_t bits) noexcept {
-  return static_cast<Id>(static_cast<typename entt::entt_traits<Id>::entity_type>(bits));
-}
-
 template <class Registry>
 const RegistryFacts& facts_of() {
   using Id = typename Registry::entity_type;
@@ -131,20 +126,14 @@ class TypedRegistry final : public IRegistry {
     return packed.data();
   }
   void enter_owners(void* set) override { SetLayout<Set>::of(of(set)).enter_packed(); }
-  // A bare set borrows the pool's memory. It has no values to make, and no listeners to tell.
-  void make_holes(void* set, std::size_t rows, std::span<const std::uint32_t> holes) override {
-    const auto places = static_cast<std::uint32_t>(rows + holes.size());
-    Set bare(info_of(of(set)), entt::deletion_policy::in_place, typed_.get_allocator());
-    bare.swap(of(set));
-    for (std::uint32_t place = 0; place < places; ++place) bare.push(id_of<Id>(place));
-    for (std::size_t i = holes.size(); i-- != 0;) bare.erase(id_of<Id>(holes[i]));
-    for (std::uint32_t place = places; place-- != 0;) bare.remove(id_of<Id>(place));
-    bare.swap(of(set));
+  void chain_holes(void* set, std::size_t places, std::span<const std::uint32_t> holes) override {
+    SetLayout<Set>::of(of(set)).chain_holes(places, holes);
   }
 
   IdSpan entities() const override { return {entities_.data(), entities_.size()}; }
   std::size_t live_count() const override { return entt_adapter::live_count(entities_); }
-  const void* entity_set() const override { return static_cast<const Set*>(&entities_); }
+  void* entity_set() const override { return static_cast<Set*>(&entities_); }
+  Signals entity_signals() const override { return signals_in<Registry>(typed_.template storage<Id>()); }
   bool alive(std::uint64_t id) const override { return typed_.valid(id_of<Id>(id)); }
   std::uint32_t next_unused(std::uint32_t index) const override {
     while (index < ids.index_mask && has_index(index)) ++index;
@@ -173,15 +162,6 @@ class TypedRegistry final : public IRegistry {
     add(entities_, added);
   }
   void skip_to(std::uint32_t cursor) override { entt_adapter::skip_to(entities_, id_of<Id>(cursor)); }
-  void announce_entities([[maybe_unused]] std::size_t first) override {
-    auto& storage = typed_.template storage<Id>();
-    if constexpr (requires { storage.on_construct(); }) {
-      // Making the entities dead and then alive again, in order, signals each of them once.
-      const std::size_t live = live_count();
-      if (!storage.on_construct().empty()) set_live_count(entities_, first);
-      while (live_count() < live) make_entity(storage);
-    }
-  }
   void watch_destruction() override {
     auto& storage = typed_.template storage<Id>();
     if constexpr (requires { storage.on_destroy(); }) storage.on_destroy().template connect<&on_destroyed>();

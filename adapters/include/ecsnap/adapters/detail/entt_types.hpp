@@ -40,7 +40,7 @@ class Variable {
   alignas(T) std::byte room_[sizeof(T)];
 };
 
-template <class Calls>
+template <class Registry, class Calls>
 struct CallsOf {
   using Bytes = decltype(Listener::delegate);
 
@@ -53,9 +53,27 @@ struct CallsOf {
   static void add(void* signal, const Listener& listener) {
     of(signal).push_back(std::bit_cast<typename Calls::value_type>(listener.delegate));
   }
+  // A game may have its listeners take a class that is derived from the registry.
+  template <class Owner, class Id>
+  static void invoke(entt::delegate<void(Owner&, Id)> delegate, void* registry, std::uint64_t id) {
+    delegate(static_cast<Owner&>(*static_cast<Registry*>(registry)), id_of<Id>(id));
+  }
+  static void call(const Listener& listener, void* registry, std::uint64_t id) {
+    invoke(std::bit_cast<typename Calls::value_type>(listener.delegate), registry, id);
+  }
 
-  static constexpr SignalOps ops{&size, &at, &clear, &add};
+  static constexpr SignalOps ops{&size, &at, &clear, &add, &call};
 };
+
+template <class Registry, class Storage>
+Signals signals_in([[maybe_unused]] Storage& pool) {
+  if constexpr (requires { pool.on_construct(); }) {
+    return {&CallsOf<Registry, typename SignalLayout<decltype(pool.on_construct())>::Calls>::ops,
+            target_of(pool.on_construct()), target_of(pool.on_update()), target_of(pool.on_destroy())};
+  } else {
+    return {};
+  }
+}
 
 template <class Registry, class T>
 struct OpsOf {
@@ -107,15 +125,7 @@ struct OpsOf {
     }
   }
 
-  static Signals signals_of([[maybe_unused]] void* set) {
-    if constexpr (requires(Storage & pool) { pool.on_construct(); }) {
-      Storage& pool = *static_cast<Storage*>(static_cast<Set*>(set));
-      return {&CallsOf<typename SignalLayout<decltype(pool.on_construct())>::Calls>::ops,
-              target_of(pool.on_construct()), target_of(pool.on_update()), target_of(pool.on_destroy())};
-    } else {
-      return {};
-    }
-  }
+  static Signals signals_of(void* set) { return signals_in<Registry>(*static_cast<Storage*>(static_cast<Set*>(set))); }
 
   static void make_variable(void* any, const RegisteredType& type, void* value) {
     const RegisteredType* const mover = &type;

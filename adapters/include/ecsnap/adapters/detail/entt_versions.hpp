@@ -28,9 +28,19 @@ inline constexpr std::size_t page_size_of = ComponentTraits<T, Id>::page_size;
 template <class T, class Id>
 inline constexpr bool deletes_in_place = ComponentTraits<T, Id>::in_place_delete;
 
-/// As a pool stores the place of its first hole.
+/// The last members of a pool's base. `set_first_hole` takes a tombstone whose index is the place.
 template <class Id>
-using FirstHole = std::conditional_t<ECSNAP_DETAIL_ENTT >= 314, std::size_t, Id>;
+struct SetTail {
+#if ECSNAP_DETAIL_ENTT >= 313
+  void set_first_hole(Id hole) noexcept { first_hole = entt::to_entity(hole); }
+  entt::deletion_policy policy;
+  std::conditional_t<ECSNAP_DETAIL_ENTT >= 314, std::size_t, typename entt::entt_traits<Id>::entity_type> first_hole;
+#else
+  void set_first_hole(Id hole) noexcept { first_hole = hole; }
+  Id first_hole;
+  entt::deletion_policy policy;
+#endif
+};
 
 // Of the tables in a registry.
 #if ECSNAP_DETAIL_ENTT >= 400

@@ -60,6 +60,8 @@ class File {
   ~File();
 
   [[nodiscard]] static Result<File> open(const std::filesystem::path& path);
+  /// For reading and writing. It is made, empty, if it is missing.
+  [[nodiscard]] static Result<File> open_to_write(const std::filesystem::path& path);
   /// For reading and writing. Empty if the path exists. Where there are modes, it starts with one that lets in nobody
   /// whom `model` keeps out; call `copy_permissions` next.
   [[nodiscard]] static Result<std::optional<File>> create_new(const std::filesystem::path& path,
@@ -70,7 +72,8 @@ class File {
   [[nodiscard]] Result<void> seek(std::uint64_t position);
   /// Empty unless it is a regular file.
   [[nodiscard]] std::optional<std::uint64_t> size() const;
-  /// As in `FileIdentity`.
+  /// As in `FileIdentity`, or `no_stamp` if the system does not say.
+  static constexpr std::uint64_t no_stamp = 1;
   [[nodiscard]] std::uint64_t stamp() const;
   /// Takes the disk space now, so that a write through a mapping cannot run out of it.
   [[nodiscard]] Result<void> reserve(std::uint64_t size);
@@ -154,8 +157,9 @@ class AtomicFile {
   [[nodiscard]] File& file() noexcept { return file_; }
   /// Absolute, and with links followed.
   [[nodiscard]] const std::filesystem::path& target() const noexcept { return target_; }
-  /// Syncs, closes, renames, and syncs the folder. Any error but `not_durable` leaves the target as it was.
-  [[nodiscard]] Result<void> commit();
+  /// Syncs, closes, renames, and syncs the folder. Any error but `not_durable` leaves the target as it was. `claim`,
+  /// if it is given, goes on marking the new file as in use.
+  [[nodiscard]] Result<void> commit(File* claim = nullptr);
 
  private:
   AtomicFile() = default;

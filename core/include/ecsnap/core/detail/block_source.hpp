@@ -13,6 +13,8 @@
 
 namespace ecsnap::detail {
 
+struct SnapshotData;
+
 /// What a capture knows of its worlds, and no file holds.
 struct CaptureNotes {
   std::span<const std::string> partial_sources;  ///< The files of which the worlds hold only a part.
@@ -31,6 +33,8 @@ class IBlockSource {
   /// The `lasting_name` of the file that the blocks come from, or empty.
   [[nodiscard]] virtual std::string file() const { return {}; }
   [[nodiscard]] virtual CaptureNotes notes() const noexcept { return {}; }
+  /// The snapshot whose very blocks these are, or null.
+  [[nodiscard]] virtual const SnapshotData* snapshot() const noexcept { return nullptr; }
   /// Those that read the blocks, which may go on to work for what is built from them.
   [[nodiscard]] virtual Threads threads() const noexcept { return 1; }
 };

@@ -98,6 +98,10 @@ class Pool {
     }
   }
   void reserve(std::size_t rows);
+  /// Takes all the memory that `put` needs for these slots, as long as the pool stays within this many rows.
+  void make_room(std::size_t rows, std::span<const std::uint32_t> slots);
+  /// Moves the rows into the order of `owners`, which passes over those that have none. `spare` is room for one value.
+  void arrange(std::span<const std::uint32_t> owners, void* spare);
 
   /// Adds rows in bulk. After `reserve`, construct values from `at(size())` on, then hand over their owners as
   /// little-endian numbers. Gives the first owner that is not alive or has a row already, and then, as when it

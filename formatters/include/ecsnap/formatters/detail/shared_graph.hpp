@@ -35,6 +35,8 @@ class SharedGraph {
   void refill(std::size_t number);
   /// The number of each object that is alive, by its address.
   [[nodiscard]] std::map<const void*, std::size_t> numbers() const;
+  /// Frees those that nothing but a cycle keeps alive.
+  void free_unheld() noexcept;
   /// Leaves the objects to a live world, where they may come to point anywhere.
   void forget() noexcept;
 

@@ -11,5 +11,7 @@ namespace ecsnap::detail {
 
 [[nodiscard]] Result<void> encode_catalog(const Catalog& catalog, Budget& budget, Bytes& out);
 [[nodiscard]] Result<Catalog> decode_catalog(ByteSpan bytes, Budget& budget);
+/// Fails with `corrupt` if its counts, holes or keys break a rule of the format. The two above do so too.
+[[nodiscard]] Result<void> check_catalog(const Catalog& catalog);
 
 }  // namespace ecsnap::detail

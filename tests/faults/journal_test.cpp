@@ -1,0 +1,113 @@
+// Deltas, commits in place and journals, under faults.
+#include "sweep.hpp"
+
+namespace ecsnap::test {
+namespace {
+
+struct TwoStates {
+  TwoStates() {
+    World later = small_world();
+    Random random(4);
+    play(later, random, 25);
+    after = must(snap.capture(later));
+  }
+
+  const Snapshotter snap = game_snapshotter();
+  World world = small_world();
+  const Snapshot before = must(snap.capture(world));
+  Snapshot after;
+};
+
+TEST_CASE_METHOD(TwoStates, "A delta survives a failure of each allocation") {
+  const std::uint64_t expected = must(state_id(after));
+  REQUIRE(must(state_id(before)) != expected);
+  Result<Snapshot> rebuilt;
+  const auto run = [&] {
+    rebuilt = Delta::between(before, after)
+                  .and_then([](const Delta& delta) { return Delta::read(delta.bytes()); })
+                  .and_then([&](const Delta& delta) { return delta.patch(before); });
+    return rebuilt ? Result<void>() : failure(rebuilt.error());
+  };
+  sweep_memory({[] {}, run,
+                [&](const Result<void>& outcome, const Fault&) {
+                  REQUIRE((!outcome || must(state_id(*rebuilt)) == expected));
+                }});
+}
+
+TEST_CASE_METHOD(TwoStates, "A restore in place that fails changes nothing") {
+  const LoadOptions options{.in_place = true};
+  sweep_memory({[&] { world = small_world(); }, [&] { return outcome_of(snap.restore(world, after, options)); },
+                [&](const Result<void>& outcome, const Fault&) {
+                  REQUIRE(must(state_id(must(snap.capture(world)))) == must(state_id(outcome ? after : before)));
+                }});
+}
+
+/// Opens a journal that has tick 0 and a torn tail, and appends ticks 1 to 4.
+struct Appending {
+  Appending() {
+    for (int tick = 0; tick <= 4; ++tick) worlds.push_back(tiny_world(static_cast<float>(tick)));
+    REQUIRE_OK(must(Journal::open(snap, path, options)).append(worlds[0], 0));
+    start = read_file(path) + "torn";
+  }
+  Result<void> run() {
+    Result<Journal> journal = Journal::open(snap, path, options);
+    if (!journal) return failure(std::move(journal).error());
+    Result<void> outcome;
+    for (std::size_t tick = 1; tick <= 4; ++tick) {
+      Result<void> appended = journal->append(worlds[tick], static_cast<Tick>(tick));
+      if (outcome) outcome = std::move(appended);
+    }
+    durable = journal->durable().value_or(-1);
+    return outcome;
+  }
+  Tick recovered() const {
+    World world;
+    const Tick tick = must(must(Journal::open(snap, path)).load_latest(world)).tick;
+    REQUIRE(world.get<Position>({0, 0})->x == static_cast<float>(tick));
+    REQUIRE(folder.listing() == "world.journal");
+    return tick;
+  }
+  Trial trial() {
+    return {[this] {
+              write_file(path, start);
+              durable = 0;
+            },
+            [this] { return run(); },
+            [this](const Result<void>& outcome, const Fault&) { REQUIRE(recovered() >= (outcome ? 4 : durable)); }};
+  }
+
+  const Snapshotter snap = game_snapshotter();
+  TempFolder folder;
+  const std::filesystem::path path = folder / "world.journal";
+  const JournalOptions options{.keep_all = GENERATE(false, true), .keyframe_interval = 3, .threads = 1};
+  std::vector<World> worlds;
+  std::string start;
+  Tick durable = 0;
+};
+
+TEST_CASE_METHOD(Appending, "What a journal calls durable is there, whichever step fails") {
+  sweep_memory(trial());
+  sweep_files(trial(), calls::open | calls::write | calls::sync | (options.keep_all ? calls::resize : calls::rename));
+  sweep_kills(trial(), [&] { REQUIRE(recovered() >= 0); });
+}
+
+TEST_CASE_METHOD(Appending, "After a failed sync nothing more is durable, and after a full disk the journal goes on") {
+  Journal journal = must(Journal::open(snap, path, options));
+  REQUIRE_OK(journal.append(worlds[1], 1));
+  const bool syncing = GENERATE(false, true);
+  const Fault fault{syncing ? calls::sync : calls::write, syncing ? EIO : ENOSPC};
+  Result<void> struck;
+  {
+    const Injection injection(fault);
+    struck = journal.append(worlds[2], 2);
+  }
+  REQUIRE_ERROR(struck, ErrorCode::io, syncing ? "sync" : "space");
+  REQUIRE_FALSE(journal.flush());
+  REQUIRE(journal.durable() == 1);
+  REQUIRE(journal.append(worlds[3], 3).has_value() == !syncing);
+  REQUIRE(journal.flush().has_value() == !syncing);
+  REQUIRE(journal.durable() == (syncing ? 1 : 3));
+}
+
+}  // namespace
+}  // namespace ecsnap::test
