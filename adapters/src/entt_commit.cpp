@@ -291,11 +291,11 @@ void Committer::fill_pools(World& staged, const Commit& how) {
 
 // The order comes last, since a group moves rows whenever one of its pools gains one.
 void Committer::edit_pools(World& staged, const Commit& how) {
-  list_arriving(staged, how);
+  const bool heard = list_arriving(staged, how);
   const auto orders =
       std::ranges::find(arriving_, FillTurn::group_order, [](const Arriving& one) { return one.turn.first; });
   const std::span<const Arriving> pools(arriving_.begin(), orders);
-  for (const Arriving& one : pools) editor_.set_rows(one.place, *one.change, staged);
+  for (const Arriving& one : pools) editor_.set_rows(one.place, *one.change, staged, heard);
   std::size_t first = SIZE_MAX;
   for (const Arriving& one : pools)
     if (store_.is_owned(one.place.binding->ops.hash))

@@ -20,15 +20,15 @@ void* value_at(const Place& place, const void* set, std::size_t position) {
 template <class Visit>
 void PoolEditor::each_misplaced(const void* set, std::span<const std::uint32_t> owners, Visit visit) {
   const IdSpan present = registry_.owners(set);
-  indices_.resize(std::min(present.size, owners.size()));
-  take_indices(store_.ids, part_of(store_.ids, present, 0, indices_.size()), indices_.data());
-  constexpr std::size_t together = 16;
+  constexpr std::size_t together = 256;
+  std::array<std::uint32_t, together> indices{};
   for (std::size_t first = 0; first < owners.size(); first += together) {
     const std::size_t end = std::min(first + together, owners.size());
-    if (first + together <= indices_.size() && std::memcmp(&indices_[first], &owners[first], 4 * together) == 0)
-      continue;
+    const std::size_t known = std::clamp(present.size, first, end) - first;
+    if (known != 0) take_indices(store_.ids, part_of(store_.ids, present, first, known), indices.data());
+    if (known == end - first && std::memcmp(indices.data(), &owners[first], 4 * known) == 0) continue;
     for (std::size_t position = first; position < end; ++position)
-      if (position >= indices_.size() || indices_[position] != owners[position]) visit(position);
+      if (position - first >= known || indices[position - first] != owners[position]) visit(position);
   }
 }
 
@@ -40,7 +40,7 @@ void PoolEditor::add_row(const Place& place, std::uint64_t id, void* value) {
   place.binding->ops.fill(set, one_.span(), value, true);
 }
 
-void PoolEditor::set_rows(const Place& place, const PoolChange& change, World& staged) {
+void PoolEditor::set_rows(const Place& place, const PoolChange& change, World& staged, bool is_heard) {
   void* const set = store_.set_of(place);
   const TypeOps& ops = place.binding->ops;
   const EntityTable& entities = staged.entities();
@@ -56,10 +56,12 @@ void PoolEditor::set_rows(const Place& place, const PoolChange& change, World& s
     publish(registry_, signals, &Signals::update, id_of(slot));
   }
   if (registry_.deletes_in_place(set)) return lay_out(place, change, staged);
+  for (const std::uint32_t slot : change.differing) add_row(place, id_of(slot), staged_value(slot));
+  if (!is_heard && registry_.owners(set).size == change.owners.size()) return;
+  // A listener may have removed a row that is to stay.
   arriving_.clear();
   each_misplaced(set, change.owners, [&](std::size_t position) { arriving_.push_back(change.owners[position]); });
-  for (const std::uint32_t slot : arriving_)
-    if (registry_.place_of(set, id_of(slot)) == SIZE_MAX) add_row(place, id_of(slot), staged_value(slot));
+  for (const std::uint32_t slot : arriving_) add_row(place, id_of(slot), staged_value(slot));
 }
 
 bool PoolEditor::has_layout(const void* set, std::span<const std::uint32_t> holes) const {

@@ -12,8 +12,8 @@ class PoolEditor {
   explicit PoolEditor(Store& store) noexcept : store_(store), registry_(store.registry), one_(store.ids) {}
 
   /// Adds the rows that the pool lacks, and replaces those that differ, each with its signal. A pool that deletes in
-  /// place gets its order and its holes too.
-  void set_rows(const Place& place, const PoolChange& change, World& staged);
+  /// place gets its order and its holes too. `is_heard` says that the game listens to some pool.
+  void set_rows(const Place& place, const PoolChange& change, World& staged, bool is_heard);
   /// Gives the first place of a pool that does not delete in place whose row should be another, or `SIZE_MAX`.
   [[nodiscard]] std::size_t first_misplaced(const Place& place, const PoolChange& change);
   /// Moves its rows into their order. No owning group may have a member from `first_misplaced` on.
@@ -39,7 +39,6 @@ class PoolEditor {
   Store& store_;
   IRegistry& registry_;
   IdList one_;
-  BulkVector<std::uint32_t> indices_;
   std::vector<std::uint32_t> arriving_;  // The slots of the rows that the pool lacks.
   std::vector<std::uint64_t> wanted_;    // For each place of a pool that deletes in place.
   MutedListeners muted_;

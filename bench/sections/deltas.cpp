@@ -41,34 +41,34 @@ void run_moving_rows(Suite& suite, std::size_t entities, const std::array<DeltaT
   }
 }
 
+void count_signal(std::size_t& count) { ++count; }
+
 // Both sides go back and forth between two states that are a tick apart.
-void run_in_place_rows(Suite& suite, std::size_t entities) {
-  if (!suite.options.selects("in-place/entt/restore") && !suite.options.selects("in-place/entt/history")) return;
+void run_in_place_row(Suite& suite, std::size_t entities, bool heard) {
+  const std::string row = heard ? "in-place/entt/heard" : "in-place/entt/quiet";
+  if (!suite.options.selects(row)) return;
   ecsnap::Snapshotter snap;
   register_workload(snap, std::type_identity<entt::registry>());
   snap.components().add<workload::Kind>("com.game.kind.v1").bind<entt::registry>();
+  std::size_t signals = 0;
   workload::MovingWorld<entt::registry> moving(entities);
-  std::array histories = {ecsnap::History(snap, moving.store, {.in_place = true}), ecsnap::History(snap, moving.store)};
+  if (heard) {
+    entt::registry& store = moving.store;
+    for (auto sink : {store.on_construct<workload::Position>(), store.on_update<workload::Position>(), store.on_destroy<workload::Position>()})
+      sink.connect<&count_signal>(signals);
+  }
   std::array<ecsnap::Snapshot, 2> states;
-  for (std::size_t tick = 0; tick < 2; ++tick) {
+  for (ecsnap::Snapshot& state : states) {
     moving.tick(0.01);
-    states[tick] = required(snap.capture(moving.store));
-    for (ecsnap::History& history : histories) require(history.capture(static_cast<ecsnap::Tick>(tick)));
+    state = required(snap.capture(moving.store));
   }
-  for (const bool through_history : {false, true}) {
-    std::array<std::vector<double>, 2> times;
-    for (std::size_t round = 0; round < 10 * suite.options.repeats; ++round) {
-      const std::size_t side = round % 2;
-      times[side].push_back(milliseconds([&] {
-        if (through_history) return require(histories[side].restore(static_cast<ecsnap::Tick>(side)));
-        require(snap.restore(moving.store, states[side], {.in_place = side == 0}));
-      }));
-      if (snap.hash(moving.store).value() != snap.hash(states[side]).value())
-        throw std::runtime_error("ecsnap restored a wrong world");
-    }
-    suite.report.add_ratio(through_history ? "in-place/entt/history" : "in-place/entt/restore", "ms", median(times[0]),
-                           median(times[1]), 1.0);
+  std::array<std::vector<double>, 2> times;
+  for (std::size_t round = 0; round < 10 * suite.options.repeats; ++round) {
+    const std::size_t side = round % 2;
+    times[side].push_back(milliseconds([&] { require(snap.restore(moving.store, states[side], {.in_place = side == 0})); }));
+    if (required(snap.hash(moving.store)) != required(snap.hash(states[side]))) throw std::runtime_error("ecsnap restored a wrong world");
   }
+  suite.report.add_ratio(row, "ms", median(times[0]), median(times[1]), 1.0);
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ void run_delta_section(Suite& suite) {
   const std::size_t entities = std::max<std::size_t>(suite.options.entities / 10, 50);
   run_moving_rows(suite, entities, {{{0.004, 0.4, 0.3, 0.2}, {0.03, 0.5, 0.4, 0.25}, {0.22, 0.35, 0.7, 0.6}}});
   run_moving_rows(suite, entities / 50, {{{0.007}, {0.04}, {0.26}}});
-  run_in_place_rows(suite, entities);
+  for (const bool heard : {false, true}) run_in_place_row(suite, entities, heard);
 }
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "ecsnap/archive/detail/repair.hpp"
+#include "ecsnap/archive/detail/signatures.hpp"
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "gzip_reader.hpp"
@@ -109,7 +110,8 @@ class AnyReader {
     const auto data = std::make_shared<SnapshotData>();
     SnapshotBuilder builder(*data);
     Result<SnapshotInfo> info = read_archive(in, builder, budget_, {});
-    if (!info && info.error().code == ErrorCode::foreign) {
+    const bool is_own = start.starts_with(delta_signature.bytes) || start.starts_with(journal_signature.bytes);
+    if (!info && info.error().code == ErrorCode::foreign && !is_own) {
       return fail(ErrorCode::foreign, "it is not an ecsnap snapshot, JSON, a ZenECS file, one of those in gzip, ",
                   "or a model folder: it starts with ", quote(start.substr(0, 16)));
     }

@@ -33,6 +33,20 @@ Result<SnapshotInfo> describe_file(const SnapshotterState& state, const Location
 }
 
 }  // namespace
+
+Result<LoadResult> replace_world(const SnapshotterState& state, const WorldRef& world, IBlockSource& blocks,
+                                 const LoadOptions& options, Budget& budget, Operation operation,
+                                 const ComponentRegistry* unloaded) {
+  if (options.in_place && unloaded != nullptr)
+    return fail(ErrorCode::invalid_argument, "in_place would leave values whose code is going, so a plugin's call refuses it");
+  Load load(state.registries, options, budget, Load::Purpose::one_world);
+  if (options.in_place) load.planner = state.warm_planner.take();
+  ECSNAP_TRY(load.stage(blocks, adapter_of(world).native()));
+  ECSNAP_TRY(load.commit(adapter_of(world), operation, unloaded));
+  if (load.planner) state.warm_planner.give(std::move(load.planner));
+  return std::move(load.staging().result);
+}
+
 }  // namespace detail
 
 using detail::Budget;
@@ -43,7 +57,7 @@ using detail::with_source;
 Result<LoadResult> Snapshotter::load(const WorldRef& world, const LoadSource& source,
                                      const LoadOptions& options) const noexcept {
   return with_source(*state_, source, options, [&](IBlockSource& blocks, Budget& budget) {
-    return replace_world(state_->registries, detail::adapter_of(world), blocks, options, budget, Operation::load);
+    return detail::replace_world(*state_, world, blocks, options, budget, Operation::load);
   });
 }
 
@@ -52,7 +66,7 @@ Result<LoadResult> Snapshotter::restore(const WorldRef& world, const Snapshot& s
   return detail::guarded([&] {
     Budget budget = state_->registries.budget_for(options);
     detail::SnapshotSource blocks(snapshot, &budget);
-    return replace_world(state_->registries, detail::adapter_of(world), blocks, options, budget, Operation::restore);
+    return detail::replace_world(*state_, world, blocks, options, budget, Operation::restore);
   });
 }
 

@@ -136,8 +136,8 @@ Result<LoadResult> exchange_plugin(const Snapshotter& snap, SnapshotterState& st
   if (next != nullptr) ECSNAP_TRY(attach(state, *next));
   Budget budget = state.registries.budget_for(options);
   SnapshotSource blocks(snapshot, &budget);
-  auto restored = replace_world(state.registries, adapter_of(world), blocks, options, budget, Operation::restore,
-                                &old->registrations.components());
+  auto restored =
+      replace_world(state, world, blocks, options, budget, Operation::restore, &old->registrations.components());
   if (restored || restored.error().code == ErrorCode::changed) undo.dismiss();
   return restored;
 }

@@ -14,9 +14,10 @@
 
 namespace ecsnap {
 namespace detail {
-namespace {
 
 enum class DeltaForm : std::uint8_t { nothing, edits, whole };
+
+namespace {
 
 std::string id_text(std::uint64_t id) {
   std::array<char, 17> digits{};

@@ -21,8 +21,9 @@ std::vector<Column> fixed_columns(const SectionKind& kind) {
   return kind.fixed_size <= most_columns ? columns_of(kind.schema, 0) : std::vector<Column>();
 }
 
-std::vector<Column> as_integers(std::vector<Column> columns) {
-  for (Column& column : columns) column.style = ColumnStyle::integers;
+std::vector<Column> with_steps(std::vector<Column> columns, ByteSpan stepped) {
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    if (is_stepped(stepped, i)) columns[i].style = ColumnStyle::integers;
   return columns;
 }
 

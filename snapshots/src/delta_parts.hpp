@@ -27,8 +27,12 @@ template <class Named>
 
 /// Gives the columns of a section's fixed lane. A row that is wider than these can be has none, and is edited as bytes.
 [[nodiscard]] std::vector<Column> fixed_columns(const SectionKind& kind);
-/// Gives the same widths for the differences between two rows.
-[[nodiscard]] std::vector<Column> as_integers(std::vector<Column> columns);
+/// Says whether a column of the changed rows holds steps from the old numbers, and not the new ones.
+[[nodiscard]] inline bool is_stepped(ByteSpan stepped, std::size_t column) noexcept {
+  return (stepped[column / 8] >> column % 8 & std::byte{1}) != std::byte{0};
+}
+/// Gives the columns of those rows.
+[[nodiscard]] std::vector<Column> with_steps(std::vector<Column> columns, ByteSpan stepped);
 
 /// The size of one block of the result.
 struct BlockCut {

@@ -7,19 +7,47 @@
 namespace ecsnap::detail {
 namespace {
 
-// Replaces each number of `old_rows` with the zigzag of what was added to it.
-void take_differences(std::span<std::byte> old_rows, ByteSpan new_rows, std::span<const Column> columns) {
-  const std::size_t stride = stride_of(columns);
-  std::size_t offset = 0;
-  for (const Column& column : columns) {
-    with_width(column.width, [&]<class U>(U) {
-      for (std::size_t at = offset; at < old_rows.size(); at += stride) {
-        const auto step = static_cast<std::make_signed_t<U>>(load<U>(&new_rows[at]) - load<U>(&old_rows[at]));
-        store(&old_rows[at], static_cast<U>(zigzag(step)));
-      }
-    });
-    offset += column.width;
+template <class U>
+U step_between(const std::byte* from, const std::byte* to) noexcept {
+  return static_cast<U>(zigzag(static_cast<std::make_signed_t<U>>(load<U>(to) - load<U>(from))));
+}
+
+// By how many bits the new numbers of a column are nearer to the old ones than to each other. Empty if they are not
+// clearly so, unless they are the old ones. The first of each is at `offset`.
+template <class U>
+std::optional<std::size_t> gain_of_steps(ByteSpan old_rows, ByteSpan new_rows, std::size_t offset, std::size_t stride) {
+  constexpr std::size_t most_probes = 64;
+  const std::size_t rows = new_rows.size() / stride;
+  std::size_t probes = 0;
+  std::size_t from_old = 0;
+  std::size_t from_last = 0;
+  for (std::size_t row = 1; row < rows; row += rows / most_probes + 1, ++probes) {
+    const std::byte* const number = &new_rows[row * stride + offset];
+    from_old += static_cast<std::size_t>(std::bit_width(step_between<U>(&old_rows[row * stride + offset], number)));
+    from_last += static_cast<std::size_t>(std::bit_width(step_between<U>(number - stride, number)));
   }
+  if (from_old != 0 && from_old + probes > from_last) return std::nullopt;
+  return (from_last - from_old) / std::max<std::size_t>(probes, 1);
+}
+
+// Replaces the new numbers of each column that gains by it with the zigzag of what was added to the old ones. Appends a
+// bit for each column, and gives the bits that a row gains.
+std::size_t take_steps(ByteSpan old_rows, std::span<std::byte> new_rows, std::span<const Column> columns,
+                       Bytes& stepped) {
+  const std::size_t stride = stride_of(columns);
+  std::size_t gained = 0;
+  stepped.extend_zeroed((columns.size() + 7) / 8);
+  for (std::size_t i = 0, offset = 0; i < columns.size(); offset += columns[i++].width) {
+    with_width(columns[i].width, [=, &stepped, &gained]<class U>(U) {
+      const std::optional<std::size_t> gain = gain_of_steps<U>(old_rows, new_rows, offset, stride);
+      if (!gain) return;
+      gained += *gain;
+      stepped[i / 8] |= std::byte{1} << i % 8;
+      for (std::size_t at = offset; at < new_rows.size(); at += stride)
+        store(&new_rows[at], step_between<U>(&old_rows[at], &new_rows[at]));
+    });
+  }
+  return gained;
 }
 
 Bytes joined(const Rope& rope) {
@@ -135,11 +163,13 @@ class EditWriter {
   void put_differences(const SectionMatch& one, const std::vector<Column>& columns) {
     old_rows_.clear();
     const Buffer<std::uint32_t> changed = one.changed_in_fixed(&old_rows_);
-    note_share(changed.size(), one.after->rows);
     const std::size_t size = one.after->fixed_size;
     put_varint(out.bytes(), changed.size());
+    if (changed.empty()) return;
     Bytes gaps;
+    gaps.reserve(4 * changed.size());
     rows_.clear();
+    rows_.reserve(old_rows_.size());
     for (std::size_t i = 0, start = 0; i < changed.size(); ++i) {
       put(gaps, i == 0 ? changed[0] : changed[i] - changed[i - 1] - 1);
       if (i + 1 != changed.size() && changed[i + 1] == changed[i] + 1) continue;
@@ -147,8 +177,13 @@ class EditWriter {
       start = i + 1;
     }
     out.put_rows(gaps, gap_column);
-    take_differences(old_rows_, rows_, columns);
-    out.put_rows(old_rows_, as_integers(columns));
+    Bytes stepped;
+    const std::size_t gained_bits = take_steps(old_rows_, rows_, columns, stepped);
+    out.bytes().append(stepped);
+    out.put_rows(rows_, with_steps(columns, stepped));
+    // That pays for naming the rows, however many have changed.
+    constexpr std::size_t clear_gain = 4;
+    if (gained_bits < clear_gain) note_share(changed.size(), one.after->rows);
   }
 
   // `part` gives the offset and the bytes of a row in the lane.

@@ -92,6 +92,7 @@ Result<void> SectionPatch::read_fixed(BareReader& in, Budget& budget) {
   take_fresh_rows(in, *order_, columns_, fixed_.fresh);
   const auto count = static_cast<std::size_t>(in.in.varint(rows()));
   ECSNAP_TRY(charge_items(budget, Cost::memory_bytes, count, 4 + kind_.fixed_size));
+  if (count == 0) return {};
   changed_.resize(count);
   in.take_rows(std::as_writable_bytes(std::span(changed_)), gap_column);
   if (!in.in.ok()) return malformed_edits();
@@ -100,9 +101,10 @@ Result<void> SectionPatch::read_fixed(BareReader& in, Budget& budget) {
     next += load<std::uint32_t>(reinterpret_cast<const std::byte*>(&row));
     row = static_cast<std::uint32_t>(next++);
   }
-  if (next > rows()) return malformed_edits();
+  stepped_ = in.in.take((columns_.size() + 7) / 8);
+  if (next > rows() || !in.in.ok()) return malformed_edits();
   differences_.resize(count * kind_.fixed_size);
-  in.take_rows(differences_, as_integers(columns_));
+  in.take_rows(differences_, with_steps(columns_, stepped_));
   return {};
 }
 
@@ -218,18 +220,18 @@ void SectionPatch::take_fixed(std::uint64_t rows, Bytes& out) {
   readers_->fixed.take(columns_.empty() ? rows * size : rows, out);
   const std::size_t first = next_changed_;
   while (next_changed_ < changed_.size() && changed_[next_changed_] < next_row_ + rows) ++next_changed_;
-  std::size_t offset = 0;
-  for (const Column& column : columns_) {
-    with_width(column.width, [&, end = next_changed_, first_row = next_row_]<class U>(U) {
-      std::byte* const numbers = out.data() + start + offset;
-      const std::byte* const steps = differences_.data();
-      const std::uint32_t* const changed = changed_.data();
-      for (std::size_t i = first, at = first * size + offset; i < end; ++i, at += size) {
+  const auto changed = std::span<const std::uint32_t>(changed_).first(next_changed_).subspan(first);
+  for (std::size_t column = 0, offset = 0; !changed.empty() && column < columns_.size();
+       offset += columns_[column++].width) {
+    std::byte* const numbers = out.data() + start + offset;
+    const std::byte* const stored_rows = differences_.data() + first * size + offset;
+    with_width(columns_[column].width, [=, first_row = next_row_, stepped = is_stepped(stepped_, column)]<class U>(U) {
+      for (std::size_t i = 0; i < changed.size(); ++i) {
         std::byte* const number = numbers + (changed[i] - first_row) * size;
-        store(number, static_cast<U>(load<U>(number) + static_cast<U>(unzigzag(load<U>(steps + at)))));
+        const U stored = load<U>(stored_rows + i * size);
+        store(number, stepped ? static_cast<U>(load<U>(number) + static_cast<U>(unzigzag(stored))) : stored);
       }
     });
-    offset += column.width;
   }
 }
 

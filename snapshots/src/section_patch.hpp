@@ -63,6 +63,7 @@ class SectionPatch {
   std::vector<Column> columns_;
   ByteEdit fixed_, shape_, side_;  // With columns, the runs of `fixed_` are those of the order.
   Buffer<std::uint32_t> changed_;
+  ByteSpan stepped_;
   Bytes differences_;
   KeyTable keys_;
   std::vector<BlockCut> cuts_;  // For shared objects, `shape` and `side` are the section and the row that follow.

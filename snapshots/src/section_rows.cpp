@@ -9,14 +9,34 @@
 
 namespace ecsnap::detail {
 
+namespace {
+
+constexpr std::size_t compared_together = 64;
+
+std::uint64_t differing_bits(const std::byte* a, const std::byte* b) noexcept {
+  return load<std::uint64_t>(a) ^ load<std::uint64_t>(b);
+}
+
+// Gives the size of the whole groups that are the same at the start of both.
+std::size_t same_groups(const std::byte* a, const std::byte* b, std::size_t size) noexcept {
+  std::size_t at = 0;
+  for (; at + compared_together <= size; at += compared_together) {
+    prefetch(a + std::min(at + 1024, size));
+    prefetch(b + std::min(at + 1024, size));
+    std::uint64_t bits = 0;
+    for (std::size_t i = 0; i < compared_together; i += 8) bits |= differing_bits(a + at + i, b + at + i);
+    if (bits != 0) break;
+  }
+  return at;
+}
+
+}  // namespace
+
 std::size_t common_prefix(ByteSpan a, ByteSpan b) noexcept {
   const std::size_t size = std::min(a.size(), b.size());
-  const auto differing = [&](std::size_t at) { return load<std::uint64_t>(&a[at]) ^ load<std::uint64_t>(&b[at]); };
-  std::size_t at = 0;
-  while (at + 32 <= size && (differing(at) | differing(at + 8) | differing(at + 16) | differing(at + 24)) == 0)
-    at += 32;
+  std::size_t at = same_groups(a.data(), b.data(), size);
   for (; at + 8 <= size; at += 8)
-    if (const std::uint64_t bits = differing(at); bits != 0)
+    if (const std::uint64_t bits = differing_bits(&a[at], &b[at]); bits != 0)
       return at + static_cast<std::size_t>(std::countr_zero(bits)) / 8;
   while (at < size && a[at] == b[at]) ++at;
   return at;

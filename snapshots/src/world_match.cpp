@@ -16,7 +16,10 @@ Buffer<std::uint32_t> SectionMatch::changed_in_fixed(Bytes* old_rows) const {
       const ByteSpan new_piece = after->fixed.from(first * size);
       const std::size_t together = std::min({old_piece.size() / size, new_piece.size() / size, end - first});
       const auto differs = [&](std::size_t row) {
-        return std::memcmp(&old_piece[row * size], &new_piece[row * size], size) != 0;
+        const std::byte* const old_row = &old_piece[row * size];
+        const std::byte* const new_row = &new_piece[row * size];
+        return (size >= 4 && load<std::uint32_t>(old_row) != load<std::uint32_t>(new_row)) ||
+               std::memcmp(old_row, new_row, size) != 0;
       };
       for (std::size_t row = 0; row < together;) {
         row +=
@@ -70,6 +73,9 @@ Result<void> WorldMatch::run(WorldRows* before, WorldRows& after, const Limits& 
       one.rows.add_copy(0, std::min(one.before->rows, one.after->rows));
       one.rows.add_fresh(one.after->rows - one.rows.size);
     }
+    if (one.after->number != section::slot_table) continue;
+    renewed_.resize(one.after->rows);
+    for (const std::uint32_t slot : one.changed()) renewed_[slot] = true;
   }
   return {};
 }
@@ -113,9 +119,7 @@ void WorldMatch::match_owners(SectionMatch& one) {
   }
   last->second = one.after->number;
   const SectionMatch& slots = sections[section::slot_table];
-  const auto is_same_entity = [&slots](std::uint32_t slot) {
-    return slots.before->fixed.number(slot) == slots.after->fixed.number(slot);
-  };
+  const auto is_same_entity = [this](std::uint32_t slot) { return !renewed_[slot]; };
   one.rows = numbers.match(one.before->owners, one.after->owners, std::min(slots.before->rows, slots.after->rows),
                            is_same_entity);
 }

@@ -38,10 +38,10 @@ TEST_CASE_METHOD(Replays, "diff finds where two replays part") {
   const Outcome parted = run("ecsnap diff a b");
   CHECK(parted.code == 1);
   CHECK(contains(parted.out, "part at tick 4\n"));
-  CHECK(contains(parted.out, "game.position x: 4.0 -> 4.5"));
+  CHECK(contains(parted.out, "game.position x: 4 -> 4.5"));
   CHECK(contains(run("ecsnap diff a b --json").out, "\"count\": 1, \"tick\": 4}"));
   CHECK(output_of("ecsnap diff a a; ecsnap diff a b --tick 3").empty());
-  CHECK(contains(run("ecsnap diff a a --tick 1 --tick-b 2").out, "1.0 -> 2.0"));
+  CHECK(contains(run("ecsnap diff a a --tick 1 --tick-b 2").out, "1 -> 2"));
   CHECK(contains(run("ecsnap diff slot.snap b --tick 6").out, "-> 6.5"));
 }
 

@@ -74,8 +74,9 @@ bool was_alive(const SectionRows& slots, std::uint32_t slot) {
 }  // namespace
 
 Result<const InPlace*> InPlacePlanner::plan(IWorldAdapter& live, World& staged, const SnapshotData* same_as_staged,
-                                            Changes& changes) {
+                                            const LoadOptions& options, Changes& changes) {
   changes = {};
+  options_ = &options;
   WorldAdapter arriving(&staged);
   const bool has_snapshot = same_as_staged != nullptr && is_as_saved_today(*same_as_staged, staged);
   Result<void> captured = capture(live, live_);
@@ -87,7 +88,7 @@ Result<const InPlace*> InPlacePlanner::plan(IWorldAdapter& live, World& staged, 
   ECSNAP_TRY_VALUE(before, rows_of(live_));
   ECSNAP_TRY_VALUE(after, rows_of(has_snapshot ? *same_as_staged : staged_));
   WorldMatch match;
-  ECSNAP_TRY(match.run(&before[0], after[0], options_.limits.value_or(registries_.limits)));
+  ECSNAP_TRY(match.run(&before[0], after[0], options_->limits.value_or(registries_.limits)));
   find_entities(match, staged.entities(), changes);
   ECSNAP_TRY(find_rows(match, staged));
   list_changed(before[0], match, staged.entities(), changes);
@@ -99,14 +100,15 @@ Result<const InPlace*> InPlacePlanner::plan(IWorldAdapter& live, World& staged, 
 
 Result<void> InPlacePlanner::capture(IWorldAdapter& world, SnapshotData& data) {
   const ScopeExit release([&] { source_.release(); });
-  const SaveOptions options{.allow_dropped = true, .context = options_.context};
-  ECSNAP_TRY(source_.survey_without_hooks(world, options, options_.limits.value_or(registries_.limits)));
+  const SaveOptions options{.allow_dropped = true, .context = options_->context};
+  ECSNAP_TRY(source_.survey_without_hooks(world, options, options_->limits.value_or(registries_.limits)));
+  data.lanes.clear();  // The builder then writes through the cache, from which the bytes are about to be read.
   SnapshotBuilder builder(data);
   return source_.send(builder);
 }
 
 bool InPlacePlanner::is_as_saved_today(const SnapshotData& data, World& staged) const {
-  if (data.catalogs.size() != 1 || !rules_of(options_.subset).whole()) return false;
+  if (data.catalogs.size() != 1 || !rules_of(options_->subset).whole()) return false;
   if (std::ranges::any_of(state_of(staged).pools.all(), [](const auto& pool) { return pool->kept != nullptr; }))
     return false;
   return data.captured && std::ranges::all_of(data.catalogs[0].pools, [&](const PoolInfo& pool) {
@@ -242,14 +244,17 @@ void InPlacePlanner::fill_plan(World& staged, const Changes& changes) {
     if (lists.staged == nullptr) continue;
     Pool& pool = *lists.staged;
     const Component& stored = *table_of(registries_.components).find(pool.id());
-    lists.owners.assign(pool.owners());
+    const bool may_point = has_objects && (stored.schema.contains(Kind::shared) || stored.schema.contains(Kind::keyed));
+    const bool loses_rows = stored.stands_for != nullptr || may_point;
+    if (loses_rows) lists.owners.assign(pool.owners());
     lists.holes = pool.holes;
     const TypeId type = stored.stands_for != nullptr ? stored.stands_for->type->id : pool.id();
-    pools_.push_back(
-        {{type, pool.instance(), pool.resource()}, lists.owners, lists.holes, lists.differing, lists.removed});
-    const bool may_point = has_objects && (stored.schema.contains(Kind::shared) || stored.schema.contains(Kind::keyed));
-    if (stored.stands_for != nullptr || may_point)
-      pool.filter([&](std::uint32_t slot) { return std::ranges::binary_search(lists.differing, slot); });
+    pools_.push_back({{type, pool.instance(), pool.resource()},
+                      loses_rows ? lists.owners : pool.owners(),
+                      lists.holes,
+                      lists.differing,
+                      lists.removed});
+    if (loses_rows) pool.filter([&](std::uint32_t slot) { return std::ranges::binary_search(lists.differing, slot); });
   }
   // The live world takes only some of the objects, and the rest may be in cycles.
   if (has_objects) graph->free_unheld();

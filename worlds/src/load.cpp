@@ -263,8 +263,8 @@ Result<void> Load::commit(IWorldAdapter& world, Operation operation, const Compo
                   {.operation = operation, .components = registries_.components, .unloaded = unloaded},
                   staging().manifest.worlds[staged.number].name};
   if (options_.in_place) {
-    if (!planner_) planner_ = std::make_unique<InPlacePlanner>(registries_, options_);
-    arrival.plan = [&] { return planner_->plan(world, staged.world, unmigrated_, staging().result.changes); };
+    if (!planner) planner = std::make_unique<InPlacePlanner>(registries_);
+    arrival.plan = [&] { return planner->plan(world, staged.world, unmigrated_, options_, staging().result.changes); };
   }
   return commit(arrival);
 }
@@ -290,15 +290,6 @@ Result<void> Load::commit(Model& model) {
     model.merge(created);
     if (!options_.world) std::erase_if(model, [&](const auto& entry) { return !names.contains(entry.first); });
   });
-}
-
-Result<LoadResult> replace_world(const Registries& registries, IWorldAdapter& world, IBlockSource& source,
-                                 const LoadOptions& options, Budget& budget, Operation operation,
-                                 const ComponentRegistry* unloaded) {
-  Load load(registries, options, budget, Load::Purpose::one_world);
-  ECSNAP_TRY(load.stage(source, world.native()));
-  ECSNAP_TRY(load.commit(world, operation, unloaded));
-  return std::move(load.staging().result);
 }
 
 }  // namespace ecsnap::detail

@@ -6,6 +6,7 @@
 #include "ecsnap/saves/snapshotter.hpp"
 #include "saves/reusable.hpp"
 #include "saves/task_queue.hpp"
+#include "worlds/in_place.hpp"
 #include "worlds/world_source.hpp"
 
 namespace ecsnap::detail {
@@ -30,8 +31,14 @@ struct SnapshotterState {
   mutable Reusable<WorldSource> warm_source;
   mutable Reusable<SnapshotData> warm_capture;
   mutable Reusable<WriterMemory> warm_writer;
+  mutable Reusable<InPlacePlanner> warm_planner;
   mutable TaskQueue tasks;  ///< Last, so that its work ends before anything else does.
 };
+
+/// Stages one world and commits it. `unloaded` is as in `Commit`.
+[[nodiscard]] Result<LoadResult> replace_world(const SnapshotterState& state, const WorldRef& world,
+                                               IBlockSource& blocks, const LoadOptions& options, Budget& budget,
+                                               Operation operation, const ComponentRegistry* unloaded = nullptr);
 
 /// Lends the `Snapshotter`'s warm `WorldSource`, or a new one while that is in use.
 class SourceLoan {

@@ -41,6 +41,7 @@ class WorldMatch {
 
   const Catalog* catalog_ = nullptr;
   std::deque<SectionRows> absent_;
+  std::vector<bool> renewed_;  // For each slot, whether it has another generation.
   std::optional<Budget> reading_before_;
   std::optional<Budget> reading_after_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> last_of_size_;

@@ -11,15 +11,13 @@ namespace ecsnap::detail {
 /// It keeps the memory of its captures for the next time.
 class InPlacePlanner {
  public:
-  /// Borrows both.
-  InPlacePlanner(const Registries& registries, const LoadOptions& options)
-      : registries_(registries), options_(options), source_(registries) {}
+  explicit InPlacePlanner(const Registries& registries) : registries_(registries), source_(registries) {}
 
   /// Lists in `changes` what differs. Gives the plan, which lasts until the next call, or null where the commit has to
   /// be whole. `same_as_staged` is null, or a snapshot that may save capturing `staged`. With a plan, `staged` may lose
   /// rows that do not differ. It changes nothing in `live`.
   [[nodiscard]] Result<const InPlace*> plan(IWorldAdapter& live, World& staged, const SnapshotData* same_as_staged,
-                                            Changes& changes);
+                                            const LoadOptions& options, Changes& changes);
 
  private:
   /// What a `PoolChange` points to.
@@ -42,7 +40,7 @@ class InPlacePlanner {
   static Result<void> list_all(IWorldAdapter& live, const World& staged, Changes& changes);
 
   const Registries& registries_;
-  const LoadOptions& options_;
+  const LoadOptions* options_ = nullptr;  // Of the present call.
   WorldSource source_;
   SnapshotData live_;
   SnapshotData staged_;

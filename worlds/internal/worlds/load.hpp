@@ -59,6 +59,9 @@ class Load final : private StagePolicy {
   /// As in `Stager`. After a commit, this ends the values that were replaced.
   void recycle() noexcept;
 
+  /// Made by the first commit in place. A caller may give it an earlier load's, for the sake of its memory.
+  std::unique_ptr<InPlacePlanner> planner;
+
  private:
   /// What follows from the migrations and plugins of a source with one world. The next source often has the same.
   struct CheckedProvenance {
@@ -94,7 +97,6 @@ class Load final : private StagePolicy {
   std::string partial_source_;
   Threads threads_ = 1;
   const SnapshotData* unmigrated_ = nullptr;  // The source, if it is a snapshot that no migration has changed.
-  std::unique_ptr<InPlacePlanner> planner_;
   Buffer<std::uint32_t> hierarchy_room_;
 };
 
@@ -102,11 +104,6 @@ class Load final : private StagePolicy {
 /// `committed` is called, and must not fail, once the worlds have changed and before the hooks that follow.
 [[nodiscard]] Result<void> commit_all(const Registries& registries, const Context& context, std::span<Arrival> arrivals,
                                       PendingHooks& pending_hooks, const std::function<void()>& committed = {});
-
-/// Stages one world and commits it. `unloaded` is as in `Commit`.
-[[nodiscard]] Result<LoadResult> replace_world(const Registries& registries, IWorldAdapter& world, IBlockSource& source,
-                                               const LoadOptions& options, Budget& budget, Operation operation,
-                                               const ComponentRegistry* unloaded = nullptr);
 
 /// As `Snapshotter::merge`. The budget is that of the source; the copy gets another with the same limits.
 [[nodiscard]] Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& world, IBlockSource& from,

@@ -115,8 +115,8 @@ struct LoadOptions {
   UnknownPools unknown_classes = UnknownPools::fail;
   /// False refuses, as `incompatible`, a file with a field that today's type lacks and the next save would lose.
   bool allow_skipped_fields = true;
-  /// Touches only the rows that differ from the world's own, and lists them in `LoadResult::changes`. A merge and the
-  /// load of a `Model` refuse it.
+  /// Touches only the rows that differ from the world's own, and lists them in `LoadResult::changes`. A merge, the
+  /// load of a `Model` and the calls that unload a plugin refuse it.
   bool in_place = false;
 };
 
