@@ -54,7 +54,8 @@ void run_in_place_row(Suite& suite, std::size_t entities, bool heard) {
   workload::MovingWorld<entt::registry> moving(entities);
   if (heard) {
     entt::registry& store = moving.store;
-    for (auto sink : {store.on_construct<workload::Position>(), store.on_update<workload::Position>(), store.on_destroy<workload::Position>()})
+    for (auto sink : {store.on_construct<workload::Position>(), store.on_update<workload::Position>(),
+                      store.on_destroy<workload::Position>()})
       sink.connect<&count_signal>(signals);
   }
   std::array<ecsnap::Snapshot, 2> states;
@@ -65,8 +66,10 @@ void run_in_place_row(Suite& suite, std::size_t entities, bool heard) {
   std::array<std::vector<double>, 2> times;
   for (std::size_t round = 0; round < 10 * suite.options.repeats; ++round) {
     const std::size_t side = round % 2;
-    times[side].push_back(milliseconds([&] { require(snap.restore(moving.store, states[side], {.in_place = side == 0})); }));
-    if (required(snap.hash(moving.store)) != required(snap.hash(states[side]))) throw std::runtime_error("ecsnap restored a wrong world");
+    times[side].push_back(
+        milliseconds([&] { require(snap.restore(moving.store, states[side], {.in_place = side == 0})); }));
+    if (required(snap.hash(moving.store)) != required(snap.hash(states[side])))
+      throw std::runtime_error("ecsnap restored a wrong world");
   }
   suite.report.add_ratio(row, "ms", median(times[0]), median(times[1]), 1.0);
 }

@@ -38,7 +38,8 @@ Result<LoadResult> replace_world(const SnapshotterState& state, const WorldRef& 
                                  const LoadOptions& options, Budget& budget, Operation operation,
                                  const ComponentRegistry* unloaded) {
   if (options.in_place && unloaded != nullptr)
-    return fail(ErrorCode::invalid_argument, "in_place would leave values whose code is going, so a plugin's call refuses it");
+    return fail(ErrorCode::invalid_argument,
+                "in_place would leave values whose code is going, so a plugin's call refuses it");
   Load load(state.registries, options, budget, Load::Purpose::one_world);
   if (options.in_place) load.planner = state.warm_planner.take();
   ECSNAP_TRY(load.stage(blocks, adapter_of(world).native()));

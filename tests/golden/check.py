@@ -11,6 +11,7 @@ import unittest
 
 import agreement
 import completeness
+import reader
 from listing import examine, listed, names_on_disk, path_of
 
 EXPECTED = listed()
@@ -53,6 +54,17 @@ class GoldenFiles(unittest.TestCase):
         snapshots = list(LOADED.values())
         print("exercised:", ", ".join(sorted(completeness.exercised(snapshots))))
         self.assertEqual(completeness.not_exercised(snapshots), set())
+
+    def test_deltas_and_journals_give_the_states_that_they_name(self) -> None:
+        folder = path_of("deltas/any").parent
+        seen: set[str] = set()
+        for path in folder.glob("*.delta"):
+            with self.subTest(path.name):
+                base, result = (reader.state_of(LOADED[f"saved/{name}"]) for name in path.stem.split("+"))
+                self.assertEqual(reader.patch(base, path.read_bytes(), seen), result)
+        ticks = reader.read_journal((folder / "town.journal").read_bytes(), seen)
+        self.assertEqual(list(ticks), list(range(-2, 7)))
+        self.assertEqual(completeness.OF_DELTAS - seen, set())
 
     def test_every_rule_is_broken_by_some_file(self) -> None:
         self.assertEqual(set(completeness.rules()), {entry.rule for entry in EXPECTED.values() if entry.rule})

@@ -32,6 +32,21 @@ _ENCODINGS = {
     "decimals without wholes",
 }
 
+OF_DELTAS = {
+    *(f"form {form}" for form in range(3)),
+    *(f"order {order}" for order in range(4)),
+    *(f"jump from end {end}" for end in range(2)),
+    "filtered table",
+    "short table",
+    "stepped column",
+    "plain column",
+    "wide rows",
+    "new keys",
+    "moved object",
+    "edited holes",
+    "hidden frame",
+}
+
 
 def _features(snapshot: reader.Snapshot) -> dict[str, object]:
     """Each is true if the file has it."""

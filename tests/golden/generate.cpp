@@ -1,6 +1,8 @@
-// Writes those of files/saved that do not exist. Run it only to add one, and then run forge.py to list it.
+// Writes those of files/saved and files/deltas that do not exist. Run it only to add one, and then run forge.py to list
+// it.
 #include <ecsnap/interchange.hpp>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <stdexcept>
 
@@ -81,7 +83,7 @@ World ledger() {
 template <class T>
 T or_throw(Result<T> result) {
   if (!result) throw std::runtime_error(result.error().message());
-  return std::move(*result);
+  if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
 void generate(const std::filesystem::path& folder) {
@@ -129,12 +131,111 @@ void generate(const std::filesystem::path& folder) {
   keep("ledger", ledger(), {.format = Format::v1_1});
 }
 
+struct Grid {
+  std::array<std::uint32_t, 100> cells = {};
+};
+ECSNAP_FIELDS(Grid, cells);
+
+// Each tick needs another part of a delta. Its extra bytes are its hash, in decimal.
+void record_town(const std::filesystem::path& path) {
+  Snapshotter snap = snapshotter();
+  snap.components().add<Traveller, Diary, Grid>("golden.traveller", "golden.diary", "golden.grid");
+  Journal journal = or_throw(Journal::open(snap, path, {.keep_all = true, .threads = 1}));
+  Tick tick = -2;
+  const auto record = [&](const Snapshot& state) {
+    const std::string hash = std::to_string(or_throw(snap.hash(state)));
+    or_throw(journal.append(state, tick++, std::as_bytes(std::span(hash))));
+  };
+  World world = crowd();
+  std::vector<std::byte> map(300, std::byte{7});
+  std::string level = "1";
+  const auto record_world = [&] {
+    record(or_throw(snap.capture(world, {.metadata = {{"level", level}}, .attachments = {{"map", map}}})));
+  };
+
+  for (std::uint32_t i = 0; i < 4; ++i) {
+    world.add(Entity{i, 0},
+              Link{1, std::make_shared<Link>(Link{2, std::make_shared<Link>(Link{static_cast<int>(i)})})});
+    world.add(Entity{i, 0}, Diary{traveller(2), std::make_shared<Traveller>(traveller(static_cast<int>(i)))});
+    world.add(Entity{i, 0}, Grid{{i}});
+  }
+  record_world();
+  record_world();
+
+  world.get<Numbers>({9, 0})->u32 += 3;
+  world.get<Numbers>({9, 0})->f64 = 0.1;
+  world.get<Grid>({2, 0})->cells[50] = 5;
+  record_world();
+
+  world.each<Numbers>([](Entity entity, Numbers& numbers) {
+    numbers.u64 -= 2;
+    numbers.i16 = static_cast<std::int16_t>(entity.index % 3);
+    numbers.f32 = static_cast<float>(entity.index) / 10;
+  });
+  record_world();
+
+  world.destroy({0, 0});
+  world.destroy({100, 0});
+  record_world();
+
+  for (int i = 0; i < 60; ++i) {
+    const Entity entity = world.create();
+    world.add(entity, extremes());
+    if (i % 20 == 0) world.add(entity, Hero{"guest " + std::to_string(i)});
+  }
+  record_world();
+
+  world.get<Quest>({8, 0})->giver = ada();
+  world.get<Quest>({8, 0})->giver.purse["silver"] = 3;
+  world.get<Diary>({2, 0})->author = traveller(5);
+  world.set_resource(Place{1, 2});
+  map[100] = std::byte{1};
+  level = "2";
+  record_world();
+
+  --tick;  // The next frame hides that one.
+  world.remove<Place>({20, 0});
+  record_world();
+
+  // A `World` has no holes.
+  const auto berths = [](std::string_view holes, std::string_view more) {
+    std::string text = harbour();
+    text.replace(text.find(R"("tied")"), 0, more);
+    text.insert(text.size() - 1, R"(, "holes": {"golden.berth": )" + std::string(holes) + "}");
+    return or_throw(interchange::from_json(text));
+  };
+  record(berths("[3, 0]", ""));
+  record(berths("[9, 3, 0]", R"("rope": 2, )"));
+  or_throw(journal.flush());
+}
+
+void generate_deltas(const std::filesystem::path& saved, const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  if (!std::filesystem::exists(folder / "town.journal")) record_town(folder / "town.journal");
+  const Snapshotter tool;
+  const std::array<std::array<std::string, 2>, 4> pairs{{
+      {"village-none", "village-zstd"},
+      {"travellers-none", "travellers-zstd"},
+      {"crowd-lz4", "several-worlds"},
+      {"empty-world", "ledger"},
+  }};
+  for (const auto& [base, result] : pairs) {
+    const std::filesystem::path path = folder / base += "+" + result + ".delta";
+    if (std::filesystem::exists(path)) continue;
+    const Delta delta = or_throw(
+        Delta::between(or_throw(tool.read(saved / (base + ".snap"))), or_throw(tool.read(saved / (result + ".snap")))));
+    std::ofstream(path, std::ios::binary)
+        .write(reinterpret_cast<const char*>(delta.bytes().data()), static_cast<std::streamsize>(delta.bytes().size()));
+  }
+}
+
 }  // namespace
 }  // namespace ecsnap::golden
 
 int main() {
   try {
     ecsnap::golden::generate(ECSNAP_GOLDEN_FOLDER "/files/saved");
+    ecsnap::golden::generate_deltas(ECSNAP_GOLDEN_FOLDER "/files/saved", ECSNAP_GOLDEN_FOLDER "/files/deltas");
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -145,6 +145,30 @@ TEST_CASE("the golden travellers load into their types, and this build writes th
   CHECK(hex(as_bytes(written)) == hex(as_bytes(read_file(golden_file(name)))));
 }
 
+TEST_CASE("each golden delta turns its base into its result") {
+  const Snapshotter tool;
+  int deltas = 0;
+  for (const auto& file : std::filesystem::directory_iterator(ECSNAP_GOLDEN_FOLDER "/files/deltas")) {
+    if (file.path().extension() != ".delta") continue;
+    ++deltas;
+    const std::string name = file.path().stem().string();
+    CAPTURE(name);
+    const Snapshot base = must(tool.read(golden_file("saved/" + name.substr(0, name.find('+')))));
+    const Snapshot patched = must(must(Delta::read(as_bytes(read_file(file.path())))).patch(base));
+    CHECK(outcome(tool.hash(patched)) == expected_outcomes().at("saved/" + name.substr(name.find('+') + 1)));
+  }
+  CHECK(deltas >= 4);
+}
+
+TEST_CASE("each tick of the golden journal has the hash that was recorded with it") {
+  JournalReader journal = must(JournalReader::open(ECSNAP_GOLDEN_FOLDER "/files/deltas/town.journal"));
+  REQUIRE(journal.frames().size() == 9);
+  for (const JournalFrame& frame : journal.frames()) {
+    const std::string hash = std::to_string(must(Snapshotter().hash(must(journal.snapshot(frame.tick)))));
+    CHECK(hex(must(journal.extra(frame.tick))) == hex(as_bytes(hash)));
+  }
+}
+
 TEST_CASE("one changed field changes a golden hash") {
   const Snapshotter snap = golden::snapshotter();
   const std::string listed = expected_outcomes().at("saved/village-zstd");

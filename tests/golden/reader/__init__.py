@@ -3,8 +3,11 @@
 It is for tests, and has no limits, so it must not be given untrusted files.
 """
 
+from .deltas import patch
 from .errors import RefusedError
 from .hashing import file_hash
+from .journal import read_journal
 from .snapshot import Snapshot, read
+from .state import state_of
 
-__all__ = ["RefusedError", "Snapshot", "file_hash", "read"]
+__all__ = ["RefusedError", "Snapshot", "file_hash", "patch", "read", "read_journal", "state_of"]

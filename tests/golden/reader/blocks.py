@@ -37,7 +37,7 @@ class Block:
 
 
 def join(parts: list[Lanes]) -> Lanes:
-    return Lanes(*(b"".join(lane) for lane in zip(*parts, strict=True)))
+    return Lanes(*(b"".join(lane) for lane in zip(Lanes(), *parts, strict=True)))
 
 
 def _lanes(body: Cursor, chunk: Chunk, seen: Seen) -> Lanes:

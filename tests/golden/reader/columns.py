@@ -119,6 +119,11 @@ class _Column:
         return [table[place] for place in places]
 
 
+def read_column(data: Cursor, width: int, rows: int, seen: Seen) -> list[int]:
+    """One that may have any filter."""
+    return _Column(data, width, True, seen).read(rows)
+
+
 def read_columns(data: Cursor, size: int, later: bool, seen: Seen) -> bytes:
     count = data.varint()
     require(1 <= count <= 256, "a lane has 1 to 256 columns")

@@ -14,3 +14,9 @@ def require(holds: bool, rule: str, code: str = "corrupt") -> None:
     """`rule` says what the file should have been."""
     if not holds:
         raise RefusedError(code, rule)
+
+
+def confirm(holds: bool, what: str) -> None:
+    """As `require`, for deltas and journals, of which there are no refused golden files."""
+    if not holds:
+        raise ValueError(what)

@@ -18,12 +18,16 @@ class Snapshot:
     worlds: dict[bytes, World]
     attachments: dict[bytes, bytes]
     seen: Seen
+    minor: int
+    # The bytes of the manifest, and of each catalog.
+    tables: list[bytes]
 
 
 class _Records:
     def __init__(self, frame: Frame) -> None:
         self._records = frame.records()
         self.ahead = next(self._records, None)
+        self.tables: list[bytes] = []
 
     def next_is(self, kind: Type) -> bool:
         return self.ahead is not None and self.ahead[0].type == kind
@@ -34,9 +38,13 @@ class _Records:
         self.ahead = next(self._records, None)
         return record
 
+    def take_table(self, kind: Type, section: int | None = None) -> Cursor:
+        self.tables.append(table(self.take(kind, section)))
+        return Cursor(self.tables[-1])
+
 
 def _world(records: _Records, number: int, entities: int, seen: Seen) -> World:
-    world = World(read_catalog(Cursor(table(records.take(Type.CATALOG, number)))), seen)
+    world = World(read_catalog(records.take_table(Type.CATALOG, number)), seen)
     require(world.catalog.live == entities, "the manifest and the catalog agree on the entities")
     while records.next_is(Type.BLOCK):
         block = read_block(records.take(Type.BLOCK), seen, world.sections[LIVE].owners)
@@ -65,7 +73,7 @@ def read(data: bytes) -> Snapshot:
     """Checks and decodes all of a file, or raises RefusedError."""
     seen: Seen = set()
     records = _Records(Frame(data, seen))
-    manifest = read_manifest(Cursor(table(records.take(Type.MANIFEST))))
+    manifest = read_manifest(records.take_table(Type.MANIFEST))
     worlds = {
         name: _world(records, number, entry.entities, seen)
         for number, (name, entry) in enumerate(manifest.worlds.items())
@@ -75,4 +83,4 @@ def read(data: bytes) -> Snapshot:
         for number, (name, size) in enumerate(manifest.attachment_sizes.items())
     }
     require(records.ahead is None, "the index follows the last attachment")
-    return Snapshot(manifest, worlds, attachments, seen)
+    return Snapshot(manifest, worlds, attachments, seen, int.from_bytes(data[10:12], "little"), records.tables)

@@ -49,6 +49,18 @@ class Hinted:
 Value = None | bytes | Scalar | Decimal | Object | Packed | Opaque | Hinted | list["Value"]
 
 
+class _Lane(Cursor):
+    """The fixed or the side lane, or the part of it that starts at `origin`."""
+
+    def __init__(self, data: bytes, name: str, origin: int = 0) -> None:
+        super().__init__(data)
+        self.name = name
+        self.origin = origin
+
+    def part(self, size: int) -> "_Lane":
+        return _Lane(self.take(size), self.name, self.origin + self.at - size)
+
+
 class RowReader:
     """Reads the rows of one block.
 
@@ -59,18 +71,24 @@ class RowReader:
         self._schema = schema
         self._section_keys = section_keys
         self._seen = seen
-        self._shape, self._fixed, self._side = Cursor(lanes.shape), Cursor(lanes.fixed), Cursor(lanes.side)
-        self._keys: list[bytes] = []
+        self._shape, self._fixed, self._side = (
+            Cursor(lanes.shape),
+            _Lane(lanes.fixed, "fixed"),
+            _Lane(lanes.side, "side"),
+        )
+        self.keys: list[bytes] = []
         keys = Cursor(lanes.keys)
         while keys.left():
-            self._keys.append(keys.text())
-        require(all(len(key) <= MAX_NAME for key in self._keys), "a key is at most 1,024 bytes")
-        require(len(self._keys) <= len(lanes.shape) // 2, "a block has no more keys than its shape can use")
+            self.keys.append(keys.text())
+        require(all(len(key) <= MAX_NAME for key in self.keys), "a key is at most 1,024 bytes")
         self.renumbered_shape = bytearray()
-        self.highest_shared = 0
+        # For each key number, its start and end in the shape lane, and its key.
+        self.key_numbers: list[tuple[int, int, bytes]] = []
+        # For each pointer, its lane, its offset there and its number.
+        self.pointers: list[tuple[str, int, int]] = []
 
     def row(self) -> Value:
-        return self._value(self._schema[0], Cursor(self._fixed.take(self._schema[0].fixed_size)))
+        return self._value(self._schema[0], self._fixed.part(self._schema[0].fixed_size))
 
     def finish(self) -> None:
         require(not (self._shape.left() or self._fixed.left() or self._side.left()), "the rows use up their lanes")
@@ -80,17 +98,17 @@ class RowReader:
         self.renumbered_shape += varint(number)
         return number
 
-    def _scalar(self, kind: int, source: Cursor) -> Scalar:
+    def _scalar(self, kind: int, source: _Lane) -> Scalar:
         bits = source.uint(SCALAR_SIZES[kind])
         require(kind != Kind.BOOL or bits <= 1, "a bool is 0 or 1")
         if kind == Kind.SHARED:
-            self.highest_shared = max(self.highest_shared, bits)
+            self.pointers.append((source.name, source.origin + source.at - 4, bits))
         return Scalar(Kind(kind), bits)
 
     def _item(self, node: Node) -> Value:
-        return self._value(node, Cursor(self._side.take(node.fixed_size)))
+        return self._value(node, self._side.part(node.fixed_size))
 
-    def _value(self, node: Node, fixed: Cursor) -> Value:
+    def _value(self, node: Node, fixed: _Lane) -> Value:
         self._seen.add(f"kind {node.kind.value}")
         inner = [self._schema[member.node] for member in node.members]
         match node.kind:
@@ -123,8 +141,8 @@ class RowReader:
             return self._tagged(tag)
         # The hash leaves it out.
         number = self._shape.varint()
-        require(1 <= number <= len(self._keys), "a hint is in the keys lane")
-        return Hinted(self._keys[number - 1], self._tagged(self._shape.varint()))
+        require(1 <= number <= len(self.keys), "a hint is in the keys lane")
+        return Hinted(self._key_of(number), self._tagged(self._shape.varint()))
 
     def _tagged(self, tag: int) -> Value:
         self.renumbered_shape += varint(tag)
@@ -148,13 +166,18 @@ class RowReader:
         require(tag in SCALAR_SIZES, "a tag is known")
         return self._scalar(tag, self._side)
 
+    def _key_of(self, number: int) -> bytes:
+        """`number` has just been read."""
+        self.key_numbers.append((self._shape.at - len(varint(number)), self._shape.at, self.keys[number - 1]))
+        return self.keys[number - 1]
+
     def _key(self) -> bytes | None:
         number = self._shape.varint()
         if number == 0:
             self.renumbered_shape += varint(0)
             return None
-        require(number <= len(self._keys), "a key number is in the keys lane")
-        key = self._keys[number - 1]
+        require(number <= len(self.keys), "a key number is in the keys lane")
+        key = self._key_of(number)
         self.renumbered_shape += varint(self._section_keys.setdefault(key, len(self._section_keys) + 1))
         return key
 

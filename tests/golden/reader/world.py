@@ -18,6 +18,7 @@ class Section:
     rows: int = 0
     owners: list[int] = field(default_factory=list)
     values: list[Value] = field(default_factory=list)
+    stored: list[Block] = field(default_factory=list)
     # For the hash: each block's lanes, with the key numbers of `keys`.
     blocks: list[Lanes] = field(default_factory=list)
     keys: dict[bytes, int] = field(default_factory=dict)
@@ -51,6 +52,7 @@ class World:
         if section.rows:
             self._seen.add(f"several blocks in section {min(block.section, FIRST_POOL)}")
         section.rows += block.rows
+        section.stored.append(block)
         section.blocks.append(block.lanes)
         if block.section == SLOTS:
             self._add_slots(block)
@@ -75,11 +77,13 @@ class World:
         """Says whether any of them points to a shared object."""
         section = self.sections[block.section]
         reader = RowReader(block.lanes, schema, section.keys, self._seen)
+        require(len(reader.keys) <= len(block.lanes.shape) // 2, "a block has no more keys than its shape can use")
         section.values += [reader.row() for _ in range(block.rows)]
         reader.finish()
         section.blocks[-1] = block.lanes._replace(shape=bytes(reader.renumbered_shape))
-        self._highest_shared = max(self._highest_shared, reader.highest_shared)
-        return reader.highest_shared != 0
+        highest = max((number for _, _, number in reader.pointers), default=0)
+        self._highest_shared = max(self._highest_shared, highest)
+        return highest != 0
 
     def _add_shared(self, block: Block) -> None:
         block.lanes.require_only("keys", "shape", "side")
