@@ -253,6 +253,8 @@ TEST_CASE_METHOD(Mods, "Hot reload carries live data into a rebuilt plugin") {
   build("weather_1");
   REQUIRE_ERROR(snap.reload_plugin(path, world), ErrorCode::newer, "weather.double");
   REQUIRE_ERROR(snap.reload_plugin(library("trade"), world), ErrorCode::not_found, "com.mod.trade");
+  REQUIRE_ERROR(snap.unload_plugin("com.mod.weather", world, {.in_place = true}), ErrorCode::invalid_argument,
+                "in_place");
   REQUIRE_OK(snap.unload_plugin("com.mod.weather", world));
   CHECK(!contains(memory_map(), folder.path().string()));
 }
