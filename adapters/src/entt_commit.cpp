@@ -156,7 +156,7 @@ void Committer::empty_pool(const Emptying& one, const EntityTable& next, const C
     return registry_.remove(pool.object, leaving_.span());
   }
   const bool leaves = how.unloaded != nullptr && how.unloaded->find_type_named(pool.type_name);
-  if (leaves || how.operation == Operation::load || !store_.is_transient(how.components, pool))
+  if (leaves || !how.keeps_transients() || !store_.is_transient(how.components, pool))
     return registry_.clear(pool.object);
   const IdSpan owners = registry_.owners(pool.object);
   for (std::size_t place = owners.size; place-- != 0;) {

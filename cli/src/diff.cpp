@@ -21,6 +21,7 @@ Result<bool> write_delta(Input& a, Input& b, const DiffRequest& request, const s
     if (is_same_file(save->path(), path_from(out)))
       return fail(ErrorCode::invalid_argument, "the delta would replace the save ", quote(out));
   }
+  ECSNAP_TRY(check_not_save(out, "delta"));
   ECSNAP_TRY_VALUE(before, a.checked_snapshot());
   ECSNAP_TRY_VALUE(after, b.checked_snapshot());
   ECSNAP_TRY_VALUE(delta, Delta::between(before, after, a.limits()));

@@ -33,7 +33,8 @@ Result<Snapshot> Input::snapshot() {
     if (name_ == "-") return named(interchange::read(StreamBackend(std::cin), options, origin_));
     return interchange::read(path(), options, origin_);
   }();
-  if (read && tick_) return fail(ErrorCode::invalid_argument, label(), ": it is no journal, so it has no --tick");
+  if (read && tick_)
+    return fail(ErrorCode::invalid_argument, label(), ": it is no journal, so it has no ticks to choose from");
   for (const std::string& warning : warnings) print_note(concat(label(), ": ", warning));
   return read;
 }

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "json_parts.hpp"
+#include "output.hpp"
 #include "terminal.hpp"
 
 namespace ecsnap::cli {
@@ -95,6 +96,7 @@ Result<void> salvage_journal(const Input& file, const std::string& out, bool as_
   if (out == "-" || out.ends_with(".json") || out.ends_with('/') || file.output_format())
     return fail(ErrorCode::invalid_argument,
                 "a journal is salvaged into the file of another journal; convert a tick of that");
+  ECSNAP_TRY(check_not_save(out, "journal"));
   ECSNAP_TRY_VALUE(result, ecsnap::salvage_journal(file.path(), path_from(out), file.limits()));
   if (as_json) {
     std::cout << JsonObject()

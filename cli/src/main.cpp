@@ -263,7 +263,8 @@ class CommandLine {
     CLI::App& salvaging = add("salvage", "IN", "Repair a damaged binary save or journal, or recover what is whole",
                               {"broken.snap recovered.snap", "broken.snap recovered.snap --json"},
                               [this](const Input& file) { return salvage(file, second_, as_json_); });
-    add_word(salvaging, "OUT", second_, "NAME.json, FOLDER/, a binary file, or - for standard output; never IN");
+    add_word(salvaging, "OUT", second_,
+             "NAME.json, FOLDER/, a binary file, or - for standard output; never IN. For a journal, a new file");
     salvaging.add_flag("--json", as_json_, "Print the losses as JSON");
 
     for (CLI::App* command : {&converting, &setting, &migrating, &patching, &salvaging}) add_format(*command);

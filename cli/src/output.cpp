@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "ecsnap/backends/files.hpp"
 #include "ecsnap/snapshots/atomic_write.hpp"
 #include "input.hpp"
 #include "terminal.hpp"
@@ -19,12 +20,6 @@ FileKind kind_for(std::string name) {
   return name.ends_with(".json") ? FileKind::json : FileKind::snapshot;
 }
 
-Result<void> check_not_journal(const std::string& name) {
-  if (name == "-" || !is_journal(path_from(name))) return {};
-  return fail(ErrorCode::invalid_argument, printable(name),
-              ": it is a journal, whose ticks would be lost; write elsewhere");
-}
-
 }  // namespace
 
 Result<Output> Output::by_name(const std::string& name, const Limits& limits) {
@@ -37,7 +32,6 @@ Result<Output> Output::of_kind(const std::string& name, FileKind kind, const Lim
     return fail(ErrorCode::invalid_argument,
                 "a binary save is not written to a terminal; redirect it, or use 'ecsnap dump' for JSON");
   }
-  ECSNAP_TRY(check_not_journal(name));
   return Output(name, kind, limits);
 }
 
@@ -65,8 +59,13 @@ Result<void> Output::write_folder(const Snapshot& snapshot, std::optional<Format
   return written;
 }
 
+Result<void> check_not_save(const std::string& name, std::string_view written) {
+  const std::filesystem::path path = path_from(name);
+  if (name == "-" || kind_of_path(path) != PathKind::file || !Snapshotter().read_manifest(path)) return {};
+  return fail(ErrorCode::invalid_argument, "the ", written, " would replace the save ", quote(name));
+}
+
 Result<void> write_to(const std::string& name, const std::function<Result<void>(ISnapshotBackend&)>& write) {
-  ECSNAP_TRY(check_not_journal(name));
   if (name != "-") return write_atomically(path_from(name), write);
   StreamBackend out(std::cout);
   ECSNAP_TRY(write(out));

@@ -42,4 +42,7 @@ inline void put_text(std::string_view text, ISnapshotBackend& out) { out.write_b
 [[nodiscard]] Result<void> write_json_to(const std::string& name, const Snapshot& snapshot,
                                          interchange::Options options);
 
+/// Fails if the file is a binary save, which a file of the `written` kind must not replace.
+[[nodiscard]] Result<void> check_not_save(const std::string& name, std::string_view written);
+
 }  // namespace ecsnap::cli

@@ -20,7 +20,9 @@ Result<Delta> read_delta(const Input& file) {
     bytes.insert(bytes.end(), part.begin(), part.begin() + in.gcount());
   }
   if (!in && !in.eof()) return fail(ErrorCode::io, file.label(), ": cannot read it");
-  return file.named(Delta::read(std::as_bytes(std::span(bytes)), file.limits()));
+  Result<Delta> delta = file.named(Delta::read(std::as_bytes(std::span(bytes)), file.limits()));
+  if (delta || delta.error().code != ErrorCode::foreign) return delta;
+  return fail(ErrorCode::foreign, delta.error().message(), "; the order is BASE DELTA OUT");
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 bool stays(const Pool& pool, const Commit& how) {
   if (how.unloaded != nullptr && table_of(*how.unloaded).find(pool.id()) != nullptr) return false;
   if (pool.borrowed()) return true;
-  return table_of(how.components).is_transient(pool.id()) && (pool.resource() || how.operation != Operation::load);
+  return table_of(how.components).is_transient(pool.id()) && (pool.resource() || how.keeps_transients());
 }
 
 // Whether the live world's own pool is changed row by row.

@@ -87,7 +87,10 @@ void JournalBacklog::write_next(Lock& lock) noexcept {
   waiting_bytes_ -= next.state.size_bytes() + next.extra.size();
   waiting_.pop_front();
   newest_is_lost_ = !afresh;
-  if (!afresh) return note_failure(afresh.error());
+  if (!afresh) {
+    if (reported_) lost_tick_ = tick;
+    return note_failure(afresh.error());
+  }
   if (*afresh) {
     written_.assign(1, tick);
     durable_ = tick;
@@ -128,14 +131,14 @@ void JournalBacklog::list_ticks() noexcept {
 Result<void> JournalBacklog::report() {
   if (!failure_ || (std::exchange(reported_, true) && !broken_)) return {};
   return failure(broken_ ? failure_->within("the journal takes no more ticks until it is opened again")
-                         : failure_->within("a tick was not written"));
+                         : failure_->within(concat("tick ", lost_tick_, " was not written")));
 }
 
 Result<void> JournalBacklog::make_room() {
   Lock lock(mutex_);
   work_or_wait(
       lock, [&] { return waiting_.empty() || (waiting_bytes_ < most_bytes_ && Clock::now() < waiting_.front().due); });
-  return report();
+  return broken_ ? report() : Result<void>();
 }
 
 std::shared_ptr<SnapshotData> JournalBacklog::spare_data() {
@@ -169,7 +172,7 @@ Result<void> JournalBacklog::add(Snapshot state, Tick tick, ByteSpan extra) {
   waiting_bytes_ += size;
   add_tick(ticks_, tick, std::identity());
   changed_.notify_all();
-  if (has_timer_ || working_ || job_submitted_) return {};
+  if (has_timer_ || working_ || job_submitted_) return report();
   if (threads_.count != 1 && threads_.jobs != nullptr) {
     job_submitted_ = true;
     lock.unlock();
@@ -181,8 +184,8 @@ Result<void> JournalBacklog::add(Snapshot state, Tick tick, ByteSpan extra) {
       });
       return {};
     });
-    if (submitted) return {};
     lock.lock();
+    if (submitted) return report();
     job_submitted_ = false;
   }
   work_or_wait(lock, [&] { return !has_work(); });

@@ -81,6 +81,7 @@ class JournalBacklog : public std::enable_shared_from_this<JournalBacklog> {
   std::optional<Tick> durable_;
   std::optional<Clock::time_point> sync_due_;  // Set while a written tick is not synced.
   std::optional<Error> failure_;
+  Tick lost_tick_ = 0;  // To that failure.
   bool reported_ = true;
   bool newest_is_lost_ = false;
   bool broken_ = false;

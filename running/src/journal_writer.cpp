@@ -108,6 +108,9 @@ Result<void> JournalWriter::append(const FrameHeader& header, ByteSpan state, By
 Result<void> JournalWriter::sync() {
   broken = true;
   ECSNAP_TRY(file_.sync());
+  const Result<File> named = File::open(path_);
+  if (named ? named->stamp() != file_.stamp() : named.error().code == ErrorCode::not_found)
+    return fail(ErrorCode::io, "its file has been removed or replaced");
   broken = false;
   return {};
 }

@@ -17,20 +17,26 @@ constexpr std::string_view frame_marker = "FRM";
 constexpr std::uint8_t keyframe_flag = 1;
 constexpr std::uint8_t keep_all_flag = 2;
 
+FrameHeader fields_of(ByteSpan bytes, std::uint64_t offset) {
+  Cursor in(bytes);
+  (void)in.take(frame_marker.size());
+  const auto flags = in.get<std::uint8_t>();
+  return {(flags & keyframe_flag) != 0,
+          (flags & keep_all_flag) != 0,
+          in.get<Tick>(),
+          in.get<std::uint64_t>(),
+          in.get<std::uint32_t>(),
+          in.get<std::uint32_t>(),
+          in.get<std::uint32_t>(),
+          in.get<std::uint64_t>(),
+          in.get<std::uint64_t>(),
+          offset};
+}
+
 Result<std::optional<FrameHeader>> decode_frame_header(ByteSpan bytes, std::uint64_t offset) {
   if (bytes.size() < frame_header_size || !text_of(bytes).starts_with(frame_marker)) return std::nullopt;
-  Cursor in(bytes.subspan(frame_marker.size()));
-  const auto flags = in.get<std::uint8_t>();
-  const FrameHeader header{(flags & keyframe_flag) != 0,
-                           (flags & keep_all_flag) != 0,
-                           in.get<Tick>(),
-                           in.get<std::uint64_t>(),
-                           in.get<std::uint32_t>(),
-                           in.get<std::uint32_t>(),
-                           in.get<std::uint32_t>(),
-                           in.get<std::uint64_t>(),
-                           in.get<std::uint64_t>(),
-                           offset};
+  const FrameHeader header = fields_of(bytes, offset);
+  const auto flags = load<std::uint8_t>(&bytes[frame_marker.size()]);
   if (header.seal != checksum(bytes.first(frame_header_size - 8), offset) || header.state_size > INT64_MAX)
     return std::nullopt;
   if (flags > (keyframe_flag | keep_all_flag))
@@ -135,6 +141,10 @@ Result<std::optional<FrameHeader>> JournalFile::header_at(std::uint64_t offset) 
   return decode_frame_header(bytes, offset);
 }
 
+Result<FrameHeader> JournalFile::unchecked_header_at(std::uint64_t offset) {
+  return window_at(offset, frame_header_size).map([&](ByteSpan bytes) { return fields_of(bytes, offset); });
+}
+
 Result<bool> JournalFile::is_whole(const FrameHeader& header) {
   if (header.end() > size_) return false;
   Checksummer contents;
@@ -188,7 +198,6 @@ Result<void> JournalIndex::extend(JournalFile& file, const Limits& limits) {
     ECSNAP_TRY_VALUE(whole, header ? file.is_whole(*header) : Result<bool>(false));
     if (!whole) {
       ECSNAP_TRY(check_is_tail(file, end, header ? header->end() : end.offset + 1));
-      // The first frame is in the file before that gets its name.
       if (frames.empty() && (header ? header->end() : end.offset + frame_header_size) <= file.size())
         return fail(ErrorCode::corrupt, "its first frame is damaged; salvage may repair it");
       break;
@@ -200,6 +209,9 @@ Result<void> JournalIndex::extend(JournalFile& file, const Limits& limits) {
     frames.push_back(*header);
     end.pass(*header);
   }
+  // The first frame is in the file before that gets its name, so no crash tears it.
+  if (frames.empty())
+    return fail(ErrorCode::truncated, "it is cut off at offset ", file.size(), ", in its first frame");
   torn_bytes = file.size() - end.offset;
   return {};
 }

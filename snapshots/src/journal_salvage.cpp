@@ -25,7 +25,12 @@ class JournalSalvager {
   Result<void> copy(ISnapshotBackend& out) {
     Bytes bytes;
     JournalEnd end = JournalEnd::start(bytes);
-    for (std::uint64_t offset = journal_header_size;;) {
+    ECSNAP_TRY(rebuild_first(end, bytes));
+    if (last_) {
+      out.write_bytes(bytes);
+      bytes.clear();
+    }
+    for (std::uint64_t offset = last_ ? last_->end() : journal_header_size;;) {
       ECSNAP_TRY_VALUE(header, file_.find_header(offset));
       if (!header) break;
       ECSNAP_TRY_VALUE(contents, take(*header));
@@ -46,6 +51,46 @@ class JournalSalvager {
   JournalSalvage result;
 
  private:
+  // The first keyframe is often the only one, and its place is known, so it can do without its header.
+  Result<void> rebuild_first(JournalEnd& end, Bytes& out) {
+    constexpr std::size_t start = journal_header_size + frame_header_size;
+    ECSNAP_TRY_VALUE(next, file_.find_header(journal_header_size));
+    const std::uint64_t stop = next ? next->offset : file_.size();
+    if (stop <= start) return {};
+    ECSNAP_TRY_VALUE(stored, file_.unchecked_header_at(journal_header_size));
+    FrameHeader header{.keyframe = true, .state_size = stop - start, .offset = journal_header_size};
+    ECSNAP_TRY_VALUE(contents, file_.read_contents(header, limits_));
+    const std::size_t size = first_snapshot_size(contents);
+    ECSNAP_TRY(repair_in_place({contents.data(), size}));
+    header.state_size = size;
+    header.checksum = checksum(ByteSpan(contents).first(size));
+    const Result<Snapshot> state = state_of_frame(header, ByteSpan(contents).first(size), {}, limits_);
+    ECSNAP_TRY_VALUE(kept, usable(state ? Result<void>() : failure(state.error())));
+    if (!kept) return {};
+
+    header.keep_all = next ? next->keep_all : stored.keep_all;
+    header.tick = next && next->tick <= stored.tick ? std::max<Tick>(next->tick, INT64_MIN + 1) - 1 : stored.tick;
+    const ByteSpan extra = checksum(contents) == stored.checksum ? ByteSpan(contents).subspan(size) : ByteSpan();
+    end.add_frame(header, ByteSpan(contents).first(size), extra, out);
+    result.gaps.push_back(
+        {journal_header_size, frame_header_size + contents.size() - size - extra.size(), {}, header.tick});
+    ++result.frames;
+    state_ = *state;
+    // A delta names its base, so it needs no link to show that it follows.
+    header.state_size = stop - start;
+    header.seal = next ? next->link : 0;
+    last_ = header;
+    return {};
+  }
+
+  Result<void> repair_in_place(std::span<std::byte> state) const {
+    Budget budget(limits_);
+    Bytes whole;
+    ECSNAP_TRY_VALUE(repaired, repair(state, budget, whole));
+    if (repaired && whole.size() == state.size()) std::copy_n(whole.data(), whole.size(), state.data());
+    return {};
+  }
+
   // Gives the frame's contents if it is kept.
   Result<std::optional<Bytes>> take(const FrameHeader& header) {
     const bool adjacent = last_ && last_->end() == header.offset;
@@ -57,13 +102,7 @@ class JournalSalvager {
     if ((read_ += header.end() - header.offset) > 4 * file_.size()) return std::nullopt;
     ECSNAP_TRY_VALUE(contents, file_.read_contents(header, limits_));
     const bool damaged = header.keyframe && checksum(contents) != header.checksum;
-    if (damaged) {
-      const ByteSpan state = ByteSpan(contents).first(static_cast<std::size_t>(header.state_size));
-      Budget budget(limits_);
-      Bytes whole;
-      ECSNAP_TRY_VALUE(repaired, repair(state, budget, whole));
-      if (repaired && whole.size() == state.size()) std::copy_n(whole.data(), whole.size(), contents.data());
-    }
+    if (damaged) ECSNAP_TRY(repair_in_place({contents.data(), static_cast<std::size_t>(header.state_size)}));
     const Result<Snapshot> state = state_of_frame(header, contents, state_, limits_);
     ECSNAP_TRY_VALUE(kept, usable(state ? Result<void>() : failure(state.error())));
     if (!kept) return std::nullopt;

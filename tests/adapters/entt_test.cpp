@@ -242,10 +242,11 @@ TEST_CASE("A pool that is filled later hears a group that a listener makes, and 
     world.emplace<Tag>(one);
   }
   registry loaded;
-  loaded.on_construct<Link>().connect<+[](registry& own, entity one) {
+  auto listener = [](registry& own, entity one) {
     (void)own.group<Pos, Speed>();
     if (one == entity(3)) own.storage<entity>().erase(entity(3));
-  }>();
+  };
+  loaded.on_construct<Link>().connect<&decltype(listener)::operator()>(listener);
   REQUIRE_OK(copy(snap, world, loaded));
   REQUIRE(loaded.group<Pos, Speed>().size() == 3);
   REQUIRE(loaded.storage<Tag>().size() == 3);

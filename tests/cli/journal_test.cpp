@@ -53,6 +53,9 @@ TEST_CASE_METHOD(Replays, "diff writes a delta, and patch applies it") {
   require_failure("ecsnap patch slot.snap absent out.snap", 2, "no such file");
   require_failure("ecsnap dump step", 1, "is an ecsnap delta");
   require_failure("ecsnap diff slot.snap new.json --delta slot.snap", 2, "would replace");
+  require_failure("ecsnap diff a b --delta slot.snap", 2, "would replace");
+  require_failure("ecsnap salvage a slot.snap", 2, "would replace");
+  require_failure("ecsnap salvage a b", 2, "is a journal");
 }
 
 TEST_CASE_METHOD(Replays, "verify names damage in a journal, and salvage gets past it") {

@@ -91,6 +91,21 @@ TEST_CASE_METHOD(Appending, "What a journal calls durable is there, whichever st
   sweep_kills(trial(), [&] { REQUIRE(recovered() >= 0); });
 }
 
+TEST_CASE_METHOD(Appending, "The append that reports a lost tick takes its own") {
+  Journal journal = must(Journal::open(snap, path, {.keep_all = true}));
+  REQUIRE_OK(journal.append(worlds[1], 1));
+  REQUIRE_OK(journal.flush());
+  {
+    const Fault full{calls::write, ENOSPC};
+    const Injection injection(full);
+    REQUIRE_OK(journal.append(worlds[2], 2));
+    REQUIRE_FALSE(journal.snapshot(2));
+  }
+  REQUIRE_ERROR(journal.append(worlds[3], 3), ErrorCode::io, "tick 2 was not written");
+  REQUIRE_OK(journal.flush());
+  REQUIRE(journal.durable() == 3);
+}
+
 TEST_CASE_METHOD(Appending, "After a failed sync nothing more is durable, and after a full disk the journal goes on") {
   Journal journal = must(Journal::open(snap, path, options));
   REQUIRE_OK(journal.append(worlds[1], 1));

@@ -129,6 +129,17 @@ TEST_CASE_METHOD(InPlaceWorld,
   REQUIRE_ERROR(snap.load(model, saved, {.in_place = true}), ErrorCode::invalid_argument, "in_place");
 }
 
+TEST_CASE_METHOD(InPlaceWorld, "A load in place keeps the transient components that no hook would make again") {
+  struct Mesh {};
+  snap.components().transient<Mesh>();
+  fill(5);
+  const Snapshot saved = must(snap.capture(world));
+  world.add<Mesh>(Entity{1, 0});
+  world.add<Mesh>(world.create());
+  REQUIRE_OK(snap.load(world, saved, {.in_place = true}));
+  CHECK((world.count<Mesh>() == 1 && world.has<Mesh>(Entity{1, 0})));
+}
+
 TEST_CASE_METHOD(InPlaceWorld, "A history of deltas gives what one of snapshots does") {
   Random random(3);
   History deltas(snap, world, {.capacity = 6, .in_place = true, .deltas = true});

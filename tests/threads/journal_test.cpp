@@ -159,6 +159,13 @@ TEST_CASE_METHOD(Journals, "Damage in the middle is an error, which salvage gets
     REQUIRE((result.gaps.size() == 1 && result.gaps[0].after == 1 && result.gaps[0].before == 4));
     REQUIRE((ticks_in(out) == "0 1 4 5 6 7 8 9" && read_file(path) == damaged));
   }
+  SECTION("In the header of the first frame") {
+    flip(frames[0].offset + GENERATE(0U, 3U, 11U, 12U, 20U, 28U, 47U));
+    REQUIRE_ERROR(JournalReader::open(path), ErrorCode::corrupt, "salvage");
+    REQUIRE(must(salvage_journal(path, out)).frames == 10);
+    REQUIRE(ticks_in(out) == "0 1 2 3 4 5 6 7 8 9");
+    REQUIRE(hex(must(must(JournalReader::open(out)).extra(0))) == hex(as_bytes("input 0")));
+  }
   SECTION("In a keyframe, which has parity, or in the file's header") {
     flip(GENERATE(3U, 13U, 500U));
     REQUIRE_ERROR(JournalReader::open(path), ErrorCode::corrupt, "world.journal");
@@ -190,7 +197,29 @@ TEST_CASE_METHOD(Journals, "What is no journal, and options out of range, are re
   REQUIRE_ERROR(snap.load(world, path), ErrorCode::foreign, "is an ecsnap journal");
   flip(read_file(path).size() - 100);
   REQUIRE_ERROR(Journal::open(snap, path), ErrorCode::corrupt, "first frame");
+  std::filesystem::resize_file(path, GENERATE(24U, 40U, 200U));
+  REQUIRE_ERROR(Journal::open(snap, path), ErrorCode::truncated, "first frame");
 }
+
+TEST_CASE_METHOD(Journals, "Nothing is saved over a journal") {
+  record(2);
+  std::filesystem::copy(path, folder / "other");
+  REQUIRE_ERROR(snap.save(world, path), ErrorCode::invalid_argument, "is a journal");
+  REQUIRE_ERROR(salvage_journal(folder / "other", path), ErrorCode::invalid_argument, "is a journal");
+  REQUIRE(ticks_in(path) == "0 1");
+}
+
+#ifndef _WIN32
+TEST_CASE_METHOD(Journals, "A tick in a file that has been removed is not durable") {
+  Journal journal = open();
+  append(journal, 0, 1);
+  REQUIRE_OK(journal.flush());
+  std::filesystem::remove(path);
+  (void)journal.append(world, 1);
+  REQUIRE_ERROR(journal.flush(), ErrorCode::io, "removed or replaced");
+  REQUIRE(journal.durable() == 0);
+}
+#endif
 
 }  // namespace
 }  // namespace ecsnap::test::rich

@@ -59,6 +59,8 @@ class JournalFile {
   [[nodiscard]] Result<JournalEnd> read_start();
   /// Empty unless a valid header is there. The rest of its frame may be missing.
   [[nodiscard]] Result<std::optional<FrameHeader>> header_at(std::uint64_t offset);
+  /// Gives the fields of a header that may be damaged.
+  [[nodiscard]] Result<FrameHeader> unchecked_header_at(std::uint64_t offset);
   /// Says whether the rest is there, and has the right checksum.
   [[nodiscard]] Result<bool> is_whole(const FrameHeader& header);
   /// Gives the first valid header from this offset on.

@@ -152,6 +152,9 @@ struct Commit {
   /// Set for `commit`, and only for an adapter that `applies_in_place`, if no other rows than these may be touched.
   const InPlace* in_place = nullptr;
 
+  /// Says whether entities that are alive on both sides keep their transient components. In place they do in a load
+  /// too, since no hook would make them again.
+  [[nodiscard]] bool keeps_transients() const noexcept { return operation != Operation::load || in_place != nullptr; }
   /// Gives the live handle of a staged entity.
   [[nodiscard]] Entity target(Entity staged) const noexcept {
     return operation == Operation::merge ? targets[staged.index] : staged;

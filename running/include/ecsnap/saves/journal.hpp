@@ -50,7 +50,7 @@ class Journal {
 
   /// Captures the worlds as those of `tick`, with some bytes of the game's own, and leaves the writing to another
   /// thread. That tick and any later ones that the journal had are replaced. It fails as `capture` does, or with the
-  /// error that lost an earlier tick, and then this tick is not taken either. After a failed sync it always fails.
+  /// error that lost a tick, which it names; a later tick is taken all the same. After a failed sync it always fails.
   [[nodiscard]] Result<void> append(const Worlds& worlds, Tick tick, std::span<const std::byte> extra = {}) noexcept;
   /// The same for a snapshot, which may have metadata and attachments.
   [[nodiscard]] Result<void> append(const Snapshot& snapshot, Tick tick,

@@ -76,7 +76,7 @@ struct JournalSalvage {
 };
 
 /// Writes a new journal with every tick that can still be had: after damage, those from the next keyframe on. Fails if
-/// none is left, if `out` is the damaged file, or as `JournalReader::open` does for another cause than damage.
+/// none is left, if `out` is a journal, or as `JournalReader::open` does for another cause than damage.
 [[nodiscard]] Result<JournalSalvage> salvage_journal(const std::filesystem::path& damaged,
                                                      const std::filesystem::path& out,
                                                      const Limits& limits = {}) noexcept;

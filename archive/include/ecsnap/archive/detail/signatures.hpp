@@ -13,9 +13,10 @@ struct Signature {
   std::string_view advice;  ///< For one who has given such a file in place of another kind.
 };
 
-inline constexpr Signature snapshot_signature{"\211ECS\r\n\032\n", "snapshot", "load it with a Snapshotter"};
+inline constexpr Signature snapshot_signature{"\211ECS\r\n\032\n", "snapshot", "it loads as it is"};
 inline constexpr Signature delta_signature{"\211DLT", "delta", "patch its base with it"};
-inline constexpr Signature journal_signature{"\211JNL\r\n\032\n", "journal", "open it with Journal or JournalReader"};
+inline constexpr Signature journal_signature{
+    "\211JNL\r\n\032\n", "journal", "give its path, with no gzip, to the command, a Journal or a JournalReader"};
 
 /// Succeeds for bytes that start with the signature, or are the start of it. Fails with `empty`, with `corrupt` where
 /// it is only damaged, or else with `foreign`.
