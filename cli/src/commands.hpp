@@ -36,8 +36,8 @@ struct DiffRequest {
 /// Whether they differ.
 [[nodiscard]] Result<bool> diff(Input a, Input b, const DiffRequest& request);
 /// Its last step. `tick` is that at which two journals part.
-[[nodiscard]] Result<bool> print_differences(const SnapshotView& a, const SnapshotView& b, const DiffRequest& request,
-                                             std::optional<Tick> tick = {});
+[[nodiscard]] Result<bool> print_differences(const SnapshotView& first, const SnapshotView& second,
+                                             const DiffRequest& request, std::optional<Tick> tick = {});
 
 struct SetRequest {
   std::string entity;  ///< Or "resource".

@@ -92,7 +92,13 @@ Result<void> History::restore(Tick tick) noexcept {
     detail::Load& load = *state.load;
     // The pools that were kept may be those of a plugin that has gone since.
     if (std::exchange(state.load_revision, state.registries.revision()) != state.registries.revision()) load.recycle();
-    const detail::ScopeExit recycle([&] { state.keeps_memory ? load.recycle() : state.load.reset(); });
+    const detail::ScopeExit recycle([&] {
+      if (state.keeps_memory) {
+        load.recycle();
+      } else {
+        state.load.reset();
+      }
+    });
     state.load_budget = detail::Budget(state.registries.limits);
     detail::SnapshotSource blocks(held, &state.load_budget);
     ECSNAP_TRY(load.stage(blocks, detail::adapter_of(state.world).native()));
