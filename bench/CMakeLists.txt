@@ -15,7 +15,7 @@ add_executable(ecsnap_bench
   sections/background.cpp sections/build_time.cpp sections/crafted.cpp sections/deltas.cpp
   sections/entt.cpp sections/growth.cpp
   sections/history.cpp sections/json.cpp sections/memory.cpp sections/merges.cpp sections/salvage.cpp sections/scaling.cpp
-  sections/real_data.cpp sections/small.cpp sections/variants.cpp sections/views.cpp sections/world.cpp)
+  sections/parts.cpp sections/real_data.cpp sections/small.cpp sections/variants.cpp sections/views.cpp sections/world.cpp)
 target_link_libraries(ecsnap_bench PRIVATE ecsnap_crafted ecsnap_workload ecsnap::entt EnTT::EnTT cereal::cereal CLI11::CLI11
   nlohmann_json::nlohmann_json ecsnap::dependency_lz4 ecsnap::dependency_zstd LibLZMA::LibLZMA)
 target_include_directories(ecsnap_bench SYSTEM PRIVATE ${ECSNAP_FLATBUFFERS_DIR})
@@ -46,7 +46,7 @@ if(ECSNAP_BUILD_TESTS)
   target_compile_options(ecsnap_bench PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   enable_testing()
   add_test(NAME bench COMMAND ecsnap_bench --entities 5000 --repeats 1 --chart chart.svg
-    memory world one-thread keyed evolved entt history background scaling view json growth merge small/100 delta/500 in-place)
+    memory world one-thread keyed evolved entt history background scaling view json growth merge small/100 delta/500 in-place parts)
   add_test(NAME bench_real_data COMMAND ecsnap_bench --repeats 1 stations/emergency numbers)
   add_test(NAME bench_physics COMMAND ecsnap_bench --repeats 1 physics/bullet/60)
   set_tests_properties(bench_real_data PROPERTIES SKIP_REGULAR_EXPRESSION "no data in")

@@ -20,6 +20,7 @@ int main(int argc, char** argv) try {
   bench::run_entt_section(suite);
   bench::run_history_section(suite);
   bench::run_delta_section(suite);
+  bench::run_parts_section(suite);
   bench::run_background_section(suite);
   bench::run_scaling_section(suite);
   bench::run_small_section(suite);

@@ -46,6 +46,7 @@ void run_variants_section(Suite& suite);
 void run_entt_section(Suite& suite);
 void run_history_section(Suite& suite);
 void run_delta_section(Suite& suite);
+void run_parts_section(Suite& suite);
 void run_background_section(Suite& suite);
 void run_scaling_section(Suite& suite);
 void run_small_section(Suite& suite);

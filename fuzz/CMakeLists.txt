@@ -1,12 +1,13 @@
 # The targets are ordinary code, which the tests replay with any compiler. Only ecsnap_fuzzer needs libFuzzer.
 find_package(ZLIB REQUIRED)
-set(targets typed schema evolution keyed merge salvage delta journal json zenecs brine2d)
+set(targets typed schema evolution keyed merge region salvage delta journal packets acknowledgements json zenecs brine2d)
 add_library(ecsnap_fuzz_targets STATIC
-  delta_targets.cpp file_targets.cpp game.cpp import_targets.cpp load_targets.cpp promises.cpp script.cpp seeds.cpp targets.cpp)
+  delta_targets.cpp file_targets.cpp game.cpp import_targets.cpp load_targets.cpp mirror_targets.cpp promises.cpp
+  script.cpp seeds.cpp targets.cpp)
 set_target_properties(ecsnap_fuzz_targets PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(game.cpp entt_target.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(ecsnap_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/archive/src
-  ${PROJECT_SOURCE_DIR}/snapshots/internal ${PROJECT_SOURCE_DIR}/snapshots/src)
+  ${PROJECT_SOURCE_DIR}/snapshots/internal ${PROJECT_SOURCE_DIR}/snapshots/src ${PROJECT_SOURCE_DIR}/running/src)
 target_link_libraries(ecsnap_fuzz_targets PUBLIC ecsnap::interchange PRIVATE ZLIB::ZLIB ecsnap::dependency_zstd)
 if(ECSNAP_TEST_ENTT)
   find_package(EnTT CONFIG REQUIRED)

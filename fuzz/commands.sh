@@ -9,7 +9,8 @@ fuzzed_readers=(
   snapshots/src/{checker,entity_reader,salvage,salvage_entities,salvage_values,shared_order,translator}.cpp
   snapshots/src/{batch_view,block_store,checked_block,snapshot_view,stored_pool,view_state}.cpp
   snapshots/src/{delta_parts,delta_reader,journal_file,journal_reader,journal_salvage,section_patch,section_rows}.cpp
-  worlds/src/{in_place,load,merge,stager,stager_pools}.cpp
+  running/src/mirror_{apply,commit,edits,packet}.cpp
+  worlds/src/{in_place,load,merge,merge_keys,stager,stager_pools}.cpp
   interchange/src/{draft,folded_list,gzip_reader,json_fields,json_ids,json_lexer,json_numbers,json_parser,json_reader}.cpp
   interchange/src/{json_schema,json_syntax_error,key_checker,key_set,keyed_parser,row_parser,slot_builder}.cpp
   interchange/src/{text_window,world_builder,zenecs}.cpp

@@ -58,4 +58,58 @@ bool run_merge(std::string_view input) {
   });
 }
 
+namespace {
+
+struct Door {
+  std::string name;
+  Entity lever;
+  std::set<Link> opens;
+};
+ECSNAP_FIELDS(Door, name, lever, opens);
+
+const Snapshotter& with_keys() {
+  static const Snapshotter snap = [] {
+    Snapshotter own = first_release();
+    own.components().add<Door>("door").as_key("name");
+    return own;
+  }();
+  return snap;
+}
+
+World doors() {
+  World world;
+  for (const char* name : {"north", "south", "east", "west"}) {
+    const Entity one = world.create();
+    world.add(one, Door{name, {(one.index + 1) % 5, 0}, {Link("north"), Link(-5)}});
+    if (one.index != 0) world.add(one, SceneParent{{one.index - 1, 0}});
+  }
+  world.set_resource(Place{1, 2});
+  return world;
+}
+
+}  // namespace
+
+bool run_region(std::string_view input) {
+  static Victim<World> victim(with_keys(), saved(with_keys(), doors()));
+  const Script script(input);
+  const LoadOptions options{.limits = small_limits,
+                            .threads = 1,
+                            .outside = static_cast<Outside>(script.choice % 3),
+                            .keys = static_cast<MergeKeys>(script.choice / 3 % 3),
+                            .merge_resources = script.choice / 9 % 2 != 0};
+  return victim.attempt(Codec::none,
+                        [&](World& world) { return with_keys().merge(world, backend_of(script.file), options); });
+}
+
+std::vector<std::string> region_seeds() {
+  const Subset part = Subset{}.entities({{1, 0}, {3, 0}});
+  std::vector<std::string> seeds;
+  for (std::uint8_t choice = 0; choice < 18; ++choice) {
+    const SaveOptions options{.subset = choice % 2 == 0 ? Subset(part).compact() : part};
+    seeds.push_back(
+        script_of(saved(expect(with_keys().capture(doors(), options), "a region is captured")), choice, false));
+  }
+  return seeds;
+}
+
 }  // namespace ecsnap::fuzz

@@ -11,9 +11,12 @@ std::span<const Target> all_targets() {
       {"evolution", run_evolution, typed_seeds},
       {"keyed", run_typed, keyed_seeds},
       {"merge", run_merge, typed_seeds},
+      {"region", run_region, region_seeds},
       {"salvage", run_salvage, salvage_seeds},
       {"delta", run_delta, delta_seeds},
       {"journal", run_journal, journal_seeds},
+      {"packets", run_packets, packet_seeds},
+      {"acknowledgements", run_acknowledgements, acknowledgement_seeds},
 #ifdef ECSNAP_FUZZ_ENTT
       {"entt", run_entt, entt_seeds},
 #endif

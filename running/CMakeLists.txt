@@ -1,7 +1,9 @@
 ecsnap_library(running
   SOURCES
     src/cache.cpp src/history.cpp src/history_frames.cpp src/journal.cpp src/journal_backlog.cpp src/journal_writer.cpp
-    src/slot_folder.cpp src/slot_history.cpp src/slot_lineage.cpp src/slots.cpp
+    src/mirror.cpp src/mirror_apply.cpp src/mirror_capture.cpp src/mirror_commit.cpp src/mirror_edits.cpp
+    src/mirror_packet.cpp
+    src/mirror_source.cpp src/slot_folder.cpp src/slot_history.cpp src/slot_lineage.cpp src/slots.cpp
   USES ecsnap::facade
   PRIVATE Threads::Threads)
 

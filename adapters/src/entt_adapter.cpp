@@ -21,6 +21,26 @@ struct Adapter::Parts {
   Parts(std::unique_ptr<IRegistry> owned, const Derived& whole)
       : registry(std::move(owned)), derived(whole), store(*registry), rows(store), committer(store) {}
 
+  Result<void> add_outside_resources(const ComponentRegistry& components, std::vector<PoolView>& out) {
+    texts.clear();
+    ECSNAP_TRY(store.check_outside(components));
+    for (const EnttState::Outside& one : store.state().outside)
+      out.push_back(resource_view(one.type, one.name, one.object));
+    return {};
+  }
+
+  void add_variable(const Place& place, std::vector<PoolView>& out) const {
+    const void* value = store.variable_of(place);
+    if (value != nullptr && store.outside_object(place.type.id(), place.name) == nullptr)
+      out.push_back(resource_view(place.type.id(), place.name, value));
+  }
+
+  /// `SIZE_MAX` if the set lacks it.
+  [[nodiscard]] std::size_t place_in(const void* set, Entity entity) const {
+    if (!entity || !store.ids.fits(entity) || entity.generation == IdLayout::buried) return SIZE_MAX;
+    return store.registry.place_of(set, store.ids.from_entity(entity));
+  }
+
   PoolView unbound_view(const ComponentRegistry& components, const Entry& pool, std::size_t size) {
     std::string& name = texts.emplace_back(TypeId::normalised_name(pool.type_name));
     const std::optional<RegisteredType> type = components.find_type_named(name);
@@ -60,15 +80,10 @@ Result<const EntityTable*> Adapter::entities(EntityTable& room) {
 Result<void> Adapter::pools(const ComponentRegistry& components, std::vector<PoolView>& out) {
   Store& store = parts_->store;
   Rows& rows = parts_->rows;
-  parts_->texts.clear();
   rows.forget_views();
-  ECSNAP_TRY(store.check_outside(components));
-  for (const EnttState::Outside& one : store.state().outside)
-    out.push_back(resource_view(one.type, one.name, one.object));
+  ECSNAP_TRY(parts_->add_outside_resources(components, out));
   store.each_place(components, [&](const Place& place) {
-    const void* value = store.variable_of(place);
-    if (value != nullptr && store.outside_object(place.type.id(), place.name) == nullptr)
-      out.push_back(resource_view(place.type.id(), place.name, value));
+    parts_->add_variable(place, out);
     const void* set = store.set_of(place);
     if (set != nullptr && store.takes_rows(place) && !rows.has_view(set)) out.push_back(rows.view(place, set));
   });
@@ -83,6 +98,61 @@ Result<void> Adapter::pools(const ComponentRegistry& components, std::vector<Poo
   return {};
 }
 
+Result<void> Adapter::pools_by_entity(const ComponentRegistry& components, std::vector<PoolView>& out) {
+  Parts& parts = *parts_;
+  Store& store = parts.store;
+  ECSNAP_TRY(parts.add_outside_resources(components, out));
+  std::vector<const void*> viewed;
+  store.each_place(components, [&](const Place& place) {
+    parts.add_variable(place, out);
+    const void* set = store.set_of(place);
+    if (set == nullptr || !store.takes_rows(place) || std::ranges::count(viewed, set) != 0) return;
+    viewed.push_back(set);
+    const auto find = [&parts, set, place](Entity entity) -> std::optional<FoundRow> {
+      const std::size_t position = parts.place_in(set, entity);
+      if (position == SIZE_MAX) return std::nullopt;
+      return FoundRow{position, values_at(place.binding->ops, place.type.id(), set, position).first};
+    };
+    out.push_back({.type = place.type.id(), .instance = place.name, .find = find});
+  });
+  for (std::size_t number = 0; number < store.registry.pool_count(); ++number) {
+    const Entry pool = store.registry.pool_at(number);
+    if (store.registry.owners(pool.object).size == 0 || std::ranges::count(viewed, pool.object) != 0 ||
+        store.is_transient(components, pool))
+      continue;
+    out.emplace_back(parts.unbound_view(components, pool, 0)).find = [&parts, set = pool.object](Entity entity) {
+      const std::size_t position = parts.place_in(set, entity);
+      return position == SIZE_MAX ? std::nullopt : std::optional(FoundRow{position});
+    };
+  }
+  return {};
+}
+
+Entity Adapter::resolve(Entity reference) {
+  const Store& store = parts_->store;
+  if (!reference || reference.index >= store.ids.index_mask) return {};
+  const Entity found{reference.index, store.registry.version_of(reference.index)};
+  const bool is_meant = reference == found || reference.generation == Entity::any_generation;
+  const bool alive = found.generation != store.ids.version_mask && store.registry.alive(store.ids.from_entity(found));
+  return is_meant && alive ? found : Entity{};
+}
+
+// The list may grow as long as the pool, so that reading the whole pool again is paid for by the changes.
+PoolNews Adapter::news_of(const ComponentRegistry& components, TypeId type, std::vector<Entity>& changed) {
+  const Store& store = parts_->store;
+  EnttState& state = store.registry.make_state();
+  const std::optional<Place> place = store.place_of(components, {type});
+  if (!place || !store.takes_rows(*place)) return PoolNews::unknown;
+  void* const set = place->binding->ops.assure(store.registry.registry, place->id);
+  const Signals signals = place->binding->ops.signals_of(set);
+  if (signals.ops == nullptr) return PoolNews::unknown;
+  const bool whole = listen_for_news(signals) && state.news.size() < state.most_news;
+  if (whole) changed.insert(changed.end(), state.news.begin(), state.news.end());
+  state.news.clear();
+  state.most_news = 64 + store.registry.owners(set).size;
+  return whole ? PoolNews::listed : PoolNews::any;
+}
+
 void* Adapter::find(const ComponentRegistry& components, const PoolRef& key, Entity entity) {
   const Store& store = parts_->store;
   if (void* object = key.resource ? store.outside_object(key.type, key.instance) : nullptr) return object;
@@ -90,8 +160,7 @@ void* Adapter::find(const ComponentRegistry& components, const PoolRef& key, Ent
   if (!place) return nullptr;
   if (key.resource) return store.variable_of(*place);
   const void* set = store.set_of(*place);
-  if (set == nullptr || !entity || !store.ids.fits(entity) || entity.generation == IdLayout::buried) return nullptr;
-  const std::size_t position = store.registry.place_of(set, store.ids.from_entity(entity));
+  const std::size_t position = set == nullptr ? SIZE_MAX : parts_->place_in(set, entity);
   return position == SIZE_MAX ? nullptr
                               : const_cast<void*>(values_at(place->binding->ops, key.type, set, position).first);
 }
@@ -131,7 +200,9 @@ Result<void> Adapter::find_gaps(const ComponentRegistry& components, std::vector
   return {};
 }
 
-AdapterCapabilities Adapter::capabilities() { return {.applies_in_place = true}; }
+AdapterCapabilities Adapter::capabilities() {
+  return {.applies_in_place = true, .finds_by_entity = true, .merges_edits = true};
+}
 void Adapter::use_threads(const Threads& threads) noexcept { parts_->store.threads = threads; }
 
 }  // namespace ecsnap::entt_adapter

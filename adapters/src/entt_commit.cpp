@@ -16,8 +16,8 @@ Result<void> Committer::prepare(World& staged, const Commit& how) {
   ECSNAP_TRY(check_places(staged, how.components));
   if (how.unloaded != nullptr) ECSNAP_TRY(check_can_leave(*how.unloaded));
   registry_.make_state();
+  if (how.operation != Operation::merge || how.edits != nullptr) ECSNAP_TRY(store_.check_outside(how.components));
   if (how.operation == Operation::merge) return entities_.check_merge(staged.entities(), how);
-  ECSNAP_TRY(store_.check_outside(how.components));
   return entities_.stage(staged.entities());
 }
 
@@ -32,6 +32,10 @@ void Committer::commit(World& staged, const Commit& how) {
   mute(how.components, how.operation, how.unloaded);
   if (how.operation == Operation::merge) {
     entities_.commit_merge(staged.entities(), how, state);
+    if (how.edits != nullptr) {
+      remove_edited(how);
+      set_resources(staged, how, state);
+    }
   } else {
     empty_registry(staged.entities(), how);
     if (how.unloaded != nullptr) {
@@ -167,6 +171,20 @@ void Committer::empty_pool(const Emptying& one, const EntityTable& next, const C
   registry_.remove(pool.object, leaving_.span());
 }
 
+void Committer::remove_edited(const Commit& how) {
+  for (const auto& [pool, entity] : how.edits->removed) {
+    const std::optional<Place> place = store_.place_of(how.components, pool);
+    if (!place || place->binding->ops.group != nullptr) continue;
+    if (pool.resource && store_.variable_of(*place) != nullptr) registry_.erase_variable(place->id);
+    void* const set = pool.resource ? nullptr : store_.set_of(*place);
+    leaving_.clear();
+    leaving_.add(store_.ids.from_entity(entity));
+    if (set != nullptr) registry_.remove(set, leaving_.span());
+  }
+  for (const Entity entity : how.edits->destroyed)
+    if (const std::uint64_t id = store_.ids.from_entity(entity); registry_.alive(id)) registry_.destroy(id);
+}
+
 void Committer::drop_unloaded(const ComponentRegistry& unloaded, EnttState& state) {
   for (std::size_t number = registry_.pool_count(); number-- != 0;)
     if (const Entry pool = registry_.pool_at(number); unloaded.find_type_named(pool.type_name))
@@ -204,7 +222,7 @@ void Committer::set_resources(World& staged, const Commit& how, const EnttState&
       place.type.move_over(present, value);
     } else if (value != nullptr) {
       registry_.put_variable(place.id, ops, place.type, value);
-    } else if (present != nullptr) {
+    } else if (present != nullptr && how.operation != Operation::merge) {
       registry_.erase_variable(place.id);
     }
   });
@@ -267,6 +285,10 @@ void Committer::fill_pools(World& staged, const Commit& how) {
   owners.clear();
   std::span<const std::uint32_t> slots;
   for (const Arriving& one : arriving_) {
+    if (how.edits != nullptr) {
+      editor_.put_rows(one.place, one.rows, how.targets);
+      continue;
+    }
     const bool copied = !merging && can_copy(one);
     if (copied) copy_pool(one, staged.entities());
     if (copied && !heard) continue;

@@ -44,6 +44,7 @@ class Committer {
   void empty_registry(const EntityTable& next, const Commit& how);
   void list_emptying(const Commit& how);
   void empty_pool(const Emptying& one, const EntityTable& next, const Commit& how);
+  void remove_edited(const Commit& how);
   void drop_unloaded(const ComponentRegistry& unloaded, EnttState& state);
 
   void set_resources(World& staged, const Commit& how, const EnttState& state);

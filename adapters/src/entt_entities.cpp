@@ -190,9 +190,10 @@ void ArrivingEntities::announce_from(std::size_t first) {
 }
 
 Result<void> ArrivingEntities::check_merge(const EntityTable& added, const Commit& how) const {
-  const std::uint64_t slot_count = next_ids_of(store_, added.live().size()).slot_count;
+  const std::size_t created = how.edits != nullptr ? how.edits->created.size() : added.live().size();
+  const std::uint64_t slot_count = next_ids_of(store_, created).slot_count;
   ECSNAP_TRY(check_slots(store_.ids, slot_count + how.retired));
-  const std::uint64_t used = store_.registry.entities().size + added.live().size();
+  const std::uint64_t used = store_.registry.entities().size + created;
   return check_gaps(how.retired != 0 && slot_count > used ? slot_count - used : 0);
 }
 
@@ -200,7 +201,11 @@ void ArrivingEntities::commit_merge(const EntityTable& added, const Commit& how,
   IRegistry& registry = store_.registry;
   const std::size_t known = registry.live_count();
   ids.clear();
-  for (const std::uint32_t slot : added.live()) ids.add(store_.ids.from_entity(how.targets[slot]));
+  if (how.edits != nullptr) {
+    for (const Entity entity : how.edits->created) ids.add(store_.ids.from_entity(entity));
+  } else {
+    for (const std::uint32_t slot : added.live()) ids.add(store_.ids.from_entity(how.targets[slot]));
+  }
   registry.add_live(ids.span());
   if (how.retired != 0) retire_after(slot_count_of(store_, lowest_gap(store_)), how.retired, state);
   state.no_gap_below = lowest_gap(store_);

@@ -40,21 +40,31 @@ void PoolEditor::add_row(const Place& place, std::uint64_t id, void* value) {
   place.binding->ops.fill(set, one_.span(), value, true);
 }
 
-void PoolEditor::set_rows(const Place& place, const PoolChange& change, World& staged, bool is_heard) {
+bool PoolEditor::replace_row(const Place& place, std::uint64_t id, void* value) {
   void* const set = store_.set_of(place);
   const TypeOps& ops = place.binding->ops;
+  const std::size_t position = registry_.place_of(set, id);
+  if (position == SIZE_MAX) return false;
+  if (ops.page_size != 0) place.type.move_over(value_at(place, set, position), value);
+  publish(registry_, ops.signals_of(set), &Signals::update, id);
+  return true;
+}
+
+void PoolEditor::put_rows(const Place& place, const PoolRows& rows, std::span<const Entity> targets) {
+  for (std::size_t row = 0; row < rows.owners.size(); ++row) {
+    const std::uint64_t id = store_.ids.from_entity(targets[rows.owners[row]]);
+    if (!replace_row(place, id, rows.value(row))) add_row(place, id, rows.value(row));
+  }
+}
+
+void PoolEditor::set_rows(const Place& place, const PoolChange& change, World& staged, bool is_heard) {
+  void* const set = store_.set_of(place);
   const EntityTable& entities = staged.entities();
   const auto id_of = [&](std::uint32_t slot) { return store_.ids.from_entity(entities.at(slot)); };
   const auto staged_value = [&](std::uint32_t slot) {
     return staged.get(entities.at(slot), place.type.id(), place.name);
   };
-  const Signals signals = ops.signals_of(set);
-  for (const std::uint32_t slot : change.differing) {
-    const std::size_t position = registry_.place_of(set, id_of(slot));
-    if (position == SIZE_MAX) continue;
-    if (ops.page_size != 0) place.type.move_over(value_at(place, set, position), staged_value(slot));
-    publish(registry_, signals, &Signals::update, id_of(slot));
-  }
+  for (const std::uint32_t slot : change.differing) (void)replace_row(place, id_of(slot), staged_value(slot));
   if (registry_.deletes_in_place(set)) return lay_out(place, change, staged);
   for (const std::uint32_t slot : change.differing) add_row(place, id_of(slot), staged_value(slot));
   if (!is_heard && registry_.owners(set).size == change.owners.size()) return;

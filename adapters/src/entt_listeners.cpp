@@ -5,13 +5,25 @@
 namespace ecsnap::entt_adapter {
 namespace {
 
-bool is_of_group(const IRegistry& registry, const Listener& listener) {
+constexpr char news_instance = 0;
+
+bool is_the_games(const IRegistry& registry, const Listener& listener) {
   for (std::size_t group = 0; group < registry.group_count(); ++group)
-    if (registry.group_handler(group) == listener.instance) return true;
-  return false;
+    if (registry.group_handler(group) == listener.instance) return false;
+  return listener.instance != &news_instance;
 }
 
 }  // namespace
+
+bool listen_for_news(const Signals& signals) {
+  bool was_listening = true;
+  for (void* const signal : {signals.construction, signals.update}) {
+    if (is_heard_by(*signals.ops, signal, &news_instance)) continue;
+    signals.ops->add(signal, signals.ops->news_listener(&news_instance));
+    was_listening = false;
+  }
+  return was_listening;
+}
 
 bool is_heard_by(const SignalOps& ops, void* signal, const void* instance) {
   for (std::size_t i = 0; i < ops.size(signal); ++i)
@@ -21,7 +33,7 @@ bool is_heard_by(const SignalOps& ops, void* signal, const void* instance) {
 
 bool is_heard_by_game(const IRegistry& registry, const SignalOps& ops, void* signal) {
   for (std::size_t i = 0; i < ops.size(signal); ++i)
-    if (!is_of_group(registry, ops.at(signal, i))) return true;
+    if (is_the_games(registry, ops.at(signal, i))) return true;
   return false;
 }
 
@@ -42,7 +54,7 @@ void MutedListeners::mute(const IRegistry& registry, const Signals& signals, Who
     muted_.push_back({&ops, signal, aside_.size()});
     ops.clear(signal);
     for (const Listener& listener : std::span(aside_).subspan(first))
-      if (whose == Whose::the_games && is_of_group(registry, listener)) ops.add(signal, listener);
+      if (whose == Whose::the_games && !is_the_games(registry, listener)) ops.add(signal, listener);
   }
 }
 

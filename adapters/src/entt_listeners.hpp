@@ -7,8 +7,11 @@ namespace ecsnap::entt_adapter {
 
 /// Whether a listener of the signal has this instance.
 [[nodiscard]] bool is_heard_by(const SignalOps& ops, void* signal, const void* instance);
-/// Whether the signal has a listener that is no group's.
+/// Whether the signal has a listener that is neither a group's nor the adapter's own.
 [[nodiscard]] bool is_heard_by_game(const IRegistry& registry, const SignalOps& ops, void* signal);
+
+/// Has a pool tell the registry's state of each row that is added or replaced. Says whether it did so already.
+bool listen_for_news(const Signals& signals);
 
 /// Calls the listeners of one of the signals, as EnTT does.
 void publish(const IRegistry& registry, const Signals& signals, void* Signals::*signal, std::uint64_t id);

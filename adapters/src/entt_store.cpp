@@ -61,6 +61,14 @@ void EnttState::forget_kept_rows(Entity destroyed) {
   if (!loading) annex.remove_all(destroyed);
 }
 
+void EnttState::note_news(Entity changed) noexcept {
+  try {
+    if (news.size() < most_news) news.push_back(changed);
+  } catch (const std::bad_alloc&) {
+    most_news = 0;
+  }
+}
+
 void IdList::add(std::uint64_t id) {
   with_word(layout_, [&]<class Word>(Word) {
     const auto word = static_cast<Word>(id);

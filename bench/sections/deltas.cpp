@@ -5,10 +5,6 @@
 #include "sections/stores.hpp"
 #include "workload/moving.hpp"
 
-namespace workload {
-ECSNAP_FIELDS(Kind, id);
-}  // namespace workload
-
 namespace bench {
 namespace {
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <utility>
 
-#include "workload/components.hpp"
+#include "workload/world.hpp"
 
 namespace workload {
 
@@ -13,6 +13,7 @@ struct Kind {
   std::uint32_t id;
   bool operator==(const Kind&) const = default;
 };
+ECSNAP_FIELDS(Kind, id);
 
 template <class Store>
 class MovingWorld {

@@ -186,7 +186,7 @@ class WorldReporter {
       for (ValueCursor tag = row.part("names")->parts(); tag.next() && tag.index() < most_tags;)
         place.tags.add(report_text(name_from(tag.value()), 256));
     }
-    if (pool.role == SceneRole::none || !pool.instance.empty()) return;
+    if ((pool.role != SceneRole::parent && pool.role != SceneRole::name) || !pool.instance.empty()) return;
     const std::optional<ValueView> field = role_field(pool, row);
     if (!field) return;
     if (pool.role == SceneRole::name) {

@@ -17,6 +17,25 @@ const std::string* common_id(const DerivedType& a, const DerivedType& b) {
   return found == b.former_ids.end() ? nullptr : &*found;
 }
 
+bool is_whole_number(const TypeInfo& type) { return is_integer(type.kind()) || type.kind() == Kind::enumeration; }
+
+bool can_play(const TypeInfo& type, SceneRole role) {
+  if (role != SceneRole::key) return type.kind() == (role == SceneRole::parent ? Kind::entity : Kind::string);
+  if (type.data().proxy.save != nullptr) return can_play(type.data().item.get(), role);
+  if (type.kind() != Kind::array) return is_whole_number(type) || type.kind() == Kind::string;
+  const TypeInfo& item = *type.item();
+  return type.size() == 16 && type.data().count == 16 && item.data().proxy.save == nullptr && is_whole_number(item);
+}
+
+struct RoleWords {
+  std::string_view name;
+  std::string_view field;
+};
+RoleWords words_for(SceneRole role) {
+  if (role == SceneRole::parent) return {"parent", "an entity"};
+  return role == SceneRole::name ? RoleWords{"name", "a string"} : RoleWords{"key", "an integer, a string or 16 bytes"};
+}
+
 // A binding reaches into its store by the layout that it was compiled with.
 Result<void> check_built_alike(const std::vector<std::unique_ptr<Component>>& present, const Component& added) {
   for (const auto& [library, version] : added.built_with) {
@@ -142,18 +161,20 @@ void ComponentTable::add_former_id(Component& component, std::string_view id) {
 
 void ComponentTable::set_role(Component& component, SceneRole role, std::string_view field_name) {
   ++revision;
-  const bool parent = role == SceneRole::parent;
+  const RoleWords words = words_for(role);
   const TypeInfo* type = component.formatter ? component.formatter->type_info() : nullptr;
   const Field* field = type != nullptr && type->data().proxy.save == nullptr ? type->field(field_name) : nullptr;
   const Component* present = find(role);
-  if (field == nullptr || field->type().kind() != (parent ? Kind::entity : Kind::string)) {
+  if (field == nullptr || !can_play(field->type(), role)) {
     record_conflict(concat("the type ", component.type->id.name(), " has no described field ", quote(field_name),
-                           parent ? " that is an entity" : " that is a string"));
+                           " that is ", words.field));
   } else if (component.role != SceneRole::none && component.role != role) {
-    record_conflict(concat("the type ", component.type->id.name(), " cannot be both the parent and the name"));
+    record_conflict(concat("the type ", component.type->id.name(), " cannot be both the ",
+                           words_for(std::min(role, component.role)).name, " and the ",
+                           words_for(std::max(role, component.role)).name));
   } else if (present != nullptr && present != &component && !present->built_in) {
     record_conflict(concat("both ", present->type->id.name(), " and ", component.type->id.name(), " are named as the ",
-                           parent ? "parent" : "name"));
+                           words.name));
   } else {
     component.role = role;
     component.role_field = field_name;
@@ -235,6 +256,8 @@ std::vector<Error> ComponentTable::conflicts() const {
     if (component->stand_in && (component->id || transient)) add(" has a stand-in, and is registered itself");
     if (component->stands_for != nullptr && (component->awake || component->start))
       add(" is a stand-in, which no world holds, so its hooks would never run; add them after stands_for");
+    if (component->stands_for != nullptr && component->role == SceneRole::key)
+      add(" is a stand-in, which no world holds, so it cannot be the key");
     if (component->formatter && !component->id) add(" has a formatter but no stable id");
     if (component->id && !component->declared_id.empty() && component->declared_id != *component->id) {
       add(" is registered as ", quote(*component->id), " but its formatter declares ", quote(component->declared_id));
@@ -259,7 +282,8 @@ Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& ow
     ECSNAP_TRY(check_built_alike(components_, *component));
     if (const Component* holder = component->role == SceneRole::none ? nullptr : find(component->role);
         holder != nullptr && !holder->built_in) {
-      return clash("the parent or name component", holder->owner);
+      return clash(component->role == SceneRole::key ? "the key component" : "the parent or name component",
+                   holder->owner);
     }
     component->owner = owner;
     const std::span<const Schema::Node> nodes = component->schema.nodes();

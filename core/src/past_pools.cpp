@@ -125,6 +125,12 @@ std::optional<Aside> read_aside(const PoolInfo& stored) {
   return aside;
 }
 
+bool is_outside_table(const PoolInfo& pool) noexcept {
+  return pool.resource && pool.id == outside_id && pool.instance.empty();
+}
+
+bool is_bookkeeping(const PoolInfo& pool) noexcept { return is_marks(pool) || is_outside_table(pool); }
+
 bool is_past_pool(const PoolInfo& pool) { return is_marks(pool) || read_aside(pool).has_value(); }
 
 }  // namespace ecsnap::detail

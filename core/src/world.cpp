@@ -15,7 +15,7 @@ void release_shared_objects(detail::WorldState& state) noexcept {
   for (std::size_t tried = 0; tried < pools.size(); ++tried) {
     state.pointing_pool %= pools.size();
     const detail::Pool& pool = *pools[state.pointing_pool];
-    if (pool.kept && pool.size() != 0 && !detail::is_marks(pool.kept->info)) return;
+    if (pool.kept && pool.size() != 0 && !detail::is_bookkeeping(pool.kept->info)) return;
     ++state.pointing_pool;
   }
   state.shared.reset();
@@ -31,6 +31,8 @@ void detail::WorldState::swap(WorldState& other) noexcept {
   std::swap(shared, other.shared);
   std::swap(pointing_pool, other.pointing_pool);
   std::swap(provenance, other.provenance);
+  std::swap(keys, other.keys);
+  std::swap(told_revision, other.told_revision);
 }
 
 bool World::destroy(Entity entity) {
@@ -93,7 +95,7 @@ std::optional<PoolRows> World::find_pool(const PoolRef& pool) noexcept {
 std::vector<PoolInfo> World::unknown_pools() const {
   std::vector<PoolInfo> found;
   for (const auto& pool : state_.pools.all()) {
-    if (!pool->kept || pool->size() == 0 || detail::is_marks(pool->kept->info)) continue;
+    if (!pool->kept || pool->size() == 0 || detail::is_bookkeeping(pool->kept->info)) continue;
     PoolInfo& info = found.emplace_back(pool->kept->info);
     info.rows = static_cast<std::uint32_t>(pool->size());
     info.holes = pool->holes;

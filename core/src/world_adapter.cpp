@@ -66,6 +66,30 @@ Result<void> WorldAdapter::pools(const ComponentRegistry& /*components*/, std::v
   return {};
 }
 
+Result<void> WorldAdapter::pools_by_entity(const ComponentRegistry& /*components*/, std::vector<PoolView>& out) {
+  for (const auto& pool : state_of(*world_).pools.all()) {
+    if (pool->size() == 0) continue;
+    out.emplace_back(view_of(*pool)).find = [world = world_, &own = *pool](Entity entity) -> std::optional<FoundRow> {
+      const std::uint32_t row = own.row_of(entity.index);
+      if (row == Pool::absent || !world->alive(entity)) return std::nullopt;
+      return FoundRow{row, own.at(row)};
+    };
+  }
+  return {};
+}
+
+PoolNews WorldAdapter::news_of(const ComponentRegistry& /*components*/, TypeId type, std::vector<Entity>& changed) {
+  WorldState& live = state_of(*world_);
+  const Pool* pool = live.pools.find(type, {}, false);
+  const std::uint64_t told = std::exchange(live.told_revision, pool == nullptr ? 0 : pool->revision());
+  if (pool == nullptr) return PoolNews::listed;
+  const std::optional<std::span<const std::uint32_t>> slots = pool->changes_since(told);
+  if (!slots) return PoolNews::any;
+  for (const std::uint32_t slot : *slots)
+    if (live.entities.occupied(slot)) changed.push_back(live.entities.at(slot));
+  return PoolNews::listed;
+}
+
 void* WorldAdapter::find(const ComponentRegistry& /*components*/, const PoolRef& key, Entity entity) {
   const Pool* pool = state_of(*world_).pools.find(key.type, key.instance, key.resource);
   if (pool == nullptr || !(key.resource || world_->alive(entity))) return nullptr;
@@ -85,10 +109,7 @@ Result<void> WorldAdapter::prepare(World& staged, const Commit& how) {
 
 Result<void> WorldAdapter::commit(World& staged, const Commit& how) {
   ECSNAP_TRY(prepare(staged, how));  // Again, since a hook may have added pools.
-  if (how.operation == Operation::merge) {
-    append(state_of(staged), how);
-    return {};
-  }
+  if (how.operation == Operation::merge) return append(state_of(staged), how);
   ECSNAP_TRY(how.in_place != nullptr ? edit_in_place(state_of(staged), how) : update_staying(state_of(staged), how));
   replace(state_of(staged), how);
   return {};
@@ -179,7 +200,8 @@ void WorldAdapter::replace(WorldState& next, const Commit& how) {
   live.swap(next);
 }
 
-void WorldAdapter::append(WorldState& added, const Commit& how) {
+// New rows come first, since they can be taken back.
+Result<void> WorldAdapter::append(WorldState& added, const Commit& how) {
   WorldState& live = state_of(*world_);
   struct Before {
     Pool* pool;
@@ -193,16 +215,37 @@ void WorldAdapter::append(WorldState& added, const Commit& how) {
       before.pool->holes = std::move(before.holes);
     }
   });
+  std::vector<std::tuple<Pool*, std::uint32_t, void*>> replacements;
   for (const auto& from : added.pools.all()) {
     if (from->size() == 0) continue;
     Pool& to = assure_like(live.pools, *from);
     befores.push_back({&to, to.size(), to.holes});
-    to.reserve(to.size() + from->size());
-    for (std::size_t row = 0; row < from->size(); ++row) to.put(how.targets[from->owners()[row]].index, from->at(row));
+    if (how.edits == nullptr) to.reserve(to.size() + from->size());
+    for (std::size_t row = 0; row < from->size(); ++row) {
+      const std::uint32_t slot = from->resource() ? 0 : how.targets[from->owners()[row]].index;
+      if (how.edits != nullptr && to.find(slot) != nullptr) {
+        replacements.emplace_back(&to, slot, from->at(row));
+      } else {
+        to.put(slot, from->at(row));
+      }
+    }
   }
   undo.dismiss();
-  for (std::size_t i = 0; i < added.entities.live().size(); ++i) live.entities.create();
+  const std::size_t created = how.edits != nullptr ? how.edits->created.size() : added.entities.live().size();
+  for (std::size_t i = 0; i < created; ++i) live.entities.create();
   live.entities.add_retired(how.retired);
+  if (how.edits == nullptr) return {};
+
+  const Result<void> edited = guarded([&]() -> Result<void> {
+    for (const auto& [pool, slot, value] : replacements) pool->put(slot, value);
+    for (const auto& [from, entity] : how.edits->removed) {
+      Pool* const pool = live.pools.find(from.type, from.instance, from.resource);
+      if (pool != nullptr && !pool->borrowed()) pool->erase(from.resource ? 0 : entity.index);
+    }
+    for (const Entity entity : how.edits->destroyed) world_->destroy(entity);
+    return {};
+  });
+  return edited ? edited : fail_late(ErrorCode::changed, "the world is valid, but has changed", edited.error());
 }
 
 }  // namespace ecsnap::detail

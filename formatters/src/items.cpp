@@ -40,6 +40,8 @@ bool insert_item(const TypeInfo& list, void* value, void* item, ValueReader& in)
   if ((done.compared == 0 || !done.last) && on_trial(list, in)) return in.trial->refuse(in);
   if (done.compared == 0 && in.repeated_key != nullptr) {
     *in.repeated_key = true;
+  } else if (done.compared == 0 && in.around().items_dropped != nullptr) {
+    ++*in.around().items_dropped;
   } else if (done.compared == 0) {
     return in.fail(ErrorCode::incompatible, "two items have the same key");
   }

@@ -243,7 +243,8 @@ Result<void> WorldBuilder::check_parents() const {
       parents[pool.owners[row]] =
           entities.resolve({load<std::uint32_t>(stored), load<std::uint32_t>(stored + 4)}).index;
     }
-    const Result<void> tree = check_no_cycle(parents, passed_by, entities, ErrorCode::corrupt);
+    const Result<void> tree = check_no_cycle(
+        parents, passed_by, [&](std::uint32_t slot) { return entities.at(slot); }, ErrorCode::corrupt);
     if (!tree) return failure(tree.error().within("the parents form a cycle"));
   }
   return {};

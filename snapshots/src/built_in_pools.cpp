@@ -28,12 +28,12 @@ const PoolInfo& built_in_pool(BuiltIn which) {
 
 // Each walk stops at a slot that any walk has passed. If that walk is this one, it has gone round.
 Result<void> check_no_cycle(std::span<const std::uint32_t> parents, std::span<std::uint32_t> passed_by,
-                            const EntityTable& entities, ErrorCode code) {
+                            const std::function<Entity(std::uint32_t)>& entity_at, ErrorCode code) {
   for (std::uint32_t start = 0; start < parents.size(); ++start) {
     std::uint32_t at = start;
     for (; at != Entity::null_index && passed_by[at] == Entity::null_index; at = parents[at]) passed_by[at] = start;
     if (at != Entity::null_index && passed_by[at] == start)
-      return fail(code, "entity ", to_string(entities.at(at)), " is its own ancestor");
+      return fail(code, "entity ", to_string(entity_at(at)), " is its own ancestor");
   }
   return {};
 }

@@ -165,7 +165,8 @@ class Checker final : public IBlockSink {
     ECSNAP_TRY(entity_reader_.settle());
     if (highest_object_ > objects_) return failure(missing_object());
     last_section_.assign(parents_.size(), Entity::null_index);
-    return in_this_world(check_no_cycle(parents_, last_section_, entities_, ErrorCode::corrupt));
+    return in_this_world(check_no_cycle(
+        parents_, last_section_, [&](std::uint32_t slot) { return entities_.at(slot); }, ErrorCode::corrupt));
   }
 
   static std::uint32_t owner_of(Block& block, std::uint32_t row) noexcept {

@@ -55,7 +55,7 @@ std::vector<std::uint32_t> slots_where(SlotList slots, Keep keep) {
 }
 
 Value role_fact(SceneRole role) {
-  constexpr std::array<const char*, 3> names = {"none", "parent", "name"};
+  constexpr std::array<const char*, 4> names = {"none", "parent", "name", "key"};
   const auto number = static_cast<std::size_t>(role);
   return number < names.size() ? Value(names[number]) : Value(number);
 }

@@ -6,12 +6,20 @@
 
 namespace ecsnap::detail {
 
-Translator::Translator(IBlockSource& source, const EntityTable& own, const NextIds& given, std::uint32_t shared_offset,
-                       Budget& budget)
-    : BlockFilter(source), targets(own.slot_count()), paid_({budget}), own_(own), shared_offset_(shared_offset) {
-  for (std::size_t i = 0; i < given.ids.size(); ++i) targets[own.live()[i]] = given.ids[i];
-  first_dead_ = given.slot_count;
+bool may_refer(const Schema& schema) noexcept {
+  return std::ranges::any_of(std::array{Kind::entity, Kind::shared, Kind::keyed, Kind::opaque},
+                             [&](Kind kind) { return schema.contains(kind); });
 }
+
+Translator::Translator(IBlockSource& source, const EntityTable& own, std::span<const Entity> targets,
+                       OutsideRule outside, std::uint64_t first_dead, std::uint32_t shared_offset, Budget& budget)
+    : BlockFilter(source),
+      paid_({budget}),
+      own_(own),
+      targets_(targets),
+      outside_(std::move(outside)),
+      first_dead_(first_dead),
+      shared_offset_(shared_offset) {}
 
 Result<void> Translator::begin_world(const Catalog& catalog) {
   catalog_ = &catalog;
@@ -32,11 +40,7 @@ Result<void> Translator::finish() {
 Result<void> Translator::pass_on(Block& block) {
   const PoolInfo* pool = catalog_->pool(block.place.section);
   const Schema& schema = pool != nullptr ? pool->schema : shared_schema_;
-  const auto refers = [&](Kind kind) { return schema.contains(kind); };
-  if (block.place.section < section::shared ||
-      std::ranges::none_of(std::array{Kind::entity, Kind::shared, Kind::keyed, Kind::opaque}, refers)) {
-    return next().put(block);
-  }
+  if (block.place.section < section::shared || !may_refer(schema)) return next().put(block);
   if (!in_.begin(block, schema.layout().fixed_size)) return failure(in_.take_error());
   out_.begin(block.place);
   out_.block.owners().lend(block.owners().view());
@@ -59,7 +63,9 @@ bool Translator::translate(const Scanner::Reference& reference) {
   if (!from) return true;
   Entity to;
   if (const Entity member = own_.resolve(from)) {
-    to = targets[member.index];
+    to = targets_[member.index];
+  } else if (const std::optional<Entity> chosen = outside_(from)) {
+    to = *chosen;
   } else {
     ++dead_references;
     const auto [entry, added] = dead_.try_emplace(from, static_cast<std::uint32_t>(first_dead_ + dead_.size()));
@@ -70,7 +76,7 @@ bool Translator::translate(const Scanner::Reference& reference) {
     to = {entry->second, 0};
   }
   store(reference.at, to.index);
-  store(reference.at + 4, from.generation == Entity::any_generation ? from.generation : to.generation);
+  store(reference.at + 4, to && from.generation == Entity::any_generation ? from.generation : to.generation);
   return true;
 }
 

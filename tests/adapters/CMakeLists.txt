@@ -5,7 +5,7 @@ find_package(glm CONFIG REQUIRED)
 ecsnap_test(math math_test.cpp)
 target_link_libraries(test_math PRIVATE Eigen3::Eigen glm::glm)
 
-ecsnap_test(entt entt_games_test.cpp entt_graph_test.cpp entt_test.cpp)
+ecsnap_test(entt entt_games_test.cpp entt_graph_test.cpp entt_parts_test.cpp entt_test.cpp)
 target_link_libraries(test_entt PRIVATE ecsnap::entt EnTT::EnTT)
 ecsnap_test(entt_mods entt_mods_test.cpp)
 target_link_libraries(test_entt_mods PRIVATE ecsnap::entt EnTT::EnTT)

@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Replacing, "A file system that cannot sync a folder still saves
 TEST_CASE_METHOD(Replacing, "A save gives up where no temporary file can be had, and leaves none behind") {
   Fault fault;
   SECTION("every name is taken") { fault = {.calls = calls::open, .error = EEXIST, .lasting = true}; }
-  // The first four looks are at the target and at its folder.
+  // The first five looks are at the target and at its folder.
   SECTION("no new file can be seen") { fault = {.calls = calls::look, .error = ENOENT, .lasting = true, .nth = 5}; }
   REQUIRE_ERROR(save_under(fault), ErrorCode::io, "cannot create a file beside it: 100 names");
   CHECK((folder.listing() == "slot" && read_file(path) == "earlier"));

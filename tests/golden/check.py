@@ -13,10 +13,21 @@ import agreement
 import completeness
 import reader
 from listing import examine, listed, names_on_disk, path_of
+from reader.cursor import Cursor
+from reader.values import Hinted, Object, Value
 
 EXPECTED = listed()
 EXAMINED = {name: examine(name, path_of(name).read_bytes()) for name in EXPECTED}
 LOADED = {name: snapshot for name, (_, snapshot) in EXAMINED.items() if snapshot}
+
+
+def without_hints(value: Value) -> Value:
+    """As a file of format 1.0 has it."""
+    if isinstance(value, Hinted):
+        return without_hints(value.value)
+    if isinstance(value, Object):
+        return Object([(key, without_hints(member)) for key, member in value.members])
+    return [without_hints(item) for item in value] if isinstance(value, list) else value
 
 
 class GoldenFiles(unittest.TestCase):
@@ -65,6 +76,17 @@ class GoldenFiles(unittest.TestCase):
         ticks = reader.read_journal((folder / "town.journal").read_bytes(), seen)
         self.assertEqual(list(ticks), list(range(-2, 7)))
         self.assertEqual(completeness.OF_DELTAS - seen, set())
+
+    def test_the_packets_give_the_crowd(self) -> None:
+        crowd = LOADED["saved/crowd-none"].worlds[b""]
+        client = reader.Client({pool.id: pool for pool in crowd.catalog.pools})
+        packets = Cursor(path_of("deltas/any").with_name("crowd.packets").read_bytes())
+        while packets.left():
+            client.apply(packets.text())
+        for pool, section in crowd.pools():
+            shown = {slot: without_hints(value) for slot, value in client.values(pool.id).items()}
+            self.assertEqual(shown, dict(zip(section.owners, section.values, strict=True)))
+        self.assertEqual(client.seen, completeness.OF_PACKETS)
 
     def test_every_rule_is_broken_by_some_file(self) -> None:
         self.assertEqual(set(completeness.rules()), {entry.rule for entry in EXPECTED.values() if entry.rule})

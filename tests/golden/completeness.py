@@ -47,6 +47,8 @@ OF_DELTAS = {
     "hidden frame",
 }
 
+OF_PACKETS = {*(f"kind {kind}" for kind in range(5)), *(f"operation {operation}" for operation in (1, 2, 3))}
+
 
 def _features(snapshot: reader.Snapshot) -> dict[str, object]:
     """Each is true if the file has it."""

@@ -129,6 +129,9 @@ void generate(const std::filesystem::path& folder) {
   keep("harbour-zstd", or_throw(interchange::from_json(harbour())), {.format = Format::v1_1});
   keep("harbour-lz4", or_throw(interchange::from_json(harbour())), {.codec = Codec::lz4, .format = Format::v1_1});
   keep("ledger", ledger(), {.format = Format::v1_1});
+
+  snap.components().add<Gate>("golden.gate").as_key("name");
+  keep("region", gates(), {.subset = Subset{}.entities({{1, 0}, {3, 0}}).compact(), .format = Format::v1_1});
 }
 
 struct Grid {
@@ -209,9 +212,34 @@ void record_town(const std::filesystem::path& path) {
   or_throw(journal.flush());
 }
 
+// The crowd comes to be as it was saved, by way of every kind of record.
+void record_packets(const std::filesystem::path& path) {
+  const Snapshotter snap = snapshotter();
+  World changed = crowd();
+  changed.add(changed.create(), Quest{.chain = std::make_shared<Link>()});
+  changed.get<Quest>({4, 0})->path.assign(100, 2);
+  changed.get<Numbers>({7, 0})->u16 += 300;
+  changed.add<Quest>({10, 0});
+  const World last = crowd();
+  MirrorSource source(snap, {.max_bytes = 600});
+  detail::Bytes all;
+  Tick tick = 0;
+  const auto send = [&](const World& world, const Subset& view) {
+    do {
+      put_sized(all, or_throw(source.encode(world, ++tick, view)));
+      if (tick % 4 != 0) source.acknowledge(tick);
+    } while (source.pending() != 0);
+  };
+  send(changed, {});
+  send(changed, Subset{}.where([](Entity one) { return one.index != 9; }));
+  send(last, {});
+  std::ofstream(path, std::ios::binary) << detail::text_of(all);
+}
+
 void generate_deltas(const std::filesystem::path& saved, const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
   if (!std::filesystem::exists(folder / "town.journal")) record_town(folder / "town.journal");
+  if (!std::filesystem::exists(folder / "crowd.packets")) record_packets(folder / "crowd.packets");
   const Snapshotter tool;
   const std::array<std::array<std::string, 2>, 4> pairs{{
       {"village-none", "village-zstd"},

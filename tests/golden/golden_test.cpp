@@ -103,7 +103,7 @@ TEST_CASE("the golden village loads into its types") {
   CHECK(quest.numbers == extremes());
   CHECK(quest.giver == ada());
   CHECK(quest.path == std::vector<float>{0.5F, 2});
-  CHECK(quest.chain == world.get<Link>(hero)->next);
+  CHECK(quest.chain == world.get<golden::Link>(hero)->next);
   CHECK(quest.chain->next->value == 20);
 
   const Scene scene(world);
@@ -167,6 +167,32 @@ TEST_CASE("each tick of the golden journal has the hash that was recorded with i
     const std::string hash = std::to_string(must(Snapshotter().hash(must(journal.snapshot(frame.tick)))));
     CHECK(hex(must(journal.extra(frame.tick))) == hex(as_bytes(hash)));
   }
+}
+
+TEST_CASE("the golden packets give the crowd") {
+  const Snapshotter snap = golden::snapshotter();
+  const World expected = golden::crowd();
+  World world;
+  Mirror mirror(snap, world);
+  const std::string packets = read_file(ECSNAP_GOLDEN_FOLDER "/files/deltas/crowd.packets");
+  for (detail::Cursor in(as_bytes(packets)); in.left() != 0;) REQUIRE_OK(mirror.apply(in.sized()));
+  REQUIRE((world.size() == expected.size() && world.count<golden::Quest>() == expected.count<golden::Quest>()));
+  expected.each<golden::Numbers>([&](Entity remote, golden::Numbers numbers) {
+    numbers.entity = mirror.local(numbers.entity);
+    CHECK(*world.get<golden::Numbers>(mirror.local(remote)) == numbers);
+  });
+}
+
+TEST_CASE("the golden region returns to its world") {
+  Snapshotter snap;
+  snap.components().add<golden::Gate>("golden.gate").as_key("name");
+  World world = golden::gates();
+  const auto opens = world.get<golden::Gate>({0, 0})->opens;
+  for (const Entity gone : {Entity{1, 0}, Entity{3, 0}}) world.destroy(gone);
+  const auto back = must(snap.merge(world, golden_file("saved/region"), {.outside = Outside::keep})).entities;
+  CHECK((world.get<golden::Gate>(back[0])->next == Entity{2, 0} &&
+         world.get<golden::Gate>(back[1])->next == Entity{4, 0}));
+  CHECK(world.get<golden::Gate>(back[1])->opens == opens);
 }
 
 TEST_CASE("one changed field changes a golden hash") {

@@ -97,4 +97,17 @@ World crowd() {
   return world;
 }
 
+World gates() {
+  using Key = ecsnap::Link;
+  World world;
+  for (const char* name : {"a", "b", "c", "d"}) {
+    const Entity gate = world.create();
+    world.add(
+        gate,
+        Gate{name, {gate.index + 1, 0}, {Key(), Key(7), Key(-7), Key("a"), Key(std::array<std::uint8_t, 16>{9})}});
+  }
+  world.create();
+  return world;
+}
+
 }  // namespace ecsnap::golden

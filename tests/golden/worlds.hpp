@@ -78,6 +78,14 @@ struct Wound {
 
 struct Asleep {};
 
+/// The key is `name`.
+struct Gate {
+  std::string name = {};
+  Entity next = {};
+  std::vector<ecsnap::Link> opens = {};
+};
+ECSNAP_FIELDS(Gate, name, next, opens);
+
 Snapshotter snapshotter();
 
 /// The least or the greatest of each kind.
@@ -89,5 +97,7 @@ Hero ada();
 World village();
 /// Enough rows, in enough patterns, for the writer to use filters and streams.
 World crowd();
+/// The gates "a" to "d", and then an entity with no key. Each gate names the next entity, and has a link of each kind.
+World gates();
 
 }  // namespace ecsnap::golden

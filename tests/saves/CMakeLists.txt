@@ -6,6 +6,7 @@ ecsnap_test(worlds adapter_test.cpp hash_test.cpp merge_test.cpp sources_test.cp
 ecsnap_test(tools compare_test.cpp editor_test.cpp view_test.cpp)
 target_link_libraries(test_tools PRIVATE $<TARGET_NAME_IF_EXISTS:ecsnap_interchange>)
 ecsnap_test(deltas delta_test.cpp in_place_test.cpp)
+ecsnap_test(parts keys_test.cpp mirror_test.cpp)
 ecsnap_test(running cache_test.cpp history_test.cpp slot_histories_test.cpp slots_test.cpp)
 
 if(NOT MSVC)

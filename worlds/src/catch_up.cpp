@@ -26,7 +26,7 @@ class CatchUp {
         late_(registries, staged, budget, context, result.warnings),
         registered_(MigrationAccess::in_order(registries.migrations)),
         watches_(options.allow_newer_migrations && std::ranges::any_of(pools_.all(), [](const auto& pool) {
-                   return pool->kept && pool->size() != 0 && !pool->kept->held && !is_marks(pool->kept->info);
+                   return pool->kept && pool->size() != 0 && !pool->kept->held && !is_bookkeeping(pool->kept->info);
                  })) {}
 
   Result<void> run() {

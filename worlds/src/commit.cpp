@@ -38,6 +38,10 @@ class Committer {
 
   Result<void> prepare() {
     arrival_.live.use_threads(arrival_.threads);
+    if (how_.edits != nullptr && !can_.merges_edits) {
+      return fail(ErrorCode::invalid_argument,
+                  "the world's adapter can only add entities, and not change those that it has, or its resources");
+    }
     arrival_.how.annex_gains_rows = !can_.is_own_annex && has_kept_pools();
     for (const auto& pool : staged_.pools.all()) {
       if (pool->kept || (pool->size() == 0 && pool->holes.empty())) continue;
@@ -107,13 +111,18 @@ class Committer {
     // Shared objects become the game's as soon as its world can hold one.
     const std::shared_ptr<SharedGraph> graph = staged_.graph;
     if (graph && !can_.commits_atomically) graph->forget();
+    // The index of keys may have come from the staged world's past, or have been made while the rows were arriving.
+    const ScopeExit forget_keys([&] {
+      if (how_.operation != Operation::merge) state_of(arrival_.live.annex()).keys.reset();
+    });
     ECSNAP_TRY(arrival_.live.commit(arrival_.staged, how_));
     changed = true;
     if (graph) graph->forget();
     call_.committed = true;
     WorldState& annex = state_of(arrival_.live.annex());
     if (how_.operation == Operation::merge) {
-      std::swap(annex.provenance, *arrival_.provenance);
+      if (arrival_.provenance != nullptr) std::swap(annex.provenance, *arrival_.provenance);
+      if (arrival_.tidy) arrival_.tidy(annex);
       if (staged_.shared) annex.shared = staged_.shared;
     }
     // Only now, since an adapter may give its store an annex at the first commit.

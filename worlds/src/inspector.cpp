@@ -64,7 +64,7 @@ Result<std::vector<std::string>> Inspector::other_components(Entity entity) cons
       ECSNAP_TRY(detail::WorldAdapter(&world.annex()).pools(components_, pools));
     for (const PoolView& pool : pools) {
       if (pool.resource != !entity || (pool.type && !components_.id_of(*pool.type).empty())) continue;
-      if (pool.kept != nullptr && detail::is_marks(pool.kept->info)) continue;
+      if (pool.kept != nullptr && detail::is_bookkeeping(pool.kept->info)) continue;
       bool found = pool.resource;
       for (std::size_t row = 0; row < pool.size && !found;) {
         const std::span<const std::uint32_t> owners = pool.rows(row).owners;

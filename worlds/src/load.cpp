@@ -5,6 +5,7 @@
 
 #include "catch_up.hpp"
 #include "ecsnap/saves/scene.hpp"
+#include "key_field.hpp"
 #include "row_marks.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
@@ -112,10 +113,11 @@ Result<void> Load::check(const Catalog& catalog) {
 }
 
 bool Load::takes_pool(std::uint32_t world, const PoolInfo& pool) {
-  if (migrates_[world] || is_marks(pool)) return true;
+  if (migrates_[world] || is_bookkeeping(pool)) return true;
   const SubsetRules& rules = rules_of(options_.subset);
   const Component* component = table_of(registries_.components).find(pool.id);
   const bool chosen = selects_stored(rules, registries_.components, pool);
+  if (component != nullptr && component->role == SceneRole::key && purpose_ == Purpose::merge) return true;
   if (component != nullptr) return chosen || selection_reads(rules, registries_.components, *component);
   const bool kept = chosen && options_.unknown == UnknownPools::keep;
   if (!kept && pool.rows != 0) passed_over_[world].push_back(pool);
@@ -137,11 +139,23 @@ Result<void> Load::read(IBlockSource& source) {
               "it, or set LoadOptions::allow_skipped_fields");
 }
 
+Result<void> Load::check_options() const {
+  if (options_.in_place && purpose_ != Purpose::one_world)
+    return fail(ErrorCode::invalid_argument, "in_place is for a load of one world, and not for a merge or a Model");
+  if (purpose_ == Purpose::merge) return {};
+  if (rules_of(options_.subset).compact)
+    return fail(ErrorCode::invalid_argument, "a load keeps every handle, so its subset cannot be compact; merge it");
+  if (options_.outside != Outside::dead || options_.keys != MergeKeys::unique || options_.new_key ||
+      options_.merge_resources) {
+    return fail(ErrorCode::invalid_argument, "outside, keys, new_key and merge_resources are for a merge");
+  }
+  return {};
+}
+
 Result<void> Load::stage(IBlockSource& source, const Context& world) {
   stager_.set_context(options_.context.with_world(world));
   ECSNAP_TRY(registries_.check());
-  if (options_.in_place && purpose_ != Purpose::one_world)
-    return fail(ErrorCode::invalid_argument, "in_place is for a load of one world, and not for a merge or a Model");
+  ECSNAP_TRY(check_options());
   ECSNAP_TRY(read(source));
   threads_ = source.threads();
   unmigrated_ = std::ranges::count(migrates_, true) == 0 ? source.snapshot() : nullptr;
@@ -216,7 +230,7 @@ Result<void> Load::settle_unknown(World& world, std::uint32_t number) {
   if (skips && !holds_rows && purpose_ != Purpose::merge) forget_absent_plugins(registries_, world);
   state_of(world).pools.erase_if([&](const Pool& pool) {
     if (!pool.kept) return false;
-    return (skips && !pool.kept->held && !is_marks(pool.kept->info)) || (pool.size() == 0 && pool.holes.empty());
+    return (skips && !pool.kept->held && !is_bookkeeping(pool.kept->info)) || (pool.size() == 0 && pool.holes.empty());
   });
   return {};
 }
@@ -227,6 +241,7 @@ Result<void> Load::narrow(World& world) {
   if (rules.limits_entities()) {
     WorldAdapter adapter(&world);
     ECSNAP_TRY_VALUE(chosen, select_entities(rules, adapter, state.entities, registries_.components, true));
+    if (purpose_ == Purpose::merge) note_left_out(state, chosen);
     state.entities = std::move(chosen);
     for (const auto& pool : state.pools.all())
       if (!pool->resource()) pool->filter([&](std::uint32_t owner) { return state.entities.occupied(owner); });
@@ -238,6 +253,15 @@ Result<void> Load::narrow(World& world) {
     return !selects_pool(rules, registries_.components, pool.id(), "", pool.resource());
   });
   return {};
+}
+
+void Load::note_left_out(const WorldState& whole, const EntityTable& chosen) {
+  const std::optional<KeyField> field = KeyField::of(registries_.components);
+  const Pool* keys = field ? whole.pools.find(field->pool().type, {}, false) : nullptr;
+  for (std::size_t row = 0; field && keys != nullptr && row < keys->size(); ++row) {
+    if (const Entity entity = whole.entities.at(keys->owners()[row]); !chosen.alive(entity))
+      left_out.entities.push_back({entity, entity.index, entity.generation, field->read(keys->at(row))});
+  }
 }
 
 Result<void> Load::charge_adapter(const IWorldAdapter& live, const World& staged) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "ecsnap/snapshots/built_ins.hpp"
+#include "merge_keys.hpp"
 #include "selection.hpp"
 #include "snapshots/translator.hpp"
 #include "worlds/load.hpp"
@@ -13,7 +15,7 @@ namespace detail {
 namespace {
 
 bool is_unknown(const Pool& pool) {
-  return pool.kept && pool.size() != 0 && !pool.kept->held && !is_marks(pool.kept->info);
+  return pool.kept && pool.size() != 0 && !pool.kept->held && !is_bookkeeping(pool.kept->info);
 }
 
 // Nothing here can convert kept rows, so both sides must be of one version.
@@ -54,24 +56,84 @@ Result<void> check_kept(const WorldState& live, const WorldState& added) {
   return {};
 }
 
-void describe_copy(World& source, const ComponentRegistry& components, MergeResult& result) {
+void describe_copy(World& source, const ComponentRegistry& components, bool takes_resources, MergeResult& result) {
   PoolSet& pools = state_of(source).pools;
+  // Nothing could say which migrations a kept resource has had.
+  const auto is_skipped = [&](const Pool& pool) { return pool.resource() && (pool.kept || !takes_resources); };
   for (const auto& pool : pools.all()) {
-    if (pool->size() == 0 || (pool->kept && is_marks(pool->kept->info))) continue;
+    if (pool->size() == 0 || (pool->kept && is_bookkeeping(pool->kept->info))) continue;
     const std::string key =
         pool->kept ? pool->kept->info.key() : PoolKey{components.id_of(pool->id()), pool->instance()}.text();
-    if (pool->resource()) result.skipped_resources.push_back(key);
-    if (!pool->resource() && pool->references_unknown) result.untranslated.push_back(key);
+    if (is_skipped(*pool)) result.skipped_resources.push_back(key);
+    if (!is_skipped(*pool) && pool->references_unknown) result.untranslated.push_back(key);
   }
   for (std::vector<std::string>* keys : {&result.skipped_resources, &result.untranslated}) {
     std::set<std::string> seen;
     std::erase_if(*keys, [&](const std::string& key) { return !seen.insert(key).second; });
   }
-  pools.erase_if([](const Pool& pool) { return pool.resource() || pool.size() == 0; });
+  pools.erase_if([&](const Pool& pool) { return is_skipped(pool) || pool.size() == 0; });
   result.sources = live_entities(source.entities());
   places_of(result).assign(source.entities().slot_count(), Entity::null_index);
   for (std::uint32_t i = 0; i < result.sources.size(); ++i) places_of(result)[result.sources[i].index] = i;
 }
+
+/// What becomes of the entities that a merge replaces. It borrows all that it is given.
+struct Replacement {
+  /// Lists the rows that those entities have and their copies lack.
+  Result<std::vector<RemovedRow>> rows_to_remove(IWorldAdapter& world, std::vector<PoolView>& views) const {
+    std::vector<RemovedRow> removed;
+    if (slots.empty()) return removed;
+    ECSNAP_TRY(world.capabilities().finds_by_entity ? world.pools_by_entity(components, views)
+                                                    : world.pools(components, views));
+    for (const PoolView& view : views) {
+      const Component* live = view.type && view.kept == nullptr ? table_of(components).find(*view.type) : nullptr;
+      if (live == nullptr || !live->stored().id || view.resource ||
+          !selects_pool(rules, components, view.type, "", false))
+        continue;
+      const PoolRef pool{live->type->id, view.instance};
+      const Pool* arriving = copy.pools.find(live->stored().type->id, view.instance, false);
+      for (const std::uint32_t slot : slots)
+        if ((arriving == nullptr || arriving->find(slot) == nullptr) && world.find(components, pool, targets[slot]))
+          removed.push_back({pool, targets[slot]});
+    }
+    return removed;
+  }
+
+  void remove_kept_rows(WorldState& annex) const {
+    for (const auto& pool : annex.pools.all()) {
+      if (!pool->kept || pool->resource() || !selects_stored(rules, components, pool->kept->info)) continue;
+      const Pool* arriving = copy.pools.find(pool->id(), pool->instance(), false);
+      for (const std::uint32_t slot : slots)
+        if (arriving == nullptr || arriving->find(slot) == nullptr) pool->erase(targets[slot].index);
+    }
+  }
+
+  /// An entity that stays can now be below one of its own descendants, which no save would take.
+  Result<void> check_parents(IWorldAdapter& world) const {
+    const Pool* arriving = copy.pools.find(TypeId::of<SceneParent>(), {}, false);
+    if (slots.empty() || arriving == nullptr) return {};
+    std::map<Entity, const void*> new_links;
+    for (const std::uint32_t slot : copy.entities.live()) new_links[targets[slot]] = arriving->find(slot);
+    std::map<Entity, std::uint32_t> passed_by;
+    for (const std::uint32_t start : slots) {
+      Entity at = targets[start];
+      while (at && passed_by.try_emplace(at, start).second) {
+        const auto found = new_links.find(at);
+        const void* link = found != new_links.end() ? found->second : world.find(components, {arriving->id()}, at);
+        at = link == nullptr ? Entity{} : static_cast<const SceneParent*>(link)->entity;
+      }
+      if (at && passed_by[at] == start)
+        return fail(ErrorCode::conflict, "entity ", to_string(at), " would be its own ancestor");
+    }
+    return {};
+  }
+
+  const ComponentRegistry& components;
+  const SubsetRules& rules;
+  const WorldState& copy;
+  std::span<const Entity> targets;
+  std::span<const std::uint32_t> slots;  ///< Those of the copy whose targets are alive.
+};
 
 }  // namespace
 
@@ -81,20 +143,32 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   ECSNAP_TRY(load.stage(from, world.native()));
   Staging& staging = load.staging();
   World& source = staging.worlds.front().world;
+  MergeKeyRules keys(registries.components, world, options);
+  ECSNAP_TRY(keys.read_tables(source, std::move(load.left_out), budget));
+  std::vector<Entity> targets(source.entities().slot_count());
+  ECSNAP_TRY(keys.match(source, targets));
+  std::vector<std::uint32_t> replaced;
+  std::ranges::copy_if(source.entities().live(), std::back_inserter(replaced),
+                       [&](std::uint32_t slot) { return static_cast<bool>(targets[slot]); });
+
   WorldState& annex = state_of(world.annex());
   MergeResult result;
   static_cast<LoadResult&>(result) = std::move(staging.result);
-  describe_copy(source, registries.components, result);
+  describe_copy(source, registries.components, options.merge_resources, result);
   ECSNAP_TRY(check_kept(annex, state_of(source)));
   ECSNAP_TRY(load.charge_adapter(world, source));
   EntityTable room;
-  ECSNAP_TRY_VALUE(next, world.next_ids(source.size(), room));
+  ECSNAP_TRY_VALUE(next, world.next_ids(source.size() - replaced.size(), room));
+  auto next_id = next.ids.begin();
+  for (const std::uint32_t slot : source.entities().live())
+    if (!targets[slot] && next_id != next.ids.end()) targets[slot] = *next_id++;
   ECSNAP_TRY_VALUE(provenance, merged_past(registries, world, next.store_is_empty, source, budget));
   // Another owner is a merge whose hook called this one, and its numbers must stay.
   if (annex.shared.use_count() == 1) ECSNAP_TRY(annex.shared->collect(annex.pools));
 
   StagePolicy policy;
   policy.joining = &world.annex();
+  policy.drops_equal_items = options.outside == Outside::null;
   if (state_of(source).shared) policy.shared_store = annex.shared;
   const std::size_t shared_before = policy.shared_store ? policy.shared_store->objects.size() : 0;
   ScopeExit undo([&] {
@@ -103,20 +177,36 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   const SaveOptions save_options{.context = options.context.with_world(world.native())};
   WorldSource encoded(registries);
   ECSNAP_TRY(encoded.survey_without_hooks(source, save_options, budget.limits()));
-  Translator translator(encoded, source.entities(), next, static_cast<std::uint32_t>(shared_before), budget);
+  Translator translator(
+      encoded, source.entities(), targets, [&](Entity reference) { return keys.outside(reference); }, next.slot_count,
+      static_cast<std::uint32_t>(shared_before), budget);
+  Context renewing = save_options.context;
+  ContextAccess::set_renewed_keys(renewing, &keys.renewed);
   Budget copy_budget(budget.limits());
-  Stager copy(registries.components, save_options.context, copy_budget);
-  ECSNAP_TRY(copy.stage(translator, policy));
+  Stager stager(registries.components, renewing, copy_budget);
+  ECSNAP_TRY(stager.stage(translator, policy));
+  ECSNAP_TRY(Result<void>(keys.outcome));
+  World& copy = stager.staging().worlds.front().world;
 
   result.dead_references = translator.dead_references;
+  result.missing_keys.assign(keys.missing.begin(), keys.missing.end());
+  std::ranges::move(stager.staging().result.warnings, std::back_inserter(result.warnings));
   result.entities.clear();
-  for (const Entity entity : result.sources) result.entities.push_back(translator.targets[entity.index]);
+  for (const Entity entity : result.sources) result.entities.push_back(targets[entity.index]);
+  for (const std::uint32_t slot : replaced) result.replaced.push_back(targets[slot]);
+  const Replacement replacement{registries.components, rules_of(options.subset), state_of(copy), targets, replaced};
+  ECSNAP_TRY(replacement.check_parents(world));
+  std::vector<PoolView> views;
+  ECSNAP_TRY_VALUE(removed, replacement.rows_to_remove(world, views));
+  const MergeEdits edits{next.ids, {}, removed};
   Arrival arrival{world,
-                  copy.staging().worlds.front().world,
-                  {Operation::merge, registries.components, translator.targets, translator.retired()},
+                  copy,
+                  {Operation::merge, registries.components, targets, translator.retired()},
                   staging.manifest.worlds[staging.worlds.front().number].name,
                   &provenance,
                   &next};
+  if (!replaced.empty() || options.merge_resources) arrival.how.edits = &edits;
+  if (!replaced.empty()) arrival.tidy = [&](WorldState& kept) { replacement.remove_kept_rows(kept); };
   const Result<void> committed = load.commit(arrival);
   if (committed || committed.error().code == ErrorCode::changed) undo.dismiss();
   ECSNAP_TRY(Result<void>(committed));

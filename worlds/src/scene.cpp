@@ -12,17 +12,9 @@ namespace ecsnap {
 namespace detail {
 namespace {
 
-// Shows `visit` the value that a field is stored as.
-bool visit_stored(const TypeInfo& type, const void* value, Visitor visit) {
-  const TypeData& data = type.data();
-  if (data.proxy.save == nullptr) return visit(const_cast<void*>(value));
-  return data.proxy.save(value, {}, [&](void* stand_in) { return visit_stored(data.item.get(), stand_in, visit); })
-      .value_or(false);
-}
-
 template <class T>
 T role_value(const Component& component, const void* value) {
-  const Field& field = *component.formatter->type_info()->field(component.role_field);
+  const Field& field = role_field_of(component);
   T found{};
   visit_stored(field.type(), static_cast<const std::byte*>(value) + field.offset, [&](void* stored) {
     found = *static_cast<const T*>(stored);
@@ -56,6 +48,17 @@ const Component* own_component(const ComponentRegistry& components, SceneRole ro
 
 }  // namespace
 
+const Field& role_field_of(const Component& component) {
+  return *component.formatter->type_info()->field(component.role_field);
+}
+
+bool visit_stored(const TypeInfo& type, const void* value, Visitor visit) {
+  const TypeData& data = type.data();
+  if (data.proxy.save == nullptr) return visit(const_cast<void*>(value));
+  return data.proxy.save(value, {}, [&](void* stand_in) { return visit_stored(data.item.get(), stand_in, visit); })
+      .value_or(false);
+}
+
 Entity parent_in(const Component& component, const void* value, const EntityTable& entities) {
   return value == nullptr ? Entity{} : entities.resolve(role_value<Entity>(component, value));
 }
@@ -82,7 +85,9 @@ Result<void> check_hierarchy(const PoolView& view, const EntityTable& entities, 
     }
     row += std::max<std::size_t>(span.owners.size(), 1);
   }
-  return check_no_cycle(parents, {room.data() + parents.size(), parents.size()}, entities, code);
+  return check_no_cycle(
+      parents, {room.data() + parents.size(), parents.size()}, [&](std::uint32_t slot) { return entities.at(slot); },
+      code);
 }
 
 }  // namespace detail

@@ -5,6 +5,10 @@
 
 namespace ecsnap::detail {
 
+[[nodiscard]] const Field& role_field_of(const Component& component);
+/// Shows `visit` the value that a field is stored as.
+bool visit_stored(const TypeInfo& type, const void* value, Visitor visit);
+
 /// Null unless the parent is alive in `entities`.
 [[nodiscard]] Entity parent_in(const Component& component, const void* value, const EntityTable& entities);
 

@@ -34,6 +34,16 @@ void mark_descendants(std::vector<Mark>& marks, const std::vector<std::uint32_t>
 
 }  // namespace
 
+bool passes(const SubsetRules& rules, IWorldAdapter& world, const ComponentRegistry& components, Entity entity,
+            bool staged) {
+  const Candidate candidate(world, components, entity);
+  const auto has = [&](TypeId marker) {
+    return world.find(components, {staged ? stored_type(components, marker) : marker}, entity) != nullptr;
+  };
+  return std::ranges::none_of(rules.markers, has) &&
+         std::ranges::all_of(rules.conditions, [&](const auto& condition) { return condition(candidate); });
+}
+
 Result<EntityTable> select_entities(const SubsetRules& rules, IWorldAdapter& world, const EntityTable& entities,
                                     const ComponentRegistry& components, bool staged) {
   if (std::ranges::any_of(rules.roots, [](Entity root) { return !root; }))
@@ -53,16 +63,9 @@ Result<EntityTable> select_entities(const SubsetRules& rules, IWorldAdapter& wor
   parts.generations.assign(entities.generations());
   parts.free.assign(entities.free_slots());
   parts.unused = entities.unused();
-  for (const std::uint32_t index : entities.live()) {
-    const Candidate candidate(world, components, entities.at(index));
-    const auto has = [&](TypeId marker) {
-      return world.find(components, {staged ? stored_type(components, marker) : marker}, candidate) != nullptr;
-    };
-    if (marks[index] == Mark::inside && std::ranges::none_of(rules.markers, has) &&
-        std::ranges::all_of(rules.conditions, [&](const auto& condition) { return condition(candidate); })) {
+  for (const std::uint32_t index : entities.live())
+    if (marks[index] == Mark::inside && passes(rules, world, components, entities.at(index), staged))
       parts.live.push_back(index);
-    }
-  }
   EntityTable chosen;
   ECSNAP_TRY(chosen.assign(std::move(parts)));
   return chosen;
@@ -78,7 +81,7 @@ bool selects_pool(const SubsetRules& rules, const ComponentRegistry& components,
 }
 
 bool selects_stored(const SubsetRules& rules, const ComponentRegistry& components, const PoolInfo& pool) {
-  if (is_marks(pool)) return true;
+  if (is_bookkeeping(pool)) return true;
   const Component* component = rules.limits_types ? table_of(components).find(pool.id) : nullptr;
   const auto type = component == nullptr ? std::nullopt : std::optional(component->type->id);
   return selects_pool(rules, components, type, pool.id, pool.resource);

@@ -93,6 +93,7 @@ Result<void> Stager::begin_world(const Catalog& catalog) {
   if (!shared_store && !unused_store_) unused_store_ = std::make_shared<SharedStore>(budget_.limits());
   CodecContext around{budget_, &components_, context_};
   around.skips_unknown_classes = policy_->unknown_classes == UnknownPools::skip;
+  if (policy_->drops_equal_items) around.items_dropped = &items_dropped_;
   Current& now = current_.emplace(catalog, staged, shared_store ? shared_store : unused_store_, around);
   ECSNAP_TRY(budget_.charge(Cost::memory_bytes, entity_table_cost(catalog)));
   entity_reader_.begin(catalog, state.entities, trusted_);

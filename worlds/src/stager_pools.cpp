@@ -205,6 +205,10 @@ void Stager::take_notes(ValueReader& in, const PoolInfo& info) {
       if (to->size() < most_notes) to->insert({info.id, path});
     from->clear();
   }
+  if (const std::uint64_t dropped = std::exchange(items_dropped_, 0); dropped != 0) {
+    staging_.result.warnings.push_back(concat(name_of(info), ": sets and maps lost ", dropped,
+                                              " of their items, whose references became null like another's"));
+  }
   if (classes_.size() < most_notes) classes_.merge(in.unknown_classes);
   in.unknown_classes.clear();
 }

@@ -27,6 +27,7 @@ Result<void> WorldEncoder::encode(IBlockSink& sink, Budget& budget) {
 void WorldEncoder::release() noexcept {
   views_.clear();
   sources_.clear();
+  member_rows_.clear();
   for (Lane& lane : memory_.lanes) lane.clear();
 }
 
@@ -104,8 +105,8 @@ Result<std::size_t> WorldEncoder::write_run(const Source& source, const RowSpan&
   });
   if (written) return written;
   const std::uint32_t owner = run.owners[std::min(out.row, run.owners.size() - 1)];
-  if (source.view.resource || owner >= entities_->slot_count()) return written;
-  return failure(written.error().within("entity " + to_string(entities_->at(owner))));
+  if (source.view.resource || !entity_at(owner)) return written;
+  return failure(written.error().within("entity " + to_string(entity_at(owner))));
 }
 
 // A file with such rows would not load.

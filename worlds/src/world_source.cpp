@@ -27,6 +27,9 @@ Result<void> WorldSource::survey_without_hooks(const Worlds& given, const SaveOp
 }
 
 Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
+  const SubsetRules& rules = rules_of(options.subset);
+  is_part_ =
+      rules.compact || (rules.limits_entities() && table_of(registries_.components).find(SceneRole::key) != nullptr);
   manifest_.metadata = options.metadata;
   manifest_.format = options.format.value_or(default_format);
   manifest_.worlds.resize(worlds_.size());
@@ -48,6 +51,15 @@ Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
 }
 
 Result<void> WorldSource::send(IBlockSink& sink) {
+  if (!is_part_) return send_as_encoded(sink);
+  SnapshotBuilder builder(part_);
+  ECSNAP_TRY(send_as_encoded(builder));
+  origins_.clear();
+  for (const WorldEncoder& encoder : encoders_) origins_.push_back(encoder.origin());
+  return part_source_.emplace(part_, origins_, budget).send(sink);
+}
+
+Result<void> WorldSource::send_as_encoded(IBlockSink& sink) {
   ECSNAP_TRY(sink.begin(manifest_));
   for (std::size_t i = 0; i < encoders_.size(); ++i)
     ECSNAP_TRY(in_world(encoders_[i].encode(sink, budget), worlds_[i].name, worlds_.size()));
@@ -71,6 +83,8 @@ Result<void> WorldSource::capture(const Worlds& given, const SaveOptions& option
 
 void WorldSource::release() noexcept {
   for (WorldEncoder& encoder : encoders_) encoder.release();
+  part_source_.reset();
+  origins_.clear();
   worlds_.clear();
   attachments_.all.clear();
   partial_sources.clear();
@@ -79,6 +93,7 @@ void WorldSource::release() noexcept {
 
 void WorldSource::trim() noexcept {
   for (WorldEncoder& encoder : encoders_) encoder.trim();
+  if (part_.lanes.capacity() > 8 * block_bytes) part_.lanes = {};
 }
 
 }  // namespace ecsnap::detail

@@ -4,6 +4,7 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
 #include "ecsnap/saves/scene.hpp"
+#include "key_field.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
 #include "snapshots/block_cuts.hpp"
@@ -57,15 +58,7 @@ Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& optio
                                   Manifest& manifest, SaveResult& result, Dropped& dropped, Budget& budget) {
   world_ = &world;
   options_ = &options;
-  ECSNAP_TRY_VALUE(table, world.entities(table_room_));
-  entities_ = table;
-  if (const SubsetRules& rules = rules_of(options.subset); rules.limits_entities()) {
-    ECSNAP_TRY_VALUE(chosen, select_entities(rules, world, *table, registries_->components, false));
-    chosen_ = std::move(chosen);
-    entities_ = &chosen_;
-    std::ranges::copy(live_entities(chosen_), std::back_inserter(result.entities));
-  }
-  ECSNAP_TRY(add_pools(*table, dropped));
+  ECSNAP_TRY(choose_entities(result, dropped));
   catalog_.world = number;
   past_.update(*registries_, world);
   if (!std::ranges::is_sorted(sources_, {}, &Source::key)) std::ranges::sort(sources_, {}, &Source::key);
@@ -81,6 +74,25 @@ Result<void> WorldEncoder::survey(IWorldAdapter& world, const SaveOptions& optio
     add_plugins(past_.plugins, manifest.plugins);
   }
   return {};
+}
+
+Result<void> WorldEncoder::choose_entities(SaveResult& result, Dropped& dropped) {
+  const SubsetRules& rules = rules_of(options_->subset);
+  if (rules.compact) {
+    ECSNAP_TRY(choose_members());
+    result.entities.insert(result.entities.end(), members_.begin(), members_.end());
+    return add_pools_of_members(dropped);
+  }
+  ECSNAP_TRY_VALUE(table, world_->entities(table_room_));
+  entities_ = table;
+  finder_.emplace(*world_, table);
+  if (rules.limits_entities()) {
+    ECSNAP_TRY_VALUE(chosen, select_entities(rules, *world_, *table, registries_->components, false));
+    chosen_ = std::move(chosen);
+    entities_ = &chosen_;
+    std::ranges::copy(live_entities(chosen_), std::back_inserter(result.entities));
+  }
+  return add_pools(*table, dropped);
 }
 
 Result<void> WorldEncoder::fill_catalog(Budget& budget) {
@@ -127,13 +139,28 @@ bool WorldEncoder::takes(const Source& source, std::uint32_t owner) const noexce
   return source.owners == nullptr || (source.owners->occupied(owner) && entities_->alive(source.owners->at(owner)));
 }
 
+bool WorldEncoder::is_chosen(const PoolView& view) const {
+  const SubsetRules& rules = rules_of(options_->subset);
+  if (view.kept != nullptr) return selects_stored(rules, registries_->components, view.kept->info);
+  return selects_pool(rules, registries_->components, view.type, "", view.resource) &&
+         !(view.type && table_of(registries_->components).is_transient(*view.type));
+}
+
+Result<void> WorldEncoder::check_roles(const Source& source) {
+  const PoolView& view = source.view;
+  if (source.live == nullptr || source.live->role == SceneRole::none || view.resource || !view.instance.empty())
+    return {};
+  if (view.type == TypeId::of<SceneParent>() && !rules_of(options_->subset).compact)
+    return check_hierarchy(view, *entities_, ErrorCode::invalid_argument, hierarchy_room_);
+  const auto field = source.live->role == SceneRole::key ? KeyField::of(registries_->components) : std::nullopt;
+  const auto entity_of = [&](std::uint32_t owner) { return takes(source, owner) ? entity_at(owner) : Entity{}; };
+  return field ? check_keys_distinct(*field, view, std::cref(entity_of), key_room_) : Result<void>();
+}
+
 Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, Dropped& dropped) {
+  if (!is_chosen(view)) return {};
   const Component* live = view.type ? table_of(registries_->components).find(*view.type) : nullptr;
   const bool kept = view.kept != nullptr;
-  const SubsetRules& rules = rules_of(options_->subset);
-  const bool chosen = kept ? selects_stored(rules, registries_->components, view.kept->info)
-                           : selects_pool(rules, registries_->components, view.type, "", view.resource);
-  if (!chosen || (view.type && !kept && table_of(registries_->components).is_transient(*view.type))) return {};
   Source source;
   source.owners = view.resource ? nullptr : owners;
   std::size_t rows = source.owners == nullptr ? view.size : 0;
@@ -157,14 +184,13 @@ Result<void> WorldEncoder::add_pool(PoolView& view, const EntityTable* owners, D
                   " was made by an earlier build of ", owner_name(stored.owner),
                   "; pass the world to reload_plugin or unload_plugin");
     }
-    if (view.type == TypeId::of<SceneParent>() && !view.resource && view.instance.empty())
-      ECSNAP_TRY(check_hierarchy(view, *entities_, ErrorCode::invalid_argument, hierarchy_room_));
   } else {
     if (rows != 0) dropped.emplace(dropped_name(view), advice_for(view, registries_->components));
     return {};
   }
   source.rows = rows;
   source.view = std::move(view);
+  ECSNAP_TRY(check_roles(source));
   sources_.push_back(std::move(source));
   return {};
 }

@@ -15,6 +15,8 @@
 #include "ecsnap/saves/history.hpp"
 #include "ecsnap/saves/inspector.hpp"
 #include "ecsnap/saves/journal.hpp"
+#include "ecsnap/saves/keys.hpp"
+#include "ecsnap/saves/mirror.hpp"
 #include "ecsnap/saves/scene.hpp"
 #include "ecsnap/saves/slots.hpp"
 #include "ecsnap/saves/snapshotter.hpp"

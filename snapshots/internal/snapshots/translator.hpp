@@ -8,19 +8,24 @@
 
 namespace ecsnap::detail {
 
+/// Says whether a row can hold a reference or a pointer.
+[[nodiscard]] bool may_refer(const Schema& schema) noexcept;
+
 /// Gives the blocks of one world with their references translated to the ids that its entities will have in another.
 /// Owners stay as they are. It finds references by schema, so it needs nothing from a type.
 class Translator final : public BlockFilter {
  public:
-  /// `own` has the entities of the source, which get the `given` ids. The numbers of shared objects rise by
-  /// `shared_offset`. The budget pays for the slots that dead references take.
-  Translator(IBlockSource& source, const EntityTable& own, const NextIds& given, std::uint32_t shared_offset,
-             Budget& budget);
+  /// Gives what a reference that leaves the source becomes. Nothing means a dead handle of its own.
+  using OutsideRule = std::function<std::optional<Entity>(Entity)>;
+
+  /// `own` has the entities of the source, and `targets` the id for each of its live slots. Dead handles start at the
+  /// slot `first_dead`, and the budget pays for those. The numbers of shared objects rise by `shared_offset`.
+  Translator(IBlockSource& source, const EntityTable& own, std::span<const Entity> targets, OutsideRule outside,
+             std::uint64_t first_dead, std::uint32_t shared_offset, Budget& budget);
 
   /// How many slots after the targets are never to be used, because dead references name them.
   [[nodiscard]] std::uint32_t retired() const noexcept { return static_cast<std::uint32_t>(dead_.size()); }
 
-  std::vector<Entity> targets;  ///< For each live slot of the source.
   std::uint64_t dead_references = 0;
 
  private:
@@ -32,8 +37,10 @@ class Translator final : public BlockFilter {
 
   ValueStream paid_;
   const EntityTable& own_;
+  std::span<const Entity> targets_;
+  OutsideRule outside_;
+  std::uint64_t first_dead_;
   std::uint32_t shared_offset_;
-  std::uint64_t first_dead_ = 0;
   std::map<Entity, std::uint32_t> dead_;
   const Catalog* catalog_ = nullptr;
   const Schema shared_schema_ = keyed_schema();

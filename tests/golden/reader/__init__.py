@@ -7,7 +7,8 @@ from .deltas import patch
 from .errors import RefusedError
 from .hashing import file_hash
 from .journal import read_journal
+from .packets import Client
 from .snapshot import Snapshot, read
 from .state import state_of
 
-__all__ = ["RefusedError", "Snapshot", "file_hash", "patch", "read", "read_journal", "state_of"]
+__all__ = ["Client", "RefusedError", "Snapshot", "file_hash", "patch", "read", "read_journal", "state_of"]

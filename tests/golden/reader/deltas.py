@@ -41,7 +41,11 @@ def _leaves(schema: Schema, number: int = 0) -> list[Kind]:
     return [node.kind]
 
 
-def _columns(schema: Schema) -> list[Column]:
+def has_rest(schema: Schema) -> bool:
+    return bool(_HAVE_REST.intersection(_leaves(schema)))
+
+
+def columns_of(schema: Schema) -> list[Column]:
     columns = []
     for kind in _leaves(schema):
         if kind == Kind.ENTITY:
@@ -76,13 +80,13 @@ class _WorldPatch:
         numbered = schema is not None and any(node.kind in (Kind.KEYED, Kind.SHARED) for node in schema)
         old = self._repointed(base, schema) if schema and numbered else base.lanes
         owners = follow(runs, [slot for (slot,) in struct.iter_unpack("<I", old.owners)], fresh_owners)
-        columns = _columns(schema) if schema else [Column(4)] * (number == SLOTS)
+        columns = columns_of(schema) if schema else [Column(4)] * (number == SLOTS)
         new = Lanes(owners=b"".join(uint(slot, 4) for slot in owners), fixed=self._fixed(old.fixed, columns, runs))
         if numbered:
             keys = body.list_of(Cursor.text)
             seen.update(["new keys"] if keys and old.keys else [])
             new = new._replace(keys=old.keys + b"".join(map(text, keys)))
-        if schema and _HAVE_REST.intersection(_leaves(schema)):
+        if schema and has_rest(schema):
             new = new._replace(shape=read_edit(body, old.shape, seen), side=read_edit(body, old.side, seen))
         if number == SLOTS:
             new = new._replace(side=read_edit(body, old.side, seen))

@@ -1,6 +1,7 @@
 // The steps that loads, restores, merges and plugin reloads share.
 #pragma once
 
+#include "snapshots/outside_table.hpp"
 #include "worlds/in_place.hpp"
 #include "worlds/stager.hpp"
 
@@ -25,12 +26,14 @@ struct Arrival {
   World& staged;
   Commit how;
   std::string_view name = {};
-  /// In a merge, the history that the live world has afterwards.
+  /// In a merge, the history that the live world has afterwards, or null if that stays.
   Provenance* provenance = nullptr;
   const NextIds* next = nullptr;  ///< In a merge, what the targets were chosen from.
   Threads threads = 1;
   /// Set for a commit in place. It gives what `Commit::in_place` is to be.
   std::function<Result<const InPlace*>()> plan = {};
+  /// Is given the live world's annex once the adapter has committed.
+  std::function<void(WorldState&)> tidy = {};
 };
 
 /// Reads a source into worlds that are checked, migrated and narrowed, and then commits them.
@@ -61,6 +64,8 @@ class Load final : private StagePolicy {
 
   /// Made by the first commit in place. A caller may give it an earlier load's, for the sake of its memory.
   std::unique_ptr<InPlacePlanner> planner;
+  /// In a merge, the entities with keys that the subset has left out.
+  OutsideTable left_out;
 
  private:
   /// What follows from the migrations and plugins of a source with one world. The next source often has the same.
@@ -82,7 +87,9 @@ class Load final : private StagePolicy {
   Result<void> read(IBlockSource& source);
   Result<void> settle(StagedWorld& staged);
   Result<void> settle_unknown(World& world, std::uint32_t number);
+  Result<void> check_options() const;
   Result<void> narrow(World& world);
+  void note_left_out(const WorldState& whole, const EntityTable& chosen);
 
   const Registries& registries_;
   const LoadOptions& options_;

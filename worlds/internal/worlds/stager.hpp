@@ -46,6 +46,8 @@ class StagePolicy {
   const World* joining = nullptr;
   /// In a merge, the store that shared objects are appended to, in place of a new one.
   std::shared_ptr<SharedStore> shared_store;
+  /// References have become null, so items of a set or a map may have one key. The first stays, with a warning.
+  bool drops_equal_items = false;
 };
 
 /// Builds new worlds from blocks, and checks all that the archive does not. It touches no live world.
@@ -122,6 +124,7 @@ class Stager final : private IBlockSink {
   std::set<FieldName> skipped_;
   std::set<FieldName> rounded_;
   ValueReader::Notes classes_;
+  std::uint64_t items_dropped_ = 0;
   std::size_t worlds_begun_ = 0;
   std::shared_ptr<SharedStore> unused_store_;
   std::vector<Destination> destinations_;

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <list>
+
 #include "ecsnap/formatters/detail/shared_writer.hpp"
 #include "ecsnap/formatters/detail/value_io.hpp"
+#include "snapshots/part_source.hpp"
+#include "worlds/entity_finder.hpp"
 #include "worlds/provenance.hpp"
 
 namespace ecsnap::detail {
@@ -20,6 +24,9 @@ class WorldEncoder {
   [[nodiscard]] Result<void> survey(IWorldAdapter& world, const SaveOptions& options, std::uint32_t number,
                                     Manifest& manifest, SaveResult& result, Dropped& dropped, Budget& budget);
   [[nodiscard]] Result<void> encode(IBlockSink& sink, Budget& budget);
+  /// Gives what completes the blocks of a subset. Those of a compact one have their new owners and their old
+  /// references.
+  [[nodiscard]] PartOrigin origin() const;
   /// Lets go of all that the world, its adapter or a plugin made.
   void release() noexcept;
   /// Frees the memory that a very large record left behind.
@@ -47,9 +54,23 @@ class WorldEncoder {
     std::size_t rows;
   };
 
+  struct MemberRow {
+    FoundRow row;
+    std::uint32_t member;
+  };
+
+  Result<void> choose_entities(SaveResult& result, Dropped& dropped);
+  [[nodiscard]] bool is_chosen(const PoolView& view) const;
+  Result<void> check_roles(const Source& source);
   Result<void> add_pools(const EntityTable& own_table, Dropped& dropped);
   Result<void> add_pool(PoolView& view, const EntityTable* owners, Dropped& dropped);
   Result<void> fill_catalog(Budget& budget);
+  // In world_parts.cpp.
+  Result<void> choose_members();
+  Result<void> add_pools_of_members(Dropped& dropped);
+  void narrow_to_members(PoolView& view);
+  /// The handle in the live world, or null for a slot that there is not.
+  [[nodiscard]] Entity entity_at(std::uint32_t slot) const noexcept;
   // In world_joins.cpp.
   Result<void> join_sources();
   void find_replaced(std::span<Source> group, std::vector<std::uint32_t>& marks, std::uint32_t mark) const;
@@ -67,6 +88,10 @@ class WorldEncoder {
   const EntityTable* entities_ = nullptr;
   EntityTable table_room_;
   EntityTable chosen_;
+  std::optional<EntityFinder> finder_;
+  std::vector<Entity> members_;  // Of a compact subset, in order.
+  std::list<std::vector<MemberRow>> member_rows_;
+  Buffer<std::uint32_t> run_owners_;
   std::vector<PoolView> views_;
   std::vector<Source> sources_;
   std::vector<Stretch> stretches_;
@@ -75,6 +100,7 @@ class WorldEncoder {
   SavedProvenance past_;
   ValueWriter::Memory memory_;
   Buffer<std::uint32_t> hierarchy_room_;
+  Buffer<std::uint64_t> key_room_;
   // For owners that are not vouched for: the mark of the last pool that had a row for each slot, or 0.
   Buffer<std::uint8_t> marks_;
   std::uint8_t mark_ = 0;

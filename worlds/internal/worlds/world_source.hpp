@@ -19,6 +19,8 @@ class WorldSource final : public IBlockSource {
                                                   const Limits& limits);
   /// Once for each survey.
   Result<void> send(IBlockSink& sink) override;
+  /// In place of `send`: gives the blocks of a subset as the encoder makes them, with the world's own references.
+  [[nodiscard]] Result<void> send_as_encoded(IBlockSink& sink);
   [[nodiscard]] bool trusted() const noexcept override { return true; }
 
   /// Surveys the worlds and sends them to `data`. After a failure `data` is good only to be filled again.
@@ -40,6 +42,11 @@ class WorldSource final : public IBlockSource {
   Manifest manifest_;
   Attachments attachments_;
   std::vector<WorldEncoder> encoders_;
+  // A subset whose references matter is captured first, since its catalog depends on them.
+  bool is_part_ = false;
+  SnapshotData part_;
+  std::vector<PartOrigin> origins_;
+  std::optional<PartSource> part_source_;
 };
 
 }  // namespace ecsnap::detail

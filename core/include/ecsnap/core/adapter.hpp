@@ -21,6 +21,13 @@ struct NextIds;
 struct PoolSize;
 struct PoolView;
 
+/// What an adapter can tell of the rows that a pool has gained, or has had replaced.
+enum class PoolNews : std::uint8_t {
+  unknown,  ///< It does not follow the pool.
+  listed,   ///< It has listed their entities.
+  any,      ///< It follows the pool from now on, and any row may have changed.
+};
+
 /// Lets ecsnap save and load a store that is not a `World`. An adapter serves one call at a time, on the calling
 /// thread. What it returns as an error, or throws, fails that call.
 class IWorldAdapter {
@@ -61,6 +68,18 @@ class IWorldAdapter {
   virtual Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps);
   /// Comes first in each save and each commit, with the threads that the adapter may give to `share_out` during it.
   virtual void use_threads(const Threads& /*threads*/) noexcept {}
+  /// Gives the live entity that a reference means, as `EntityTable::resolve` does. Only for `finds_by_entity`.
+  virtual Entity resolve(Entity /*reference*/) { return {}; }
+  /// Is like `pools`, but the view of a component needs `find` in place of `size`, `rows` and `holes`, and `entities`
+  /// need not have come before. Only for `finds_by_entity`.
+  virtual Result<void> pools_by_entity(const ComponentRegistry& components, std::vector<PoolView>& out) {
+    return pools(components, out);
+  }
+  /// Appends the entities whose row in a type's default pool has been added or replaced since the store was last asked,
+  /// through any adapter. Repeats and entities that have gone do no harm. `Keys` and merges ask for the key's type.
+  virtual PoolNews news_of(const ComponentRegistry& /*components*/, TypeId /*type*/, std::vector<Entity>& /*changed*/) {
+    return PoolNews::unknown;
+  }
 
  private:
   friend detail::AdapterAccess;
@@ -76,6 +95,10 @@ struct AdapterCapabilities {
   /// The store is the `World` that `annex` gives. `pools` then lists all that is saved, `commit` takes the whole of
   /// `staged`, and ecsnap neither reads pools from the annex nor fills it.
   bool is_own_annex = false;
+  /// It has `resolve` and `pools_by_entity`, so a compact subset or a mirror takes no time for the rest of the store.
+  bool finds_by_entity = false;
+  /// `commit` follows `Commit::edits`. A mirror needs that, as does a merge that replaces entities or takes resources.
+  bool merges_edits = false;
 };
 
 /// The ids that a merge gives out.
@@ -93,6 +116,12 @@ struct RowSpan {
   bool owners_checked = false;            ///< They are alive and each has one row, so ecsnap need not look.
 };
 
+/// One entity's row.
+struct FoundRow {
+  std::size_t place = 0;  ///< It grows with the order of the pool.
+  const void* value = nullptr;
+};
+
 /// One pool of a world that is being saved.
 struct PoolView {
   std::optional<TypeId> type;  ///< Empty where the store cannot tell.
@@ -105,6 +134,8 @@ struct PoolView {
   std::string_view name = {};                 ///< For the error, where there is no `type`.
   const detail::KeptData* kept = nullptr;     ///< Set by ecsnap alone, for the unknown pools of a `World`.
   std::string_view advice = {};               ///< For the same error: the call that would save the pool.
+  /// For `pools_by_entity`: gives the row of a live entity, if it has one.
+  std::function<std::optional<FoundRow>(Entity)> find = {};
 };
 
 /// The size of a pool that is about to be loaded.
@@ -135,6 +166,20 @@ struct InPlace {
   [[nodiscard]] const PoolChange* find(const PoolRef& pool) const noexcept;
 };
 
+/// A row that a merge removes. The entity is null for a resource.
+struct RemovedRow {
+  PoolRef pool;
+  Entity entity;
+};
+
+/// What a merge does beyond adding entities. A target may be alive already, and the staged world may have resources.
+/// A staged value then takes the place of the one that is there.
+struct MergeEdits {
+  std::span<const Entity> created;  ///< The targets that are new, in order. They are made before any is destroyed.
+  std::span<const Entity> destroyed;
+  std::span<const RemovedRow> removed;  ///< The store may lack some of them.
+};
+
 /// How a staged world becomes the live one. It and what it points to last only for the call.
 struct Commit {
   Operation operation;
@@ -151,6 +196,8 @@ struct Commit {
   bool annex_gains_rows = false;
   /// Set for `commit`, and only for an adapter that `applies_in_place`, if no other rows than these may be touched.
   const InPlace* in_place = nullptr;
+  /// Set in a merge, and only for an adapter that `merges_edits`.
+  const MergeEdits* edits = nullptr;
 
   /// Says whether entities that are alive on both sides keep their transient components. In place they do in a load
   /// too, since no hook would make them again.
@@ -192,8 +239,15 @@ class WorldAdapter final : public IWorldAdapter {
   World& annex() override { return *world_; }
   Context native() override { return world_; }
   AdapterCapabilities capabilities() override {
-    return {.commits_atomically = true, .applies_in_place = true, .is_own_annex = true};
+    return {.commits_atomically = true,
+            .applies_in_place = true,
+            .is_own_annex = true,
+            .finds_by_entity = true,
+            .merges_edits = true};
   }
+  Entity resolve(Entity reference) override { return world_->entities().resolve(reference); }
+  Result<void> pools_by_entity(const ComponentRegistry& components, std::vector<PoolView>& out) override;
+  PoolNews news_of(const ComponentRegistry& components, TypeId type, std::vector<Entity>& changed) override;
 
   Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps) override;
 
@@ -201,7 +255,7 @@ class WorldAdapter final : public IWorldAdapter {
   Result<void> update_staying(WorldState& next, const Commit& how);
   Result<void> edit_in_place(WorldState& next, const Commit& how);
   void replace(WorldState& next, const Commit& how);
-  void append(WorldState& added, const Commit& how);
+  Result<void> append(WorldState& added, const Commit& how);
 
   World* world_;
 };

@@ -208,6 +208,13 @@ class Registration {
     return *this;
   }
 
+  /// Names the field of `T` that tells entities apart wherever they are, for links and merges: an integer, a string or
+  /// an array of 16 bytes. Any other field, or a second such type, is a conflict.
+  Registration as_key(std::string_view key_field) {
+    registry_->table_.set_role(*component_, SceneRole::key, key_field);
+    return *this;
+  }
+
   /// Gives `T` a place in another ECS. Its adapter says which arguments there are.
   template <class Store, class... Arguments>
   Registration bind(Arguments&&... arguments) {

@@ -53,7 +53,7 @@ struct Manifest {
 };
 
 /// The part that a component plays in a scene, if any. The numbers are those of the file.
-enum class SceneRole : std::uint8_t { none, parent, name };
+enum class SceneRole : std::uint8_t { none, parent, name, key };
 
 /// One pool as it is stored.
 struct PoolInfo {
@@ -68,7 +68,7 @@ struct PoolInfo {
   std::vector<std::uint32_t> holes = {};
   bool references_unknown = false;  ///< Its opaque records may hold entities at places that were not recorded.
   SceneRole role = SceneRole::none;
-  std::string role_field = {};  ///< The field that holds the parent or the name.
+  std::string role_field = {};  ///< The field that holds the parent, the name or the key.
 
   /// Gives the key, which borrows `id` and `instance`.
   [[nodiscard]] PoolKey pool_key() const noexcept { return {id, instance, resource}; }

@@ -52,6 +52,11 @@ class TypeId {
   const detail::TypeKey* key_;
 };
 
+namespace detail {
+struct ContextAccess;
+struct RenewedKeys;
+}  // namespace detail
+
 /// A borrowed object of any type, which a caller hands to its own formatters and hooks.
 class Context {
  public:
@@ -84,6 +89,8 @@ class Context {
   }
 
  private:
+  friend detail::ContextAccess;
+
   static constexpr detail::TypeKey none{};
   struct Borrowed {
     TypeId type;
@@ -97,9 +104,15 @@ class Context {
 
   Borrowed own_{TypeId(none), nullptr, false};
   Borrowed world_{TypeId(none), nullptr, false};
+  const detail::RenewedKeys* renewed_keys_ = nullptr;
 };
 
 namespace detail {
+
+struct ContextAccess {
+  static const RenewedKeys* renewed_keys(const Context& context) noexcept { return context.renewed_keys_; }
+  static void set_renewed_keys(Context& context, const RenewedKeys* keys) noexcept { context.renewed_keys_ = keys; }
+};
 
 struct TypeIdAccess {
   static const TypeKey& key(TypeId type) noexcept { return *type.key_; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "ecsnap/core/limits.hpp"
 #include "ecsnap/core/manifest.hpp"
 #include "ecsnap/saves/subset.hpp"
+#include "ecsnap/snapshots/link.hpp"
 
 namespace ecsnap {
 
@@ -94,6 +96,20 @@ enum class UnknownPools : std::uint8_t {
   fail,
 };
 
+/// What a merge makes of a reference that leaves the copy, unless the world has an entity with its key.
+enum class Outside : std::uint8_t {
+  dead,  ///< A handle that never comes alive. Each entity that is meant takes a slot for good.
+  null,
+  keep,  ///< The handle that it had when it was saved, for a copy that returns to the same world.
+};
+
+/// What a merge does with the keys of the copy.
+enum class MergeKeys : std::uint8_t {
+  unique,   ///< It fails if the world has one of them.
+  replace,  ///< An entity of the world that has one keeps its handle, and gets the components of its copy.
+  renew,    ///< Each becomes a new key, and so do the copy's links to it.
+};
+
 struct LoadOptions {
   UnknownPools unknown = UnknownPools::keep;
   Subset subset = {};
@@ -118,6 +134,14 @@ struct LoadOptions {
   /// Touches only the rows that differ from the world's own, and lists them in `LoadResult::changes`. A merge, the
   /// load of a `Model` and the calls that unload a plugin refuse it.
   bool in_place = false;
+
+  // The rest are for a merge, and any other call refuses them.
+  Outside outside = Outside::dead;
+  MergeKeys keys = MergeKeys::unique;
+  /// For `MergeKeys::renew`: gives the new key for an old one. Without it the new keys are random.
+  std::function<Link(const Link&)> new_key = {};
+  /// Sets the source's resources too. The world's other resources stay.
+  bool merge_resources = false;
 };
 
 /// What a load in place has changed. Each list is in ascending order.
@@ -175,12 +199,16 @@ struct MergeResult : LoadResult {
 
   /// The source's handle for each of `entities`.
   std::vector<Entity> sources;
-  /// References to entities outside the copy. Each such entity became a dead handle of its own.
+  /// References that became dead handles, by `Outside::dead`.
   std::uint64_t dead_references = 0;
-  /// The source's resources, which a merge never copies.
+  /// The source's resources that were not copied.
   std::vector<std::string> skipped_resources;
   /// Pools whose records do not say where their references are, and so were copied untranslated.
   std::vector<std::string> untranslated;
+  /// Those of `entities` that the world had already, by `MergeKeys::replace`.
+  std::vector<Entity> replaced;
+  /// The keys that references of the copy named and the world lacks, in order.
+  std::vector<Link> missing_keys;
 
  private:
   friend std::vector<std::uint32_t>& detail::places_of(MergeResult& result) noexcept;

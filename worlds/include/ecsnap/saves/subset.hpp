@@ -47,8 +47,11 @@ struct SubsetRules {
   std::vector<TypeId> types;
   std::vector<std::string> ids;
   bool resources = true;
+  bool compact = false;
 
-  [[nodiscard]] bool limits_entities() const noexcept { return entities || !conditions.empty() || !markers.empty(); }
+  [[nodiscard]] bool limits_entities() const noexcept {
+    return entities || !conditions.empty() || !markers.empty() || compact;
+  }
   [[nodiscard]] bool whole() const noexcept { return !limits_entities() && !limits_types && resources; }
 };
 
@@ -100,6 +103,12 @@ class Subset {
   Subset& only(std::string stable_id);
   Subset& without_resources() noexcept {
     rules_.resources = false;
+    return *this;
+  }
+  /// Numbers the entities from 0, in the order of their slots, so that a save has nothing of the rest of the world. It
+  /// is for a part that will be merged. A load or a restore refuses it.
+  Subset& compact() noexcept {
+    rules_.compact = true;
     return *this;
   }
 

@@ -29,6 +29,8 @@ struct SignalOps {
   void (*clear)(void* signal);
   void (*add)(void* signal, const Listener& listener);
   void (*call)(const Listener& listener, void* registry, std::uint64_t id);
+  /// Gives a listener, with this instance, that calls `EnttState::note_news`.
+  Listener (*news_listener)(const void* instance);
 };
 
 /// Those of one pool. `ops` is null for a pool that has none.
@@ -112,6 +114,7 @@ struct EnttState {
   bool bind(TypeId type, std::string_view name, void* object);
   /// Versions wrap, so the generation alone would let a kept row pass to a later entity.
   void forget_kept_rows(Entity destroyed);
+  void note_news(Entity changed) noexcept;
 
   World annex;
   /// Where fresh ids start. An index below it that the storage lacks is retired; any other is a gap, still to be used.
@@ -122,6 +125,8 @@ struct EnttState {
   std::size_t slots_then = 0;
   std::vector<Outside> outside;
   bool loading = false;
+  std::vector<Entity> news;   ///< For `news_of`.
+  std::size_t most_news = 0;  ///< A list as long as this has lost some.
 };
 
 /// A pool or a `ctx()` variable. `object` is null if there is none.
@@ -191,6 +196,8 @@ class IRegistry {
   [[nodiscard]] virtual void* entity_set() const = 0;
   [[nodiscard]] virtual Signals entity_signals() const = 0;
   [[nodiscard]] virtual bool alive(std::uint64_t id) const = 0;
+  /// That of a tombstone for an index that the storage lacks.
+  [[nodiscard]] virtual std::uint32_t version_of(std::uint32_t index) const = 0;
   /// The lowest index from `index` on that the storage lacks.
   [[nodiscard]] virtual std::uint32_t next_unused(std::uint32_t index) const = 0;
   /// One past the highest index.
@@ -200,6 +207,7 @@ class IRegistry {
   /// Says how many of that set's ids are alive, and where fresh ids start.
   virtual void end_staged_entities(std::size_t live, std::uint32_t cursor) = 0;
   virtual void clear_entities() = 0;
+  virtual void destroy(std::uint64_t id) = 0;
   // These four signal nothing.
   virtual void take_staged_entities() = 0;
   virtual void add_live(IdSpan ids) = 0;
@@ -242,6 +250,9 @@ class Adapter : public IWorldAdapter {
   Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps) override;
   AdapterCapabilities capabilities() override;
   void use_threads(const Threads& threads) noexcept override;
+  Entity resolve(Entity reference) override;
+  Result<void> pools_by_entity(const ComponentRegistry& components, std::vector<PoolView>& out) override;
+  PoolNews news_of(const ComponentRegistry& components, TypeId type, std::vector<Entity>& changed) override;
 
  private:
   struct Parts;

@@ -48,6 +48,11 @@ EnttState& state_of(Registry& typed) {
 }
 
 template <class Registry>
+void note_news(Registry& typed, typename Registry::entity_type id) {
+  state_of(typed).note_news(id_layout<typename Registry::entity_type>.to_entity(entt::to_integral(id)));
+}
+
+template <class Registry>
 class TypedRegistry final : public IRegistry {
   using Id = typename Registry::entity_type;
   using Set = typename Registry::common_type;
@@ -135,6 +140,7 @@ class TypedRegistry final : public IRegistry {
   void* entity_set() const override { return static_cast<Set*>(&entities_); }
   Signals entity_signals() const override { return signals_in<Registry>(typed_.template storage<Id>()); }
   bool alive(std::uint64_t id) const override { return typed_.valid(id_of<Id>(id)); }
+  std::uint32_t version_of(std::uint32_t index) const override { return entities_.current(id_of<Id>(index)); }
   std::uint32_t next_unused(std::uint32_t index) const override {
     while (index < ids.index_mask && has_index(index)) ++index;
     return index;
@@ -153,6 +159,7 @@ class TypedRegistry final : public IRegistry {
     if (cursor != 0) entt_adapter::skip_to(staged_, id_of<Id>(cursor));
   }
   void clear_entities() override { entities_.clear(); }
+  void destroy(std::uint64_t id) override { typed_.destroy(id_of<Id>(id)); }
   void take_staged_entities() override { move_entities(entities_, staged_); }
   void add_live(IdSpan added) override { add(entities_, added); }
   void add_dead(IdSpan added) override {
@@ -190,7 +197,7 @@ class TypedRegistry final : public IRegistry {
             any.data() == nullptr};
   }
 
-  bool has_index(std::uint32_t index) const { return entities_.current(id_of<Id>(index)) != ids.version_mask; }
+  bool has_index(std::uint32_t index) const { return version_of(index) != ids.version_mask; }
   static void add(Entities& storage, IdSpan added) {
     for (std::size_t i = 0; i < added.size; ++i) make_entity(storage, static_cast<const Id*>(added.data)[i]);
   }

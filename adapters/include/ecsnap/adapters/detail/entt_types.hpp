@@ -40,6 +40,9 @@ class Variable {
   alignas(T) std::byte room_[sizeof(T)];
 };
 
+template <class Registry>
+void note_news(Registry& typed, typename Registry::entity_type id);
+
 template <class Registry, class Calls>
 struct CallsOf {
   using Bytes = decltype(Listener::delegate);
@@ -61,8 +64,13 @@ struct CallsOf {
   static void call(const Listener& listener, void* registry, std::uint64_t id) {
     invoke(std::bit_cast<typename Calls::value_type>(listener.delegate), registry, id);
   }
+  static Listener news_listener(const void* instance) {
+    typename Calls::value_type delegate;
+    delegate.connect([](const void*, auto& owner, auto id) -> void { note_news<Registry>(owner, id); }, instance);
+    return {instance, std::bit_cast<Bytes>(delegate)};
+  }
 
-  static constexpr SignalOps ops{&size, &at, &clear, &add, &call};
+  static constexpr SignalOps ops{&size, &at, &clear, &add, &call, &news_listener};
 };
 
 template <class Registry, class Storage>

@@ -48,6 +48,12 @@ inline constexpr std::string_view aside_id = "ecsnap.aside";
 /// Empty for any other pool.
 [[nodiscard]] std::optional<Aside> read_aside(const PoolInfo& stored);
 
+inline constexpr std::string_view outside_id = "ecsnap.outside";
+/// Whether it is the resource in which a subset lists what it refers to and does not hold.
+[[nodiscard]] bool is_outside_table(const PoolInfo& pool) noexcept;
+/// Whether it is that or a pool of marks. A world keeps both as it does unknown pools, and shows neither.
+[[nodiscard]] bool is_bookkeeping(const PoolInfo& pool) noexcept;
+
 /// Whether it holds marks or rows that are set aside, which format 1.0 does not have.
 [[nodiscard]] bool is_past_pool(const PoolInfo& pool);
 

@@ -11,6 +11,7 @@
 
 namespace ecsnap::detail {
 
+class KeyIndex;
 class SharedGraph;
 class SharedStore;
 
@@ -47,6 +48,8 @@ struct WorldState {
   std::shared_ptr<SharedStore> shared;  ///< The objects that kept rows point to.
   std::size_t pointing_pool = 0;        ///< Where such a row was last found in `pools`, and the next search starts.
   Provenance provenance;
+  std::shared_ptr<KeyIndex> keys;
+  std::uint64_t told_revision = 0;  ///< That of the pool of which `news_of` last told, or 0.
 };
 
 }  // namespace ecsnap::detail

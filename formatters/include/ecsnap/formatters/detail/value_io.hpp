@@ -36,6 +36,8 @@ struct CodecContext {
   ModulePins* pins = nullptr;             ///< Those of the world that is being built.
   const EntityTable* entities = nullptr;  ///< Likewise.
   bool skips_unknown_classes = false;     ///< A pointer to a class that is not registered loads as null.
+  /// Where this is set, an item whose key is there already is left out and counted, since references became null.
+  std::uint64_t* items_dropped = nullptr;
 };
 
 class ValueStream {

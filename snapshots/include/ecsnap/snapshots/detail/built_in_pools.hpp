@@ -16,6 +16,6 @@ void register_built_ins(ComponentRegistry& components);
 /// Fails if an entity is its own ancestor. `parents` has the slot of each slot's parent, or `Entity::null_index`.
 /// `passed_by` is as long, is filled with `Entity::null_index`, and is overwritten.
 [[nodiscard]] Result<void> check_no_cycle(std::span<const std::uint32_t> parents, std::span<std::uint32_t> passed_by,
-                                          const EntityTable& entities, ErrorCode code);
+                                          const std::function<Entity(std::uint32_t)>& entity_at, ErrorCode code);
 
 }  // namespace ecsnap::detail

@@ -1,0 +1,20 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(MPI_CXX_FOUND)
+  add_executable(ecsnap_fleet fleet.cpp)
+  target_link_libraries(ecsnap_fleet PRIVATE ecsnap::ecsnap MPI::MPI_CXX)
+  ecsnap_warnings(ecsnap_fleet)
+endif()
+
+if(NOT ECSNAP_BUILD_TESTS)
+  return()
+elseif(MPI_CXX_FOUND)
+  add_test(NAME fleet COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:ecsnap_fleet> -DMPIEXEC=${MPIEXEC_EXECUTABLE}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/restart_test.cmake)
+else()
+  add_test(NAME fleet COMMAND ${CMAKE_COMMAND} -E echo "skipped for want of MPI")
+endif()
+# The label also keeps it from the sanitizers, which would report Open MPI's own leaks.
+set_tests_properties(fleet PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for want" LABELS slow)

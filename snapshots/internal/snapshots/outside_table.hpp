@@ -1,0 +1,34 @@
+// What a subset remembers of the entities that it refers to and does not hold. It is a resource that no program
+// registers, so every world keeps it as it would an unknown one.
+#pragma once
+
+#include "ecsnap/formatters/detail/value_io.hpp"
+#include "ecsnap/snapshots/link.hpp"
+
+namespace ecsnap::detail {
+
+struct OutsideEntity {
+  Entity reference;  ///< As the values of the file have it.
+  /// Its handle in the world that was saved. These are plain numbers, so that nothing translates them.
+  std::uint32_t index = 0;
+  std::uint32_t generation = 0;
+  Link link;
+};
+ECSNAP_FIELDS(OutsideEntity, reference, index, generation, link);
+
+struct OutsideTable {
+  /// Null if it has no such entry. The entries must be in order.
+  [[nodiscard]] const OutsideEntity* find(Entity reference) const noexcept;
+  void sort();
+
+  std::vector<OutsideEntity> entities;
+};
+ECSNAP_FIELDS(OutsideTable, entities);
+
+[[nodiscard]] const PoolInfo& outside_pool();
+/// Appends the table's one row.
+[[nodiscard]] Result<void> write_outside(const OutsideTable& table, ValueWriter& out);
+/// Reads the next row of `in`, and sorts it.
+[[nodiscard]] Result<OutsideTable> read_outside(const PoolInfo& stored, ValueReader& in);
+
+}  // namespace ecsnap::detail

@@ -1,0 +1,84 @@
+#include "merge_keys.hpp"
+
+#include <algorithm>
+
+#include "ecsnap/formatters/detail/kept_rows.hpp"
+
+namespace ecsnap::detail {
+
+Result<void> MergeKeyRules::read_tables(World& source, OutsideTable left_out, Budget& budget) {
+  left_out_ = std::move(left_out);
+  left_out_.sort();
+  const Pool* pool = state_of(source).pools.find_kept({outside_id, {}, true});
+  if (pool == nullptr || pool->size() == 0) return {};
+  ValueReader in({budget});
+  open_record(*static_cast<const Record*>(pool->at(0)), *pool->kept, in);
+  return read_outside(pool->kept->info, in).map([&](OutsideTable table) { saved_ = std::move(table); });
+}
+
+Result<Entity> MergeKeyRules::find(const Link& key) {
+  if (!field_) return Entity{};
+  if (!search_) ECSNAP_TRY(search_.emplace(world_, components_, *field_).update(KeySearch::Rebuild::unless_followed));
+  return search_->find(key);
+}
+
+Result<void> MergeKeyRules::match(World& source, std::span<Entity> targets) {
+  if (!field_ && options_.keys != MergeKeys::unique)
+    return fail(ErrorCode::invalid_argument, "LoadOptions::keys needs a type that is registered with as_key");
+  if (options_.new_key && options_.keys != MergeKeys::renew)
+    return fail(ErrorCode::invalid_argument, "LoadOptions::new_key is for MergeKeys::renew");
+  const Pool* pool = field_ ? state_of(source).pools.find(field_->pool().type, {}, false) : nullptr;
+  if (pool == nullptr || !field_) return {};
+  std::set<Link> given;
+  for (std::size_t row = 0; row < pool->size(); ++row) {
+    const Link key = field_->read(pool->at(row));
+    if (options_.keys == MergeKeys::renew) {
+      ECSNAP_TRY(renew(pool->at(row), key, given));
+      continue;
+    }
+    ECSNAP_TRY_VALUE(present, find(key));
+    if (present && options_.keys == MergeKeys::unique) {
+      return fail(ErrorCode::conflict, "the key ", to_string(key), " is that of entity ", to_string(present),
+                  " already; set LoadOptions::keys to replace that entity, or to renew the copy's keys");
+    }
+    targets[pool->owners()[row]] = present;
+  }
+  return {};
+}
+
+Result<void> MergeKeyRules::renew(void* value, const Link& old, std::set<Link>& given) {
+  if (!field_ || !old) return {};
+  const auto draw = [&] {
+    std::random_device& device = random_ ? *random_ : random_.emplace();
+    return std::uniform_int_distribution<std::uint64_t>()(device);
+  };
+  ECSNAP_TRY_VALUE(key, options_.new_key ? Result<Link>(options_.new_key(old)) : field_->random_like(old, draw));
+  ECSNAP_TRY_VALUE(present, find(key));
+  if (present || !given.insert(key).second)
+    return fail(ErrorCode::conflict, "the new key ", to_string(key), ", for ", to_string(old), ", is taken");
+  ECSNAP_TRY(field_->write(value, key));
+  renewed.by_old_key.try_emplace(old, std::move(key));
+  return {};
+}
+
+std::optional<Entity> MergeKeyRules::outside(Entity reference) {
+  const OutsideEntity* known = saved_.find(reference);
+  if (known == nullptr) {
+    const auto& all = left_out_.entities;
+    const auto same_slot = std::ranges::lower_bound(all, Entity{reference.index, 0}, {}, &OutsideEntity::reference);
+    const bool by_slot = reference.generation == Entity::any_generation;
+    if (same_slot != all.end() && (by_slot ? same_slot->index == reference.index : same_slot->reference == reference))
+      known = &*same_slot;
+  }
+  if (known != nullptr && known->link && outcome) {
+    const Result<Entity> found = find(known->link);
+    if (found && *found) return *found;
+    if (!found) outcome = failure(found.error());
+    missing.insert(known->link);
+  }
+  if (options_.outside == Outside::dead) return std::nullopt;
+  if (options_.outside == Outside::null) return Entity{};
+  return known != nullptr ? Entity{known->index, known->generation} : reference;
+}
+
+}  // namespace ecsnap::detail
