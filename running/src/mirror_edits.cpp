@@ -67,10 +67,13 @@ Result<void> take_edited(Cursor& in, ByteSpan before, const RowForm& form, Budge
 }  // namespace
 
 void append_row(std::string& rows, std::uint32_t pool, ByteSpan bytes) {
+  std::array<char, 20> head{};
+  std::size_t size = 0;
   for (std::uint64_t number : {std::uint64_t{pool}, std::uint64_t{bytes.size()}}) {
-    for (; number >= 0x80; number >>= 7) rows += static_cast<char>((number & 0x7F) | 0x80);
-    rows += static_cast<char>(number);
+    for (; number >= 0x80; number >>= 7) head[size++] = static_cast<char>((number & 0x7F) | 0x80);
+    head[size++] = static_cast<char>(number);
   }
+  rows.append(head.data(), size);
   rows += text_of(bytes);
 }
 

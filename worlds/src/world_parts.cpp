@@ -58,8 +58,14 @@ Result<void> WorldEncoder::add_pools_of_members(Dropped& dropped) {
 void WorldEncoder::narrow_to_members(PoolView& view) {
   const std::size_t stride = view.type ? view.type->size() : 0;
   std::vector<MemberRow>& rows = member_rows_.emplace_back();
-  for (std::uint32_t member = 0; view.find && member < members_.size(); ++member)
-    if (const std::optional<FoundRow> found = view.find(members_[member])) rows.push_back({*found, member});
+  if (view.find) rows.reserve(std::min(members_.size(), view.size));
+  for (std::uint32_t member = 0; view.find && member < members_.size(); ++member) {
+    const std::optional<FoundRow> found = view.find(members_[member]);
+    if (!found) continue;
+    // The rows are scattered, and would each be waited for when they are written.
+    prefetch(found->value);
+    rows.push_back({*found, member});
+  }
   for (std::size_t row = 0; !view.find && row < view.size;) {
     const RowSpan span = view.rows(row);
     for (std::size_t i = 0; i < span.owners.size(); ++i) {
