@@ -35,6 +35,12 @@ PoolView Rows::view(const Place& place, const void* set) {
   if (registry_.deletes_in_place(set)) {
     for (std::size_t at = registry_.first_hole(set); at < owners.size; at = ids_.index(id_at(ids_, owners, at)))
       one.holes.push_back(static_cast<std::uint32_t>(at));
+    // EnTT 3.12's `compact` can leave holes that are in no list.
+    if (registry_.facts.version < 313 && count_rows(set) + one.holes.size() != owners.size) {
+      one.holes.clear();
+      for (std::uint32_t at = 0; at < owners.size; ++at)
+        if (ids_.version(id_at(ids_, owners, at)) == ids_.version_mask) one.holes.push_back(at);
+    }
   }
   one.rows_before = one.holes;
   std::ranges::sort(one.rows_before);

@@ -215,7 +215,8 @@ TEST_CASE("Pools that are copied in whole work as those that EnTT has filled, on
     world.destroy(all[i]);
     if (i % 3 != 0) world.emplace<Slab>(world.create(), static_cast<int>(i));
   }
-  for (const entity one : world.view<entity>()) world.emplace<Pos>(one, static_cast<int>(one));
+  for (const entity one : world.view<entity>())
+    if (world.valid(one)) world.emplace<Pos>(one, static_cast<int>(one));
   world.emplace<Tag>(all.back());
   registry loaded;
   MemoryBackend file;
