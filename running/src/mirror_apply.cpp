@@ -48,6 +48,7 @@ class PacketApplier {
     const ScopeExit end([&] { state_.arriving = nullptr; });
     ECSNAP_TRY_VALUE(finder, EntityFinder::of(world_, state_.table_room));
     ECSNAP_TRY_VALUE(ids, place_entities(finder));
+    ECSNAP_TRY(hang_children(finder));
     for (auto& [subject, held] : next_.held)
       if (held.applied() != nullptr) ECSNAP_TRY(stage(subject, held));
     ECSNAP_TRY(check_memory());
@@ -67,7 +68,8 @@ class PacketApplier {
 
   [[nodiscard]] MirrorUpdate unused(PacketUse use) const {
     MirrorUpdate nothing;
-    nothing.tick = state_.newest ? state_.newest->tick : MirrorUpdate::no_tick;
+    // Another source would take this mirror's tick for that of a packet of its own.
+    if (use == PacketUse::late && state_.newest) nothing.tick = state_.newest->tick;
     nothing.use = use;
     return nothing;
   }
@@ -87,7 +89,6 @@ class PacketApplier {
       }
       added_memory_ += sizeof(Declared) + one.id.size() + one.instance.size();
       if (!next_.declared.try_emplace(number, Declared{std::move(one)}).second) return malformed_packet();
-      ECSNAP_TRY(pool_numbered(number));
     }
     return Budget(budget_.limits()).charge(Cost::pools, state_.tables.declared.size() + next_.declared.size());
   }
@@ -231,6 +232,46 @@ class PacketApplier {
     return std::move(ids);
   }
 
+  // Entities are as of different ticks, so their parents can form a cycle that the server never had. The link that
+  // would close one is left null, and is tried again with each packet.
+  Result<void> hang_children(const EntityFinder& finder) {
+    for (const Subject subject : state_.tables.unhung)
+      if (const Held& child = state_.tables.held.at(subject); finder.alive(child.local))
+        next_.held.try_emplace(subject, child);
+    std::vector<std::pair<Subject, Entity>> links;
+    for (auto& [subject, held] : next_.held) {
+      ECSNAP_TRY_VALUE(parent, parent_in(held));
+      const Held* before = state_.find(subject);
+      const bool is_settled = before != nullptr && before->local == held.local && before->parent == parent;
+      held.parent = is_settled ? parent : Entity{};
+      if (parent && !is_settled) links.emplace_back(subject, parent);
+    }
+    for (const auto& [subject, parent] : links) {
+      Entity above = parent;
+      while (above && above.index + Subject{1} != subject) {
+        ECSNAP_TRY(budget_.charge(Cost::work, work_cost::known_dead_reference));
+        const Held* ancestor = state_.find_next(above.index + Subject{1});
+        above = ancestor != nullptr ? ancestor->parent : Entity{};
+      }
+      if (above) next_.unhung.insert(subject);
+      if (!above) next_.held[subject].parent = parent;
+    }
+    return {};
+  }
+
+  // Gives the server's handle, or null unless that entity is mirrored.
+  Result<Entity> parent_in(const Held& held) {
+    for (const MirrorRow& row : split_rows(held.applied() != nullptr ? std::string_view(held.applied()->rows) : "")) {
+      if (row.pool == objects_pool) continue;
+      ECSNAP_TRY_VALUE(pool, pool_numbered(row.pool));
+      if (!pool->is_of_parents() || row.bytes.size() < sizeof(Entity)) continue;
+      const Entity parent{load<std::uint32_t>(row.bytes.data()), load<std::uint32_t>(row.bytes.data() + 4)};
+      if (!local_after(parent)) break;
+      return remote_of(parent.index + Subject{1}, *state_.find_next(parent.index + Subject{1})->applied());
+    }
+    return Entity{};
+  }
+
   Result<void> add_targets(ByteSpan row, const Schema& schema, std::uint32_t pool, std::vector<Held::Target>& targets) {
     if (!may_refer(schema)) return {};
     ValueReader in({budget_});
@@ -279,7 +320,10 @@ class PacketApplier {
       const bool same = old != nullptr && text_of(old->bytes) == text_of(row.bytes);
       if (same) std::ranges::copy(targets_in(*before, row.pool), std::back_inserter(held.targets));
       if (!same) ECSNAP_TRY(add_targets(row, subject == resources_subject, held.targets));
-      if (!same || std::ranges::any_of(targets_in(held, row.pool), has_moved)) given.push_back(row.pool);
+      ECSNAP_TRY_VALUE(pool, row.pool == objects_pool ? Result<const MirroredPool*>() : pool_numbered(row.pool));
+      const bool is_hung_anew = same && pool != nullptr && pool->is_of_parents() && before->parent != held.parent;
+      if (!same || is_hung_anew || std::ranges::any_of(targets_in(held, row.pool), has_moved))
+        given.push_back(row.pool);
     }
     if (before == nullptr || held.targets != before->targets) {
       retargeted_.push_back(subject);
@@ -298,7 +342,7 @@ class PacketApplier {
       if (row.pool == objects_pool) continue;
       if (!std::ranges::binary_search(given, row.pool) && !(gives_objects && has_pointer(row.pool))) continue;
       ECSNAP_TRY_VALUE(pool, pool_numbered(row.pool));
-      commit_.put(*pool, row.bytes);
+      commit_.put(*pool, row.bytes, !pool->is_of_parents() || held.parent);
     }
     for (const MirrorRow& old : old_rows) {
       if (!is_gone(old)) continue;
@@ -347,6 +391,7 @@ class PacketApplier {
     tables.remotes.merge(next_.remotes);
     tables.referrers.merge(next_.referrers);
     tables.declared.merge(next_.declared);
+    tables.unhung.swap(next_.unhung);
     state_.memory = memory_;
     state_.newest = head_;
   }

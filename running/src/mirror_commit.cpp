@@ -1,6 +1,7 @@
 #include "mirror_commit.hpp"
 
 #include "ecsnap/formatters/detail/scanner.hpp"
+#include "ecsnap/snapshots/built_ins.hpp"
 #include "snapshots/block_cuts.hpp"
 
 namespace ecsnap::detail {
@@ -23,6 +24,10 @@ PoolRef MirroredPool::live() const noexcept {
   return {held.type->id, declared->instance, declared->resource};
 }
 
+bool MirroredPool::is_of_parents() const noexcept {
+  return component->type->id == TypeId::of<SceneParent>() && declared->instance.empty() && !declared->resource;
+}
+
 Result<void> MirrorCommit::begin_entity(Entity local, ByteSpan objects) {
   local_ = local;
   place_.owner = static_cast<std::uint32_t>(targets_.size());
@@ -39,11 +44,11 @@ Result<void> MirrorCommit::begin_entity(Entity local, ByteSpan objects) {
   return {};
 }
 
-void MirrorCommit::put(const MirroredPool& pool, ByteSpan row) {
+void MirrorCommit::put(const MirroredPool& pool, ByteSpan row, bool refers) {
   const PoolDeclaration& declared = *pool.declared;
   Rows& rows = pools_[{*pool.component->id, declared.instance, declared.resource}];
   rows.pool = &pool;
-  rows.all.push_back({row, place_.owner, place_.objects});
+  rows.all.push_back({row, place_.owner, place_.objects, refers});
 }
 
 // A pool has two numbers if the server's type was replaced, so the entity may have been given the row again.
@@ -116,7 +121,7 @@ Result<void> MirrorCommit::send_rows(std::span<const Row> rows, const Schema& sc
         continue;
       }
       const Entity from{first, load<std::uint32_t>(at + 4)};
-      const Entity to = from ? translate_(from) : from;
+      const Entity to = from && row.refers ? translate_(from) : Entity{};
       store(at, to.index);
       store(at + 4, to && from.generation == Entity::any_generation ? from.generation : to.generation);
     }

@@ -13,6 +13,7 @@ struct MirroredPool {
   /// Fails unless this build has the component, with the same schema.
   [[nodiscard]] static Result<MirroredPool> of(const PoolDeclaration& declared, const ComponentRegistry& components);
   [[nodiscard]] PoolRef live() const noexcept;
+  [[nodiscard]] bool is_of_parents() const noexcept;
 
   const PoolDeclaration* declared;
   const Component* component;
@@ -31,7 +32,8 @@ class MirrorCommit final : private IBlockSource {
   /// The rows that follow are for this local entity, or for a null one, the resources. `objects` are those that they
   /// may point to.
   [[nodiscard]] Result<void> begin_entity(Entity local, ByteSpan objects);
-  void put(const MirroredPool& pool, ByteSpan row);
+  /// Unless `refers`, the row's references become null.
+  void put(const MirroredPool& pool, ByteSpan row, bool refers);
   void remove(const MirroredPool& pool);
   void destroy(Entity local) { destroyed_.push_back(local); }
 
@@ -44,6 +46,7 @@ class MirrorCommit final : private IBlockSource {
     std::uint32_t owner;
     /// Its entity's objects are those after the first number, up to the second.
     std::pair<std::uint32_t, std::uint32_t> objects;
+    bool refers = true;
   };
   struct Rows {
     const MirroredPool* pool = nullptr;

@@ -37,6 +37,7 @@ struct Held {
   [[nodiscard]] std::uint64_t memory() const noexcept;
 
   Entity local;
+  Entity parent;                  ///< The server's handle of the `SceneParent` that the world was given, or null.
   std::vector<Version> versions;  ///< In order: those that the server may still use as a base. The world has the last.
   std::shared_ptr<Assembly> assembly;
   std::vector<Target> targets;  ///< Of the last version, in the order of their pools.
@@ -53,6 +54,7 @@ struct MirrorTables {
   std::map<Entity, Entity> remotes;                       ///< By local handle.
   std::set<std::pair<std::uint32_t, Subject>> referrers;  ///< For each remote slot, those that refer to it.
   std::map<std::uint32_t, Declared> declared;
+  std::set<Subject> unhung;  ///< Those whose parents would close a cycle. A packet's list replaces the last.
 };
 
 struct MirrorState {

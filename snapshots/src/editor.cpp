@@ -198,8 +198,10 @@ class SnapshotEditor::State {
     // A reference deeper in the value may be dead, as those of any save may.
     if (const auto target = detail::without_optionals(after.end).as<Entity>(); target && *target != Entity{})
       ECSNAP_TRY(detail::living_entity(*entities_.at(place.world), *target));
-    if (is_built_in(world.pools()[place.section - detail::section::first_pool], BuiltIn::parent))
-      ECSNAP_TRY(check_ancestors(found, edited.view()));
+    const PoolInfo& pool = world.pools()[place.section - detail::section::first_pool];
+    if (is_built_in(pool, BuiltIn::parent)) ECSNAP_TRY(check_ancestors(found, edited.view()));
+    if (pool.role == SceneRole::key && pool.instance.empty())
+      ECSNAP_TRY(check_key(place, edited.view(), pool.role_field));
     if (facts.pointers_changed) {
       const auto known = edits_.repointed_worlds.find(place.world);
       ECSNAP_TRY_VALUE(objects, known != edits_.repointed_worlds.end() ? known->second : world.shared_objects());
@@ -208,6 +210,21 @@ class SnapshotEditor::State {
       edits_.repointed_worlds.emplace(place.world, std::move(objects));
     }
     edits_.rows.insert_or_assign(place, std::move(edited));
+    return {};
+  }
+
+  /// Fails if the row gets a key that another entity has.
+  Result<void> check_key(const Place& place, const ValueView& edited, std::string_view field) const {
+    const auto key_in = [&](const ValueView& row) {
+      const std::optional<ValueView> key = row.part(field);
+      return key ? detail::text_of(key->bytes()) : std::string_view();
+    };
+    const std::string_view key = key_in(edited);
+    if (key == key_in(value_at(place))) return {};
+    for (std::uint32_t row = 0; row < rows_at(place).size(); ++row) {
+      if (key_in(value_at({place.world, place.section, row})) == key)
+        return fail(ErrorCode::conflict, "entity ", rows_at(place).owners()[row], " has that key already");
+    }
     return {};
   }
 

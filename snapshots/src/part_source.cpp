@@ -18,7 +18,9 @@ namespace {
 class OutsideFinder {
  public:
   OutsideFinder(const PartOrigin& origin, OutsideTable earlier) noexcept
-      : origin_(origin), earlier_(std::move(earlier)) {}
+      : origin_(origin), earlier_(std::move(earlier)) {
+    table.only = origin.only ? origin.only : earlier_.only;
+  }
 
   void take(std::byte* at) {
     const Entity from{load<std::uint32_t>(at), load<std::uint32_t>(at + 4)};
@@ -165,7 +167,7 @@ Result<void> PartSource::send_world(const Catalog& captured, Blocks blocks, cons
     return section::first_pool + static_cast<std::uint32_t>(place - catalog.pools.begin());
   };
   ValueWriter* table_row = nullptr;
-  if (!table.entities.empty()) {
+  if (!table.entities.empty() || table.only) {
     const std::uint32_t number = section_of(outside_pool().pool_key());
     catalog.pools.insert(catalog.pools.begin() + (number - section::first_pool), outside_pool());
     table_row = &tables_.emplace_back(CodecContext{budget_});

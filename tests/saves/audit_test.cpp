@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Audited, "A history leaves out a pool only if it is allowed to"
   snap.components().add<Saved>("saved");
   world.add(one, Saved{1});
   world.add(one, Cache{});
-  REQUIRE_ERROR(History(snap, world).capture(0), ErrorCode::no_formatter, "audit_test::Cache", "HistoryOptions");
+  REQUIRE_ERROR(History(snap, world).capture(0), ErrorCode::no_formatter, "audit_test::Cache", "allow_dropped");
   History history(snap, world, {.allow_dropped = true});
   REQUIRE_OK(history.capture(0));
   world.get<Saved>(one)->number = 2;

@@ -185,7 +185,7 @@ TEST_CASE_METHOD(Keyed, "outside says what the other references become") {
     world.destroy(result.entities[0]);
     return all;
   };
-  CHECK(merged(Outside::keep, 0) == std::set(outer.begin(), outer.end()));
+  CHECK(merged(Outside::keep, 0) == std::set{outer[0], outer[1], Entity{}});
   CHECK(merged(Outside::null, 1) == std::set{Entity{}});
   CHECK(world.entities().slot_count() == 4);
   CHECK(merged(Outside::dead, 0) == std::set<Entity>{{4, 0}, {5, 0}, {6, 0}});
@@ -211,6 +211,38 @@ TEST_CASE_METHOD(Keyed, "A key that the world has fails a merge, or has its enti
   CHECK((merged.replaced == std::vector{door} && world.size() == 2 && find(2) == door));
   CHECK((world.get<Label>(door)->text == "oak" && !world.has<Sleeping>(door) && world.has<Mesh>(door)));
   CHECK(world.get<Follows>(find(1))->leader == door);
+}
+
+TEST_CASE_METHOD(Keyed, "A save or a merge of only some types replaces only those") {
+  const Entity door = make(2);
+  world.add(door, Label{"oak"});
+  const bool when_saved = GENERATE(false, true);
+  const Snapshot saved =
+      must(snap.capture(world, {.subset = when_saved ? Subset{}.only<Uuid, Label, Sleeping>() : Subset{}}));
+  world.add(door, Label{"iron"});
+  world.add<Sleeping>(door);
+  world.add(door, Lever{});
+  REQUIRE_OK(snap.merge(
+      world, saved, {.subset = when_saved ? Subset{} : Subset{}.only<Label, Sleeping>(), .keys = MergeKeys::replace}));
+  CHECK((world.size() == 1 && world.get<Label>(door)->text == "oak" && !world.has<Sleeping>(door) &&
+         world.has<Lever>(door)));
+}
+
+TEST_CASE_METHOD(Keyed, "A file that has one key twice cannot be made by an edit or merged, and warns a load") {
+  make(1);
+  const Entity second = make(2);
+  SnapshotEditor editor = must(SnapshotEditor::open(must(snap.capture(world))));
+  REQUIRE_ERROR(editor.set({second, "uuid"}, "value", Value(1)), ErrorCode::conflict, "entity 0 has that key");
+  REQUIRE_OK(editor.set({second, "uuid"}, "value", Value(3)));
+
+  Snapshotter keyless;
+  keyless.components().add<Uuid>("uuid");
+  world.add(second, Uuid{1});
+  MemoryBackend file;
+  REQUIRE_OK(keyless.save(world, file));
+  World other;
+  REQUIRE_ERROR(snap.merge(other, MemoryBackend(file.bytes())), ErrorCode::conflict, "both have the key 1");
+  CHECK(must(snap.load(other, MemoryBackend(file.bytes()))).warnings.size() == 1);
 }
 
 TEST_CASE_METHOD(Keyed,

@@ -179,7 +179,8 @@ TEST_CASE_METHOD(Mirrors, "A late, repeated or unrelated packet succeeds and cha
   for (const auto& [packet, use] : {std::pair(first, PacketUse::late), std::pair(second, PacketUse::late),
                                     std::pair(must(other.encode(server, 9)), PacketUse::unrelated)}) {
     const MirrorUpdate update = must(mirror.apply(packet));
-    CHECK((update.use == use && update.tick == 2 && must(snap.hash(client)) == hash));
+    CHECK((update.use == use && must(snap.hash(client)) == hash));
+    CHECK(update.tick == (use == PacketUse::late ? 2 : MirrorUpdate::no_tick));
   }
   const MirrorUpdate restarted = must(Mirror(snap, client).apply(encode()));
   CHECK((restarted.use == PacketUse::unrelated && restarted.tick == MirrorUpdate::no_tick));
@@ -226,6 +227,25 @@ TEST_CASE_METHOD(Mirrors, "Builds whose schemas differ are told so, by component
   other.components().add<Item>("game.position");
   REQUIRE_ERROR(Mirror(other, client).apply(packet), ErrorCode::incompatible, "'game.position'", "server's build");
   CHECK(client.size() == 0);
+  CHECK(must(Mirror(other, client).apply(encode(Subset{}.only<Label>()))).entered.size() == 1);
+}
+
+TEST_CASE_METHOD(Mirrors, "Entities of different ticks never give the client a cycle of parents") {
+  source = MirrorSource(snap, {.max_bytes = 128});
+  Random random(3);
+  std::vector<Entity> all;
+  while (all.size() < 30) all.push_back(spawn(0));
+  while (tick < 200 || source.pending() != 0) {
+    REQUIRE(tick < 400);
+    for (int i = 0; tick < 200 && i < 30; ++i) {
+      const Entity child = all[random.below(30)];
+      (void)Scene(server).set_parent(child, random.one_in(4) ? Entity{} : all[random.below(30)]);
+    }
+    send();
+    REQUIRE_OK(snap.hash(client));
+  }
+  for (const Entity one : all)
+    CHECK((Scene(client).parent(mirror.local(one)) == mirror.local(Scene(server).parent(one))));
 }
 
 TEST_CASE_METHOD(Mirrors, "A packet that fails changes nothing, and the next one works") {

@@ -169,6 +169,7 @@ Result<void> Load::stage(IBlockSource& source, const Context& world) {
   }
   for (StagedWorld& staged : staging().worlds) {
     ECSNAP_TRY(in_world(settle(staged), staging().manifest.worlds[staged.number].name, chosen_.size()));
+    if (!source.trusted()) ECSNAP_TRY(check_keys(staged.world));
     state_of(staged.world).provenance.slot_record = slot_record_of(notes, staging().manifest, staged.number);
   }
   LoadResult& result = staging().result;
@@ -205,6 +206,19 @@ Result<void> Load::settle(StagedWorld& staged) {
   ECSNAP_TRY(settle_unknown(world, staged.number));
   ECSNAP_TRY(narrow(world));
   return marks.tidy(state_of(world).pools);
+}
+
+// Only an edit gives a file two entities with one key. It still loads, so that the game can mend it.
+Result<void> Load::check_keys(const World& world) {
+  const std::optional<KeyField> field = KeyField::of(registries_.components);
+  const Pool* pool = field ? state_of(world).pools.find(field->pool().type, {}, false) : nullptr;
+  if (!field || pool == nullptr || options_.keys == MergeKeys::renew) return {};
+  Buffer<std::uint64_t> room;
+  const auto entity_of = [&](std::uint32_t owner) { return world.entities().at(owner); };
+  Result<void> distinct = check_keys_distinct(*field, view_of(*pool), entity_of, room);
+  if (distinct || purpose_ == Purpose::merge) return distinct;
+  staging().result.warnings.push_back(distinct.error().message() + "; no save can be made until one of them changes");
+  return {};
 }
 
 Result<void> Load::settle_unknown(World& world, std::uint32_t number) {
@@ -248,7 +262,10 @@ Result<void> Load::narrow(World& world) {
     std::ranges::copy(live_entities(state.entities), std::back_inserter(staging().result.entities));
   }
   if (rules.whole()) return {};
+  const Component* key =
+      options_.keys == MergeKeys::replace ? table_of(registries_.components).find(SceneRole::key) : nullptr;
   state.pools.erase_if([&](const Pool& pool) {
+    if (key != nullptr && pool.id() == key->type->id && !pool.resource()) return false;
     if (pool.kept) return !selects_stored(rules, registries_.components, pool.kept->info);
     return !selects_pool(rules, registries_.components, pool.id(), "", pool.resource());
   });

@@ -88,7 +88,7 @@ struct Replacement {
     for (const PoolView& view : views) {
       const Component* live = view.type && view.kept == nullptr ? table_of(components).find(*view.type) : nullptr;
       if (live == nullptr || !live->stored().id || view.resource ||
-          !selects_pool(rules, components, view.type, "", false))
+          !selects_pool(rules, components, view.type, "", false) || !keys.covers(components.id_of(*view.type)))
         continue;
       const PoolRef pool{live->type->id, view.instance};
       const Pool* arriving = copy.pools.find(live->stored().type->id, view.instance, false);
@@ -102,6 +102,7 @@ struct Replacement {
   void remove_kept_rows(WorldState& annex) const {
     for (const auto& pool : annex.pools.all()) {
       if (!pool->kept || pool->resource() || !selects_stored(rules, components, pool->kept->info)) continue;
+      if (!is_bookkeeping(pool->kept->info) && !keys.covers(pool->kept->info.id)) continue;
       const Pool* arriving = copy.pools.find(pool->id(), pool->instance(), false);
       for (const std::uint32_t slot : slots)
         if (arriving == nullptr || arriving->find(slot) == nullptr) pool->erase(targets[slot].index);
@@ -130,6 +131,7 @@ struct Replacement {
 
   const ComponentRegistry& components;
   const SubsetRules& rules;
+  const MergeKeyRules& keys;
   const WorldState& copy;
   std::span<const Entity> targets;
   std::span<const std::uint32_t> slots;  ///< Those of the copy whose targets are alive.
@@ -194,7 +196,8 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   result.entities.clear();
   for (const Entity entity : result.sources) result.entities.push_back(targets[entity.index]);
   for (const std::uint32_t slot : replaced) result.replaced.push_back(targets[slot]);
-  const Replacement replacement{registries.components, rules_of(options.subset), state_of(copy), targets, replaced};
+  const Replacement replacement{
+      registries.components, rules_of(options.subset), keys, state_of(copy), targets, replaced};
   ECSNAP_TRY(replacement.check_parents(world));
   std::vector<PoolView> views;
   ECSNAP_TRY_VALUE(removed, replacement.rows_to_remove(world, views));

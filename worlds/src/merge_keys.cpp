@@ -16,6 +16,13 @@ Result<void> MergeKeyRules::read_tables(World& source, OutsideTable left_out, Bu
   return read_outside(pool->kept->info, in).map([&](OutsideTable table) { saved_ = std::move(table); });
 }
 
+bool MergeKeyRules::covers(std::string_view id) const {
+  const Component* component = table_of(components_).find(id);
+  return !saved_.only || std::ranges::any_of(*saved_.only, [&](const std::string& saved) {
+    return saved == id || (component != nullptr && table_of(components_).find(saved) == component);
+  });
+}
+
 Result<Entity> MergeKeyRules::find(const Link& key) {
   if (!field_) return Entity{};
   if (!search_) ECSNAP_TRY(search_.emplace(world_, components_, *field_).update(KeySearch::Rebuild::unless_followed));
@@ -77,7 +84,8 @@ std::optional<Entity> MergeKeyRules::outside(Entity reference) {
     missing.insert(known->link);
   }
   if (options_.outside == Outside::dead) return std::nullopt;
-  if (options_.outside == Outside::null) return Entity{};
+  // The old handle of a key that is missing could only be some other entity's.
+  if (options_.outside == Outside::null || (known != nullptr && known->link)) return Entity{};
   return known != nullptr ? Entity{known->index, known->generation} : reference;
 }
 

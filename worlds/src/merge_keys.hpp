@@ -23,6 +23,9 @@ class MergeKeyRules {
   /// Gives what a reference that leaves the copy becomes. Nothing means a dead handle.
   [[nodiscard]] std::optional<Entity> outside(Entity reference);
 
+  /// Says whether the source would hold the rows of this id, had its entities had any.
+  [[nodiscard]] bool covers(std::string_view id) const;
+
   RenewedKeys renewed;
   std::set<Link> missing;
   Result<void> outcome;  ///< Of every call of `outside`.

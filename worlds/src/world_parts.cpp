@@ -95,7 +95,14 @@ void WorldEncoder::narrow_to_members(PoolView& view) {
 
 PartOrigin WorldEncoder::origin() const {
   PartOrigin origin;
-  if (rules_of(options_->subset).compact) origin.members = members_;
+  const SubsetRules& rules = rules_of(options_->subset);
+  const ComponentRegistry& components = registries_->components;
+  if (rules.compact) origin.members = members_;
+  if (rules.limits_types && KeyField::of(components)) {
+    std::set<std::string> ids(rules.ids.begin(), rules.ids.end());
+    for (const TypeId type : rules.types) ids.emplace(components.id_of(type));
+    origin.only.emplace(ids.begin(), ids.end());
+  }
   origin.holds = [this](Entity reference) { return static_cast<bool>(entities_->resolve(reference)); };
   origin.link_to = [this, field = KeyField::of(registries_->components)](Entity reference) {
     return field && finder_ ? field->read(*world_, registries_->components, finder_->resolve(reference)) : Link();

@@ -28,8 +28,8 @@ Result<void> WorldSource::survey_without_hooks(const Worlds& given, const SaveOp
 
 Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
   const SubsetRules& rules = rules_of(options.subset);
-  is_part_ =
-      rules.compact || (rules.limits_entities() && table_of(registries_.components).find(SceneRole::key) != nullptr);
+  is_part_ = rules.compact || ((rules.limits_entities() || rules.limits_types) &&
+                               table_of(registries_.components).find(SceneRole::key) != nullptr);
   manifest_.metadata = options.metadata;
   manifest_.format = options.format.value_or(default_format);
   manifest_.worlds.resize(worlds_.size());

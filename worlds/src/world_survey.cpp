@@ -203,7 +203,8 @@ Result<void> check_dropped(const Dropped& dropped, const SaveOptions& options, S
   const auto& [first, advice] = *dropped.begin();
   return fail(ErrorCode::no_formatter, "nothing can save ", names, ": ",
               dropped.size() == 1 ? "" : concat("ecsnap::audit says what mends each; for ", printable(first), ", "),
-              printable(advice), "; or leave it out with allow_dropped, in SaveOptions or HistoryOptions");
+              printable(advice),
+              "; or leave it out with allow_dropped, in the options of the save, History or MirrorSource");
 }
 
 }  // namespace ecsnap::detail

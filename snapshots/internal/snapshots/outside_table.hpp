@@ -22,8 +22,10 @@ struct OutsideTable {
   void sort();
 
   std::vector<OutsideEntity> entities;
+  /// The ids of the types that the subset was limited to. Other components are unknown to it, and not absent.
+  std::optional<std::vector<std::string>> only;
 };
-ECSNAP_FIELDS(OutsideTable, entities);
+ECSNAP_FIELDS(OutsideTable, entities, only);
 
 [[nodiscard]] const PoolInfo& outside_pool();
 /// Appends the table's one row.

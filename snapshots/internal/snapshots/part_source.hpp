@@ -16,6 +16,7 @@ struct PartOrigin {
   std::function<bool(Entity)> holds;
   /// Gives the key of the entity that a reference means, or null.
   std::function<Link(Entity)> link_to;
+  std::optional<std::vector<std::string>> only;  ///< As in `OutsideTable`.
 };
 
 /// Gives a captured subset as a file holds it: with the table of what it refers to outside, and if it is compact, with

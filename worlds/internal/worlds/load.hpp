@@ -88,6 +88,7 @@ class Load final : private StagePolicy {
   Result<void> settle(StagedWorld& staged);
   Result<void> settle_unknown(World& world, std::uint32_t number);
   Result<void> check_options() const;
+  Result<void> check_keys(const World& world);
   Result<void> narrow(World& world);
   void note_left_out(const WorldState& whole, const EntityTable& chosen);
 

@@ -70,10 +70,10 @@ enum class PacketUse : std::uint8_t {
 
 /// What a packet did. Each list is in the order of the remote slots.
 struct MirrorUpdate {
-  /// The `tick` of a mirror that has applied nothing.
+  /// The `tick` for an unrelated packet.
   static constexpr Tick no_tick = std::numeric_limits<Tick>::lowest();
 
-  Tick tick = no_tick;  ///< The newest that the mirror holds, for `MirrorSource::acknowledge`.
+  Tick tick = no_tick;  ///< For `MirrorSource::acknowledge`: the newest that the mirror holds of that source.
   PacketUse use = PacketUse::applied;
   std::vector<Mirrored> entered;
   std::vector<Mirrored> changed;
@@ -98,7 +98,8 @@ class Mirror {
   /// or `incompatible` for a component that this build lacks or has otherwise. Any error but `changed` changes nothing.
   [[nodiscard]] Result<MirrorUpdate> apply(std::span<const std::byte> packet) noexcept;
 
-  /// Gives the client's entity for one of the server's. Null while that is not mirrored.
+  /// Gives the client's entity for one of the server's. Null while that is not mirrored, and a dead handle if the
+  /// client has destroyed the entity itself.
   [[nodiscard]] Entity local(Entity remote_entity) const noexcept;
   /// Gives the server's entity for one of the client's. Null for the client's own.
   [[nodiscard]] Entity remote(Entity local_entity) const noexcept;

@@ -100,7 +100,7 @@ enum class UnknownPools : std::uint8_t {
 enum class Outside : std::uint8_t {
   dead,  ///< A handle that never comes alive. Each entity that is meant takes a slot for good.
   null,
-  keep,  ///< The handle that it had when it was saved, for a copy that returns to the same world.
+  keep,  ///< The handle that it had when it was saved, for a copy that returns to the same world. Null if it had a key.
 };
 
 /// What a merge does with the keys of the copy.
@@ -190,7 +190,8 @@ inline std::vector<std::uint32_t>& places_of(MergeResult& result) noexcept;
 }  // namespace detail
 
 struct MergeResult : LoadResult {
-  /// The copy of an entity of the source, or null if it was not copied.
+  /// The copy of an entity of the source, or null if it was not copied. A compact source numbers its entities from 0:
+  /// there, the copy of `SaveResult::entities[i]` is `entities[i]`.
   [[nodiscard]] Entity translate(Entity source) const noexcept;
   template <EntityHandle Handle>
   [[nodiscard]] Handle translate(const Handle& source) const {
