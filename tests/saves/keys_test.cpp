@@ -291,9 +291,10 @@ TEST_CASE_METHOD(Keyed, "Each copy of a prefab gets new keys, which its own link
 }
 
 TEST_CASE("Strings and 16 bytes are keys too, and are renewed at random") {
-  const auto renew = [](auto component, std::string_view field, const Link& key) -> Result<MergeResult> {
+  const auto renew = []<class Component>(const Component& component, std::string_view field,
+                                         const Link& key) -> Result<MergeResult> {
     Snapshotter snap;
-    snap.components().add<decltype(component)>("key").as_key(field);
+    snap.components().add<Component>("key").as_key(field);
     World world;
     const Entity first = world.create();
     world.add(first, component);
