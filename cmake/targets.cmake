@@ -25,7 +25,7 @@ function(ecsnap_library name)
   add_library(${target} ${arg_SOURCES})
   add_library(ecsnap::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
-    UNITY_BUILD ${ECSNAP_UNITY} UNITY_BUILD_BATCH_SIZE 10)
+    UNITY_BUILD ${ECSNAP_UNITY})
   if(BUILD_SHARED_LIBS)
     # The templates in the headers reach into `detail`, which may change with any release.
     set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
