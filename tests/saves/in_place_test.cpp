@@ -1,3 +1,4 @@
+#include "plain_adapter.hpp"
 #include "rich_game.hpp"
 
 namespace ecsnap::test::rich {
@@ -102,25 +103,10 @@ TEST_CASE_METHOD(InPlaceWorld, "It compares after the hooks, and keeps unknown p
 
 TEST_CASE_METHOD(InPlaceWorld,
                  "An adapter that cannot commit in place gets a whole commit, and the list all the same") {
-  struct Wrapper final : IWorldAdapter {
-    explicit Wrapper(World& world) : inner(&world) {}
-    Result<const EntityTable*> entities(EntityTable& room) override { return inner.entities(room); }
-    Result<void> pools(const ComponentRegistry& all, std::vector<PoolView>& out) override {
-      return inner.pools(all, out);
-    }
-    void* find(const ComponentRegistry& all, const PoolRef& pool, Entity one) override {
-      return inner.find(all, pool, one);
-    }
-    bool holds(const ComponentRegistry& /*all*/, const PoolRef& /*pool*/) override { return true; }
-    Result<void> commit(World& staged, const Commit& how) override { return inner.commit(staged, how); }
-    World& annex() override { return inner.annex(); }
-    Context native() override { return inner.native(); }
-    detail::WorldAdapter inner;
-  };
   fill(5);
   const Snapshot saved = must(snap.capture(world));
   world.get<Position>({3, 0})->y = 5;
-  const Changes changes = must(snap.restore(Wrapper(world), saved, {.in_place = true})).changes;
+  const Changes changes = must(snap.restore(PlainAdapter(world), saved, {.in_place = true})).changes;
   CHECK((!changes.in_place && uploads == 5 && world.get<Position>({3, 0})->y == 0));
   CHECK(changes.changed == Entities{{3, 0}});
 

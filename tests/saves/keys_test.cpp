@@ -2,6 +2,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "plain_adapter.hpp"
 #include "support/test.hpp"
 
 namespace ecsnap::test::keyed {
@@ -374,25 +375,8 @@ TEST_CASE_METHOD(Keyed, "A compact subset has the size of its part, and its erro
   CHECK(size_of(find(2)) == alone);
 }
 
-/// Has only what an adapter of release 1.0 has.
-struct Plain final : IWorldAdapter {
-  explicit Plain(World& world) : inner(&world) {}
-  Result<const EntityTable*> entities(EntityTable& room) override { return inner.entities(room); }
-  Result<void> pools(const ComponentRegistry& all, std::vector<PoolView>& out) override {
-    return inner.pools(all, out);
-  }
-  void* find(const ComponentRegistry& all, const PoolRef& pool, Entity one) override {
-    return inner.find(all, pool, one);
-  }
-  bool holds(const ComponentRegistry& /*all*/, const PoolRef& /*pool*/) override { return true; }
-  Result<void> commit(World& staged, const Commit& how) override { return inner.commit(staged, how); }
-  World& annex() override { return inner.annex(); }
-  Context native() override { return inner.native(); }
-  detail::WorldAdapter inner;
-};
-
 TEST_CASE_METHOD(Keyed, "Any adapter has keys, compact subsets and merges by key") {
-  Plain adapter(world);
+  PlainAdapter adapter(world);
   Keys own(adapter, snap.components());
   const Entity lever = make(1);
   REQUIRE(own.find(Link(1)) == lever);
