@@ -2,7 +2,7 @@ ecsnap_library(formatters
   SOURCES
     src/alternatives.cpp
     src/binary_formatter.cpp
-    src/binder.cpp
+    src/binder.cpp src/built_types.cpp
     src/comparators.cpp
     src/construction_members.cpp
     src/construction_objects.cpp

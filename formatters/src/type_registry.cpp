@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "built_types.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/formatters/standard_types.hpp"
 
 namespace ecsnap {
@@ -13,90 +13,6 @@ namespace {
 using detail::fail;
 using detail::quote;
 using detail::ValueType;
-
-/// A struct that was put together at run time. It owns its key, and keeps the types of its fields.
-class BuiltType final : public TypeInfo {
- public:
-  BuiltType(std::string_view name, std::size_t size, std::size_t alignment)
-      : TypeInfo({.value = {TypeId(key_), &detail::this_module()}, .name = std::string(name), .trivial = true}) {
-    key_ = {data_.name, std::hash<std::string_view>{}(name), size, alignment};
-    data_.value.built = this;
-    data_.construct = &construct;
-    data_.make_formatter = [](const TypeInfo& type) { return detail::make_untyped_formatter(type, type.data().value); };
-  }
-
-  void add(const FieldLayout& field, const ValueType& value) {
-    pins_.emplace_back(value);
-    data_.fields.push_back({field.name, {.known = &field.type}, field.offset, field.read_only, field.formerly});
-    if (value.trivial()) return;
-    owning_.push_back({field.offset, &value});
-    data_.trivial = false;
-    data_.value.move_function = &move;
-    data_.value.assign_function = &assign;
-    data_.value.destroy_function = &destroy;
-  }
-
-  void describe_native(const ValueType& native, detail::Construct native_construct) {
-    pins_.emplace_back(native);
-    data_.value = native;
-    data_.value.built = this;
-    data_.trivial = native.trivial();
-    data_.construct = native_construct;
-  }
-
- private:
-  /// A field that is more than its bytes.
-  struct Owning {
-    std::size_t offset;
-    const ValueType* value;
-  };
-
-  static const BuiltType& of(const ValueType& type) { return static_cast<const BuiltType&>(*type.built); }
-  static std::byte* at(void* value, std::size_t offset) { return static_cast<std::byte*>(value) + offset; }
-
-  static void construct(const TypeInfo& type, void* first, std::size_t count) {
-    std::memset(first, 0, count * type.size());
-    const std::span<const Field> fields = type.fields();
-    const auto place = [&](std::size_t i) {
-      return at(first, i / fields.size() * type.size() + fields[i % fields.size()].offset);
-    };
-    std::size_t made = 0;
-    detail::ScopeExit undo([&] {
-      while (made-- != 0) fields[made % fields.size()].type().data().value.destroy(place(made));
-    });
-    for (; made < count * fields.size(); ++made) {
-      const TypeInfo& field = fields[made % fields.size()].type();
-      field.data().construct(field, place(made), 1);
-    }
-    undo.dismiss();
-  }
-
-  static void move(const ValueType& type, void* to, void* from) {
-    construct(of(type), to, 1);
-    detail::ScopeExit undo([&] { destroy(type, to, 1); });
-    assign(type, to, from);
-    undo.dismiss();
-  }
-
-  static void assign(const ValueType& type, void* to, void* from) {
-    std::size_t done = 0;
-    for (const Owning& field : of(type).owning_) {
-      std::memcpy(at(to, done), at(from, done), field.offset - done);
-      field.value->assign(at(to, field.offset), at(from, field.offset));
-      done = field.offset + field.value->size();
-    }
-    std::memcpy(at(to, done), at(from, done), type.size() - done);
-  }
-
-  static void destroy(const ValueType& type, void* first, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i)
-      for (const Owning& field : of(type).owning_) field.value->destroy(at(first, i * type.size() + field.offset));
-  }
-
-  detail::TypeKey key_;
-  std::vector<detail::TypePin> pins_;
-  std::vector<Owning> owning_;  // In the order of their offsets.
-};
 
 // `before` is the field with the next lower offset.
 const char* fault_of(const FieldLayout& field, const FieldLayout* before, std::size_t size, std::size_t alignment) {
@@ -155,7 +71,7 @@ Result<const TypeInfo*> TypeRegistry::build(std::string_view name, std::size_t s
   for (const FieldLayout& field : fields) by_offset.push_back(&field);
   std::ranges::stable_sort(by_offset, {}, &FieldLayout::offset);
 
-  const auto built = std::make_shared<BuiltType>(name, size, alignment);
+  std::vector<detail::BuiltField> checked;
   const FieldLayout* before = nullptr;
   for (const FieldLayout* field : by_offset) {
     const auto entry = std::ranges::find(entries_, &field->type, &Entry::type);
@@ -168,13 +84,56 @@ Result<const TypeInfo*> TypeRegistry::build(std::string_view name, std::size_t s
       return fail(ErrorCode::invalid_argument, "field ", quote(field->name), " of ", quote(name), ", at offset ",
                   field->offset, ", ", fault);
     }
-    built->add(*field, *entry->value);
+    checked.push_back({field, entry->value});
     before = field;
   }
-  if (native != nullptr) built->describe_native(*native, construct);
-  if (const auto schema = built->schema(); !schema)
+  return list_built(*detail::build_struct(name, size, alignment, checked, native, construct));
+}
+
+Result<const TypeInfo*> TypeRegistry::list_built(const TypeInfo& built) {
+  if (built.data().name.empty()) return fail(ErrorCode::invalid_argument, "a type needs a name");
+  if (const auto schema = built.schema(); !schema)
     return failure(ErrorCode::invalid_argument, schema.error().message());
-  return list_type(*built, built->data().value, name);
+  return list_type(built, built.data().value, built.data().name);
+}
+
+Result<detail::ItemType> TypeRegistry::item_for(std::string_view name, const TypeInfo& item) const {
+  const auto entry = std::ranges::find(entries_, &item, &Entry::type);
+  if (entry != entries_.end() && item.data().construct != nullptr) return detail::ItemType{&item, entry->value};
+  return fail(ErrorCode::invalid_argument, "the items of ", quote(name), " have a type ",
+              entry == entries_.end() ? "that is not in this registry" : "with no default value");
+}
+
+Result<const TypeInfo*> TypeRegistry::add_enum(std::string_view name, BuiltinType integer,
+                                               const std::vector<EnumeratorLayout>& values) {
+  const TypeInfo& number = get(integer);
+  if (!detail::is_integer(number.kind()))
+    return fail(ErrorCode::invalid_argument, "the enumeration ", quote(name), " needs an integer, not ", number.name());
+  const std::size_t bits = 8 * number.size();
+  const bool is_signed = number.name().starts_with('i');
+  for (const EnumeratorLayout& one : values) {
+    const std::int64_t rest = bits == 64 ? 0 : one.value >> (is_signed ? bits - 1 : bits);
+    if (rest == 0 || (rest == -1 && is_signed)) continue;
+    return fail(ErrorCode::invalid_argument, quote(one.name), " of ", quote(name), " does not fit ", number.name());
+  }
+  return list_built(*detail::build_enum(name, number, values));
+}
+
+Result<const TypeInfo*> TypeRegistry::add_array(std::string_view name, const TypeInfo& item, std::size_t count) {
+  ECSNAP_TRY_VALUE(items, item_for(name, item));
+  if (count == 0 || count > INT32_MAX / item.size())
+    return fail(ErrorCode::invalid_argument, "the array ", quote(name), " cannot have ", count, " items");
+  return list_built(*detail::build_array(name, items, count));
+}
+
+Result<const TypeInfo*> TypeRegistry::add_list(std::string_view name, const TypeInfo& item) {
+  ECSNAP_TRY_VALUE(items, item_for(name, item));
+  return list_built(*detail::build_list(name, items));
+}
+
+Result<const TypeInfo*> TypeRegistry::add_optional(std::string_view name, const TypeInfo& item) {
+  ECSNAP_TRY_VALUE(items, item_for(name, item));
+  return list_built(*detail::build_optional(name, items));
 }
 
 }  // namespace ecsnap

@@ -1,5 +1,5 @@
 ecsnap_test(formatters abi_test.cpp comparator_test.cpp described_test.cpp game_types_test.cpp hand_written_test.cpp
-  inspector_test.cpp keyed_test.cpp odd_bytes_test.cpp standard_types_test.cpp user_types_test.cpp value_view_test.cpp)
+  built_types_test.cpp inspector_test.cpp keyed_test.cpp odd_bytes_test.cpp standard_types_test.cpp user_types_test.cpp value_view_test.cpp)
 
 if(MSVC)
   return()

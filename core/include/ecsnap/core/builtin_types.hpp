@@ -57,4 +57,11 @@ struct FieldLayout {
   std::vector<std::string> formerly = {};
 };
 
+/// A named value of an enumeration that is built at run time.
+struct EnumeratorLayout {
+  std::string name;
+  std::int64_t value = 0;  ///< For `u64`, its bits.
+  std::vector<std::string> formerly = {};
+};
+
 }  // namespace ecsnap

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ecsnap/core/builtin_types.hpp"
+#include "ecsnap/core/value_list.hpp"
 
 namespace ecsnap {
 
@@ -42,6 +43,15 @@ class TypeRegistry {
   [[nodiscard]] Result<const TypeInfo*> add_struct(std::string_view name, const std::vector<FieldLayout>& fields) {
     return build(name, sizeof(T), alignof(T), &detail::value_type<T>(), &detail::construct_defaults<T>, fields);
   }
+  /// Builds an enumeration, whose values are of a built-in integer type and load by name. A value that does not fit
+  /// that type is refused, as is a repeated name.
+  [[nodiscard]] Result<const TypeInfo*> add_enum(std::string_view name, BuiltinType integer,
+                                                 const std::vector<EnumeratorLayout>& values);
+  /// Build an array, whose items lie in place; a list, whose value is a `ValueList`; and an optional, whose value is an
+  /// `OptionalValue`. They refuse an item type that is not in this registry, or has no default value.
+  [[nodiscard]] Result<const TypeInfo*> add_array(std::string_view name, const TypeInfo& item, std::size_t count);
+  [[nodiscard]] Result<const TypeInfo*> add_list(std::string_view name, const TypeInfo& item);
+  [[nodiscard]] Result<const TypeInfo*> add_optional(std::string_view name, const TypeInfo& item);
 
   /// Gives a built-in type.
   [[nodiscard]] const TypeInfo& get(BuiltinType type) const noexcept { return *find(static_cast<std::size_t>(type)); }
@@ -62,6 +72,8 @@ class TypeRegistry {
   };
 
   Result<const TypeInfo*> list_type(const TypeInfo& type, const detail::ValueType& value, std::string_view name);
+  Result<const TypeInfo*> list_built(const TypeInfo& built);
+  Result<detail::ItemType> item_for(std::string_view name, const TypeInfo& item) const;
   Result<const TypeInfo*> build(std::string_view name, std::size_t size, std::size_t alignment,
                                 const detail::ValueType* native, detail::Construct construct,
                                 const std::vector<FieldLayout>& fields);
