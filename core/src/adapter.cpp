@@ -1,6 +1,7 @@
 // What an adapter does unless it knows better.
 #include "ecsnap/core/adapter.hpp"
 
+#include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 
 namespace ecsnap {
@@ -48,6 +49,14 @@ const PoolChange* InPlace::find(const PoolRef& pool) const noexcept {
     if (one.pool.type == pool.type && one.pool.instance == pool.instance && one.pool.resource == pool.resource)
       return &one;
   return nullptr;
+}
+
+Result<void> Commit::charge(std::uint64_t bytes) const {
+  return budget == nullptr ? Result<void>() : budget->charge(detail::Cost::memory_bytes, bytes);
+}
+
+void Commit::warn(std::string text) const {
+  if (warnings != nullptr) warnings->push_back(std::move(text));
 }
 
 AdapterCapabilities IWorldAdapter::capabilities() {

@@ -17,6 +17,11 @@ const std::string* common_id(const DerivedType& a, const DerivedType& b) {
   return found == b.former_ids.end() ? nullptr : &*found;
 }
 
+std::string companion_id(std::string_view id, std::string_view word) {
+  const std::string_view stem = split_version(id).first;
+  return concat(stem, ".", word, id.substr(stem.size()));
+}
+
 bool is_whole_number(const TypeInfo& type) { return is_integer(type.kind()) || type.kind() == Kind::enumeration; }
 
 bool can_play(const TypeInfo& type, SceneRole role) {
@@ -157,6 +162,13 @@ void ComponentTable::add_former_id(Component& component, std::string_view id) {
   ++revision;
   component.former_ids.emplace_back(id);
   claim_id(component, id);
+  for (const auto& [companion, word] : component.companions) add_former_id(*companion, companion_id(id, word));
+}
+
+void ComponentTable::add_companion(Component& component, Component& companion, std::string_view word) {
+  component.companions.emplace_back(&companion, word);
+  set_id(companion, companion_id(component.id.value_or(""), word));
+  for (const std::string& former : component.former_ids) add_former_id(companion, companion_id(former, word));
 }
 
 void ComponentTable::set_role(Component& component, SceneRole role, std::string_view field_name) {

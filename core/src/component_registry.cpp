@@ -20,6 +20,22 @@ void BindingSlot::built_with(std::string_view library, std::string_view version)
   component_->built_with.insert_or_assign(std::string(library), std::string(version));
 }
 
+std::optional<BindingSlot> BindingSlot::add_companion(const detail::ValueType& type, detail::MakeFormatter make,
+                                                      std::string_view word) const {
+  if (!component_->id || component_->formatter_class || component_->stands_for != nullptr) return std::nullopt;
+  Component& companion = table_->assure(type);
+  // The game may have given it an id of its own.
+  if (!companion.id) table_->add_companion(*component_, companion, word);
+  if (auto made = companion.formatter ? nullptr : make()) table_->set_formatter(companion, std::move(made));
+  return BindingSlot(*table_, companion);
+}
+
+std::optional<BindingSlot> ComponentRegistry::slot_of(TypeId type) {
+  const Component* found = table_.find(type);
+  if (found == nullptr) return std::nullopt;
+  return BindingSlot(table_, table_.assure(*found->type));
+}
+
 Component& ComponentRegistry::add_type(const detail::ValueType& type, std::string_view id,
                                        detail::MakeFormatter make_default) {
   Component& component = table_.assure(type);

@@ -99,6 +99,16 @@ void Pool::arrange(std::span<const std::uint32_t> owners, void* spare) {
   }
 }
 
+void Pool::reown(std::span<const Entity> slots) {
+  leave_index();
+  ++revision_;
+  for (std::uint32_t& owner : owners_) owner = slots[owner].index;
+  pages_.clear();
+  rows_.clear();
+  pages_in_order_ = false;
+  make_table();
+}
+
 void Pool::make_table() {
   ScopeExit undo([&] {
     pages_.clear();

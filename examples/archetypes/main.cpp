@@ -21,7 +21,8 @@ T must(ecsnap::Result<T> result) {
 
 int main() {
   ecsnap::Snapshotter snap;
-  snap.components().add<home::Position, home::Follows>("home.position.v1", "home.follows.v1");
+  snap.components().add<home::Position, home::Follows, home::Debts>("home.position.v1", "home.follows.v1",
+                                                                    "home.debts.v1");
 
   home::Store store;
   home::Adapter world(store);
@@ -55,4 +56,15 @@ int main() {
         "a merged follower follows the merged leader");
   check(merged.dead_references == 1 && !store.alive(store.tables[2].follows.at(1).leader),
         "and a dead reference stays dead");
+
+  store.debts[follower.slot] = {{leader, 5}, {store.add_system("tax"), 2}};
+  const ecsnap::Snapshot save = must(snap.capture(world));
+  home::Store next_build;
+  home::Adapter next_world(next_build);
+  next_build.add_system("weather");
+  const home::Handle tax = next_build.add_system("tax");
+  const ecsnap::Entity moved = must(snap.load(next_world, save)).moved.back().loaded;
+  const home::Debts& debts = next_build.debts.at(follower.slot);
+  check(ecsnap::as_entity(debts.at(0).target) == moved && debts.at(1).target == tax,
+        "where new systems have taken slots, references follow");
 }

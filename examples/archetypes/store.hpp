@@ -3,7 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace home {
@@ -18,6 +19,11 @@ struct Position {
 };
 struct Follows {
   Handle leader;
+};
+
+struct Debt {
+  Handle target;
+  int value;
 };
 
 /// A table's number has bit 0 set if it has positions, and bit 1 if it has follows.
@@ -38,14 +44,22 @@ struct Store {
     return handle.slot < slots.size() && slots[handle.slot].table >= 0 && slots[handle.slot].version == handle.version;
   }
 
-  Handle create(const Position* position, const Follows* follows) {
+  Handle next_handle() {
     if (free.empty()) free.push_back(static_cast<std::uint32_t>(slots.size()));
     const std::uint32_t slot = free.back();
     free.pop_back();
     if (slot == slots.size()) slots.emplace_back();
-    place(slot, position, follows);
     return {slot, slots[slot].version};
   }
+
+  Handle create(const Position* position, const Follows* follows) {
+    const Handle handle = next_handle();
+    place(handle.slot, position, follows);
+    return handle;
+  }
+
+  /// A system takes a handle as an entity does, and is in no table.
+  Handle add_system(const std::string& name) { return systems[name] = next_handle(); }
 
   void place(std::uint32_t slot, const Position* position, const Follows* follows) {
     slots[slot].table = (position != nullptr ? 1 : 0) | (follows != nullptr ? 2 : 0);
@@ -68,13 +82,16 @@ struct Store {
     close_up(table.slots);
     close_up(table.positions);
     close_up(table.follows);
+    debts.erase(handle.slot);
     slot = {slot.version + 1};
     free.push_back(handle.slot);
   }
 
-  std::array<Table, 4> tables;
-  std::vector<Slot> slots;
-  std::vector<std::uint32_t> free;
+  std::array<Table, 4> tables = {};
+  std::vector<Slot> slots = {};
+  std::vector<std::uint32_t> free = {};
+  std::map<std::string, Handle, std::less<>> systems = {};
+  std::map<std::uint32_t, std::vector<Debt>> debts = {};  ///< A relation: to whom each slot owes how much.
 };
 
 }  // namespace home

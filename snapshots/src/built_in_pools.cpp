@@ -3,6 +3,7 @@
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/snapshots/built_ins.hpp"
+#include "ecsnap/snapshots/relations.hpp"
 
 namespace ecsnap::detail {
 
@@ -10,6 +11,8 @@ void register_built_ins(ComponentRegistry& components) {
   components.add<SceneParent>("ecsnap.parent").as_parent("entity");
   components.add<SceneName>("ecsnap.name").as_name("text");
   components.add<SceneTags, SceneInactive>("ecsnap.tags", "ecsnap.inactive");
+  components.add<Relation<void>, NamedTag, Terms, TableOrder>("ecsnap.relation", "ecsnap.tag", "ecsnap.terms",
+                                                              "ecsnap.tables");
   for (const auto& component : table_of(components).all()) component->built_in = true;
 }
 

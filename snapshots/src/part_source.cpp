@@ -38,6 +38,7 @@ class OutsideFinder {
   }
 
   OutsideTable table;
+  Result<void> outcome;  ///< Of every call of `take`.
 
  private:
   Entity outside(Entity from) {
@@ -48,10 +49,15 @@ class OutsideFinder {
                        from.generation == Entity::any_generation ? from.generation : 0};
     }
     const OutsideEntity* earlier = earlier_.find(from);
+    // The live program knows better than the file that the world came from.
+    if (origin_.program_name && earlier != nullptr && !earlier->program.empty()) earlier = nullptr;
     OutsideEntity one =
         earlier != nullptr ? *earlier : OutsideEntity{{}, from.index, from.generation, origin_.link_to(from)};
     one.reference = known->second;
-    if (origin_.members || earlier != nullptr || one.link) table.entities.push_back(std::move(one));
+    if (origin_.program_name && outcome)
+      outcome = origin_.program_name(from).map([&](std::string name) { one.program = std::move(name); });
+    if (origin_.members || earlier != nullptr || one.link || !one.program.empty())
+      table.entities.push_back(std::move(one));
     return known->second;
   }
 
@@ -132,6 +138,7 @@ Result<OutsideTable> PartSource::find_outside(const Catalog& catalog, Blocks blo
       for (const auto [kind, at] : scanner.references())
         if (kind == Kind::entity) finder.take(at);
     }
+    if (!finder.outcome) return failure(finder.outcome.error().within(catalog.name(number)));
   }
   if (origin.members) ECSNAP_TRY(check_parents(catalog, blocks));
   finder.table.sort();

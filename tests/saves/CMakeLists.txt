@@ -2,7 +2,8 @@ ecsnap_test(saves audit_test.cpp budget_test.cpp limits_test.cpp round_trip_test
 # The benchmark's workload, which is built here since the benchmark itself needs its peers.
 target_sources(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench/workload/history.cpp)
 target_include_directories(test_saves PRIVATE ${PROJECT_SOURCE_DIR}/bench)
-ecsnap_test(worlds adapter_test.cpp hash_test.cpp merge_test.cpp sources_test.cpp worlds_test.cpp)
+ecsnap_test(worlds adapter_test.cpp hash_test.cpp merge_test.cpp program_test.cpp sources_test.cpp worlds_test.cpp)
+target_include_directories(test_worlds PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 ecsnap_test(tools compare_test.cpp editor_test.cpp view_test.cpp)
 target_link_libraries(test_tools PRIVATE $<TARGET_NAME_IF_EXISTS:ecsnap_interchange>)
 ecsnap_test(deltas delta_test.cpp in_place_test.cpp)

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/snapshots/relations.hpp"
 #include "worlds/load.hpp"
 
 namespace ecsnap::detail {
@@ -43,6 +44,9 @@ class Committer {
                   "the world's adapter can only add entities, and not change those that it has, or its resources");
     }
     arrival_.how.annex_gains_rows = !can_.is_own_annex && has_kept_pools();
+    const PoolRef hint{TypeId::of<TableOrder>(), {}, true};
+    if (Pool* order = staged_.pools.find(hint.type, {}, true); order && !arrival_.live.holds(how_.components, hint))
+      order->truncate(0);
     for (const auto& pool : staged_.pools.all()) {
       if (pool->kept || (pool->size() == 0 && pool->holes.empty())) continue;
       const Component* component = live_component(how_, *pool);

@@ -102,7 +102,9 @@ Result<Value> Inspector::get(Entity entity, std::string_view key, std::string_vi
 
 Result<void> Inspector::set(Entity entity, std::string_view key, std::string_view path,
                             const Value& value) const noexcept {
-  return with_component(entity, key, path, [&](const TypeInfo& type, void* target) {
+  return with_component(entity, key, path, [&](const TypeInfo& type, void* target) -> Result<void> {
+    if (detail::adapter_of(world_).finds_copies(components_, {type.id(), PoolKey::parse(key).instance, !entity}))
+      return detail::fail(ErrorCode::invalid_argument, "the store keeps this in a form of its own, so change it there");
     return set_field(type, target, path, value, detail::table_of(components_), context());
   });
 }

@@ -6,6 +6,7 @@
 #include "catch_up.hpp"
 #include "ecsnap/saves/scene.hpp"
 #include "key_field.hpp"
+#include "renumbering.hpp"
 #include "row_marks.hpp"
 #include "scene_fields.hpp"
 #include "selection.hpp"
@@ -31,6 +32,11 @@ Result<void> check_not_forgotten(const ComponentRegistry& components, const Pool
   return fail(
       ErrorCode::unknown_component, name_of(pool), " differs from the registered ", quote(*newest),
       " only in its version, so a migration was forgotten; add an upgrade from it, or declare it as a former id");
+}
+
+Result<void> refuse_outside(const LoadOptions& options) {
+  if (options.outside == Outside::dead) return {};
+  return fail(ErrorCode::invalid_argument, "outside is for a merge, or for a store whose program has entities");
 }
 
 // A captured world keeps the slot that it was loaded from.
@@ -145,9 +151,9 @@ Result<void> Load::check_options() const {
   if (purpose_ == Purpose::merge) return {};
   if (rules_of(options_.subset).compact)
     return fail(ErrorCode::invalid_argument, "a load keeps every handle, so its subset cannot be compact; merge it");
-  if (options_.outside != Outside::dead || options_.keys != MergeKeys::unique || options_.new_key ||
+  if (options_.outside == Outside::keep || options_.keys != MergeKeys::unique || options_.new_key ||
       options_.merge_resources) {
-    return fail(ErrorCode::invalid_argument, "outside, keys, new_key and merge_resources are for a merge");
+    return fail(ErrorCode::invalid_argument, "Outside::keep, keys, new_key and merge_resources are for a merge");
   }
   return {};
 }
@@ -298,6 +304,12 @@ Result<void> Load::charge_adapter(const IWorldAdapter& live, const World& staged
 
 Result<void> Load::commit(IWorldAdapter& world, Operation operation, const ComponentRegistry* unloaded) {
   StagedWorld& staged = staging().worlds.front();
+  if (world.capabilities().has_program_entities) {
+    ECSNAP_TRY(make_way_for_program(registries_, world, staged.world, options_, budget_, staging().result));
+    unmigrated_ = nullptr;
+  } else {
+    ECSNAP_TRY(refuse_outside(options_));
+  }
   ECSNAP_TRY(charge_adapter(world, staged.world));
   Arrival arrival{world,
                   staged.world,
@@ -312,10 +324,13 @@ Result<void> Load::commit(IWorldAdapter& world, Operation operation, const Compo
 
 Result<void> Load::commit(Arrival& arrival) {
   arrival.threads = threads_;
+  arrival.how.budget = &budget_;
+  if (arrival.how.warnings == nullptr) arrival.how.warnings = &staging().result.warnings;
   return commit_all(registries_, options_.context, {&arrival, 1}, pending_hooks_);
 }
 
 Result<void> Load::commit(Model& model) {
+  ECSNAP_TRY(refuse_outside(options_));
   // New worlds are made aside, and join the model with their addresses once nothing can fail.
   Model created;
   std::set<std::string_view> names;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ecsnap/snapshots/built_ins.hpp"
+#include "ecsnap/snapshots/relations.hpp"
 #include "merge_keys.hpp"
 #include "selection.hpp"
 #include "snapshots/translator.hpp"
@@ -58,6 +59,7 @@ Result<void> check_kept(const WorldState& live, const WorldState& added) {
 
 void describe_copy(World& source, const ComponentRegistry& components, bool takes_resources, MergeResult& result) {
   PoolSet& pools = state_of(source).pools;
+  pools.erase_if([](const Pool& pool) { return pool.id() == TypeId::of<TableOrder>(); });
   // Nothing could say which migrations a kept resource has had.
   const auto is_skipped = [&](const Pool& pool) { return pool.resource() && (pool.kept || !takes_resources); };
   for (const auto& pool : pools.all()) {
@@ -145,6 +147,7 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   ECSNAP_TRY(load.stage(from, world.native()));
   Staging& staging = load.staging();
   World& source = staging.worlds.front().world;
+  if (world.capabilities().has_program_entities) ECSNAP_TRY(world.program_entities(registries.components));
   MergeKeyRules keys(registries.components, world, options);
   ECSNAP_TRY(keys.read_tables(source, std::move(load.left_out), budget));
   std::vector<Entity> targets(source.entities().slot_count());
@@ -188,6 +191,7 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   Stager stager(registries.components, renewing, copy_budget);
   ECSNAP_TRY(stager.stage(translator, policy));
   ECSNAP_TRY(Result<void>(keys.outcome));
+  ECSNAP_TRY(keys.program.report(result.warnings));
   World& copy = stager.staging().worlds.front().world;
 
   result.dead_references = translator.dead_references;
@@ -208,6 +212,7 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
                   staging.manifest.worlds[staging.worlds.front().number].name,
                   &provenance,
                   &next};
+  arrival.how.warnings = &result.warnings;
   if (!replaced.empty() || options.merge_resources) arrival.how.edits = &edits;
   if (!replaced.empty()) arrival.tidy = [&](WorldState& kept) { replacement.remove_kept_rows(kept); };
   const Result<void> committed = load.commit(arrival);

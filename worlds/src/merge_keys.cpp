@@ -2,18 +2,12 @@
 
 #include <algorithm>
 
-#include "ecsnap/formatters/detail/kept_rows.hpp"
-
 namespace ecsnap::detail {
 
 Result<void> MergeKeyRules::read_tables(World& source, OutsideTable left_out, Budget& budget) {
   left_out_ = std::move(left_out);
   left_out_.sort();
-  const Pool* pool = state_of(source).pools.find_kept({outside_id, {}, true});
-  if (pool == nullptr || pool->size() == 0) return {};
-  ValueReader in({budget});
-  open_record(*static_cast<const Record*>(pool->at(0)), *pool->kept, in);
-  return read_outside(pool->kept->info, in).map([&](OutsideTable table) { saved_ = std::move(table); });
+  return outside_table_of(source, budget).map([&](OutsideTable table) { saved_ = std::move(table); });
 }
 
 bool MergeKeyRules::covers(std::string_view id) const {
@@ -70,6 +64,7 @@ Result<void> MergeKeyRules::renew(void* value, const Link& old, std::set<Link>& 
 
 std::optional<Entity> MergeKeyRules::outside(Entity reference) {
   const OutsideEntity* known = saved_.find(reference);
+  if (known != nullptr && program.resolves(*known)) return program.find(*known);
   if (known == nullptr) {
     const auto& all = left_out_.entities;
     const auto same_slot = std::ranges::lower_bound(all, Entity{reference.index, 0}, {}, &OutsideEntity::reference);

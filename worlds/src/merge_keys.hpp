@@ -4,6 +4,7 @@
 #include <random>
 
 #include "key_index.hpp"
+#include "program_names.hpp"
 #include "snapshots/outside_table.hpp"
 #include "snapshots/renewed_keys.hpp"
 #include "worlds/registries.hpp"
@@ -14,7 +15,11 @@ namespace ecsnap::detail {
 class MergeKeyRules {
  public:
   MergeKeyRules(const ComponentRegistry& components, IWorldAdapter& world, const LoadOptions& options)
-      : components_(components), world_(world), options_(options), field_(KeyField::of(components)) {}
+      : program(components, world, options),
+        components_(components),
+        world_(world),
+        options_(options),
+        field_(KeyField::of(components)) {}
 
   /// Reads the source's table of outside entities. `left_out` has those that the merge's own subset has dropped.
   [[nodiscard]] Result<void> read_tables(World& source, OutsideTable left_out, Budget& budget);
@@ -26,6 +31,7 @@ class MergeKeyRules {
   /// Says whether the source would hold the rows of this id, had its entities had any.
   [[nodiscard]] bool covers(std::string_view id) const;
 
+  ProgramNames program;
   RenewedKeys renewed;
   std::set<Link> missing;
   Result<void> outcome;  ///< Of every call of `outside`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ecsnap/core/adapter.hpp"
+#include "ecsnap/core/type_info.hpp"
 
 namespace ecsnap::detail {
 

@@ -107,6 +107,8 @@ PartOrigin WorldEncoder::origin() const {
   origin.link_to = [this, field = KeyField::of(registries_->components)](Entity reference) {
     return field && finder_ ? field->read(*world_, registries_->components, finder_->resolve(reference)) : Link();
   };
+  if (world_->capabilities().has_program_entities)
+    origin.program_name = [this](Entity reference) { return world_->program_name(registries_->components, reference); };
   return origin;
 }
 

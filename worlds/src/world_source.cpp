@@ -39,6 +39,7 @@ Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
   for (std::uint32_t i = 0; i < worlds_.size(); ++i) {
     const NamedWorld& one = worlds_[i];
     manifest_.worlds[i].name = one.name;
+    is_part_ |= adapter_of(one.world).capabilities().has_program_entities;
     adapter_of(one.world).use_threads(threads);
     ECSNAP_TRY(in_world(encoders_[i].survey(adapter_of(one.world), options, i, manifest_, result, dropped, budget),
                         one.name, worlds_.size()));

@@ -1,4 +1,4 @@
-// What a subset remembers of the entities that it refers to and does not hold. It is a resource that no program
+// What a save remembers of the entities that it refers to and does not hold. It is a resource that no program
 // registers, so every world keeps it as it would an unknown one.
 #pragma once
 
@@ -13,8 +13,9 @@ struct OutsideEntity {
   std::uint32_t index = 0;
   std::uint32_t generation = 0;
   Link link;
+  std::string program = {};  ///< Its name, if it belonged to the program.
 };
-ECSNAP_FIELDS(OutsideEntity, reference, index, generation, link);
+ECSNAP_FIELDS(OutsideEntity, reference, index, generation, link, program);
 
 struct OutsideTable {
   /// Null if it has no such entry. The entries must be in order.

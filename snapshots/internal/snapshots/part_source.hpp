@@ -16,6 +16,8 @@ struct PartOrigin {
   std::function<bool(Entity)> holds;
   /// Gives the key of the entity that a reference means, or null.
   std::function<Link(Entity)> link_to;
+  /// As `IWorldAdapter::program_name`. Null for a store that has no such entities.
+  std::function<Result<std::string>(Entity)> program_name;
   std::optional<std::vector<std::string>> only;  ///< As in `OutsideTable`.
 };
 

@@ -42,7 +42,7 @@ class WorldSource final : public IBlockSource {
   Manifest manifest_;
   Attachments attachments_;
   std::vector<WorldEncoder> encoders_;
-  // A subset whose references matter is captured first, since its catalog depends on them.
+  // A world whose references may leave it is captured first, since its catalog depends on them.
   bool is_part_ = false;
   SnapshotData part_;
   std::vector<PartOrigin> origins_;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,10 @@
 #include "ecsnap/core/world.hpp"
 
 namespace ecsnap {
+
+namespace detail {
+class Budget;
+}
 
 struct AdapterCapabilities;
 struct Commit;
@@ -26,6 +31,12 @@ enum class PoolNews : std::uint8_t {
   unknown,  ///< It does not follow the pool.
   listed,   ///< It has listed their entities.
   any,      ///< It follows the pool from now on, and any row may have changed.
+};
+
+/// The entities that belong to a store's program, such as its systems, modules and types.
+struct ProgramEntities {
+  std::vector<Entity> all;
+  std::uint32_t first_slot = 0;  ///< The store keeps every slot below this for the program, used or not.
 };
 
 /// Lets ecsnap save and load a store that is not a `World`. An adapter serves one call at a time, on the calling
@@ -80,6 +91,22 @@ class IWorldAdapter {
   virtual PoolNews news_of(const ComponentRegistry& /*components*/, TypeId /*type*/, std::vector<Entity>& /*changed*/) {
     return PoolNews::unknown;
   }
+  /// Says whether `find` gives a copy of this pool's value, which lasts until the next call and cannot be edited.
+  virtual bool finds_copies(const ComponentRegistry& /*components*/, const PoolRef& /*pool*/) { return false; }
+
+  // These three are only for `has_program_entities`. The table of `entities` has the program's slots as retired.
+
+  /// Lists the program's entities. It comes first in a load and in a merge, and may add to them.
+  virtual Result<ProgramEntities> program_entities(const ComponentRegistry& /*components*/) {
+    return ProgramEntities();
+  }
+  /// Gives the name by which another build can find the entity that a reference means. Empty unless that entity is the
+  /// program's. An error, as for an entity that has no name, fails the save.
+  virtual Result<std::string> program_name(const ComponentRegistry& /*components*/, Entity /*reference*/) {
+    return std::string();
+  }
+  /// Gives the program's entity of that name, or null.
+  virtual Entity find_program_entity(const ComponentRegistry& /*components*/, std::string_view /*name*/) { return {}; }
 
  private:
   friend detail::AdapterAccess;
@@ -99,6 +126,9 @@ struct AdapterCapabilities {
   bool finds_by_entity = false;
   /// `commit` follows `Commit::edits`. A mirror needs that, as does a merge that replaces entities or takes resources.
   bool merges_edits = false;
+  /// Some of the store's entities are its program's. A save leaves them out, a reference to one is saved by name, and
+  /// a load gives `commit` a staged world whose table has their slots as retired.
+  bool has_program_entities = false;
 };
 
 /// The ids that a merge gives out.
@@ -198,7 +228,15 @@ struct Commit {
   const InPlace* in_place = nullptr;
   /// Set in a merge, and only for an adapter that `merges_edits`.
   const MergeEdits* edits = nullptr;
+  /// Behind `charge` and `warn`. Set by ecsnap alone.
+  detail::Budget* budget = nullptr;
+  std::vector<std::string>* warnings = nullptr;
 
+  /// Counts memory that `memory_for` cannot foresee, such as that of each archetype. Fails if the call's limit is
+  /// passed, so it belongs in `prepare`.
+  [[nodiscard]] Result<void> charge(std::uint64_t bytes) const;
+  /// Adds to `LoadResult::warnings`.
+  void warn(std::string text) const;
   /// Says whether entities that are alive on both sides keep their transient components. In place they do in a load
   /// too, since no hook would make them again.
   [[nodiscard]] bool keeps_transients() const noexcept { return operation != Operation::load || in_place != nullptr; }

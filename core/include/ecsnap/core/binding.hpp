@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "ecsnap/core/detail/component.hpp"
 
@@ -64,6 +65,13 @@ class BindingSlot {
   /// Records the version of a library whose headers the binding was compiled with. A plugin that has another than the
   /// game fails to load.
   void built_with(std::string_view library, std::string_view version) const;
+  /// Registers `Companion` too, as a second form in which the store keeps the type's values, and gives its slot. With
+  /// the word "pairs", the companion of "likes.v2" is "likes.pairs.v2", and likewise for each former id. Empty, and
+  /// nothing is registered, unless the type has an id and its default formatter, and stands for no other type.
+  template <class Companion>
+  std::optional<BindingSlot> add_companion(std::string_view word) const {
+    return add_companion(detail::value_type<Companion>(), &detail::DefaultFormatter<Companion>::make, word);
+  }
   /// Keeps the calling plugin's code mapped until the program ends. Call it if the store may keep objects whose
   /// functions are in that code. Outside a plugin it does nothing.
   ECSNAP_DETAIL_LOCAL static void keep_code_loaded() noexcept { detail::pin_for_good(detail::this_module()); }
@@ -71,8 +79,14 @@ class BindingSlot {
  private:
   template <class T>
   friend class Registration;
-  explicit BindingSlot(detail::Component& component) noexcept : component_(&component) {}
+  friend ComponentRegistry;
+  BindingSlot(detail::ComponentTable& table, detail::Component& component) noexcept
+      : table_(&table), component_(&component) {}
 
+  [[nodiscard]] std::optional<BindingSlot> add_companion(const detail::ValueType& type, detail::MakeFormatter make,
+                                                         std::string_view word) const;
+
+  detail::ComponentTable* table_;
   detail::Component* component_;
 };
 

@@ -135,8 +135,10 @@ struct LoadOptions {
   /// load of a `Model` and the calls that unload a plugin refuse it.
   bool in_place = false;
 
-  // The rest are for a merge, and any other call refuses them.
+  /// For a merge. A load takes only `null`, which lets it go on where the program lacks an entity that the file names.
   Outside outside = Outside::dead;
+
+  // The rest are for a merge, and any other call refuses them.
   MergeKeys keys = MergeKeys::unique;
   /// For `MergeKeys::renew`: gives the new key for an old one. Without it the new keys are random.
   std::function<Link(const Link&)> new_key = {};
@@ -161,6 +163,13 @@ struct FieldName {
   auto operator<=>(const FieldName&) const = default;
 };
 
+/// An entity that a load has given another handle.
+struct MovedEntity {
+  Entity saved;
+  Entity loaded;
+  bool operator==(const MovedEntity&) const = default;
+};
+
 struct LoadResult {
   Metadata metadata;
   std::map<std::string, std::vector<std::byte>, std::less<>> attachments;
@@ -182,6 +191,8 @@ struct LoadResult {
   std::vector<std::string> warnings;
   /// Filled only with `LoadOptions::in_place`.
   Changes changes;
+  /// The entities whose slots the program has taken, in the order of their saved handles. References have followed.
+  std::vector<MovedEntity> moved;
 };
 
 struct MergeResult;

@@ -64,6 +64,8 @@ struct Component {
   ComponentHook awake;
   ComponentHook start;
   std::vector<Binding> bindings;
+  /// Each type whose id is made from this one's, and the word that tells it apart.
+  std::vector<std::pair<Component*, std::string>> companions;
   /// Each library whose headers a binding was compiled with, and its version.
   std::map<std::string, std::string> built_with;
 };
@@ -120,6 +122,7 @@ class ComponentTable {
   Component& assure(const ValueType& type);
   void set_id(Component& component, std::string_view id);
   void add_former_id(Component& component, std::string_view id);
+  void add_companion(Component& component, Component& companion, std::string_view word);
   void set_formatter(Component& component, std::unique_ptr<IBoxedFormatter> formatter);
   void set_role(Component& component, SceneRole role, std::string_view field);
   void set_stand_in(Component& live, Component& stored, Component::StandIn how);

@@ -102,6 +102,8 @@ class Pool {
   void make_room(std::size_t rows, std::span<const std::uint32_t> slots);
   /// Moves the rows into the order of `owners`, which passes over those that have none. `spare` is room for one value.
   void arrange(std::span<const std::uint32_t> owners, void* spare);
+  /// Gives each row the slot that `slots` has at its present one. The new slots must be distinct.
+  void reown(std::span<const Entity> slots);
 
   /// Adds rows in bulk. After `reserve`, construct values from `at(size())` on, then hand over their owners as
   /// little-endian numbers. Gives the first owner that is not alive or has a row already, and then, as when it
