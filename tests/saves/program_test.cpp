@@ -189,7 +189,7 @@ TEST_CASE("an unknown pool follows its entities to their new slots, with its sha
 TEST_CASE("a store without tables drops their order, and a merge does too") {
   Snapshotter snap;
   World world;
-  world.set_resource(TableOrder{.tables = {{}}});
+  world.set_resource(TableOrder());
   Build game{};
   REQUIRE_OK(game.snap.load(game.world, must(snap.capture(world))));
   World other;

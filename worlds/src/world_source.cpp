@@ -41,6 +41,7 @@ Result<void> WorldSource::survey_worlds(const SaveOptions& options) {
     manifest_.worlds[i].name = one.name;
     is_part_ |= adapter_of(one.world).capabilities().has_program_entities;
     adapter_of(one.world).use_threads(threads);
+    adapter_of(one.world).use_components(registries_.components);
     ECSNAP_TRY(in_world(encoders_[i].survey(adapter_of(one.world), options, i, manifest_, result, dropped, budget),
                         one.name, worlds_.size()));
     const std::string& source = state_of(adapter_of(one.world).annex()).provenance.partial_source;

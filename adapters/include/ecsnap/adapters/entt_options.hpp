@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "ecsnap/adapters/listeners.hpp"
+
 namespace ecsnap {
 
 /// When a load fills the pools of a type.
@@ -13,19 +15,12 @@ enum class FillOrder : std::uint8_t {
   late,   ///< After all others, even those that groups own.
 };
 
-/// Whether the listeners of a type's pools hear what ecsnap does to them. Groups always do.
-enum class Listeners : std::uint8_t {
-  run,
-  mute,         ///< They hear nothing of a load or a restore, and hear the rows that a merge adds.
-  mute_always,  ///< They hear nothing of a merge either.
-};
-
 /// The argument of `bind<entt::registry>`. A bound type is saved from its default pool and from `ctx()`.
 struct EnttOptions {
   /// More pools and `ctx()` variables of the type, whose ids are `entt::hashed_string`s of these. EnTT keeps no names.
   std::vector<std::string> names = {};
   FillOrder fill = FillOrder::normal;
-  Listeners listeners = Listeners::run;
+  Listeners listeners = Listeners::run;  ///< Groups always hear.
 };
 
 }  // namespace ecsnap

@@ -79,6 +79,8 @@ class IWorldAdapter {
   virtual Result<void> find_gaps(const ComponentRegistry& components, std::vector<Error>& gaps);
   /// Comes first in each save and each commit, with the threads that the adapter may give to `share_out` during it.
   virtual void use_threads(const Threads& /*threads*/) noexcept {}
+  /// Comes just before `entities` in each save, for a store whose order of entities depends on what is transient.
+  virtual void use_components(const ComponentRegistry& /*components*/) noexcept {}
   /// Gives the live entity that a reference means, as `EntityTable::resolve` does. Only for `finds_by_entity`.
   virtual Entity resolve(Entity /*reference*/) { return {}; }
   /// Is like `pools`, but the view of a component needs `find` in place of `size`, `rows` and `holes`, and `entities`

@@ -4,6 +4,7 @@
 
 #include "ecsnap/core/detail/attributes.hpp"
 #include "ecsnap/core/detail/buffer.hpp"
+#include "ecsnap/core/detail/component.hpp"
 #include "ecsnap/core/detail/instructions.hpp"
 #include "ecsnap/core/detail/message.hpp"
 #include "ecsnap/core/detail/scope_exit.hpp"
@@ -15,9 +16,13 @@
 
 namespace ecsnap::adapter_support {
 
-/// `fail(code, parts...)` and `quote(text)` are those of <ecsnap/core/errors.hpp>.
+/// `concat(parts...)`, `fail(code, parts...)` and `quote(text)` are those of <ecsnap/core/errors.hpp>.
+using detail::concat;
 using detail::fail;
 using detail::quote;
+
+/// `split_version(id)` gives a stable id without its suffix, such as ".v2", and that version; 0 if it has none.
+using detail::split_version;
 
 /// `move_into(to, from)` moves one value over another, even of a type that cannot be assigned.
 using detail::move_into;

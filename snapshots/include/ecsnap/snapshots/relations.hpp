@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ecsnap/core/entity.hpp"
+#include "ecsnap/formatters/detail/describable.hpp"
 #include "ecsnap/formatters/standard_types.hpp"
 
 namespace ecsnap {
@@ -31,6 +32,11 @@ template <class T>
 struct Relation : std::vector<Related<T>> {
   using std::vector<Related<T>>::vector;
 };
+
+/// Says whether `T` has values that a `Relation` can hold and save.
+template <class T>
+concept Relatable = !std::is_empty_v<T> && std::is_default_constructible_v<T> && std::is_move_constructible_v<T> &&
+                    detail::describable<T>();
 
 /// "ecsnap.tag". Each tag that has a name and no C++ type is a named pool of it.
 struct NamedTag {};
@@ -69,14 +75,23 @@ struct TableOrder {
     std::uint32_t first = 0;
     std::optional<std::uint32_t> second;
     Term::Role role = Term::Role::has;
+    std::optional<std::uint32_t> number;  ///< In place of `second`, for a pair that holds a number.
+  };
+  /// The entities that have a column which the store keeps outside its tables, in order.
+  struct Set {
+    std::uint32_t column = 0;
+    std::vector<Entity> members;
   };
 
   std::vector<Part> parts;
   std::vector<Column> columns;
   std::vector<std::vector<std::uint32_t>> tables;  ///< Each by its places in `columns`.
+  std::vector<Set> sets;
+  std::vector<Entity> parents;  ///< In the order in which they became parents.
 };
 ECSNAP_FIELDS(TableOrder::Part, name, entity);
-ECSNAP_FIELDS(TableOrder::Column, first, second, role);
-ECSNAP_FIELDS(TableOrder, parts, columns, tables);
+ECSNAP_FIELDS(TableOrder::Column, first, second, role, number);
+ECSNAP_FIELDS(TableOrder::Set, column, members);
+ECSNAP_FIELDS(TableOrder, parts, columns, tables, sets, parents);
 
 }  // namespace ecsnap

@@ -21,6 +21,10 @@ concept Adapted = requires {
   typename AdapterFor<Store>::type;
 };
 
+/// A store that a C library gives out by pointer says so with `static constexpr bool by_pointer = true`.
+template <class Store>
+concept AdaptedByPointer = AdapterFor<std::remove_const_t<Store>>::by_pointer;
+
 [[nodiscard]] IWorldAdapter& adapter_of(const ConstWorldRef& world);
 /// What hooks see.
 [[nodiscard]] Context native_of(const ConstWorldRef& world);
@@ -47,6 +51,9 @@ class ConstWorldRef {
           return made;
         }),
         const_(std::is_const_v<Store>) {}
+  /// The pointer must not be null.
+  template <detail::AdaptedByPointer Store>
+  ConstWorldRef(Store* store) noexcept : ConstWorldRef(*store) {}
 
  private:
   friend IWorldAdapter& detail::adapter_of(const ConstWorldRef& world);
@@ -68,6 +75,9 @@ class WorldRef : public ConstWorldRef {
   WorldRef(IWorldAdapter&& adapter) noexcept : ConstWorldRef(adapter) {}
   template <detail::Adapted Store>
   requires(!std::is_const_v<Store>) WorldRef(Store& store)
+  noexcept : ConstWorldRef(store) {}
+  template <detail::AdaptedByPointer Store>
+  requires(!std::is_const_v<Store>) WorldRef(Store* store)
   noexcept : ConstWorldRef(store) {}
 };
 
