@@ -62,10 +62,7 @@ Entity Cast::value_type(const Column& column) {
   return column.second && facts_of(column.second).has_values ? column.second : Entity();
 }
 
-bool Cast::is_loose(const Column& column) {
-  const Entity type = value_type(column);
-  return column.role == Term::Role::has && facts_of(type ? type : column.first).loose;
-}
+bool Cast::is_loose(const Column& column) { return column.role == Term::Role::has && facts_of(column.first).loose; }
 
 const char* Cast::fault_of(const Column& column) {
   const Facts first = facts_of(column.first);

@@ -346,7 +346,8 @@ class Planner {
     }
     for (const Entity parent : order.parents) {
       const auto staged = cast_.staged.find(cast_.slot_of(parent));
-      if (staged != cast_.staged.end() && staged->second.target) plan_.parents.push_back(parent);
+      if (staged != cast_.staged.end() && (staged->second.target || staged->second.ordered))
+        plan_.parents.push_back(parent);
     }
     order_sets(order.sets, column_at);
     return {};

@@ -17,8 +17,10 @@ bool is_free(flecs::entity parent, const char* name) {
 
 // flecs keeps deleted children in the list of a parent that had children before it had that list.
 bool can_keep_order(flecs::entity parent) {
-  return flecs_adapter::keeps_order(parent.world(), parent) ||
-         flecs_components_get(parent.world(), ecs_childof(parent.id())) == nullptr;
+  const ecs_component_record_t* record = flecs_components_get(parent.world(), ecs_childof(parent.id()));
+  ecs_table_cache_iter_t tables;
+  return record == nullptr || flecs_adapter::keeps_order(parent.world(), parent) ||
+         !flecs_component_iter(record, &tables);
 }
 
 // flecs asserts in some deletions of a whole tree whose entities are each other's targets.
@@ -74,9 +76,9 @@ Game::Game(int more_systems) {
   own_.insert(all.ids, all.ids + all.alive_count);
 }
 
+// Likewise when a world ends.
 Game::~Game() {
-  for (const flecs::entity entity : entities())
-    if (entity.is_alive() && !entity.has(flecs::Prefab)) destroy_upwards(entity);
+  if (const Result<Snapshot> nothing = snap.capture(World())) (void)snap.load(world, *nothing);
 }
 
 std::vector<flecs::entity> Game::entities() const {
@@ -239,15 +241,14 @@ std::vector<std::string> Game::content(const std::function<ecs_entity_t(ecs_enti
   return lines;
 }
 
-std::vector<std::string> Game::orders(bool all_wildcards) const {
+std::vector<std::string> Game::orders(Wildcards wildcards) const {
   std::vector<std::string> lines;
   for (const char* expression :
        {"Position", "Hull", "Enemy", "Cargo", "Burning", "Marked", "Shield", "Position, !Enemy", "(Likes, *)",
         "(Owes, *)", "(Orbits, *)", "(Sees, *)", "(ChildOf, *), Enemy", "Position(up)", "Prefab, Hull",
         "Disabled, Position", "flecs.core.Parent"}) {
-    if (!all_wildcards &&
-        (contains(expression, "Orbits") || contains(expression, "Sees") || contains(expression, "ChildOf")))
-      continue;
+    if (wildcards < Wildcards::all && (contains(expression, "Orbits") || contains(expression, "Sees"))) continue;
+    if (wildcards < Wildcards::of_parents && contains(expression, "ChildOf")) continue;
     const ecs_entity_t scope = ecs_set_scope(world, world.component<Position>().parent());
     const flecs::query<> query = world.query_builder().expr(expression).build();
     ecs_set_scope(world, scope);
@@ -262,6 +263,16 @@ std::vector<std::string> Game::orders(bool all_wildcards) const {
         lines.back() += ", " + std::to_string(source);
   }
   return lines;
+}
+
+bool Game::has_emptied_pairs() const {
+  return std::ranges::any_of(entities(), [&](flecs::entity target) {
+    const auto is_emptied = [&](ecs_entity_t relation) {
+      return flecs_components_get(world, ecs_pair(relation, target.id())) != nullptr &&
+             flecs_adapter::sources_of(world, relation, target).empty();
+    };
+    return is_emptied(world.id<Orbits>()) || is_emptied(world.id<Sees>());
+  });
 }
 
 Snapshot Game::save() const {

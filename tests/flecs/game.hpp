@@ -64,6 +64,9 @@ ECSNAP_FIELDS(Clock, tick);
 
 void register_types(ComponentRegistry& components);
 
+/// Which wildcard queries are compared. The later ones also depend on pairs that nothing has any more.
+enum class Wildcards : std::uint8_t { of_tables, of_parents, all };
+
 struct Game {
   /// A later build has more systems, and registers its types in another order.
   explicit Game(int more_systems = 0);
@@ -78,9 +81,10 @@ struct Game {
   /// Describes each entity. `names` gives the number that stands for a handle.
   [[nodiscard]] std::vector<std::string> content(
       const std::function<ecs_entity_t(ecs_entity_t)>& names = std::identity()) const;
-  /// Lists what queries and `children` give, in their order. Wildcards of `ChildOf` and of DontFragment relations also
-  /// depend on pairs that nothing has any more, which no save can see.
-  [[nodiscard]] std::vector<std::string> orders(bool all_wildcards) const;
+  /// Lists what queries and `children` give, in their order.
+  [[nodiscard]] std::vector<std::string> orders(Wildcards wildcards = Wildcards::of_tables) const;
+  /// A wildcard query of flecs ends early at a DontFragment pair that nothing has any more. No save has such a pair.
+  [[nodiscard]] bool has_emptied_pairs() const;
   [[nodiscard]] Snapshot save() const;
 
   Snapshotter snap;

@@ -10,12 +10,13 @@ void require_same(const std::vector<std::string>& a, const std::vector<std::stri
 }
 
 TEST_CASE("histories continue identically after a load: 200 in a new world, and 100 in a used one") {
+  int compared = 0;
   for (unsigned seed = 0; seed < 300; ++seed) {
     INFO("seed " << seed);
     Game first;
     first.play(seed, 200);
-    const bool shrunk = seed % 3 == 0;
-    if (shrunk) first.world.shrink();
+    const Wildcards wildcards = first.has_emptied_pairs() ? Wildcards::of_parents : Wildcards::all;
+    compared += wildcards == Wildcards::all ? 1 : 0;
     Game second;
     if (seed >= 200) {
       second.play(seed + 1000, seed % 2 == 1 ? 60 : 300);
@@ -26,15 +27,17 @@ TEST_CASE("histories continue identically after a load: 200 in a new world, and 
     REQUIRE(result.moved.empty());
     REQUIRE(result.warnings.empty());
     REQUIRE(must(first.snap.hash(first.world)) == must(second.snap.hash(second.world)));
+    require_same(first.orders(wildcards), second.orders(wildcards));
     for (unsigned round = 0; round < 3; ++round) {
       INFO("round " << round);
       require_same(first.content(), second.content());
-      require_same(first.orders(shrunk && round == 0), second.orders(shrunk && round == 0));
+      require_same(first.orders(), second.orders());
       first.play(seed + round, 50);
       second.play(seed + round, 50);
     }
     for (int i = 0; i < 300; ++i) REQUIRE(first.world.entity().id() == second.world.entity().id());
   }
+  REQUIRE(compared > 20);
 }
 
 TEST_CASE("a save loads into a build with more systems and another order of types, twice") {
@@ -68,14 +71,14 @@ TEST_CASE("a History rewinds a world, which then runs as before") {
       REQUIRE_OK(history.capture(tick));
       contents.push_back(game.content());
     }
-    const std::vector<std::string> orders = game.orders(false);
+    const std::vector<std::string> orders = game.orders();
     REQUIRE_OK(history.restore(2));
     for (unsigned tick = 3; tick < 6; ++tick) {
       require_same(contents[tick - 1], game.content());
       game.play(seed + tick, 60);
     }
     require_same(contents[5], game.content());
-    require_same(orders, game.orders(false));
+    require_same(orders, game.orders());
   }
 }
 

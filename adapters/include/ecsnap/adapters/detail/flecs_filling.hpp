@@ -124,7 +124,10 @@ class Filling {
     for (const ecs_id_t id : ids) {
       const ecs_entity_t first = ECS_IS_PAIR(id) ? ECS_PAIR_FIRST(id) : id;
       const bool is_builtin = first == ecs_id(EcsParent) || (first >= FLECS_HI_COMPONENT_ID && first < first_game_slot);
-      if (!is_builtin && (id & (ECS_TOGGLE | ECS_AUTO_OVERRIDE)) == 0) added.push_back(id);
+      // The event of a traversable pair would have flecs remember a scaffold table.
+      const ecs_flags32_t flags = is_builtin || !ECS_IS_PAIR(id) ? 0 : flecs_component_get_flags(world_, id);
+      const bool is_remembered = (flags & EcsIdTraversable) != 0 && (flags & EcsIdSparse) == 0;
+      if (!is_builtin && !is_remembered && (id & (ECS_TOGGLE | ECS_AUTO_OVERRIDE)) == 0) added.push_back(id);
     }
     return added;
   }

@@ -1,7 +1,7 @@
 // Reads a world for a save: its entities in the order of their tables, and a pool for each kind of id.
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "ecsnap/adapters/detail/flecs_bindings.hpp"
 #include "ecsnap/adapters/detail/flecs_program.hpp"
@@ -169,19 +169,21 @@ class Survey {
   // Tables that differ only in what is not saved will be one table after a load.
   void find_runs() {
     std::vector<std::uint32_t> columns;
+    const auto is_program = [&](ecs_entity_t entity) { return program.has(entity); };
     for (ecs_table_t* table : program.tables) {
+      std::span<const ecs_entity_t> all = entities_of(table);
+      // A load leaves such a table where it is.
+      if (!all.empty() && !ids_of(table).empty() && std::ranges::all_of(all, is_program)) continue;
       columns.clear();
       for (const ecs_id_t id : ids_of(table))
         if (Use& use = use_of(id); use.in_order) columns.push_back(place_of(use));
       const std::size_t rank = order_.add_table(columns);
-      std::span<const ecs_entity_t> all = entities_of(table);
       if (ids_of(table).empty()) {
         // No query sees the order of entities that have nothing, and a load cannot keep it.
         bare_.assign(all.begin(), all.end());
         std::ranges::sort(bare_, {}, slot_of);
         all = bare_;
       }
-      const auto is_program = [&](ecs_entity_t entity) { return program.has(entity); };
       for (auto first = all.begin(); (first = std::find_if_not(first, all.end(), is_program)) != all.end();) {
         const auto end = std::find_if(first, all.end(), is_program);
         runs_.push_back({rank, table, static_cast<std::int32_t>(first - all.begin()), {first, end}});
@@ -346,13 +348,14 @@ class Survey {
   void order_loose_ids() {
     // The pairs of one relation come in the order in which they were first used.
     std::map<ecs_id_t, std::size_t> ranks;
-    std::set<ecs_entity_t> relations;
+    std::map<ecs_entity_t, std::size_t> types;
+    const auto first_of = [](ecs_id_t id) { return ECS_IS_PAIR(id) ? ECS_PAIR_FIRST(id) : slot_of(id); };
     for (const ecs_id_t id : loose_in_use_) {
-      if (!ECS_IS_PAIR(id) || !relations.insert(ECS_PAIR_FIRST(id)).second) continue;
-      for (const auto& [entity, pair] : matches_of(ecs_pair(ECS_PAIR_FIRST(id), EcsWildcard)))
+      if (!types.try_emplace(first_of(id), types.size()).second) continue;
+      for (const auto& [entity, pair] : matches_of(ecs_pair(first_of(id), EcsWildcard), true))
         ranks.try_emplace(pair, ranks.size() + 1);
     }
-    std::ranges::stable_sort(loose_in_use_, {}, [&](ecs_id_t id) { return ranks[id]; });
+    std::ranges::stable_sort(loose_in_use_, {}, [&](ecs_id_t id) { return std::pair(types[first_of(id)], ranks[id]); });
     for (const ecs_id_t id : loose_in_use_) {
       Use& use = use_of(id);
       TableOrder::Set& set = order_.order.sets.emplace_back(TableOrder::Set{place_of(use), {}});
@@ -373,6 +376,9 @@ class Survey {
     std::unordered_map<ecs_entity_t, std::size_t> ranks;
     for (const auto& [child, pair] : matches_of(ecs_childof(EcsWildcard), true))
       ranks.try_emplace(ECS_PAIR_SECOND(pair), 2 * ranks.size() + 1);
+    // A load gives these a list of children, though `ecs_shrink` may have taken theirs.
+    for (const ecs_entity_t parent : owners_of(world_, EcsOrderedChildren))
+      ranks.try_emplace(slot_of(parent), 2 * ranks.size() + 1);
     std::size_t next = 2 * ranks.size();
     for (auto parent = table_parents_.rbegin(); parent != table_parents_.rend(); ++parent)
       next = ranks.try_emplace(*parent, next).first->second / 2 * 2;

@@ -233,6 +233,7 @@ class FlecsAdapter final : public IWorldAdapter {
       if (!ecs_owns_id(world_, entity, ecs_id(EcsComponent)) || ecs_owns_id(world_, entity, EcsModule) ||
           ecs_owns_id(world_, entity, EcsPrefab))
         continue;
+      if (is_only_a_member(entity)) continue;
       if (const Meaning meaning = meaning_of(world_, survey.catalogue, survey.program, entity);
           meaning.kind == Meaning::Kind::unsaved)
         gaps.emplace_back(ErrorCode::no_formatter, concat("nothing can save ", meaning.name, ": ", meaning.advice));
@@ -266,6 +267,21 @@ class FlecsAdapter final : public IWorldAdapter {
     ecs_entity_t scope_;
     ecs_id_t with_;
   };
+
+  /// Reflection makes a component of each member's type, though no entity is meant to have one.
+  [[nodiscard]] bool is_only_a_member([[maybe_unused]] ecs_entity_t type) const {
+#ifdef FLECS_META
+    if (ecs_has_id(world_, type, ecs_id(EcsVector)) || ecs_has_id(world_, type, ecs_id(EcsArray)) ||
+        ecs_has_id(world_, type, ecs_id(EcsOpaque)))
+      return true;
+    for (const ecs_entity_t outer : owners_of(world_, ecs_id(EcsStruct))) {
+      const ecs_vec_t& members = static_cast<const EcsStruct*>(ecs_get_id(world_, outer, ecs_id(EcsStruct)))->members;
+      const auto* first = static_cast<const ecs_member_t*>(members.array);
+      if (std::ranges::count(first, first + members.count, type, &ecs_member_t::type) != 0) return true;
+    }
+#endif
+    return false;
+  }
 
   [[nodiscard]] Result<void> check_ids() const {
 #if FLECS_VERSION_PATCH >= 6
