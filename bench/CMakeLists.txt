@@ -32,6 +32,12 @@ if(box2d_FOUND AND BULLET_FOUND AND ECSNAP_BLOSC2_INCLUDE AND ECSNAP_BLOSC2_LIBR
   target_compile_definitions(ecsnap_bench PRIVATE ECSNAP_BENCH_PHYSICS)
 endif()
 
+if(TARGET ecsnap_found_flecs)
+  target_sources(ecsnap_bench PRIVATE sections/flecs.cpp)
+  target_link_libraries(ecsnap_bench PRIVATE ecsnap_found_flecs)
+  target_compile_definitions(ecsnap_bench PRIVATE ECSNAP_BENCH_FLECS)
+endif()
+
 # The command that the row of build times runs.
 set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_workload,INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:cereal::cereal,INTERFACE_INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:EnTT::EnTT,INTERFACE_INCLUDE_DIRECTORIES>>")
 file(GENERATE OUTPUT build_command.hpp CONTENT

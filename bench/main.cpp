@@ -18,6 +18,11 @@ int main(int argc, char** argv) try {
   bench::run_world_section(suite);
   bench::run_variants_section(suite);
   bench::run_entt_section(suite);
+#ifdef ECSNAP_BENCH_FLECS
+  bench::run_flecs_section(suite);
+#else
+  if (suite.options.selects("flecs")) suite.report.add_skipped("flecs", "CMake found no flecs; set flecs_DIR");
+#endif
   bench::run_history_section(suite);
   bench::run_delta_section(suite);
   bench::run_parts_section(suite);

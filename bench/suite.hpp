@@ -44,6 +44,7 @@ void run_crafted_section(Suite& suite);
 void run_world_section(Suite& suite);
 void run_variants_section(Suite& suite);
 void run_entt_section(Suite& suite);
+void run_flecs_section(Suite& suite);
 void run_history_section(Suite& suite);
 void run_delta_section(Suite& suite);
 void run_parts_section(Suite& suite);

@@ -89,7 +89,8 @@ class Planner {
         for (const std::uint32_t slot : rows.owners) cast_.staged[slot].ordered = true;
         continue;
       }
-      ECSNAP_TRY_VALUE(place, is<SceneInactive>(rows) ? Result<Place>({known_.disabled}) : store_.place_of(rows.pool));
+      ECSNAP_TRY_VALUE(place,
+                       is<SceneInactive>(rows) ? Result<Place>(Place{known_.disabled}) : store_.place_of(rows.pool));
       if (place.type) pools.emplace_back(rows, place);
     }
     return {};
