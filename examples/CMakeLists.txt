@@ -4,6 +4,7 @@ endif()
 
 add_subdirectory(archetypes)
 add_subdirectory(arena)
+add_subdirectory(convoy)
 add_subdirectory(demo)
 add_subdirectory(fleet)
 add_subdirectory(releases)

@@ -4,7 +4,7 @@ ecsnap_library(snapshots
     src/checker.cpp src/compare.cpp src/compare_worlds.cpp src/comparison.cpp
     src/delta.cpp src/delta_parts.cpp src/delta_reader.cpp src/delta_writer.cpp src/journal_file.cpp
     src/journal_reader.cpp src/journal_salvage.cpp src/link.cpp src/object_pairs.cpp src/outside_table.cpp
-    src/part_source.cpp src/runs.cpp
+    src/outline.cpp src/part_source.cpp src/runs.cpp
     src/section_patch.cpp src/section_rows.cpp src/state_id.cpp src/world_match.cpp
     src/edit_filter.cpp src/edit_rules.cpp
     src/editor.cpp src/entity_reader.cpp src/format_filter.cpp src/hasher.cpp src/repairing.cpp src/row_comparer.cpp

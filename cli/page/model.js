@@ -45,7 +45,7 @@ class World {
         if (!asParent && source.includes(needle)) found.push({entity, pool});
       }
     }
-    for (const {pool, source} of this.resources) if (source.includes(needle)) found.push({pool});
+    for (const {pool, source} of this.resources) if (pool.key !== 'ecsnap.tables' && source.includes(needle)) found.push({pool});
     return found;
   }
 
@@ -54,7 +54,8 @@ class World {
     for (const entity of this.entities) {
       if (entity.parentId === null) continue;
       entity.parent = this.byId.get(entity.parentId) ?? null;
-      if (!entity.parent) entity.trouble = typeof entity.parentId === 'string' ? 'dead parent' : 'parent left out';
+      if (entity.parent || Object.hasOwn(this.outsiders, entity.parentId)) continue;
+      entity.trouble = typeof entity.parentId === 'string' ? 'dead parent' : 'parent left out';
     }
     const reachedFrom = new Map();
     for (const start of this.entities) {

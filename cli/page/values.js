@@ -13,6 +13,10 @@ function referenceTo(world, id) {
     const entity = world.byId.get(id);
     return entity ? entityLink(world, entity) : el('span.absent', `#${id} `, chip('alive, left out'));
   }
+  if (Object.hasOwn(world.outsiders, id)) {
+    const [name, key] = world.outsiders[id];
+    return el('span.outsider', name || `key ${key}`, ' ', chip(name ? 'of the program' : 'not in this save'));
+  }
   const heir = world.byId.get(parseInt(id, 10));
   return el('span.dead', el('s.bad', `#${id}`), ' ', el('span.chip.bad', 'dead'),
     heir && [el('span.dim', ' its slot now holds '), entityLink(world, heir)]);
@@ -98,11 +102,20 @@ function showValue(world, value, depth = 0) {
   return value.type === 'list' ? el('span', '[', items, ']') : el('span', '{', items, '}');
 }
 
+function showPairs(world, pool, list) {
+  return paged(el('div.members.pairs'), list.items.length, (i) => {
+    const [target, value] = list.items[i].items;
+    return [el('span', `(${pool.relation}, `, showValue(world, target), ')'), el('div', value && showValue(world, value, 1))];
+  });
+}
+
 function componentCard(world, {pool, source}) {
   const heading = [
     link(world.place('schemas', {pool: world.pools.indexOf(pool)}), pool.key),
     pool.kind === 'hand-written' && chip(pool.kind),
     pool.referencesUnknown && chip('references not recorded'),
   ];
-  return card(heading, source !== '{}' && showValue(world, parseValue(source)));
+  const value = parseValue(source);
+  if (pool.relation && value.type === 'list') return card([heading, chip('relation')], showPairs(world, pool, value));
+  return card(heading, source !== '{}' && showValue(world, value));
 }

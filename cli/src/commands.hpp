@@ -14,6 +14,7 @@ using OptionalText = std::optional<std::string>;
 [[nodiscard]] Result<void> inspect(Input file, bool as_json);
 [[nodiscard]] Result<void> verify(Input file);
 [[nodiscard]] Result<void> hash(Input file, const OptionalText& world);
+[[nodiscard]] Result<void> tree(Input file, const OptionalText& world_name, const OptionalText& root);
 [[nodiscard]] Result<void> convert(Input file, const std::string& out, const OptionalText& codec,
                                    const OptionalText& level);
 [[nodiscard]] Result<void> migrate(Input file, const std::string& out, const std::vector<std::string>& plugins);

@@ -198,6 +198,12 @@ class CommandLine {
     add_text(dumping, "--world", "NAME", dump_.world, "Only this world of several");
     add_format(dumping);
 
+    CLI::App& outlining =
+        add("tree", "FILE", "Print the hierarchy, with names, tags and pairs", {"slot1.snap", "slot1.snap --entity 7"},
+            [this](Input file) { return tree(std::move(file), world_, dump_.entity); });
+    add_text(outlining, "--entity", "ID", dump_.entity, "Only this entity and those below it");
+    add_text(outlining, "--world", "NAME", world_, "Which world of several");
+
     CLI::App& comparing =
         add("diff", "A", "Show how two saves differ, by entity, component and field",
             {"client.snap server.snap", "old.snap new.json --json --ignore-metadata", "client.journal server.journal",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ecsnap/snapshots/outline.hpp"
 #include "json_parts.hpp"
 #include "terminal.hpp"
 
@@ -57,6 +58,7 @@ std::string describe_pool(const PoolInfo& pool) {
       .add("version", json_number(pool.version))
       .add("kind", json_string(kind_of(pool)))
       .add("role", json_string(role_name(pool.role)))
+      .add("relation", report_text(relation_of(pool)))
       .add("referencesUnknown", json_bool(pool.references_unknown))
       .add("type", report_text(pool.schema.text(), 4096));
   const Schema::Node& root = pool.schema.node();
@@ -67,22 +69,6 @@ std::string describe_pool(const PoolInfo& pool) {
   return out.text();
 }
 
-/// The field that holds a pool's parent or name, without the optionals around it.
-std::optional<ValueView> role_field(const PoolInfo& pool, const ValueView& row) {
-  std::optional<ValueView> field = row.part(pool.role_field);
-  while (field && field->kind() == Kind::optional) field = field->part(std::size_t{0});
-  return field;
-}
-
-/// Text of any width, an enumerator or a number, as a name in the tree. Empty for any other value.
-std::string name_from(const ValueView& value) {
-  if (const auto text = value.as<std::string_view>()) return std::string(*text);
-  const Result<Value> tree = value.scalar_kind() || value.decimal() ? value.to_value() : Value();
-  if (!tree) return {};
-  if (tree->as<double>() || tree->as<bool>()) return tree->text();
-  return tree->as<std::string>().value_or("");
-}
-
 /// What text adds to the page, which escapes each "<".
 std::size_t size_on_page(std::string_view text) {
   return text.size() + 5 * static_cast<std::size_t>(std::ranges::count(text, '<'));
@@ -90,9 +76,9 @@ std::size_t size_on_page(std::string_view text) {
 
 class WorldReporter {
  public:
-  WorldReporter(const WorldView& world, const EntityTable& entities, const ReportRoom& room,
+  WorldReporter(const WorldView& world, const EntityTable& entities, const Outline& outline, const ReportRoom& room,
                 interchange::JsonPrinter& printer)
-      : world_(world), entities_(entities), room_(room), printer_(printer) {}
+      : world_(world), entities_(entities), outline_(outline), room_(room), printer_(printer) {}
 
   Result<ReportWorld> make() {
     for (std::size_t i = 0; i < world_.pools().size(); ++i) {
@@ -103,6 +89,7 @@ class WorldReporter {
     // These come first, so that a crowd of entities cannot push them out.
     const std::string resources = resource_line();
     const std::string shared = shared_line(objects);
+    const std::string outsiders = outsiders_object();
 
     ReportWorld out{"{\"entities\": [", {}};
     const auto live = entities_.live();
@@ -115,7 +102,7 @@ class WorldReporter {
     out.values += concat(resources, "\n", shared);
     out.index +=
         concat("], \"total\": ", live.size(), ", \"sharedTotal\": ", objects.size(), ", \"omittedValues\": ", omitted_,
-               ", \"pools\": ", json_array(world_.pools(), describe_pool), "}");
+               ", \"outsiders\": ", outsiders, ", \"pools\": ", json_array(world_.pools(), describe_pool), "}");
     return out;
   }
 
@@ -123,14 +110,6 @@ class WorldReporter {
   struct Pool {
     const PoolInfo& info;
     IndexedPool rows;
-  };
-  /// What the tree shows of an entity.
-  struct Place {
-    Entity parent;
-    std::optional<std::string> name;
-    std::uint64_t order = 0;
-    JsonArray tags;
-    bool inactive = false;
   };
 
   // Asking every pool about every entity would take their product.
@@ -180,26 +159,10 @@ class WorldReporter {
     return json.has_value();
   }
 
-  // The game's own parent or name counts before the built-in one.
-  static void note_place(const PoolInfo& pool, const ValueView& row, Place& place) {
-    if (is_built_in(pool, BuiltIn::tags)) {
-      for (ValueCursor tag = row.part("names")->parts(); tag.next() && tag.index() < most_tags;)
-        place.tags.add(report_text(name_from(tag.value()), 256));
-    }
-    if ((pool.role != SceneRole::parent && pool.role != SceneRole::name) || !pool.instance.empty()) return;
-    const std::optional<ValueView> field = role_field(pool, row);
-    if (!field) return;
-    if (pool.role == SceneRole::name) {
-      if (!is_built_in(pool, BuiltIn::name) || place.name.value_or("").empty()) place.name = name_from(*field);
-    } else if (const Entity parent = field->as<Entity>().value_or(Entity{})) {
-      const bool built_in = is_built_in(pool, BuiltIn::parent);
-      if (!built_in || !place.parent) place.parent = parent;
-      if (built_in) place.order = *row.part("order")->as<std::uint64_t>();
-    }
-  }
-
   void add_entity(std::uint32_t id, std::span<const std::uint32_t> components, ReportWorld& out) {
-    Place place;
+    const Outline::Node& place = outline_.node(id);
+    JsonArray tags;
+    for (std::size_t i = 0; i < std::min(place.tags.size(), most_tags); ++i) tags.add(report_text(place.tags[i], 256));
     std::string numbers;
     for (const std::uint32_t number : components) {
       const Pool& pool = pools_[number];
@@ -208,17 +171,26 @@ class WorldReporter {
         out.values += '\t';
       }
       numbers += std::to_string(number);
-      const std::size_t row = *pool.rows.row_of(id);
-      if (add_value(pool.rows, row, out.values)) note_place(pool.info, pool.rows.value(row), place);
-      if (is_built_in(pool.info, BuiltIn::inactive)) place.inactive = true;
+      add_value(pool.rows, *pool.rows.row_of(id), out.values);
     }
     out.values += '\n';
     const std::string row =
         concat("[", id, ",", entities_.at(id).generation, ",", reference_to(place.parent, entities_), ",", place.order,
-               ",", place.name ? report_text(*place.name, 256) : std::string(json_null), ",", place.tags.text(),
+               ",", place.name ? report_text(*place.name, 256) : std::string(json_null), ",", tags.text(),
                place.inactive ? ",1,[" : ",0,[", numbers, "]]");
     out.index += row;
     used_ += size_on_page(row);
+  }
+
+  std::string outsiders_object() {
+    JsonObject all;
+    for (const auto& [reference, one] : outline_.outsiders()) {
+      if (used_ >= room_.bytes / 2) break;
+      const std::string texts = concat("[", report_text(one.name, 256), ",", report_text(one.key, 256), "]");
+      all.add(concat(reference.index, "v", reference.generation), texts);
+      used_ += size_on_page(texts) + 24;
+    }
+    return all.text();
   }
 
   std::string resource_line() {
@@ -242,6 +214,7 @@ class WorldReporter {
 
   const WorldView& world_;
   const EntityTable& entities_;
+  const Outline& outline_;
   ReportRoom room_;
   interchange::JsonPrinter& printer_;
   std::vector<Pool> pools_;
@@ -254,7 +227,8 @@ class WorldReporter {
 
 Result<ReportWorld> report_world(const WorldView& world, const ReportRoom& room, interchange::JsonPrinter& printer) {
   ECSNAP_TRY_VALUE(entities, world.entities());
-  return WorldReporter(world, *entities, room, printer).make();
+  ECSNAP_TRY_VALUE(outline, Outline::of(world));
+  return WorldReporter(world, *entities, outline, room, printer).make();
 }
 
 std::string report_text(std::string_view bytes, std::size_t longest) {

@@ -11,7 +11,7 @@ void register_built_ins(ComponentRegistry& components) {
   components.add<SceneParent>("ecsnap.parent").as_parent("entity");
   components.add<SceneName>("ecsnap.name").as_name("text");
   components.add<SceneTags, SceneInactive>("ecsnap.tags", "ecsnap.inactive");
-  components.add<Relation<void>, NamedTag, Terms, TableOrder>("ecsnap.relation", "ecsnap.tag", "ecsnap.terms",
+  components.add<Terms, Relation<void>, NamedTag, TableOrder>("ecsnap.terms", "ecsnap.relation", "ecsnap.tag",
                                                               "ecsnap.tables");
   for (const auto& component : table_of(components).all()) component->built_in = true;
 }

@@ -1,5 +1,5 @@
 set(sources command_test.cpp convert_test.cpp diff_test.cpp report_test.cpp salvage_test.cpp set_test.cpp
-  cost_test.cpp format_test.cpp journal_test.cpp manners_test.cpp mods_test.cpp terminal_test.cpp)
+  cost_test.cpp format_test.cpp journal_test.cpp manners_test.cpp mods_test.cpp terminal_test.cpp tree_test.cpp)
 ecsnap_test(cli ${sources} ${PROJECT_SOURCE_DIR}/cli/src/rewrite.cpp)
 target_link_libraries(test_cli PRIVATE ecsnap_crafted)
 add_dependencies(test_cli ecsnap_cli ecsnap_test_plugins)

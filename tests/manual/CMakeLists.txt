@@ -6,8 +6,9 @@ find_package(glm CONFIG REQUIRED)
 find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+list(FILTER pages EXCLUDE REGEX /flecs.md$)
 set(source ${CMAKE_CURRENT_BINARY_DIR}/manual.cpp)
-add_test(NAME manual_extract COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${source} ${pages})
+add_test(NAME manual_extract COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${source} game.hpp ${pages})
 
 # Never built. It knows the folders of the headers.
 add_library(ecsnap_manual_headers INTERFACE)
@@ -16,6 +17,14 @@ target_link_libraries(ecsnap_manual_headers INTERFACE ecsnap::interchange ecsnap
 set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:ecsnap_manual_headers,INTERFACE_INCLUDE_DIRECTORIES>>")
 add_test(NAME manual COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Werror=unused-result
   -Wno-return-type -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${folders},;-I>" ${source})
+
+if(TARGET ecsnap_found_flecs)
+  add_custom_command(OUTPUT flecs.cpp DEPENDS extract.py ${PROJECT_SOURCE_DIR}/docs/flecs.md
+    COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/extract.py flecs.cpp flecs_game.hpp ${PROJECT_SOURCE_DIR}/docs/flecs.md)
+  add_library(ecsnap_manual_flecs OBJECT flecs.cpp)
+  target_include_directories(ecsnap_manual_flecs PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(ecsnap_manual_flecs PRIVATE ecsnap::flecs ecsnap_found_flecs)
+endif()
 
 # A standard library need not survive the macros itself, so the headers that ecsnap uses come before them.
 set(patterns core formatters archive backends migrations plugins snapshots worlds saves running adapters interchange)

@@ -1,7 +1,7 @@
 """Turns the C++ blocks of Markdown pages into one source file, whose errors point at the pages.
 
 A block is a fragment. Its declarations go into a namespace of its own, its statements into a function, and the
-members of a formatter into a class. What it takes for granted is in game.hpp.
+members of a formatter into a class. What it takes for granted is in a header beside this file.
 """
 
 import re
@@ -47,8 +47,8 @@ def wrapped(name: str, pieces: list[Piece]) -> str:
     return body if NEEDS_GLOBAL_SCOPE.search(code) else f"namespace {name} {{\n{body}}}\n"
 
 
-def main(out: Path, pages: list[Path]) -> None:
-    includes = ['#include "manual/game.hpp"\n']
+def main(out: Path, granted: str, pages: list[Path]) -> None:
+    includes = [f'#include "manual/{granted}"\n']
     blocks: list[str] = []
     for page in pages:
         text = page.read_text(encoding="utf-8")
@@ -62,4 +62,4 @@ def main(out: Path, pages: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), [Path(page) for page in sys.argv[2:]])
+    main(Path(sys.argv[1]), sys.argv[2], [Path(page) for page in sys.argv[3:]])

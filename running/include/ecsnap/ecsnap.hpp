@@ -24,6 +24,7 @@
 #include "ecsnap/snapshots/compare.hpp"
 #include "ecsnap/snapshots/delta.hpp"
 #include "ecsnap/snapshots/editor.hpp"
+#include "ecsnap/snapshots/outline.hpp"
 #include "ecsnap/snapshots/relations.hpp"
 #include "ecsnap/snapshots/special_pools.hpp"
 #include "ecsnap/snapshots/verify.hpp"
