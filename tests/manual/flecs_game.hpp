@@ -3,6 +3,8 @@
 
 #include <ecsnap/flecs.hpp>
 
+namespace game {
+
 struct Position {
   float x, y;
 };
@@ -14,3 +16,5 @@ struct Turret {};
 extern flecs::world world;
 extern ecsnap::Snapshotter snap;
 extern ECS_COMPONENT_DECLARE(Unit);
+
+}  // namespace game

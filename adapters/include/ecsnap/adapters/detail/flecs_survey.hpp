@@ -137,20 +137,30 @@ class Survey {
     ecs_table_t* table;
     std::int32_t row;
     std::span<const ecs_entity_t> entities;
+    std::size_t first_cell;
+    std::size_t end_cell;
+  };
+  struct Use;
+  /// One id of one table. Its values are null unless the table has them in a column.
+  struct Cell {
+    Use* use;
+    const std::byte* values;
   };
   struct Use {
+    ecs_id_t id = 0;
     Meaning meaning;
     bool in_order = false;  // Tables with it are in the saved order.
     std::optional<std::uint32_t> place = {};
     tables::SavedPool* pool = nullptr;
     const ecs_type_info_t* type = nullptr;
-    std::vector<Entity> members = {};  // Of a loose id.
+    bool seen = false;  // For a loose id.
   };
 
   Use& use_of(ecs_id_t id) {
     const auto [known, added] = uses_.try_emplace(id);
     Use& use = known->second;
     if (!added) return use;
+    use.id = id;
     use.meaning = meaning_of(world_, catalogue, program, id);
     if (is_pair_of(id, EcsChildOf)) table_parents_.push_back(ECS_PAIR_SECOND(id));
     const Column& column = use.meaning.column;
@@ -160,6 +170,7 @@ class Survey {
     use.in_order = column.first && use.meaning.kind != Kind::unsaved && id != ecs_id(EcsTreeSpawner) &&
                    has_name(column.first) && has_name(column.second);
     if (use.meaning.bound != nullptr) use.type = ecs_get_type_info(world_, use.meaning.bound->entity);
+    if (id == name_id()) use.type = ecs_get_type_info(world_, ecs_id(EcsIdentifier));
     return use;
   }
   std::uint32_t place_of(Use& use) {
@@ -175,8 +186,18 @@ class Survey {
       // A load leaves such a table where it is.
       if (!all.empty() && !ids_of(table).empty() && std::ranges::all_of(all, is_program)) continue;
       columns.clear();
-      for (const ecs_id_t id : ids_of(table))
-        if (Use& use = use_of(id); use.in_order) columns.push_back(place_of(use));
+      const std::size_t first_cell = cells_.size();
+      std::int32_t index = 0;
+      for (const ecs_id_t id : ids_of(table)) {
+        Use& use = use_of(id);
+        if (use.in_order) columns.push_back(place_of(use));
+        const std::int32_t column =
+            use.type == nullptr || all.empty() ? -1 : ecs_table_type_to_column_index(table, index);
+        const void* values = column < 0 ? nullptr : ecs_table_get_column(table, column, 0);
+        if (!all.empty() && use.meaning.kind != Kind::left_out)
+          cells_.push_back({&use, static_cast<const std::byte*>(values)});
+        ++index;
+      }
       const std::size_t rank = order_.add_table(columns);
       if (ids_of(table).empty()) {
         // No query sees the order of entities that have nothing, and a load cannot keep it.
@@ -186,7 +207,8 @@ class Survey {
       }
       for (auto first = all.begin(); (first = std::find_if_not(first, all.end(), is_program)) != all.end();) {
         const auto end = std::find_if(first, all.end(), is_program);
-        runs_.push_back({rank, table, static_cast<std::int32_t>(first - all.begin()), {first, end}});
+        runs_.push_back(
+            {rank, table, static_cast<std::int32_t>(first - all.begin()), {first, end}, first_cell, cells_.size()});
         first = end;
       }
     }
@@ -228,15 +250,20 @@ class Survey {
     return pool(TypeId::of<NamedTag>(), meaning.name, resource);
   }
 
-  /// Says whether the id's rows of a whole run can be lent as they are.
-  bool lends(ecs_id_t id, Use& use) {
-    if (use.pool == nullptr) use.pool = &pool_for(use.meaning, false);
-    return !use.pool->copies && (use.type == nullptr || (ecs_id_get_flags(world_, id) & EcsIdSparse) == 0);
+  tables::SavedPool& pool_of(Use& use) {
+    return *(use.pool != nullptr ? use.pool : use.pool = &pool_for(use.meaning, false));
   }
 
-  Result<void> add_row(const Use& use, tables::SavedPool& to, ecs_entity_t entity, ecs_id_t id, std::uint32_t owner) {
+  static const void* value_in(const Cell& cell, std::size_t row) noexcept {
+    return cell.values == nullptr ? nullptr : cell.values + row * static_cast<std::size_t>(cell.use->type->size);
+  }
+
+  /// `live` is the value, if that is known.
+  Result<void> add_row(const Use& use, tables::SavedPool& to, ecs_entity_t entity, const void* live,
+                       std::uint32_t owner) {
     const Meaning& meaning = use.meaning;
-    const void* live = use.type == nullptr ? nullptr : ecs_get_id(world_, entity, id);
+    const ecs_id_t id = use.id;
+    if (live == nullptr && use.type != nullptr) live = ecs_get_id(world_, entity, id);
     if (!to.copies) {
       to.lend({&owner, 1}, live);
       return {};
@@ -244,7 +271,7 @@ class Survey {
     void* row = to.row_of(owner);
     const Column& column = meaning.column;
     if (meaning.kind == Kind::name) {
-      const char* name = ecs_get_name(world_, entity);
+      const char* name = static_cast<const EcsIdentifier*>(live)->value;
       static_cast<SceneName*>(row)->text = name == nullptr ? "" : name;
     } else if (meaning.kind == Kind::parent) {
       const ecs_entity_t parent = column.second ? id_of(column.second) : ecs_get_parent(world_, entity);
@@ -281,14 +308,15 @@ class Survey {
 
   Result<void> gather_run(const Run& run, std::span<const std::uint32_t> owners) {
     one_by_one_.clear();
-    for (const ecs_id_t id : ids_of(run.table)) {
-      Use& use = use_of(id);
-      if (use.meaning.kind == Kind::left_out) continue;
-      if (id == ecs_id(EcsParent)) pool(TypeId::of<NamedTag>(), catalogue.name_of(id), false).lend(owners, nullptr);
-      if (lends(id, use)) {
-        use.pool->lend(owners, use.type == nullptr ? nullptr : ecs_table_get_id(world_, run.table, id, run.row));
+    const auto first_row = static_cast<std::size_t>(run.row);
+    for (const Cell& cell : std::span(cells_).first(run.end_cell).subspan(run.first_cell)) {
+      if (cell.use->id == ecs_id(EcsParent))
+        pool(TypeId::of<NamedTag>(), catalogue.name_of(cell.use->id), false).lend(owners, nullptr);
+      tables::SavedPool& to = pool_of(*cell.use);
+      if (!to.copies && (cell.use->type == nullptr || cell.values != nullptr)) {
+        to.lend(owners, value_in(cell, first_row));
       } else {
-        one_by_one_.emplace_back(id, &use);
+        one_by_one_.push_back(cell);
       }
     }
     const bool may_order =
@@ -301,13 +329,13 @@ class Survey {
       loose_.each(entity, [&](ecs_id_t id) {
         Use& use = use_of(id);
         if (use.meaning.kind == Kind::left_out) return;
-        (void)lends(id, use);
-        if (use.members.empty() && use.in_order) loose_in_use_.push_back(id);
-        use.members.push_back(entity_of(entity));
-        one_by_one_.emplace_back(id, &use);
+        if (!std::exchange(use.seen, true) && use.in_order) loose_in_use_.push_back(id);
+        one_by_one_.push_back({&use, nullptr});
       });
-      for (const auto& [id, use] : one_by_one_)
-        if (Result<void> added = add_row(*use, *use->pool, entity, id, owners[i]); !added) return added;
+      for (const Cell& cell : one_by_one_) {
+        Result<void> added = add_row(*cell.use, pool_of(*cell.use), entity, value_in(cell, first_row + i), owners[i]);
+        if (!added) return added;
+      }
       if (may_order && keeps_order(world_, entity) && ecs_get_ordered_children(world_, entity).count == 0)
         pool(TypeId::of<NamedTag>(), tables::keeps_order_tag, false).lend(owners.subspan(i, 1), nullptr);
     }
@@ -320,7 +348,7 @@ class Survey {
     for (const ecs_id_t id : singletons_on(world_, loose_, type)) {
       const Use& use = use_of(id);
       if (use.meaning.kind == Kind::left_out) continue;
-      if (Result<void> added = add_row(use, pool_for(use.meaning, true), type, id, 0); !added) return added;
+      if (Result<void> added = add_row(use, pool_for(use.meaning, true), type, nullptr, 0); !added) return added;
     }
     return {};
   }
@@ -420,7 +448,8 @@ class Survey {
   std::vector<Run> runs_;
   std::vector<std::uint32_t> slots_;  // Of every run.
   std::map<std::tuple<std::uint64_t, std::string, bool>, tables::SavedPool> pools_;
-  std::vector<std::pair<ecs_id_t, Use*>> one_by_one_;
+  std::vector<Cell> cells_;  // Of the tables that have runs.
+  std::vector<Cell> one_by_one_;
   std::vector<ecs_id_t> loose_in_use_;
   std::vector<ecs_entity_t> table_parents_;  // Slots, in the order of their first tables.
   std::unordered_map<ecs_entity_t, std::uint64_t> orders_;
