@@ -55,7 +55,7 @@ class TreeBuilder {
   bool decimal(const ValueView& view, Value& out) {
     const std::optional<ValueView::Decimal> number = view.decimal();
     if (!number) return true;
-    out = Value(decimal_value(number->digits, number->exponent, Kind::f64));
+    out = Value(decimal_value(number->digits, number->exponent, number->exponent == 0 ? Kind::i64 : Kind::f64));
     return stream_.charge(Cost::work, 96);
   }
 

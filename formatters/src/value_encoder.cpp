@@ -333,12 +333,8 @@ class ValueEncoder {
   ValueWriter& out_;
 };
 
-}  // namespace
-
-Result<StoredValue> encode_like(const ValueView& old, const Value& given, const Limits& limits) {
-  // An item of a packed list has the list's kind, and no tag.
-  ECSNAP_TRY_VALUE(schema, old.is_packed_item() ? Schema::make({{.kind = old.kind()}}) : old.schema());
-  const std::uint32_t node = old.is_packed_item() ? 0 : old.node_index();
+Result<StoredValue> encode(const Schema& schema, std::uint32_t node, const Value& given, const ValueView& old,
+                           const Limits& limits) {
   Budget budget(limits);
   ValueWriter out({budget});
   ValueEncoder encoder(schema, out);
@@ -347,6 +343,19 @@ Result<StoredValue> encode_like(const ValueView& old, const Value& given, const 
   if (!encoder.extend(fixed, schema.layout(node).fixed_size, place) || !encoder.described(node, given, old, place))
     return failure(out.take_error());
   return StoredValue::make(schema, node, {fixed, out.shape, out.side, out.keys->keys()}, limits);
+}
+
+}  // namespace
+
+Result<StoredValue> encode_like(const ValueView& old, const Value& given, const Limits& limits) {
+  // An item of a packed list has the list's kind, and no tag.
+  ECSNAP_TRY_VALUE(schema, old.is_packed_item() ? Schema::make({{.kind = old.kind()}}) : old.schema());
+  const std::uint32_t node = old.is_packed_item() ? 0 : old.node_index();
+  return encode(schema, node, given, old, limits);
+}
+
+Result<StoredValue> encode_row(const Schema& schema, const Value& given, const Limits& limits) {
+  return encode(schema, 0, given, ValueView(), limits);
 }
 
 }  // namespace ecsnap::detail

@@ -12,6 +12,7 @@
 #include "ecsnap/core/error.hpp"
 #include "ecsnap/core/limits.hpp"
 #include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/interchange/json_value.hpp"
 
 namespace ecsnap::detail {
 
@@ -49,8 +50,6 @@ void print_json(const Json& value, TextOutput& out);
 [[nodiscard]] std::string json_text(const Json& value);
 /// One small value, as leniently as a file.
 [[nodiscard]] Result<Json> parse_json(std::string_view text, const Limits& limits);
-
-[[nodiscard]] bool is_utf8(std::string_view bytes) noexcept;
 
 /// A user's name as a key: a leading "$" is doubled, and bytes that are not UTF-8 become "$hex:" and their digits.
 [[nodiscard]] std::string escape_key(std::string_view name);

@@ -1,5 +1,7 @@
 #include "ecsnap/snapshots/detail/built_in_pools.hpp"
 
+#include <algorithm>
+
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/described_formatter.hpp"
 #include "ecsnap/snapshots/built_ins.hpp"
@@ -16,7 +18,9 @@ void register_built_ins(ComponentRegistry& components) {
   for (const auto& component : table_of(components).all()) component->built_in = true;
 }
 
-const PoolInfo& built_in_pool(BuiltIn which) {
+namespace {
+
+const std::vector<PoolInfo>& built_in_pools() {
   static const std::vector<PoolInfo> pools = [] {
     ComponentRegistry components;
     register_built_ins(components);
@@ -26,7 +30,19 @@ const PoolInfo& built_in_pool(BuiltIn which) {
           {.id = one->id.value_or(""), .schema = one->schema, .role = one->role, .role_field = one->role_field});
     return all;
   }();
-  return pools[static_cast<std::size_t>(which)];
+  return pools;
+}
+
+}  // namespace
+
+const PoolInfo& built_in_pool(BuiltIn which) { return built_in_pools()[static_cast<std::size_t>(which)]; }
+
+std::optional<PoolInfo> built_in_pool(const PoolKey& key) {
+  const auto found = std::ranges::find(built_in_pools(), key.id, &PoolInfo::id);
+  if (found == built_in_pools().end() || key.resource) return std::nullopt;
+  PoolInfo pool = *found;
+  pool.instance = key.instance;
+  return pool;
 }
 
 // Each walk stops at a slot that any walk has passed. If that walk is this one, it has gone round.

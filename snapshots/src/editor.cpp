@@ -1,5 +1,5 @@
-// An editor is a view of the save as it was, and a map of the rows that have been replaced. A set makes the new row,
-// checks it, and only then puts it in the map. Writing is the view's blocks through an `EditFilter`.
+// An editor is a view of the save as it was, and a record of what has changed. A set makes the new row, checks it, and
+// only then records it. Writing is the view's blocks through an `EditFilter`.
 #include "ecsnap/snapshots/editor.hpp"
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include "ecsnap/backends/detail/seen_save.hpp"
 #include "ecsnap/core/suggestion.hpp"
 #include "ecsnap/formatters/detail/value_encoder.hpp"
+#include "ecsnap/snapshots/detail/built_in_pools.hpp"
 #include "ecsnap/snapshots/special_pools.hpp"
 #include "edit_filter.hpp"
 #include "row_edit.hpp"
@@ -34,7 +35,8 @@ class EditedSource {
  public:
   EditedSource(const SnapshotView& view, const Edits& edits) : original_(view), edited_(original_, edits) {
     // The hash depends on how shared objects are numbered, and that follows from the pointers.
-    if (!edits.repointed_worlds.empty()) ordered_.emplace(edited_, view.limits());
+    if (std::ranges::any_of(edits, [](const auto& world) { return world.second.repointed.has_value(); }))
+      ordered_.emplace(edited_, view.limits());
   }
 
   [[nodiscard]] IBlockSource& blocks() noexcept { return ordered_ ? static_cast<IBlockSource&>(*ordered_) : edited_; }
@@ -49,9 +51,10 @@ class EditedSource {
 }  // namespace detail
 
 using detail::concat;
+using detail::EditedPool;
+using detail::EditedWorld;
 using detail::fail;
 using detail::quote;
-using Place = detail::Edits::Place;
 
 class SnapshotEditor::State {
  public:
@@ -60,11 +63,12 @@ class SnapshotEditor::State {
 
   Result<Field> get(const Row& row, const FieldPath& path) {
     ECSNAP_TRY_VALUE(found, find(row));
-    const auto edit = edits_.rows.find(found.place);
-    Result<detail::Route> route = detail::follow_path(value_at(found.place), path);
+    Result<detail::Route> route = detail::follow_path(*found.value, path);
     if (!route) return failure(route.error().within(name_of(row)));
-    if (edit != edits_.rows.end()) return Field{route->end, route->path, std::make_shared<StoredValue>(edit->second)};
-    return Field{route->end, route->path, std::make_shared<IndexedPool>(rows_at(found.place))};
+    const auto edit = found.pool->values.find(found.owner());
+    if (edit != found.pool->values.end())
+      return Field{route->end, route->path, std::make_shared<StoredValue>(edit->second)};
+    return Field{route->end, route->path, std::make_shared<IndexedPool>(found.pool->stored)};
   }
 
   /// `Given` is a `Value` or a `ValueView`.
@@ -72,13 +76,70 @@ class SnapshotEditor::State {
   Result<void> set(const Row& row, const FieldPath& path, const Given& given) {
     ECSNAP_TRY_VALUE(found, find(row));
     const auto edit = [&]() -> Result<void> {
-      ECSNAP_TRY_VALUE(before, detail::follow_path(value_at(found.place), path));
+      ECSNAP_TRY_VALUE(before, detail::follow_path(*found.value, path));
       if (before.locked) return failure(*before.locked);
-      Result<StoredValue> edited = edited_row(value_at(found.place), before, given);
+      Result<StoredValue> edited = edited_row(*found.value, before, given);
       if (!edited) return failure(detail::in_field(edited.error(), before.path));
-      return accept(found, before, std::move(*edited), is_foreign(given, found.place.world));
+      return accept(found, before, *edited, is_foreign(given, found.world));
     };
     return edit().map_error([&](const Error& error) { return error.within(name_of(row)); });
+  }
+
+  Result<void> add(const Row& row, const Value& given) {
+    ECSNAP_TRY_VALUE(found, find(row, true));
+    if (found.value) return set(row, {}, given);
+    const auto edit = [&]() -> Result<void> {
+      const EditedPool& pool = *found.pool;
+      ECSNAP_TRY_VALUE(value, pool.stored.size() == 0
+                                  ? detail::encode_row(pool.info.schema, given, view.limits())
+                                  : detail::encode_like(pool.stored.value(0), given, view.limits()));
+      ECSNAP_TRY_VALUE(whole, detail::follow_path(value.view(), {}));
+      return accept(found, whole, value, false);
+    };
+    return edit().map_error([&](const Error& error) { return error.within(name_of(row)); });
+  }
+
+  Result<void> remove(const Row& row) {
+    ECSNAP_TRY_VALUE(found, find(row));
+    ECSNAP_TRY(note_lost_pointers(found.world, *found.pool));
+    found.pool->remove(found.owner());
+    return {};
+  }
+
+  Result<Entity> create(const std::optional<std::string>& name) {
+    ECSNAP_TRY_VALUE(number, open_world(name));
+    EditedWorld& world = edits_.at(number);
+    EntityTable& entities = own_entities(world);
+    entities.reserve(1);
+    world.created.push_back(entities.upcoming(0).index);
+    return entities.create();
+  }
+
+  Result<void> destroy(Entity wanted, const std::optional<std::string>& name) {
+    ECSNAP_TRY_VALUE(number, open_world(name));
+    EditedWorld& world = edits_.at(number);
+    ECSNAP_TRY_VALUE(entity, detail::living_entity(*world.entities, wanted));
+    // All that can fail comes first.
+    const std::span<const PoolInfo> stored = view.world(number).pools();
+    for (std::size_t i = 0; i < stored.size() && !stored[i].resource; ++i) ECSNAP_TRY(open_pool(number, i));
+    EntityTable& entities = own_entities(world);
+    std::vector<std::pair<EditedPool*, std::set<std::uint32_t>>> holders;
+    for (const auto& [key, pool] : world.pools) {
+      if (key.resource || !pool->find(entity.index)) continue;
+      ECSNAP_TRY(note_lost_pointers(number, *pool));
+      holders.push_back({pool.get(), {entity.index}});
+    }
+    for (auto& [pool, ready] : holders) {
+      if (pool->keeps_row(entity.index)) pool->removed.merge(ready);
+      pool->remove(entity.index);
+    }
+    entities.retire(entity);
+    return {};
+  }
+
+  Result<Entity> resolve(Entity reference, const std::optional<std::string>& name) {
+    ECSNAP_TRY_VALUE(number, open_world(name));
+    return detail::living_entity(*edits_.at(number).entities, reference);
   }
 
   Result<Snapshot> snapshot() const {
@@ -109,8 +170,12 @@ class SnapshotEditor::State {
 
  private:
   struct Found {
-    Place place;
+    [[nodiscard]] std::uint32_t owner() const noexcept { return entity ? entity.index : 0; }
+
+    std::uint32_t world;
+    EditedPool* pool;
     Entity entity;
+    std::optional<ValueView> value;
   };
 
   static std::string name_of(const Row& row) {
@@ -126,43 +191,63 @@ class SnapshotEditor::State {
     return static_cast<std::uint32_t>(found - worlds.begin());
   }
 
-  /// Reads the world's entities and the row's pool, unless they have been read.
-  Result<Found> find(const Row& row) {
-    ECSNAP_TRY_VALUE(number, find_world(row.world));
-    const WorldView world = view.world(number);
-    if (!entities_.contains(number)) {
-      ECSNAP_TRY_VALUE(table, world.entities());
-      entities_.emplace(number, std::move(table));
-    }
-    ECSNAP_TRY_VALUE(entity, row.entity ? detail::living_entity(*entities_.at(number), row.entity) : Entity{});
-    const PoolKey key = PoolKey::parse(row.pool, !entity);
-    std::vector<std::string_view> ids;
-    for (std::uint32_t i = 0; i < world.pools().size(); ++i) {
-      const PoolInfo& pool = world.pools()[i];
-      if (pool.pool_key() != key && key_of_rows(pool) != key) {
-        if (pool.resource == key.resource && pool.id != key.id) ids.emplace_back(pool.id);
-        continue;
-      }
-      const std::uint32_t section = detail::section::first_pool + i;
-      if (!pools_.contains({number, section})) {
-        ECSNAP_TRY_VALUE(rows, world.pool(i).read_all());
-        pools_.emplace(std::pair(number, section), std::move(rows));
-      }
-      const auto position = entity ? pools_.at({number, section}).row_of(entity.index) : std::size_t{0};
-      if (position) return Found{{number, section, static_cast<std::uint32_t>(*position)}, entity};
-    }
-    if (!entity)
-      return fail(ErrorCode::not_found, "there is no resource ", quote(row.pool), errors::suggestion(key.id, ids));
-    const bool known = key.instance.empty() && world.find_pool(key.id);
-    return fail(ErrorCode::not_found, "entity ", entity.index, " has no ", quote(row.pool),
-                known ? "" : errors::suggestion(key.id, ids));
+  /// Reads the world's entities, unless they have been read.
+  Result<std::uint32_t> open_world(const std::optional<std::string>& name) {
+    ECSNAP_TRY_VALUE(number, find_world(name));
+    if (edits_.contains(number)) return number;
+    ECSNAP_TRY_VALUE(table, view.world(number).entities());
+    EditedWorld& world = edits_[number];
+    world.stored_entities = world.entities = table;
+    return number;
   }
 
-  const IndexedPool& rows_at(const Place& place) const { return pools_.at({place.world, place.section}); }
+  static EntityTable& own_entities(EditedWorld& world) {
+    if (!world.changed_entities)
+      world.entities = world.changed_entities = std::make_shared<EntityTable>(*world.entities);
+    return *world.changed_entities;
+  }
 
-  ValueView value_at(const Place& place) const {
-    const auto edit = edits_.rows.find(place);
-    return edit != edits_.rows.end() ? edit->second.view() : rows_at(place).value(place.row);
+  EditedPool* keep_pool(std::uint32_t world, const PoolInfo& info, IndexedPool rows) {
+    auto pool = std::make_unique<EditedPool>(EditedPool{info, std::move(rows), {}, {}, {}});
+    const PoolKey key = pool->info.pool_key();
+    return edits_.at(world).pools.try_emplace(key, std::move(pool)).first->second.get();
+  }
+
+  Result<EditedPool*> open_pool(std::uint32_t world, std::size_t position) {
+    const StoredPool pool = view.world(world).pool(position);
+    const auto& known = edits_.at(world).pools;
+    if (const auto found = known.find(pool.info().pool_key()); found != known.end()) return found->second.get();
+    ECSNAP_TRY_VALUE(rows, pool.read_all());
+    return keep_pool(world, pool.info(), std::move(rows));
+  }
+
+  /// With `adding`, it gives the pool for a row that is not there.
+  Result<Found> find(const Row& row, bool adding = false) {
+    ECSNAP_TRY_VALUE(number, open_world(row.world));
+    const std::span<const PoolInfo> stored = view.world(number).pools();
+    ECSNAP_TRY_VALUE(entity, row.entity ? detail::living_entity(*edits_.at(number).entities, row.entity) : Entity{});
+    const PoolKey key = PoolKey::parse(row.pool, !entity);
+    Found found{number, nullptr, entity, {}};
+    for (std::size_t i = 0; i < stored.size(); ++i) {
+      if (stored[i].pool_key() != key && key_of_rows(stored[i]) != key) continue;
+      ECSNAP_TRY_VALUE(pool, open_pool(number, i));
+      if (const std::optional<ValueView> value = pool->find(found.owner())) return Found{number, pool, entity, value};
+      if (stored[i].pool_key() == key) found.pool = pool;
+    }
+    if (const std::optional<PoolInfo> built_in = found.pool == nullptr ? detail::built_in_pool(key) : std::nullopt) {
+      found.pool = keep_pool(number, *built_in, {});
+      found.value = found.pool->find(found.owner());
+    }
+    if (found.value || (adding && found.pool != nullptr)) return found;
+
+    std::vector<std::string_view> ids;
+    for (const PoolInfo& pool : stored)
+      if (pool.resource == key.resource && pool.id != key.id) ids.emplace_back(pool.id);
+    const std::string suggestion = found.pool != nullptr ? "" : errors::suggestion(key.id, ids);
+    if (adding)
+      return fail(ErrorCode::not_found, "the save has no ", quote(row.pool), ", so its type is not known", suggestion);
+    if (!entity) return fail(ErrorCode::not_found, "there is no resource ", quote(row.pool), suggestion);
+    return fail(ErrorCode::not_found, "entity ", entity.index, " has no ", quote(row.pool), suggestion);
   }
 
   Result<StoredValue> edited_row(const ValueView& row, const detail::Route& route, const Value& given) const {
@@ -184,9 +269,9 @@ class SnapshotEditor::State {
     return own != nullptr && own != &detail::ViewAccess::state(view).catalog(world);
   }
 
-  Result<void> accept(const Found& found, const detail::Route& before, StoredValue edited, bool foreign) {
-    const Place& place = found.place;
-    const WorldView world = view.world(place.world);
+  /// For a new row, `before` is the row itself.
+  Result<void> accept(const Found& found, const detail::Route& before, const StoredValue& edited, bool foreign) {
+    EditedWorld& world = edits_.at(found.world);
     ECSNAP_TRY_VALUE(after, detail::follow_path(edited.view(), before.path));
     detail::EditFacts facts{view.limits()};
     ECSNAP_TRY(detail::check_edit(before, after, facts));
@@ -197,54 +282,59 @@ class SnapshotEditor::State {
     }
     // A reference deeper in the value may be dead, as those of any save may.
     if (const auto target = detail::without_optionals(after.end).as<Entity>(); target && *target != Entity{})
-      ECSNAP_TRY(detail::living_entity(*entities_.at(place.world), *target));
-    const PoolInfo& pool = world.pools()[place.section - detail::section::first_pool];
+      ECSNAP_TRY(detail::living_entity(*world.entities, *target));
+    const PoolInfo& pool = found.pool->info;
     if (is_built_in(pool, BuiltIn::parent)) ECSNAP_TRY(check_ancestors(found, edited.view()));
-    if (pool.role == SceneRole::key && pool.instance.empty())
-      ECSNAP_TRY(check_key(place, edited.view(), pool.role_field));
-    if (facts.pointers_changed) {
-      const auto known = edits_.repointed_worlds.find(place.world);
-      ECSNAP_TRY_VALUE(objects, known != edits_.repointed_worlds.end() ? known->second : world.shared_objects());
+    if (pool.role == SceneRole::key && pool.instance.empty()) ECSNAP_TRY(check_key(found, edited.view()));
+    if (facts.pointers_changed || (!found.value && facts.highest_object != 0)) {
+      ECSNAP_TRY_VALUE(objects, world.repointed ? *world.repointed : view.world(found.world).shared_objects());
       if (facts.highest_object > objects.size())
         return fail(ErrorCode::invalid_argument, "there is no shared object ", facts.highest_object);
-      edits_.repointed_worlds.emplace(place.world, std::move(objects));
+      world.repointed = std::move(objects);
     }
-    edits_.rows.insert_or_assign(place, std::move(edited));
+    found.pool->put(found.owner(), edited);
+    return {};
+  }
+
+  /// A row that goes may have been the last to point to a shared object.
+  Result<void> note_lost_pointers(std::uint32_t number, const EditedPool& pool) {
+    EditedWorld& world = edits_.at(number);
+    const Schema& schema = pool.info.schema;
+    if (world.repointed || (!schema.contains(Kind::shared) && !schema.contains(Kind::keyed))) return {};
+    ECSNAP_TRY_VALUE(objects, view.world(number).shared_objects());
+    if (objects.size() != 0) world.repointed = std::move(objects);
     return {};
   }
 
   /// Fails if the row gets a key that another entity has.
-  Result<void> check_key(const Place& place, const ValueView& edited, std::string_view field) const {
-    const auto key_in = [&](const ValueView& row) {
-      const std::optional<ValueView> key = row.part(field);
-      return key ? detail::text_of(key->bytes()) : std::string_view();
+  static Result<void> check_key(const Found& found, const ValueView& edited) {
+    const auto key_in = [&](const std::optional<ValueView>& row) {
+      const std::optional<ValueView> key = row ? row->part(found.pool->info.role_field) : std::nullopt;
+      return key ? std::optional(detail::text_of(key->bytes())) : std::nullopt;
     };
-    const std::string_view key = key_in(edited);
-    if (key == key_in(value_at(place))) return {};
-    for (std::uint32_t row = 0; row < rows_at(place).size(); ++row) {
-      if (key_in(value_at({place.world, place.section, row})) == key)
-        return fail(ErrorCode::conflict, "entity ", rows_at(place).owners()[row], " has that key already");
-    }
+    const std::optional<std::string_view> key = key_in(edited);
+    if (key == key_in(found.value)) return {};
+    for (const auto owners : {found.pool->stored.owners(), std::span<const std::uint32_t>(found.pool->added)})
+      for (const std::uint32_t owner : owners)
+        if (key_in(found.pool->find(owner)) == key)
+          return fail(ErrorCode::conflict, "entity ", owner, " has that key already");
     return {};
   }
 
   /// Fails if the way up from the new parent leads back to the child. A longer way than the pool has rows has run into
   /// a cycle that the save already had.
   Result<void> check_ancestors(const Found& child, const ValueView& link) const {
-    const EntityTable& entities = *entities_.at(child.place.world);
-    const IndexedPool& links = rows_at(child.place);
-    const auto parent_in = [&](const ValueView& one) {
-      return entities.resolve(*one.part(std::size_t{0})->as<Entity>());
+    const EntityTable& entities = *edits_.at(child.world).entities;
+    const auto parent_in = [&](const std::optional<ValueView>& one) {
+      return one ? entities.resolve(*one->part(std::size_t{0})->as<Entity>()) : Entity();
     };
     Entity lowest = child.entity;
     Entity above = parent_in(link);
-    for (std::size_t left = links.size(); above && left != 0; --left) {
+    for (std::size_t left = child.pool->stored.size() + child.pool->added.size() + 1; above && left != 0; --left) {
       if (above == child.entity)
         return fail(ErrorCode::invalid_argument, "entity ", to_string(lowest), " is its own ancestor");
       lowest = std::min(lowest, above);
-      const std::optional<std::size_t> row = links.row_of(above.index);
-      if (!row) break;
-      above = parent_in(value_at({child.place.world, child.place.section, static_cast<std::uint32_t>(*row)}));
+      above = parent_in(child.pool->find(above.index));
     }
     return {};
   }
@@ -264,8 +354,6 @@ class SnapshotEditor::State {
   }
 
   std::optional<detail::SeenSave> file_;
-  std::map<std::uint32_t, std::shared_ptr<const EntityTable>> entities_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, IndexedPool> pools_;  // By world and section.
   detail::Edits edits_;
 };
 
@@ -311,6 +399,26 @@ Result<void> SnapshotEditor::set(const Row& row, const FieldPath& path, const Va
 Result<void> SnapshotEditor::set(const Row& row, std::string_view path, const ValueView& value) noexcept {
   ECSNAP_TRY_VALUE(parsed, FieldPath::parse(path));
   return set(row, parsed, value);
+}
+
+Result<void> SnapshotEditor::add(const Row& row, const Value& value) noexcept {
+  return detail::guarded([&] { return state_->add(row, value); });
+}
+
+Result<void> SnapshotEditor::remove(const Row& row) noexcept {
+  return detail::guarded([&] { return state_->remove(row); });
+}
+
+Result<Entity> SnapshotEditor::create(const std::optional<std::string>& world) noexcept {
+  return detail::guarded([&] { return state_->create(world); });
+}
+
+Result<void> SnapshotEditor::destroy(Entity entity, const std::optional<std::string>& world) noexcept {
+  return detail::guarded([&] { return state_->destroy(entity, world); });
+}
+
+Result<Entity> SnapshotEditor::resolve(Entity reference, const std::optional<std::string>& world) noexcept {
+  return detail::guarded([&] { return state_->resolve(reference, world); });
 }
 
 Result<Snapshot> SnapshotEditor::snapshot() const noexcept {

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "snapshots/attachments.hpp"
+#include "snapshots/checker.hpp"
+#include "snapshots/hasher.hpp"
+#include "snapshots/view_source.hpp"
 #include "view_state.hpp"
 
 namespace ecsnap {
@@ -61,6 +64,22 @@ Result<std::vector<std::byte>> SnapshotView::attachment(std::string_view name) c
       bytes.insert(bytes.end(), part->begin(), part->end());
     }
     return bytes;
+  });
+}
+
+Result<void> SnapshotView::verify(ParentCycles cycles) const noexcept {
+  return state_->call([&] {
+    detail::Budget budget(limits());
+    detail::ViewSource source(*this);
+    return detail::check_by_schema(source, budget, nullptr, cycles);
+  });
+}
+
+Result<std::uint64_t> SnapshotView::hash(const std::optional<std::string>& world) const noexcept {
+  return state_->call([&] {
+    detail::Budget budget(limits());
+    detail::Hasher hasher(budget, world);
+    return detail::ViewSource(*this).send(hasher).map([&] { return hasher.value(); });
   });
 }
 

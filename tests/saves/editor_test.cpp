@@ -1,3 +1,5 @@
+#include <random>
+
 #include "golden/hinted.hpp"
 #include "support/test.hpp"
 
@@ -255,6 +257,73 @@ TEST_CASE("An editor writes no save that its limits would refuse") {
   REQUIRE_ERROR(editor.save_as(out), ErrorCode::limit, "elements");
   REQUIRE_ERROR(editor.snapshot(), ErrorCode::limit, "elements");
   CHECK(out.bytes().empty());
+}
+
+TEST_CASE("seeded edits of structure give the world that the same edits of a game would") {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    INFO(seed);
+    const Snapshotter snap = game_snapshotter();
+    const World original = random_world(seed, 300);
+    SnapshotEditor editor = must(SnapshotEditor::open(must(snap.capture(original))));
+    std::vector<Entity> live;
+    std::vector<std::pair<Entity, std::string>> labels;
+    original.each_entity([&](Entity entity) { live.push_back(entity); });
+    original.each<Label>([&](Entity entity, const Label& label) { labels.emplace_back(entity, label.text); });
+    const Entity next = original.entities().upcoming(0);
+    REQUIRE(must(editor.create()) == next);
+    live.push_back(next);
+    std::mt19937_64 random(seed);
+    for (int step = 0; step < 100; ++step) {
+      const Entity entity = live[random() % live.size()];
+      const auto label = std::ranges::find(labels, entity, &decltype(labels)::value_type::first);
+      const std::string text = std::to_string(step);
+      if (const auto choice = random() % 5; choice == 0 || live.size() < 3) {
+        live.push_back(must(editor.create()));
+      } else if (choice == 1) {
+        REQUIRE_OK(editor.destroy(entity));
+        std::erase(live, entity);
+        if (label != labels.end()) labels.erase(label);
+      } else if (choice == 2) {
+        REQUIRE(editor.remove({entity, "game.label"}).has_value() == (label != labels.end()));
+        if (label != labels.end()) labels.erase(label);
+      } else {
+        REQUIRE_OK(editor.add({entity, "game.label"}, Value::Object{{"text", text}}));
+        REQUIRE_OK(editor.add({entity, "ecsnap.name"}, Value::Object{{"text", text}}));
+        (label != labels.end() ? *label : labels.emplace_back(entity, "")).second = text;
+      }
+    }
+    World edited;
+    must(snap.load(edited, must(editor.snapshot())));
+    edited.each_entity([&, place = live.begin()](Entity entity) mutable { REQUIRE(entity == *place++); });
+    REQUIRE(edited.size() == live.size());
+    std::vector<std::pair<Entity, std::string>> found;
+    edited.each<Label>([&](Entity entity, const Label& label) { found.emplace_back(entity, label.text); });
+    REQUIRE(found == labels);
+    original.each<Position>([&](Entity entity, const Position& position) {
+      if (edited.alive(entity)) REQUIRE(*edited.get<Position>(entity) == position);
+    });
+  }
+}
+
+TEST_CASE_METHOD(Twins, "a row that goes takes its shared object along, and a new one is checked as any edit is") {
+  open_heroes(3);
+  REQUIRE_OK(editor->remove({Entity{2, 0}, "hero"}));
+  world.remove<Hero>(Entity{2, 0});
+  REQUIRE_OK(editor->remove({{}, "hero"}));
+  world.remove_resource<Hero>();
+  check_alike();
+
+  const auto hero = [](std::uint32_t motto) {
+    return Value::Object{{"mood", "calm"}, {"badges", Value::List()}, {"motto", Value::Shared{motto}}};
+  };
+  REQUIRE_ERROR(editor->add({Entity{2, 0}, "hero"}, hero(9)), ErrorCode::invalid_argument, "no shared object 9");
+  REQUIRE_ERROR(editor->add({Entity{2, 0}, "hreo"}, hero(1)), ErrorCode::not_found, "not known", "'hero'");
+  REQUIRE_ERROR(editor->add({Entity{2, 0}, "ecsnap.parent"}, Value::Object{{"entity", Entity{2, 0}}, {"order", 0}}),
+                ErrorCode::invalid_argument, "own ancestor");
+  REQUIRE_ERROR(editor->destroy({7, 0}), ErrorCode::not_found, "7");
+  REQUIRE_OK(editor->add({Entity{2, 0}, "hero"}, hero(1)));
+  world.add(Entity{2, 0}, Hero{.badges = {}, .motto = world.get<Hero>(Entity{0, 0})->motto});
+  CHECK(must(snap.hash(must(editor->snapshot()))) == must(snap.hash(world)));
 }
 
 }  // namespace ecsnap::test

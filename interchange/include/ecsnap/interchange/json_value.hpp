@@ -14,6 +14,9 @@
 
 namespace ecsnap::interchange {
 
+/// Says whether a string is valid UTF-8, and so is a string in JSON too.
+[[nodiscard]] bool is_utf8(std::string_view bytes) noexcept;
+
 /// How much a value's JSON says of the way it is stored.
 enum class JsonStyle : std::uint8_t {
   /// For people. A keyed value has no wrapper for its kind or its hint, and a reference is only its id or its text.

@@ -10,7 +10,8 @@
 
 namespace ecsnap {
 
-/// Changes values of a save, with no knowledge of its C++ types, and writes the save again.
+/// Changes the values, components and entities of a save, with no knowledge of its C++ types, and writes the save
+/// again.
 ///
 /// The editor keeps only the rows that were set, and the pools that they are in. No file changes before `save`. A call
 /// that fails changes nothing. One thread uses an editor at a time.
@@ -69,6 +70,20 @@ class SnapshotEditor {
   /// world.
   [[nodiscard]] Result<void> set(const Row& row, const FieldPath& path, const ValueView& value) noexcept;
   [[nodiscard]] Result<void> set(const Row& row, std::string_view path, const ValueView& value) noexcept;
+
+  /// Adds a component or a resource as the last row of its pool, or replaces the one that is there. Fails as `set`
+  /// does, and with `not_found` unless the pool is a built-in one or in the save, since nothing else has its schema. A
+  /// keyed value gets the kinds of the pool's first row.
+  [[nodiscard]] Result<void> add(const Row& row, const Value& value) noexcept;
+  /// Removes a component or a resource, and keeps the order of the rest. Fails as `get` does.
+  [[nodiscard]] Result<void> remove(const Row& row) noexcept;
+  /// Makes the entity that the world would make next. Fails with `not_found` if there is no such world.
+  [[nodiscard]] Result<Entity> create(const std::optional<std::string>& world = {}) noexcept;
+  /// Removes an entity with all its components. Its slot is retired, so references to it stay dead. Fails with
+  /// `not_found` if it is not alive.
+  [[nodiscard]] Result<void> destroy(Entity entity, const std::optional<std::string>& world = {}) noexcept;
+  /// Gives the live entity that a reference means, with the edits so far, and fails likewise.
+  [[nodiscard]] Result<Entity> resolve(Entity reference, const std::optional<std::string>& world = {}) noexcept;
 
   /// Gives the save with the edits so far. It checks the whole save, and fails where a load with no registered types
   /// would, but for a cycle of parents that the save already had.

@@ -14,6 +14,7 @@
 #include "ecsnap/core/manifest.hpp"
 #include "ecsnap/snapshots/location.hpp"
 #include "ecsnap/snapshots/stored_pool.hpp"
+#include "ecsnap/snapshots/verify.hpp"
 
 namespace ecsnap {
 
@@ -57,6 +58,10 @@ class SnapshotView {
 
   /// Reads the bytes of an attachment. Fails with `not_found` if the save has none of this name.
   [[nodiscard]] Result<std::vector<std::byte>> attachment(std::string_view name) const noexcept;
+  /// Reads every block, and checks all that `ecsnap::verify` does of the worlds and the attachments.
+  [[nodiscard]] Result<void> verify(ParentCycles cycles = ParentCycles::refuse) const noexcept;
+  /// Gives what `Snapshotter::hash` does, of the whole save or of one world.
+  [[nodiscard]] Result<std::uint64_t> hash(const std::optional<std::string>& world = {}) const noexcept;
 
  private:
   friend struct detail::ViewAccess;

@@ -12,6 +12,8 @@ namespace ecsnap::detail {
 void register_built_ins(ComponentRegistry& components);
 /// The default pool of a built-in component, as every `Snapshotter` stores it, with no rows.
 [[nodiscard]] const PoolInfo& built_in_pool(BuiltIn which);
+/// The pool of a built-in component that has this key, which may name an instance. Empty if there is none.
+[[nodiscard]] std::optional<PoolInfo> built_in_pool(const PoolKey& key);
 
 /// Fails if an entity is its own ancestor. `parents` has the slot of each slot's parent, or `Entity::null_index`.
 /// `passed_by` is as long, is filled with `Entity::null_index`, and is overwritten.
