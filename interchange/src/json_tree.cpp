@@ -8,19 +8,19 @@
 #include "json_fields.hpp"
 #include "text_output.hpp"
 
+bool ecsnap::interchange::is_utf8(std::string_view bytes) noexcept {
+  namespace utf = boost::locale::utf;
+  for (const char *next = bytes.data(), *const end = next + bytes.size(); next != end;)
+    if (utf::utf_traits<char>::decode(next, end) >= utf::incomplete) return false;
+  return true;
+}
+
 namespace ecsnap::detail {
 namespace {
 
 constexpr std::string_view hex_key = "$hex:";
 
 }  // namespace
-
-bool is_utf8(std::string_view bytes) noexcept {
-  namespace utf = boost::locale::utf;
-  for (const char *next = bytes.data(), *const end = next + bytes.size(); next != end;)
-    if (utf::utf_traits<char>::decode(next, end) >= utf::incomplete) return false;
-  return true;
-}
 
 Json Json::string(std::string_view bytes) {
   if (is_utf8(bytes)) return {Type::string, std::string(bytes)};

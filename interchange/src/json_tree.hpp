@@ -16,6 +16,8 @@
 
 namespace ecsnap::detail {
 
+using interchange::is_utf8;
+
 class FoldedList;
 class TextOutput;
 
