@@ -6,6 +6,8 @@ project(ecsnap VERSION ${version} LANGUAGES CXX
 
 option(ECSNAP_BUILD_CLI "Build the ecsnap command" ${PROJECT_IS_TOP_LEVEL})
 option(ECSNAP_BUILD_INTERCHANGE "Build ecsnap::interchange (needs zlib)" ${PROJECT_IS_TOP_LEVEL})
+option(ECSNAP_BUILD_C "Build ecsnap::c, the shared library for C and other languages" ${PROJECT_IS_TOP_LEVEL})
+option(ECSNAP_BUILD_PYTHON "Build the Python module (needs Python 3.11 or later, and its headers)" OFF)
 option(ECSNAP_BUILD_TESTS "Build the tests" OFF)
 option(ECSNAP_BUILD_EXAMPLES "Build the examples" OFF)
 option(ECSNAP_BUILD_BENCH "Build the benchmark (needs EnTT and cereal)" OFF)
@@ -19,6 +21,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(GNUInstallDirs)
+if(SKBUILD AND NOT MSVC)
+  # A wheel needs nothing else installed.
+  list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
 include(cmake/dependencies.cmake)
 if(ecsnap_missing)
   message(FATAL_ERROR "ecsnap needs these libraries and their headers: ${ecsnap_missing}")
@@ -29,8 +35,11 @@ foreach(folder core formatters archive backends migrations plugins snapshots wor
   add_subdirectory(${folder})
 endforeach()
 
-if(ECSNAP_BUILD_INTERCHANGE OR ECSNAP_BUILD_CLI OR ECSNAP_BUILD_BENCH)
+if(ECSNAP_BUILD_INTERCHANGE OR ECSNAP_BUILD_CLI OR ECSNAP_BUILD_BENCH OR ECSNAP_BUILD_C OR ECSNAP_BUILD_PYTHON)
   add_subdirectory(interchange)
+endif()
+if(ECSNAP_BUILD_C OR ECSNAP_BUILD_PYTHON)
+  add_subdirectory(bindings)
 endif()
 if(ECSNAP_BUILD_CLI)
   add_subdirectory(cli)

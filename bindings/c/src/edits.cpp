@@ -1,0 +1,236 @@
+#include "calls.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): C names it
+struct ecsnap_editor {
+  ecsnap::SnapshotEditor editor;
+  bool is_binary_file;
+};
+
+namespace ecsnap::c {
+namespace {
+
+/// Reads the other ways in which people and tables give a value: a reference as a slot or as {slot, generation}, a
+/// tuple as an object, a variant with its "_tag", and a duration or a pointer as a bare number. A duration may also be
+/// in "ns".
+class Respelling {
+ public:
+  Respelling(SnapshotEditor& editor, const std::optional<std::string>& world) noexcept
+      : editor_(editor), world_(world) {}
+
+  Result<Value> described(const Schema& schema, std::uint32_t index, const Value& given, const ValueView& old,
+                          std::uint64_t depth = 0) {
+    const Schema::Node& node = schema.node(index);
+    if (given.is_null() || depth > editor_.original().limits().depth) return given;
+    const auto part = [&](const Schema::Member& member, const Value& value, const std::optional<ValueView>& before) {
+      return described(schema, member.node, value, before.value_or(ValueView()), depth + 1);
+    };
+    if (node.kind == Kind::entity) return reference(given);
+    if (node.kind == Kind::keyed) return keyed(given, old, depth);
+    if (node.kind == Kind::shared && given.as<std::uint32_t>()) return Value(Value::Shared{*given.as<std::uint32_t>()});
+    if (node.kind == Kind::duration) return duration(node.members[0].name, given);
+    if (node.kind == Kind::optional && schema.node(node.members[0].node).kind != Kind::optional)
+      return part(node.members[0], given, old.part(std::size_t{0}));
+    if (node.kind == Kind::tuple && given.object() != nullptr) {
+      Value::List items;
+      for (const auto& [name, item] : *given.object()) items.push_back(item);
+      return described(schema, index, std::move(items), old, depth + 1);
+    }
+    if (const auto tag = given["_tag"].as<std::string>(); tag && node.kind == Kind::variant) {
+      const Value* held = given.find(*tag);
+      return described(schema, index, Value::Object{{*tag, held != nullptr ? *held : Value::Object()}}, old, depth + 1);
+    }
+    return each_part(given, [&](const std::string* name, std::size_t position, const Value& value) -> Result<Value> {
+      const auto member =
+          name != nullptr ? std::ranges::find(node.members, *name, &Schema::Member::name)
+          : node.kind == Kind::tuple
+              ? node.members.begin() + static_cast<std::ptrdiff_t>(std::min(position, node.members.size()))
+              : node.members.begin();
+      if (member == node.members.end()) return value;
+      return part(*member, value,
+                  name != nullptr ? old.part(*name) : old.part(node.kind == Kind::tuple ? position : 0));
+    });
+  }
+
+  /// Only the old value can say where a reference belongs.
+  Result<Value> keyed(const Value& given, const ValueView& old, std::uint64_t depth = 0) {
+    if (old.kind() == Kind::entity) return reference(given);
+    if (old.is_null() || depth > editor_.original().limits().depth) return given;
+    return each_part(given, [&](const std::string* name, std::size_t /*position*/, const Value& value) {
+      return keyed(value, (name != nullptr ? old.part(*name) : old.part(std::size_t{0})).value_or(ValueView()),
+                   depth + 1);
+    });
+  }
+
+ private:
+  template <class Respell>
+  static Result<Value> each_part(const Value& given, Respell respell) {
+    if (const Value::List* items = given.list()) {
+      Value::List all;
+      for (const Value& item : *items) {
+        ECSNAP_TRY_VALUE(made, respell(nullptr, all.size(), item));
+        all.push_back(std::move(made));
+      }
+      return Value(std::move(all));
+    }
+    if (given.object() == nullptr) return given;
+    Value::Object all;
+    for (const auto& [name, member] : *given.object()) {
+      ECSNAP_TRY_VALUE(made, respell(&name, all.size(), member));
+      all.emplace_back(name, std::move(made));
+    }
+    return Value(std::move(all));
+  }
+
+  static Value duration(const std::string& unit, const Value& given) {
+    static const std::map<std::string_view, std::int64_t> nanoseconds = {
+        {"us", 1'000}, {"ms", 1'000'000}, {"s", 1'000'000'000}};
+    if (given.as<double>()) return Value::Object{{unit, given}};
+    const auto count = given["ns"].as<std::int64_t>();
+    const auto each = nanoseconds.find(unit);
+    if (!count || each == nanoseconds.end()) return given;
+    if (*count % each->second == 0) return Value::Object{{unit, *count / each->second}};
+    return Value::Object{{unit, static_cast<double>(*count) / static_cast<double>(each->second)}};
+  }
+
+  Result<Value> reference(const Value& given) {
+    if (const auto slot = given.as<std::uint32_t>())
+      return editor_.resolve({*slot, Entity::any_generation}, world_).map([](Entity entity) { return Value(entity); });
+    const auto slot = given["slot"].as<std::uint32_t>();
+    const auto generation = given["generation"].as<std::uint32_t>();
+    return slot && generation ? Value(Entity{*slot, *generation}) : given;
+  }
+
+  SnapshotEditor& editor_;
+  const std::optional<std::string>& world_;
+};
+
+Result<SnapshotEditor::Row> row_of(const ecsnap_editor* editor, std::size_t world, ecsnap_entity entity,
+                                   const char* pool) {
+  return world_at(editor->editor.original(), world).map([&](const WorldView& own) {
+    return SnapshotEditor::Row{entity_of(entity), pool, own.info().name};
+  });
+}
+
+/// Gives the value as it is, for a pool whose schema only the editor knows.
+Result<Value> respell_row(SnapshotEditor& editor, std::size_t world, const SnapshotEditor::Row& row,
+                          const Value& given) {
+  Respelling respelling(editor, row.world);
+  const WorldView own = editor.original().world(world);
+  const PoolKey key = PoolKey::parse(row.pool, !row.entity);
+  const std::optional<StoredPool> pool =
+      key.resource ? own.find_resource(key.id, key.instance) : own.find_pool(key.id, key.instance);
+  if (!pool || pool->batch_count() == 0) {
+    const Snapshotter built_ins;
+    const IBoxedFormatter* formatter = built_ins.components().formatter(key.id);
+    if (formatter == nullptr) return given;
+    return formatter->type_info()->schema().and_then(
+        [&](const Schema& schema) { return respelling.described(schema, 0, given, {}); });
+  }
+  ECSNAP_TRY_VALUE(first, pool->batch(0));
+  return respelling.described(pool->info().schema, 0, given, first.value(0));
+}
+
+}  // namespace
+}  // namespace ecsnap::c
+
+using namespace ecsnap;
+using namespace ecsnap::c;
+
+ecsnap_code ecsnap_edit(const char* path, const ecsnap_limits* limits, ecsnap_editor** editor) {
+  return call({path, editor}, [&]() -> Result<void> {
+    const std::filesystem::path file = path_of(path);
+    if (kind_of_path(file) == PathKind::file) {
+      Result<SnapshotEditor> binary = SnapshotEditor::open(file, limits_of(limits));
+      if (binary || binary.error().code != ErrorCode::foreign)
+        return std::move(binary).map([&](SnapshotEditor opened) {
+          *editor = new ecsnap_editor{std::move(opened), true};
+        });
+    }
+    ECSNAP_TRY_VALUE(snapshot, interchange::read(file, {.limits = limits_of(limits)}));
+    ECSNAP_TRY_VALUE(opened, SnapshotEditor::open(snapshot, limits_of(limits)));
+    *editor = new ecsnap_editor{std::move(opened), false};
+    return {};
+  });
+}
+
+void ecsnap_editor_free(ecsnap_editor* editor) { delete editor; }
+
+ecsnap_code ecsnap_editor_view(ecsnap_editor* editor, int edited, ecsnap_save** save) {
+  return call({editor, save}, [&]() -> Result<void> {
+    const SnapshotView& original = editor->editor.original();
+    if (edited == 0) return give(Result<SnapshotView>(original), save);
+    ECSNAP_TRY_VALUE(snapshot, editor->editor.snapshot());
+    return give(SnapshotView::open(snapshot, {.limits = original.limits()}), save);
+  });
+}
+
+ecsnap_code ecsnap_editor_get(ecsnap_editor* editor, size_t world, ecsnap_entity entity, const char* pool,
+                              const char* field, ecsnap_value** value) {
+  return call({editor, pool, field, value}, [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(row, row_of(editor, world, entity, pool));
+    ECSNAP_TRY_VALUE(found, editor->editor.get(row, field));
+    return give(found.value.to_value(editor->editor.original().limits()), value);
+  });
+}
+
+ecsnap_code ecsnap_editor_set(ecsnap_editor* editor, size_t world, ecsnap_entity entity, const char* pool,
+                              const char* field, const ecsnap_value* value) {
+  return call({editor, pool, field, value}, [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(row, row_of(editor, world, entity, pool));
+    ECSNAP_TRY_VALUE(found, editor->editor.get(row, field));
+    const ValueView& old = found.value;
+    Respelling respelling(editor->editor, row.world);
+    ECSNAP_TRY_VALUE(given, old.is_keyed()
+                                ? respelling.keyed(value_of(value), old)
+                                : respelling.described(old.schema(), old.node_index(), value_of(value), old));
+    return editor->editor.set(row, found.path, given);
+  });
+}
+
+ecsnap_code ecsnap_editor_add(ecsnap_editor* editor, size_t world, ecsnap_entity entity, const char* pool,
+                              const ecsnap_value* value) {
+  return call({editor, pool, value}, [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(row, row_of(editor, world, entity, pool));
+    ECSNAP_TRY_VALUE(given, respell_row(editor->editor, world, row, value_of(value)));
+    return editor->editor.add(row, given);
+  });
+}
+
+ecsnap_code ecsnap_editor_remove(ecsnap_editor* editor, size_t world, ecsnap_entity entity, const char* pool) {
+  return call({editor, pool}, [&] {
+    return row_of(editor, world, entity, pool).and_then([&](const SnapshotEditor::Row& row) {
+      return editor->editor.remove(row);
+    });
+  });
+}
+
+ecsnap_code ecsnap_editor_create(ecsnap_editor* editor, size_t world, ecsnap_entity* entity) {
+  return call({editor, entity}, [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(own, world_at(editor->editor.original(), world));
+    return editor->editor.create(own.info().name).map([&](Entity made) { *entity = {made.index, made.generation}; });
+  });
+}
+
+ecsnap_code ecsnap_editor_resolve(ecsnap_editor* editor, size_t world, ecsnap_entity reference, ecsnap_entity* entity) {
+  return call({editor, entity}, [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(own, world_at(editor->editor.original(), world));
+    return editor->editor.resolve(entity_of(reference), own.info().name).map([&](Entity found) {
+      *entity = {found.index, found.generation};
+    });
+  });
+}
+
+ecsnap_code ecsnap_editor_destroy(ecsnap_editor* editor, size_t world, ecsnap_entity entity) {
+  return call({editor}, [&]() -> Result<void> {
+    ECSNAP_TRY_VALUE(own, world_at(editor->editor.original(), world));
+    return editor->editor.destroy(entity_of(entity), own.info().name);
+  });
+}
+
+ecsnap_code ecsnap_editor_write(ecsnap_editor* editor, const char* path) {
+  return call({editor}, [&]() -> Result<void> {
+    if (path != nullptr) return editor->editor.save_as(path_of(path));
+    if (editor->is_binary_file) return editor->editor.save();
+    return fail(ErrorCode::invalid_argument, "only a binary save is replaced in place; give a path to write to");
+  });
+}
