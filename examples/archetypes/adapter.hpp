@@ -20,7 +20,7 @@ ECSNAP_FIELDS(Debt, target, value);
 using Debts = std::vector<Debt>;
 
 /// Keep it as long as its store, since its annex holds the data of mods that are missing.
-class Adapter final : public ecsnap::IWorldAdapter {
+class Adapter : public ecsnap::IWorldAdapter {
  public:
   explicit Adapter(Store& store) : store_(store) {}
 

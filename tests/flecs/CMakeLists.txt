@@ -2,7 +2,8 @@
 ecsnap_test(tables tables_test.cpp)
 
 if(TARGET ecsnap_found_flecs)
-  ecsnap_test(flecs assumptions_test.cpp flecs_test.cpp game.cpp history_test.cpp reflection_test.cpp refusal_test.cpp)
+  ecsnap_test(flecs assumptions_test.cpp flecs_test.cpp game.cpp history_test.cpp later_build_test.cpp
+    reflection_test.cpp refusal_test.cpp)
   target_link_libraries(test_flecs PRIVATE ecsnap::flecs ecsnap_found_flecs)
   if(ECSNAP_TEST_ENTT)
     find_package(EnTT CONFIG REQUIRED)

@@ -31,6 +31,21 @@ TEST_CASE("what cannot be saved fails the save by name") {
     game.snap.components().transient("flecs::doc::Description");
     REQUIRE_OK(game.snap.capture(game.world));
   }
+  SECTION("a type that is only a pair's target") {
+    struct Apple {};
+    one.add<Likes, Apple>();
+    require_refused(ErrorCode::no_formatter, "Apple", "bind<flecs::world>()");
+  }
+  SECTION("a tag or a pair on the entity of a type") {
+    struct Player {};
+    const flecs::entity player = game.world.entity<Player>();
+    player.add(GENERATE(false, true) ? ecs_pair(game.faction.id(), one.id()) : one.id());
+    require_refused(ErrorCode::invalid_argument, "Player", "ordinary entity");
+  }
+  SECTION("a timer under an entity of the game") {
+    game.world.timer().timeout(3).child_of(one);
+    require_refused(ErrorCode::invalid_argument, "one", "ordinary entity");
+  }
   SECTION("an alias") {
     one.set_alias("first");
     require_refused(ErrorCode::no_formatter, "Alias", "remove it");

@@ -54,6 +54,39 @@ TEST_CASE("the same program gets every handle back, and keeps its own entities")
   REQUIRE(second.follower_of({}) == first.follower_of({}));
 }
 
+TEST_CASE("a staged entity takes the handle that the adapter has matched, or yields to the program") {
+  struct Matcher : home::Adapter {
+    using Adapter::Adapter;
+    Result<std::vector<SameEntity>> match_entities(const World& /*staged*/,
+                                                   const std::function<Entity(Entity)>& /*in_program*/) override {
+      return matches;
+    }
+    std::vector<SameEntity> matches;
+  };
+  Build first{"move"};
+  const Handle flag = first.follower_of({});
+  const Handle banner = first.follower_of(flag);
+  const Handle guard = first.follower_of(banner);
+  Build second{"move"};
+  Matcher world(second.store);
+  second.follower_of({});
+  const Handle held = second.follower_of({});
+
+  world.matches = {{as_entity(flag), as_entity(held)}, {as_entity(guard), as_entity(held)}};
+  REQUIRE_ERROR(second.snap.load(world, first.save()), ErrorCode::invalid_argument, "twice");
+  world.matches.pop_back();
+  const LoadResult swapped = must(second.snap.load(world, first.save()));
+  REQUIRE(after(swapped, flag) == held);
+  REQUIRE(after(swapped, banner) != held);
+  REQUIRE(second.leader_of(after(swapped, banner)) == held);
+  REQUIRE(second.leader_of(guard) == after(swapped, banner));
+
+  world.matches = {{as_entity(banner), as_entity(second.store.systems["move"])}};
+  REQUIRE(contains(must(second.snap.load(world, first.save())).warnings.at(0), "belongs to the program"));
+  REQUIRE(second.leader_of(guard) == second.store.systems["move"]);
+  REQUIRE(!second.store.alive(banner));
+}
+
 TEST_CASE("seeded worlds load into builds with more systems in another order") {
   for (unsigned seed = 0; seed < 40; ++seed) {
     INFO(seed);

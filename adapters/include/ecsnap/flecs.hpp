@@ -31,6 +31,7 @@ template <class Handle>
 requires std::is_same_v<Handle, flecs::entity> || std::is_same_v<Handle, flecs::entity_view>
 struct EntityTraits<Handle> {
   static Entity to_entity(const Handle& handle) noexcept { return flecs_adapter::entity_of(handle.id()); }
+  static ecs_entity_t to_id(Entity entity) noexcept { return flecs_adapter::id_of(entity); }
   static Result<Handle> from_entity(Entity entity) {
     return flecs_adapter::checked_id_of(entity).map([](ecs_entity_t id) { return Handle(nullptr, id); });
   }
@@ -49,9 +50,12 @@ struct SaveAs<Handle> {
 };
 
 /// Makes an entity the program's, as a system is: saves leave it out, loads leave it alone, and references name it. So
-/// are its named descendants, and a prefab's children. Call it between frames.
+/// are the named descendants that it has now, and a prefab's children. Call it between frames.
 inline void mark_as_program(ecs_world_t* world, ecs_entity_t entity) {
   ecs_add_id(world, entity, flecs_adapter::assure_own(world, flecs_adapter::program_tag_name));
+  if (ecs_owns_id(world, entity, EcsPrefab)) return;
+  for (const ecs_entity_t child : flecs_adapter::sources_of(world, EcsChildOf, entity))
+    if (ecs_get_name(world, child) != nullptr) mark_as_program(world, child);
 }
 
 /// True while ecsnap empties and fills the world, for a hook or an observer that must not act on loaded data.

@@ -39,6 +39,12 @@ struct ProgramEntities {
   std::uint32_t first_slot = 0;  ///< The store keeps every slot below this for the program, used or not.
 };
 
+/// A staged entity, and the store's entity that is the same thing.
+struct SameEntity {
+  Entity staged;
+  Entity live;
+};
+
 /// Lets ecsnap save and load a store that is not a `World`. An adapter serves one call at a time, on the calling
 /// thread. What it returns as an error, or throws, fails that call.
 class IWorldAdapter {
@@ -96,7 +102,7 @@ class IWorldAdapter {
   /// Says whether `find` gives a copy of this pool's value, which lasts until the next call and cannot be edited.
   virtual bool finds_copies(const ComponentRegistry& /*components*/, const PoolRef& /*pool*/) { return false; }
 
-  // These three are only for `has_program_entities`. The table of `entities` has the program's slots as retired.
+  // These four are only for `has_program_entities`. The table of `entities` has the program's slots as retired.
 
   /// Lists the program's entities. It comes first in a load and in a merge, and may add to them.
   virtual Result<ProgramEntities> program_entities(const ComponentRegistry& /*components*/) {
@@ -109,6 +115,14 @@ class IWorldAdapter {
   }
   /// Gives the program's entity of that name, or null.
   virtual Entity find_program_entity(const ComponentRegistry& /*components*/, std::string_view /*name*/) { return {}; }
+  /// Lists the staged entities that a load must give a handle that the store has already, as one that start-up code has
+  /// made and holds. No entity is listed twice. Where the live one is the program's, the staged one is dropped with a
+  /// warning, and references to it mean the program's. It comes just after `program_entities`. `in_program` gives the
+  /// program's entity that a staged reference means, or null.
+  virtual Result<std::vector<SameEntity>> match_entities(const World& /*staged*/,
+                                                         const std::function<Entity(Entity)>& /*in_program*/) {
+    return std::vector<SameEntity>();
+  }
 
  private:
   friend detail::AdapterAccess;

@@ -204,9 +204,16 @@ struct MergeResult : LoadResult {
   /// The copy of an entity of the source, or null if it was not copied. A compact source numbers its entities from 0:
   /// there, the copy of `SaveResult::entities[i]` is `entities[i]`.
   [[nodiscard]] Entity translate(Entity source) const noexcept;
+  /// Gives a `Handle`. For a handle that also holds its world, which a result does not know, it gives what
+  /// `EntityTraits::to_id` makes.
   template <EntityHandle Handle>
-  [[nodiscard]] Handle translate(const Handle& source) const {
-    return as_handle<Handle>(translate(ecsnap::as_entity(source)));
+  [[nodiscard]] auto translate(const Handle& source) const {
+    const Entity copy = translate(ecsnap::as_entity(source));
+    if constexpr (requires { EntityTraits<Handle>::to_id(copy); }) {
+      return EntityTraits<Handle>::to_id(copy);
+    } else {
+      return as_handle<Handle>(copy);
+    }
   }
 
   /// The source's handle for each of `entities`.

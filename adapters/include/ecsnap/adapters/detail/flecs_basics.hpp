@@ -76,6 +76,14 @@ inline constexpr std::uint32_t first_game_slot = EcsFirstUserEntityId + 1;
   return ECS_IS_PAIR(id) && ECS_PAIR_FIRST(id) == slot_of(relation);
 }
 [[nodiscard]] inline ecs_id_t name_id() noexcept { return ecs_pair(ecs_id(EcsIdentifier), EcsName); }
+/// Gives the component of managed scripts and of templates, or 0 in a flecs without scripts.
+[[nodiscard]] inline ecs_entity_t script_id() noexcept {
+#ifdef FLECS_SCRIPT
+  return ecs_id(EcsScript);
+#else
+  return 0;
+#endif
+}
 /// Says whether flecs adds an id along with `SlotOf`.
 [[nodiscard]] inline bool comes_with_slot(ecs_id_t id) noexcept {
   return id == EcsExclusive || id == EcsDontFragment || id == EcsSparse;

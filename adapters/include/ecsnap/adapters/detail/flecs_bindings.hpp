@@ -180,5 +180,16 @@ class Catalogue {
   mutable std::map<ecs_entity_t, bool> transient_;
 };
 
+/// Gives the component or tag type that is a pair's target, or 0. Prefabs and modules have types, and are not such.
+[[nodiscard]] inline ecs_entity_t target_type_of(const ecs_world_t* world, ecs_id_t id) {
+  const ecs_entity_t target = is_pair_of(id, EcsChildOf) ? 0 : id_of(column_of(world, id).second);
+  const auto owns = [&](ecs_id_t one) { return ecs_owns_id(world, target, one); };
+  return target != 0 && owns(ecs_id(EcsComponent)) && !owns(EcsPrefab) && !owns(EcsModule) ? target : 0;
+}
+[[nodiscard]] inline bool is_transient_target(const ecs_world_t* world, const Catalogue& catalogue, ecs_id_t id) {
+  const ecs_entity_t type = target_type_of(world, id);
+  return type != 0 && ecs_get_typeid(world, id) == 0 && catalogue.is_transient(type);
+}
+
 }  // namespace flecs_adapter
 }  // namespace ecsnap

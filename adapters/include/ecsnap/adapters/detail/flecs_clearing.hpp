@@ -4,18 +4,9 @@
 #include <set>
 
 #include "ecsnap/adapters/detail/flecs_bindings.hpp"
-#include "ecsnap/adapters/detail/flecs_program.hpp"
+#include "ecsnap/adapters/detail/flecs_matching.hpp"
 
 namespace ecsnap::flecs_adapter {
-
-/// Gives the game's entities, table by table.
-[[nodiscard]] inline std::vector<ecs_entity_t> game_entities(const Program& program) {
-  std::vector<ecs_entity_t> all;
-  for (const ecs_table_t* table : program.tables)
-    std::ranges::copy_if(entities_of(table), std::back_inserter(all),
-                         [&](ecs_entity_t one) { return !program.has(one); });
-  return all;
-}
 
 /// It borrows all that it is given.
 class Clearing {
@@ -25,31 +16,14 @@ class Clearing {
 
   /// Finds the game's entities that the program points to. Fails if the program could not outlive one that is to go.
   [[nodiscard]] Result<void> find_needed(const Program& program) {
-    for (const ecs_entity_t user : program.all) {
-      const bool is_observer = ecs_owns_id(world_, user, ecs_pair(ecs_id(EcsPoly), EcsObserver));
-      const ecs_entity_t parent = ecs_get_parent(world_, user);
-      const auto is_doomed = [&](ecs_entity_t one) { return one != 0 && !program.has(one) && !comes_back(one); };
+    const auto is_doomed = [&](ecs_entity_t one) { return one != 0 && !program.has(one) && !comes_back(one); };
+    for (const Need& need : needs_of(world_, program)) {
       // An observer of one entity is its child, and ends with it.
-      if (is_doomed(parent) && ecs_get_name(world_, user) == nullptr) continue;
-      std::vector<std::pair<ecs_entity_t, bool>> used = {{parent, true}};
-      const auto use = [&](ecs_id_t id, bool must_stay) {
-        const Column column = column_of(world_, id);
-        used.insert(used.end(), {{id_of(column.first), must_stay}, {id_of(column.second), must_stay}});
-      };
-      for (const ecs_id_t id : ids_of(ecs_get_table(world_, user)))
-        if (!is_pair_of(id, user)) use(id, is_fatal_to_owner(id));
-      const ecs_query_t* query = is_observer ? ecs_observer_get(world_, user)->query
-                                 : ecs_owns_id(world_, user, ecs_pair(ecs_id(EcsPoly), EcsQuery))
-                                     ? ecs_query_get(world_, user)
-                                     : nullptr;
-      for (std::int32_t i = 0; query != nullptr && i < query->term_count; ++i) use(query->terms[i].id, true);
-      for (const auto& [entity, must_stay] : used) {
-        if (entity != 0 && !program.has(entity) && comes_back(entity)) needed_.insert(entity);
-        if (!must_stay || !is_doomed(entity)) continue;
-        return fail(ErrorCode::conflict, quote(label_of(world_, user)), " of the program depends on ",
-                    quote(label_of(world_, entity)),
-                    ", which the load would delete; pass that entity to ecsnap::mark_as_program, or end the first "
-                    "before the load");
+      if (is_doomed(ecs_get_parent(world_, need.user)) && ecs_get_name(world_, need.user) == nullptr) continue;
+      if (comes_back(need.entity)) {
+        needed_.insert(need.entity);
+      } else if (need.must_stay) {
+        return failure(unmet(world_, need, "the load would delete"));
       }
     }
     return {};
@@ -62,7 +36,8 @@ class Clearing {
     if (added) {
       const Column column = column_of(world_, id);
       const ecs_entity_t values = column.role == Term::Role::has && !column.number ? ecs_get_typeid(world_, id) : 0;
-      known->second = catalogue_.is_transient(id_of(column.first)) || (values != 0 && catalogue_.is_transient(values));
+      known->second = catalogue_.is_transient(id_of(column.first)) ||
+                      (values != 0 && catalogue_.is_transient(values)) || is_transient_target(world_, catalogue_, id);
     }
     return known->second;
   }
@@ -132,11 +107,6 @@ class Clearing {
 
  private:
   [[nodiscard]] bool comes_back(ecs_entity_t entity) const noexcept { return next_.alive(entity_of(entity)); }
-  [[nodiscard]] bool is_fatal_to_owner(ecs_id_t id) const {
-    if (!ECS_IS_PAIR(id)) return false;
-    const ecs_entity_t policy = ecs_get_target(world_, ecs_pair_first(world_, id), EcsOnDeleteTarget, 0);
-    return policy == EcsDelete || policy == EcsPanic;
-  }
   [[nodiscard]] std::int32_t depth_of(ecs_entity_t entity) const {
     std::int32_t depth = 0;
     while ((entity = ecs_get_parent(world_, entity)) != 0) ++depth;

@@ -82,10 +82,15 @@ class Filling {
     std::vector<std::pair<ecs_entity_t, ecs_id_t>> hooked;
     const ecs_type_info_t* type = nullptr;
     ecs_entity_t last = 0;
+    bool is_template = false;
     (void)each_value(
         staged, how, catalogue, [](const Binding&) { return true; },
         [&](const Catalogue::Bound& bound, ecs_entity_t owner, const Column& column, void* value) -> Result<void> {
-          if (std::exchange(last, bound.entity) != bound.entity) type = ecs_get_type_info(world_, bound.entity);
+          if (std::exchange(last, bound.entity) != bound.entity) {
+            type = ecs_get_type_info(world_, bound.entity);
+            // A template's hook would make anew the children that the file has brought.
+            is_template = script_id() != 0 && ecs_owns_id(world_, bound.entity, script_id());
+          }
           if (type == nullptr || !ecs_is_alive(world_, owner) || !is_alive(column, bound)) return {};
           const ecs_id_t id = id_of(column);
           if (type->hooks.on_replace != nullptr) {
@@ -95,7 +100,8 @@ class Filling {
             ecs_set_id(world_, owner, id, static_cast<std::size_t>(type->size), made);
           } else if (void* const live = ecs_get_mut_id(world_, owner, id)) {
             bound.binding->write(world_, bound.entity, value, live);
-            if (type->hooks.on_set != nullptr || owner == bound.entity) hooked.emplace_back(owner, id);
+            if (!is_template && (type->hooks.on_set != nullptr || owner == bound.entity))
+              hooked.emplace_back(owner, id);
           }
           return {};
         });

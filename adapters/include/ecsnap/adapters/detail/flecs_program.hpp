@@ -75,6 +75,7 @@ class Program {
   [[nodiscard]] ecs_id_t makes_program(const ecs_table_t* table) const {
     for (const ecs_id_t id : ids_of(table)) {
       if (id == ecs_pair(ecs_id(EcsIdentifier), EcsSymbol)) return id;
+      if (id == script_id()) return id;
       if (is_pair_of(id, EcsChildOf) && is_flecs(ECS_PAIR_SECOND(id))) return id;
       if (!is_for_program((id & ECS_PAIR) != 0 ? ECS_PAIR_FIRST(id) : slot_of(id))) continue;
       if (!is_trait_of_slot(table, id)) return id;
@@ -84,11 +85,11 @@ class Program {
   [[nodiscard]] bool is_trait_of_slot(const ecs_table_t* table, ecs_id_t id) const {
     return comes_with_slot(id) && ecs_table_has_id(world_, table, ecs_pair(EcsSlotOf, EcsWildcard));
   }
-  /// Says whether the game has marked the entity, or one of its ancestors.
+  /// Says whether the game has marked the entity, or the prefab that it is part of.
   [[nodiscard]] bool is_marked(ecs_entity_t entity) const {
-    for (; marker_ != 0 && entity != 0; entity = ecs_get_parent(world_, entity))
-      if (ecs_owns_id(world_, entity, marker_)) return true;
-    return false;
+    if (marker_ == 0 || entity == 0) return false;
+    return ecs_owns_id(world_, entity, marker_) ||
+           (ecs_owns_id(world_, entity, EcsPrefab) && is_marked(ecs_get_parent(world_, entity)));
   }
 
   std::vector<ecs_entity_t> all;
@@ -130,7 +131,7 @@ class Program {
     if (parent != 0 && owns(name_id()) && ecs_get_name(world_, parent) != nullptr &&
         std::ranges::all_of(ids_of(ecs_get_table(world_, parent)), is_bare))
       add(parent);
-    if (!owns(EcsModule) && !owns(ecs_id(EcsComponent)) && !owns(EcsPrefab) && !is_marked(entity)) return;
+    if (!owns(EcsModule) && !owns(ecs_id(EcsComponent)) && !owns(EcsPrefab)) return;
     for (const ecs_entity_t child : sources_of(world_, EcsChildOf, entity))
       if (ecs_is_alive(world_, child) &&
           (ecs_get_name(world_, child) != nullptr || ecs_owns_id(world_, child, EcsPrefab)))
@@ -142,6 +143,15 @@ class Program {
   ecs_entity_t retired_;
   std::vector<std::uint8_t> marks_;  // For each slot.
 };
+
+/// Gives the game's entities, table by table.
+[[nodiscard]] inline std::vector<ecs_entity_t> game_entities(const Program& program) {
+  std::vector<ecs_entity_t> all;
+  for (const ecs_table_t* table : program.tables)
+    std::ranges::copy_if(entities_of(table), std::back_inserter(all),
+                         [&](ecs_entity_t one) { return !program.has(one); });
+  return all;
+}
 
 /// Finds an entity's `DontFragment` ids, which are in no table.
 class LooseIds {

@@ -33,12 +33,19 @@ struct Meaning {
   const ecs_entity_t values = column.role == Term::Role::has && !column.number ? ecs_get_typeid(world, id) : 0;
   if (catalogue.is_transient(first) || (values != 0 && catalogue.is_transient(values))) return {};
 
+  if (is_transient_target(world, catalogue, id)) return {};
+
   const auto unsaved = [&](std::string name, std::string advice) {
     return Meaning{Kind::unsaved, column, nullptr, false, std::move(name), std::move(advice)};
   };
   if (column.number || first == ecs_id(EcsIdentifier) || !column.first || ((id & ECS_PAIR) != 0 && !column.second))
     return unsaved(label_of(world, id), "no file holds an alias or a pair with a number, so remove it");
-  for (const ecs_entity_t type : {first, values}) {
+  const ecs_entity_t target = target_type_of(world, id);
+  const bool checks_target =
+      target != 0 && !program.is_flecs(target) && !program.is_marked(target) && !catalogue.is_transient(target);
+  // A script tags what it has made with a pair.
+  const bool of_script = first == script_id() && column.second;
+  for (const ecs_entity_t type : {of_script ? 0 : first, values, checks_target ? target : 0}) {
     if (type == 0 || catalogue.component(type) != nullptr || !ecs_owns_id(world, type, ecs_id(EcsComponent))) continue;
     const std::string name = catalogue.cpp_name(type);
     return unsaved(name,
@@ -105,24 +112,44 @@ class Survey {
     return {};
   }
 
-  /// Gives a saved component of one of the program's entities, which a save would leave out; or 0.
+  /// Says whether the entity is a system, a query, an observer, a phase, a type or a module. Any other entity of the
+  /// program, such as one with a timer, may well hold state of the game.
+  [[nodiscard]] bool is_code(ecs_entity_t entity) const {
+    const auto owns = [&](ecs_id_t id) { return ecs_owns_id(world_, entity, id); };
+    return owns(ecs_id(EcsComponent)) || owns(EcsModule) || owns(ecs_pair(ecs_id(EcsPoly), EcsWildcard)) ||
+           owns(EcsPhase);
+  }
+  /// Gives an id of one of the program's entities that is state of the game, and that a save would leave out; or 0.
   [[nodiscard]] ecs_id_t lost_with(ecs_entity_t entity) const {
     if (program.is_flecs(entity) || ecs_owns_id(world_, entity, EcsPrefab) || program.is_marked(entity)) return 0;
-    for (const ecs_id_t id : ids_of(ecs_get_table(world_, entity))) {
+    const ecs_entity_t parent = ecs_get_parent(world_, entity);
+    ecs_id_t lost = 0;
+    const auto judge = [&](ecs_id_t id) {
       const ecs_entity_t first = id_of(column_of(world_, id).first);
-      const Catalogue::Bound* bound = catalogue.component(first);
       // An enumerator has its value as a pair.
-      if (first != entity && bound != nullptr && !bound->type.transient() && first != ecs_get_parent(world_, entity))
-        return id;
-    }
-    return 0;
+      if (lost != 0 || first == 0 || first == entity || first == parent || program.is_flecs(first)) return;
+      if (const Catalogue::Bound* bound = catalogue.component(first)) {
+        if (!bound->type.transient()) lost = id;
+      } else if (!is_code(entity) && !is_code(first) && !catalogue.is_transient(first)) {
+        lost = id;
+      }
+    };
+    std::ranges::for_each(ids_of(ecs_get_table(world_, entity)), judge);
+    loose_.each(entity, judge);
+#ifdef FLECS_TIMER
+    if (lost == 0 && parent != 0 && !program.has(parent) && !is_code(entity) &&
+        ecs_owns_id(world_, entity, ecs_id(EcsTickSource)))
+      return ecs_childof(parent);
+#endif
+    return lost;
   }
   [[nodiscard]] Error loss_of(ecs_entity_t entity, ecs_id_t lost) const {
     const ecs_id_t cause = program.makes_program(ecs_get_table(world_, entity));
     return {ErrorCode::invalid_argument,
             concat(quote(label_of(world_, entity)), " has ", quote(label_of(world_, lost)),
                    ", which is not saved, since ", cause == 0 ? "its place or its id" : quote(label_of(world_, cause)),
-                   " makes it an entity of the program; move the component, or call ecsnap::mark_as_program")};
+                   " makes it an entity of the program; to save that, keep it on an ordinary entity, and to leave it "
+                   "out, call ecsnap::mark_as_program")};
   }
 
   Catalogue catalogue;
@@ -426,13 +453,7 @@ class Survey {
     }
     for (const ecs_entity_t entity : program.all) {
       if (Result<void> added = gather_singletons(entity); !added) return added;
-      // What a system, a type or a module has is surely the program's. A timer may well be on one of the game's.
-      const ecs_id_t lost = lost_with(entity);
-      const auto owns = [&](ecs_id_t id) { return ecs_owns_id(world_, entity, id); };
-      if (lost == 0 || owns(ecs_id(EcsComponent)) || owns(EcsModule) || owns(ecs_pair(ecs_id(EcsPoly), EcsWildcard)) ||
-          owns(EcsPhase))
-        continue;
-      return failure(loss_of(entity, lost));
+      if (const ecs_id_t lost = is_code(entity) ? 0 : lost_with(entity)) return failure(loss_of(entity, lost));
     }
     order_loose_ids();
     order_parents();

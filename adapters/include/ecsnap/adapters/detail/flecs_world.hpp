@@ -135,6 +135,12 @@ class FlecsAdapter final : public IWorldAdapter {
     return program;
   }
 
+  Result<std::vector<SameEntity>> match_entities(const World& staged,
+                                                 const std::function<Entity(Entity)>& in_program) override {
+    if (!program_) return fail(ErrorCode::invalid_argument, "program_entities must come before match_entities");
+    return Matching(world_, *program_, staged, in_program).find();
+  }
+
   Result<std::string> program_name(const ComponentRegistry& /*components*/, Entity reference) override {
     // A plain `ecs_entity_t` has 0 for none.
     if (reference == Entity{0, 0}) return std::string(no_entity_name);
