@@ -22,7 +22,7 @@ configure_fuzzing() {
   local entt=(-DECSNAP_TEST_ENTT=OFF)
   if get_entt; then entt=(-DECSNAP_TEST_ENTT=ON "-DEnTT_DIR=$EnTT_DIR"); else say "skipped: the entt target"; fi
   configure "$1" -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug "-DCMAKE_CXX_FLAGS=$2" -DECSNAP_BUILD_FUZZER=ON \
-    -DECSNAP_BUILD_INTERCHANGE=ON -DECSNAP_BUILD_CLI=OFF "${entt[@]}" "${@:3}"
+    -DECSNAP_BUILD_INTERCHANGE=ON -DECSNAP_BUILD_CLI=OFF -DECSNAP_BUILD_C=OFF "${entt[@]}" "${@:3}"
   corpus=$build/fuzz/ecsnap_corpus
 }
 

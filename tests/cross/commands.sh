@@ -72,7 +72,7 @@ cross_one() (
   cmake --build "$prefix/build" --parallel "$jobs" --target install >/dev/null
   link_headers "$prefix"
   configure "cross/$platform/ecsnap" "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CROSSCOMPILING_EMULATOR=$emulator" \
-    -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_WERROR=ON
+    -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_BUILD_C=OFF -DECSNAP_WERROR=ON
   compile
   run_tests --label-exclude slow --timeout 240
 )

@@ -1,10 +1,10 @@
 """Opens, queries and edits ecsnap saves, with none of the game's code.
 
-    save = ecsnap.open("slot1.snap")
-    table = pyarrow.table(save.pools["com.game.position.v1"])
-    hp = save.entity(7)["com.game.health.v1"]["hp"]
-    with ecsnap.edit("slot1.snap") as save:
-        save.set(7, "com.game.health.v1", "hp", 100)
+save = ecsnap.open("slot1.snap")
+table = pyarrow.table(save.pools["com.game.position.v1"])
+hp = save.entity(7)["com.game.health.v1"]["hp"]
+with ecsnap.edit("slot1.snap") as save:
+    save.set(7, "com.game.health.v1", "hp", 100)
 """
 
 from . import _native

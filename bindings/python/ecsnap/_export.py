@@ -53,7 +53,9 @@ def _tables(save: Save) -> Iterator[tuple[Path, Pool]]:
 
 
 def _json_of(value: Value) -> str:
-    return json.dumps(value, ensure_ascii=False, default=lambda part: part.hex() if isinstance(part, bytes) else str(part))
+    return json.dumps(
+        value, ensure_ascii=False, default=lambda part: part.hex() if isinstance(part, bytes) else str(part)
+    )
 
 
 def _flat_columns(name: str, column: Value) -> Iterator[tuple[str, Value]]:

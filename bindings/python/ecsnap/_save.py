@@ -12,7 +12,7 @@ from ._catalog import Catalog, catalog_of
 from ._errors import Error
 from ._limits import Limits, numbers_of
 from ._pool import Pool, Source
-from ._values import Entity, EntityLike, Value, name_of, of_kind
+from ._values import EntityLike, Value, name_of, of_kind
 from ._world import Node, World, summary_of
 
 if TYPE_CHECKING:
@@ -25,12 +25,15 @@ _ALL_WORLDS = -1
 
 @dataclass(frozen=True)
 class Difference:
-    """One way in which two saves differ. `change` is "added", "removed" or "changed", from `a` to `b`."""
+    """One way in which two saves differ. `change` is "added", "removed" or "changed", from `a` to `b`.
+
+    `entity` is a slot, and `world` is None if each save has one.
+    """
 
     subject: str
     change: str
     world: str | None
-    entity: Entity | None
+    entity: int | None
     pool: str | None
     name: str | None
     field: str
@@ -122,10 +125,11 @@ class Save:
     def _kind_of(self, difference: dict[str, Value]) -> str:
         if difference["subject"] == "attachment":
             return "opaque"
-        if difference["subject"] not in ("component", "resource") or (difference["world"] or "") not in self.worlds:
+        name = difference["world"]
+        world = next(iter(self.worlds.values()), None) if name is None else self.worlds.get(name)
+        if world is None or difference["subject"] not in ("component", "resource"):
             return ""
-        world = self.worlds[difference["world"] or ""]
-        pools = world.pools if difference["entity"] else world.resource_pools
+        pools = world.pools if difference["subject"] == "component" else world.resource_pools
         return pools[difference["pool"]].kind if difference["pool"] in pools else ""
 
     def close(self) -> None:

@@ -35,7 +35,9 @@ class World:
         resources = {pool.key: pool for pool, its in both if its["resource"]}
         self.name = name_of(facts["name"])
         self.migrations: list[dict[str, Any]] = facts["migrations"]
-        self.pools: Mapping[str, Pool] = catalog_of("pool", {pool.key: pool for pool, its in both if not its["resource"]})
+        self.pools: Mapping[str, Pool] = catalog_of(
+            "pool", {pool.key: pool for pool, its in both if not its["resource"]}
+        )
         """By stable id, or by "id#instance"."""
         self.resources: Mapping[str, Value] = Catalog("resource", {key: pool.value for key, pool in resources.items()})
         """Plain values."""
