@@ -1,4 +1,4 @@
-#include "calls.hpp"
+#include "respelling.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): C names it
 struct ecsnap_editor {
@@ -8,101 +8,6 @@ struct ecsnap_editor {
 
 namespace ecsnap::c {
 namespace {
-
-/// Reads the other ways in which people and tables give a value: a reference as a slot or as {slot, generation}, a
-/// tuple as an object, a variant with its "_tag", and a duration or a pointer as a bare number. A duration may also be
-/// in "ns".
-class Respelling {
- public:
-  Respelling(SnapshotEditor& editor, const std::optional<std::string>& world) noexcept
-      : editor_(editor), world_(world) {}
-
-  Result<Value> described(const Schema& schema, std::uint32_t index, const Value& given, const ValueView& old,
-                          std::uint64_t depth = 0) {
-    const Schema::Node& node = schema.node(index);
-    if (given.is_null() || depth > editor_.original().limits().depth) return given;
-    const auto part = [&](const Schema::Member& member, const Value& value, const std::optional<ValueView>& before) {
-      return described(schema, member.node, value, before.value_or(ValueView()), depth + 1);
-    };
-    if (node.kind == Kind::entity) return reference(given);
-    if (node.kind == Kind::keyed) return keyed(given, old, depth);
-    if (node.kind == Kind::shared && given.as<std::uint32_t>()) return Value(Value::Shared{*given.as<std::uint32_t>()});
-    if (node.kind == Kind::duration) return duration(node.members[0].name, given);
-    if (node.kind == Kind::optional && schema.node(node.members[0].node).kind != Kind::optional)
-      return part(node.members[0], given, old.part(std::size_t{0}));
-    if (node.kind == Kind::tuple && given.object() != nullptr) {
-      Value::List items;
-      for (const auto& [name, item] : *given.object()) items.push_back(item);
-      return described(schema, index, std::move(items), old, depth + 1);
-    }
-    if (const auto tag = given["_tag"].as<std::string>(); tag && node.kind == Kind::variant) {
-      const Value* held = given.find(*tag);
-      return described(schema, index, Value::Object{{*tag, held != nullptr ? *held : Value::Object()}}, old, depth + 1);
-    }
-    return each_part(given, [&](const std::string* name, std::size_t position, const Value& value) -> Result<Value> {
-      const auto member =
-          name != nullptr ? std::ranges::find(node.members, *name, &Schema::Member::name)
-          : node.kind == Kind::tuple
-              ? node.members.begin() + static_cast<std::ptrdiff_t>(std::min(position, node.members.size()))
-              : node.members.begin();
-      if (member == node.members.end()) return value;
-      return part(*member, value,
-                  name != nullptr ? old.part(*name) : old.part(node.kind == Kind::tuple ? position : 0));
-    });
-  }
-
-  /// Only the old value can say where a reference belongs.
-  Result<Value> keyed(const Value& given, const ValueView& old, std::uint64_t depth = 0) {
-    if (old.kind() == Kind::entity) return reference(given);
-    if (old.is_null() || depth > editor_.original().limits().depth) return given;
-    return each_part(given, [&](const std::string* name, std::size_t /*position*/, const Value& value) {
-      return keyed(value, (name != nullptr ? old.part(*name) : old.part(std::size_t{0})).value_or(ValueView()),
-                   depth + 1);
-    });
-  }
-
- private:
-  template <class Respell>
-  static Result<Value> each_part(const Value& given, Respell respell) {
-    if (const Value::List* items = given.list()) {
-      Value::List all;
-      for (const Value& item : *items) {
-        ECSNAP_TRY_VALUE(made, respell(nullptr, all.size(), item));
-        all.push_back(std::move(made));
-      }
-      return Value(std::move(all));
-    }
-    if (given.object() == nullptr) return given;
-    Value::Object all;
-    for (const auto& [name, member] : *given.object()) {
-      ECSNAP_TRY_VALUE(made, respell(&name, all.size(), member));
-      all.emplace_back(name, std::move(made));
-    }
-    return Value(std::move(all));
-  }
-
-  static Value duration(const std::string& unit, const Value& given) {
-    static const std::map<std::string_view, std::int64_t> nanoseconds = {
-        {"us", 1'000}, {"ms", 1'000'000}, {"s", 1'000'000'000}};
-    if (given.as<double>()) return Value::Object{{unit, given}};
-    const auto count = given["ns"].as<std::int64_t>();
-    const auto each = nanoseconds.find(unit);
-    if (!count || each == nanoseconds.end()) return given;
-    if (*count % each->second == 0) return Value::Object{{unit, *count / each->second}};
-    return Value::Object{{unit, static_cast<double>(*count) / static_cast<double>(each->second)}};
-  }
-
-  Result<Value> reference(const Value& given) {
-    if (const auto slot = given.as<std::uint32_t>())
-      return editor_.resolve({*slot, Entity::any_generation}, world_).map([](Entity entity) { return Value(entity); });
-    const auto slot = given["slot"].as<std::uint32_t>();
-    const auto generation = given["generation"].as<std::uint32_t>();
-    return slot && generation ? Value(Entity{*slot, *generation}) : given;
-  }
-
-  SnapshotEditor& editor_;
-  const std::optional<std::string>& world_;
-};
 
 Result<SnapshotEditor::Row> row_of(const ecsnap_editor* editor, std::size_t world, ecsnap_entity entity,
                                    const char* pool) {
@@ -231,6 +136,7 @@ ecsnap_code ecsnap_editor_write(ecsnap_editor* editor, const char* path) {
   return call({editor}, [&]() -> Result<void> {
     if (path != nullptr) return editor->editor.save_as(path_of(path));
     if (editor->is_binary_file) return editor->editor.save();
-    return fail(ErrorCode::invalid_argument, "only a binary save is replaced in place; give a path to write to");
+    return fail(ErrorCode::invalid_argument,
+                "only a binary save is replaced in place; give a path to write to, which in Python is to=");
   });
 }

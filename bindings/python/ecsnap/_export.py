@@ -52,10 +52,10 @@ def _tables(save: Save) -> Iterator[tuple[Path, Pool]]:
         yield from ((resources / resource_names.of(key), pool) for key, pool in world.resource_pools.items())
 
 
-def _json_of(value: Value) -> str:
-    return json.dumps(
-        value, ensure_ascii=False, default=lambda part: part.hex() if isinstance(part, bytes) else str(part)
-    )
+def _text_of(value: Value) -> str:
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False, default=_text_of)
+    return value.hex() if isinstance(value, bytes) else str(value)
 
 
 def _flat_columns(name: str, column: Value) -> Iterator[tuple[str, Value]]:
@@ -69,8 +69,7 @@ def _flat_columns(name: str, column: Value) -> Iterator[tuple[str, Value]]:
     elif types.is_primitive(column.type):
         yield name, column
     else:
-        text_of = _json_of if types.is_nested(column.type) else bytes.hex if types.is_large_binary(column.type) else str
-        texts = [None if value is None else guarded(text_of(value)) for value in column.to_pylist()]
+        texts = [None if value is None else guarded(_text_of(value)) for value in column.to_pylist()]
         yield name, pyarrow.array(texts, pyarrow.large_string())
 
 

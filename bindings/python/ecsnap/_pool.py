@@ -66,7 +66,12 @@ class Pool:
 
     def schema(self) -> list[dict[str, Any]]:
         """Gives the nodes of the schema, the whole value first."""
-        return _native.schema(self._source.handle, *self._place)
+        return _native.schema(self._source.handle, *self._stored_place())
+
+    def _stored_place(self) -> tuple[int, int]:
+        if self._place[1] in (ENTITIES, SHARED_OBJECTS):
+            raise Error("invalid_argument", f"the {self.key} have no schema or fields; use items(), or a table")
+        return self._place
 
     def items(self) -> Iterator[tuple[Any, Value]]:
         """Gives each row's owner and plain value, in the stored order. Raises Error on meeting damage."""
@@ -79,7 +84,7 @@ class Pool:
 
     def value(self, entity: EntityLike | None = None, field: str = "") -> Value:
         """Gives an entity's row, or a field such as "items[2].count". Raises NotFoundError if there is no such row."""
-        found = _native.get(self._source.handle, *self._place, entity_numbers(entity), bytes_of(field))
+        found = _native.get(self._source.handle, *self._stored_place(), entity_numbers(entity), bytes_of(field))
         return of_kind(found, self.kind)
 
     def __len__(self) -> int:
