@@ -6,7 +6,8 @@ find_package(glm CONFIG REQUIRED)
 find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-list(FILTER pages EXCLUDE REGEX /flecs.md$)
+# The tutorial has a test of its own, in examples/tutorial.
+list(FILTER pages EXCLUDE REGEX "/(flecs|tutorial).md$")
 set(source ${CMAKE_CURRENT_BINARY_DIR}/manual.cpp)
 add_test(NAME manual_extract COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${source} game.hpp ${pages})
 

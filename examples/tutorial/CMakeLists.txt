@@ -1,0 +1,33 @@
+find_package(EnTT CONFIG QUIET)
+if(NOT EnTT_FOUND)
+  message(STATUS "The tutorial's programs need EnTT, and are left out")
+  if(ECSNAP_BUILD_TESTS)
+    add_test(NAME tutorial COMMAND ${CMAKE_COMMAND} -E echo "skipped: it needs EnTT")
+    set_tests_properties(tutorial PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  endif()
+  return()
+endif()
+
+foreach(name first second)
+  add_executable(ecsnap_tutorial_${name} ${name}.cpp)
+  target_link_libraries(ecsnap_tutorial_${name} PRIVATE ecsnap::entt)
+endforeach()
+ecsnap_add_plugin(ecsnap_tutorial_pets pets.cpp)
+
+foreach(name first second pets)
+  target_link_libraries(ecsnap_tutorial_${name} PRIVATE EnTT::EnTT)
+  ecsnap_warnings(ecsnap_tutorial_${name})
+  # There is nothing here to make fast, and optimising would double the time to compile.
+  target_compile_options(ecsnap_tutorial_${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+endforeach()
+
+if(ECSNAP_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
+  find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
+  set(programs ecsnap_tutorial_first ecsnap_tutorial_second ecsnap_tutorial_pets)
+  if(TARGET ecsnap_cli)
+    list(APPEND programs ecsnap_cli)
+  endif()
+  list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>")
+  add_test(NAME tutorial COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/follow.py
+    ${PROJECT_SOURCE_DIR}/docs/tutorial.md ${programs})
+endif()
