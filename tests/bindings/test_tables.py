@@ -56,7 +56,7 @@ FIELDS: dict[str, tuple[Any, list[Any], list[Any] | None]] = {
 ONE_WAY: dict[str, tuple[Any, list[Any], list[Any] | None]] = {
     "empties": ({"list": EMPTY}, [[{}, {}], []], [2, 0]),
     "flag": ({"optional": EMPTY}, [{}, None], [True, None]),
-    "keyed": ("keyed", [{"a": 1}, "b"], ['{"a": 1}', '"b"']),
+    "keyed": ("keyed", [{"a": 1}, {"a": 2}], ['{"a": 1}', '{"a": 2}']),
 }
 ALL = FIELDS | ONE_WAY
 OTHER_POOLS: dict[str, tuple[Any, list[Any], list[dict[str, Any]]]] = {
