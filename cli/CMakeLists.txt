@@ -15,5 +15,5 @@ endif()
 set_target_properties(ecsnap_cli PROPERTIES OUTPUT_NAME ecsnap CXX_EXTENSIONS OFF UNITY_BUILD ${ECSNAP_UNITY})
 # CLI11 is slow to optimise, and nothing is gained by that.
 set_source_files_properties(src/main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-target_link_libraries(ecsnap_cli PRIVATE ecsnap::interchange ecsnap_report_page CLI11::CLI11)
+target_link_libraries(ecsnap_cli PRIVATE ecsnap::interchange ecsnap_report_page CLI11::CLI11 Threads::Threads)
 ecsnap_warnings(ecsnap_cli)

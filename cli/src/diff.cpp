@@ -5,6 +5,7 @@
 #include "journals.hpp"
 #include "output.hpp"
 #include "process.hpp"
+#include "terminal.hpp"
 
 namespace ecsnap::cli {
 
@@ -24,7 +25,7 @@ Result<bool> write_delta(Input& a, Input& b, const DiffRequest& request, const s
   ECSNAP_TRY(check_not_save(out, "delta"));
   ECSNAP_TRY_VALUE(before, a.checked_snapshot());
   ECSNAP_TRY_VALUE(after, b.checked_snapshot());
-  ECSNAP_TRY_VALUE(delta, Delta::between(before, after, a.limits()));
+  ECSNAP_TRY_VALUE(delta, while_showing("comparing", [&] { return Delta::between(before, after, a.limits()); }));
   ECSNAP_TRY(write_to(out, [&](ISnapshotBackend& to) -> Result<void> {
     to.write_bytes(delta.bytes());
     return {};
@@ -49,11 +50,15 @@ Result<bool> print_differences(const SnapshotView& first, const SnapshotView& se
   if (tick && !request.as_json) std::cout << "the journals part at tick " << *tick << '\n';
   DiffPrinter out(first, second, request.as_json);
   Result<void> printed;
+  ProgressBar bar("comparing");
+  const bool shares_terminal = is_terminal(Stream::out);
   const auto print = [&](const Difference& difference) {
+    if (shares_terminal) bar.end();
     printed = out.print(difference);
     return printed && std::cout;
   };
   ECSNAP_TRY_VALUE(count, compare_saves(first, second, print, {.ignore_metadata = request.ignore_metadata}));
+  bar.end();
   ECSNAP_TRY(printed);
   out.finish(tick);
   return count != 0;

@@ -14,11 +14,11 @@ Snapshotter snapshotter_with(const Limits& limits) {
 }
 
 Result<Snapshot> Input::journal_snapshot() {
-  ECSNAP_TRY_VALUE(journal, JournalReader::open(path(), limits_));
+  ECSNAP_TRY_VALUE(journal, while_showing("reading", [&] { return JournalReader::open(path(), limits_); }));
   if (journal.frames().empty()) return fail(ErrorCode::empty, label(), ": the journal has no tick");
   read_tick_ = tick_.value_or(journal.frames().back().tick);
   if (!tick_) print_note(concat(label(), ": taking its newest tick, ", *read_tick_));
-  return journal.snapshot(*read_tick_);
+  return while_showing("replaying", [&] { return journal.snapshot(*read_tick_); });
 }
 
 Result<Snapshot> Input::snapshot() {
@@ -41,7 +41,9 @@ Result<Snapshot> Input::snapshot() {
 
 // The values of any other format were checked as they were read.
 Result<void> Input::check(const Snapshot& snapshot) const {
-  return origin_.info || read_tick_ ? named(ecsnap::verify(snapshot, limits_, ParentCycles::allow)) : Result<void>();
+  return origin_.info || read_tick_
+             ? named(while_showing("checking", [&] { return ecsnap::verify(snapshot, limits_, ParentCycles::allow); }))
+             : Result<void>();
 }
 
 Result<Snapshot> Input::checked_snapshot() {
@@ -58,7 +60,7 @@ Result<SnapshotView> Input::view() {
 Result<SnapshotInfo> Input::info() {
   // Only a regular file can be read again if it turns out to be of another format.
   if (is_regular_file() && !tick_) {
-    Result<SnapshotInfo> own = snapshotter_with(limits_).inspect(path());
+    Result<SnapshotInfo> own = while_showing("reading", [&] { return snapshotter_with(limits_).inspect(path()); });
     if (own) origin_.info = *own;
     if (own || own.error().code != ErrorCode::foreign) return own;
   }
@@ -67,6 +69,7 @@ Result<SnapshotInfo> Input::info() {
 }
 
 Result<SalvageResult> Input::salvage(MemoryBackend& out) const {
+  ProgressBar bar("salvaging");
   const interchange::Options options{.limits = limits_, .format = asked_format_};
   if (name_ == "-") return named(interchange::salvage(StreamBackend(std::cin), out, options));
   return interchange::salvage(path(), out, options);
@@ -80,7 +83,7 @@ Result<SnapshotInfo> Input::info_of(const Snapshot& snapshot) const {
   if (origin_.info) return *origin_.info;
   const Snapshotter snap = snapshotter_with(limits_);
   MemoryBackend converted;
-  ECSNAP_TRY(named(snap.save(snapshot, converted)));
+  ECSNAP_TRY(named(while_showing("compressing", [&] { return snap.save(snapshot, converted); })));
   return named(snap.inspect(MemoryBackend(converted.bytes())));
 }
 

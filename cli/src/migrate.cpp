@@ -9,6 +9,7 @@ namespace ecsnap::cli {
 namespace {
 
 Result<LoadResult> load_model(const Snapshotter& snap, const Input& file, const Snapshot& snapshot, Model& model) {
+  ProgressBar bar("migrating");
   // The game's pools are unknown here, so they and its migrations pass through as they are.
   return file.named(
       snap.load(model, snapshot, {.allow_newer_migrations = true, .unknown_classes = UnknownPools::keep}));
@@ -47,7 +48,7 @@ Result<void> migrate(Input file, const std::string& out, const std::vector<std::
   ECSNAP_TRY_VALUE(loaded, load_model(snap, file, std::exchange(original, {}), model));
   const SaveOptions options{.metadata = loaded.metadata,
                             .attachments = {loaded.attachments.begin(), loaded.attachments.end()}};
-  ECSNAP_TRY_VALUE(migrated, snap.capture(model, options));
+  ECSNAP_TRY_VALUE(migrated, while_showing("encoding", [&] { return snap.capture(model, options); }));
   ECSNAP_TRY(rewrite.check_unchanged());
   ECSNAP_TRY(output.write(migrated, {.codec = file.codec(), .format = format}));
   summarise(loaded, output);

@@ -44,8 +44,14 @@ Result<void> Output::write(const Snapshot& snapshot, const SaveOptions& options)
 Result<void> Output::write_binary(const Snapshot& snapshot, const SaveOptions& options) const {
   // Through memory for standard output, so that a failure writes nothing.
   MemoryBackend memory;
-  const Location target = standard() ? Location(memory) : Location(path_from(name_));
-  ECSNAP_TRY(snapshotter_with(limits_).save(snapshot, target, options));
+  const LastingLocation target = standard() ? LastingLocation(memory) : LastingLocation(path_from(name_));
+  const Snapshotter snap = snapshotter_with(limits_);
+  ProgressBar bar("compressing");
+  ECSNAP_TRY_VALUE(work, snap.save_in_background(snapshot, target, options));
+  while (!work.wait_for(std::chrono::milliseconds(100)))
+    bar.update(static_cast<std::uint64_t>(work.progress() * 100), 100);
+  ECSNAP_TRY(work.wait());
+  bar.end();
   std::cout << std::string_view(reinterpret_cast<const char*>(memory.bytes().data()), memory.bytes().size());
   return {};
 }
@@ -74,7 +80,8 @@ Result<void> write_to(const std::string& name, const std::function<Result<void>(
 
 Result<void> write_json_to(const std::string& name, const Snapshot& snapshot, interchange::Options options) {
   ProgressBar bar("writing");
-  if (name != "-" || !is_terminal(Stream::out)) options.progress = bar.callback();
+  if (name == "-" && is_terminal(Stream::out)) bar.end();
+  options.progress = bar.callback();
   if (name == "-") return interchange::write_json(snapshot, StreamBackend(std::cout), options);
   return interchange::write_json(snapshot, path_from(name), options);
 }

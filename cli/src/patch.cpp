@@ -4,6 +4,7 @@
 #include "commands.hpp"
 #include "output.hpp"
 #include "rewrite.hpp"
+#include "terminal.hpp"
 
 namespace ecsnap::cli {
 namespace {
@@ -34,8 +35,9 @@ Result<void> patch(Input base, const Input& delta, const std::string& out) {
   const Rewrite rewrite(base.name(), out);
   ECSNAP_TRY_VALUE(change, read_delta(delta));
   ECSNAP_TRY_VALUE(before, base.snapshot());
-  ECSNAP_TRY_VALUE(after, delta.named(change.patch(before)));
-  ECSNAP_TRY(delta.named(ecsnap::verify(after, base.limits(), ParentCycles::allow)));
+  ECSNAP_TRY_VALUE(after, delta.named(while_showing("patching", [&] { return change.patch(before); })));
+  ECSNAP_TRY(delta.named(
+      while_showing("checking", [&] { return ecsnap::verify(after, base.limits(), ParentCycles::allow); })));
   ECSNAP_TRY(rewrite.check_unchanged());
   return output.write(after, {.codec = base.codec(), .format = base.output_format()});
 }

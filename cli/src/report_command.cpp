@@ -4,6 +4,7 @@
 #include "ecsnap/backends/files.hpp"
 #include "output.hpp"
 #include "report.hpp"
+#include "terminal.hpp"
 
 namespace ecsnap::cli {
 namespace {
@@ -37,6 +38,8 @@ Result<void> report(Input file, const std::string& out) {
   ECSNAP_TRY_VALUE(snapshot, file.checked_snapshot());
   ECSNAP_TRY_VALUE(info, file.info_of(snapshot));
   ECSNAP_TRY_VALUE(save, file.view_of(snapshot));
+  ProgressBar bar("writing");
+  if (out == "-" && is_terminal(Stream::out)) bar.end();
   return write_to(out, [&](ISnapshotBackend& page) { return write_report(save, info, title_of(file), page); });
 }
 

@@ -126,7 +126,7 @@ Result<void> set(Input file, const SetRequest& request) {
   // A trial, so that no limit can fail the command once the save has been replaced.
   DiscardingBackend nowhere;
   ECSNAP_TRY(file.named(print_change(change, limits, nowhere)));
-  ECSNAP_TRY_VALUE(edited, file.named(editor.snapshot()));
+  ECSNAP_TRY_VALUE(edited, file.named(while_showing("encoding", [&] { return editor.snapshot(); })));
   ECSNAP_TRY(rewrite.check_unchanged());
   ECSNAP_TRY(output.write(edited, {.codec = file.codec(), .format = file.output_format()}));
   StreamBackend told(output.standard() ? std::cerr : std::cout);

@@ -1,6 +1,8 @@
 #include "terminal.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <iostream>
 
@@ -17,6 +19,12 @@ std::string_view variable(const char* name) {
 bool takes_escapes(Stream stream) { return is_escaping_terminal(stream) && variable("TERM") != "dumb"; }
 
 bool takes_colour(Stream stream) { return takes_escapes(stream) && variable("NO_COLOR").empty(); }
+
+std::string amount(std::uint64_t done, std::uint64_t total) {
+  if (total == 0) return done == 0 ? "" : concat(done >> 10, " KiB, ");
+  const auto percent = static_cast<std::size_t>(std::min(done, total) * 100 / total);
+  return concat("[", std::string(percent / 4, '#'), std::string(25 - percent / 4, '.'), "] ", percent, "%, ");
+}
 
 }  // namespace
 
@@ -52,26 +60,43 @@ std::string hash_text(std::uint64_t hash) {
   return digits;
 }
 
-ProgressBar::~ProgressBar() {
-  if (shown_) std::cerr << wipe_line;
+ProgressBar::ProgressBar(std::string_view activity) : activity_(activity) {
+  if (takes_escapes(Stream::err)) drawer_ = std::thread([this] { draw_until_ended(); });
+}
+
+void ProgressBar::end() {
+  if (!drawer_.joinable()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    ended_ = true;
+  }
+  ending_.notify_one();
+  drawer_.join();
 }
 
 std::function<void(std::uint64_t, std::uint64_t)> ProgressBar::callback() {
-  if (!takes_escapes(Stream::err)) return {};
+  if (!drawer_.joinable()) return {};
   return [this](std::uint64_t done, std::uint64_t total) { update(done, total); };
 }
 
 void ProgressBar::update(std::uint64_t done, std::uint64_t total) {
-  const Clock::time_point now = Clock::now();
-  if (now < next_) return;
-  next_ = now + std::chrono::milliseconds(100);
-  shown_ = true;
-  std::string state = concat(done >> 10, " KiB");
-  if (total != 0) {
-    const auto percent = static_cast<std::size_t>(std::min(done, total) * 100 / total);
-    state = concat("[", std::string(percent / 4, '#'), std::string(25 - percent / 4, '.'), "] ", percent, "%");
-  }
-  std::cerr << concat(wipe_line, activity_, " ", state);
+  const std::lock_guard lock(mutex_);
+  done_ = done;
+  total_ = total;
+}
+
+// Through stdio, since writing to std::cerr would flush std::cout, which belongs to the other thread.
+void ProgressBar::draw_until_ended() {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  std::unique_lock lock(mutex_);
+  const auto ends_within = [&](auto time) { return ending_.wait_for(lock, time, [&] { return ended_; }); };
+  if (ends_within(500ms)) return;
+  do {
+    const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
+    (void)std::fputs(concat(wipe_line, activity_, " ", amount(done_, total_), seconds, " s").c_str(), stderr);
+  } while (!ends_within(100ms));
+  (void)std::fputs(std::string(wipe_line).c_str(), stderr);
 }
 
 }  // namespace ecsnap::cli

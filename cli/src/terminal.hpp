@@ -1,11 +1,13 @@
 // What the command shows to a person, and what it does only on a terminal.
 #pragma once
 
-#include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "ecsnap/core/manifest.hpp"
 #include "process.hpp"
@@ -29,24 +31,39 @@ void print_note(std::string_view message);
 /// 16 digits.
 [[nodiscard]] std::string hash_text(std::uint64_t hash);
 
-/// Appears on standard error if that is a terminal and the work takes a while, and is wiped when this ends.
+/// Appears on standard error if that is a terminal and the work takes a while, and is wiped when this ends. It shows
+/// the seconds that have passed, and how much is done if the work says so. Nothing else may print to the terminal
+/// meanwhile.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::string_view activity) : activity_(activity) {}
+  explicit ProgressBar(std::string_view activity);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { end(); }
 
-  /// Empty where nothing would be shown. Where the total is 0, `done` counts bytes.
+  /// Where the total is 0, `done` counts bytes.
+  void update(std::uint64_t done, std::uint64_t total);
+  /// Gives `update`, or an empty function where nothing would be shown.
   [[nodiscard]] std::function<void(std::uint64_t done, std::uint64_t total)> callback();
+  void end();
 
  private:
-  using Clock = std::chrono::steady_clock;
-  void update(std::uint64_t done, std::uint64_t total);
+  void draw_until_ended();
 
   std::string activity_;
-  Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(500);
-  bool shown_ = false;
+  std::mutex mutex_;  // For the next three.
+  std::uint64_t done_ = 0;
+  std::uint64_t total_ = 0;
+  bool ended_ = false;
+  std::condition_variable ending_;
+  std::thread drawer_;
 };
+
+/// Gives what `work` gives, and shows the activity meanwhile.
+template <class Work>
+auto while_showing(std::string_view activity, Work work) {
+  ProgressBar bar(activity);
+  return work();
+}
 
 }  // namespace ecsnap::cli

@@ -79,7 +79,7 @@ Result<void> tree(Input file, const OptionalText& world_name, const OptionalText
   ECSNAP_TRY_VALUE(save, file.view());
   ECSNAP_TRY_VALUE(number, file.named(find_world(save.manifest(), world_name)));
   ECSNAP_TRY_VALUE(entities, file.named(save.world(number).entities()));
-  ECSNAP_TRY_VALUE(outline, file.named(Outline::of(save.world(number))));
+  ECSNAP_TRY_VALUE(outline, file.named(while_showing("reading", [&] { return Outline::of(save.world(number)); })));
   TreePrinter printer(*entities, outline);
   if (root)
     return file.named(find_entity(*entities, *root)).map([&](Entity entity) { printer.print_below(entity.index); });

@@ -26,7 +26,8 @@ std::string summary(const Manifest& manifest, std::uint64_t values, std::string_
 
 /// A binary file is checked as it is read, and never held whole.
 Result<std::string> check_binary_file(const Input& file) {
-  ECSNAP_TRY_VALUE(info, snapshotter_with(file.limits()).verify(file.path()));
+  ECSNAP_TRY_VALUE(info,
+                   while_showing("checking", [&] { return snapshotter_with(file.limits()).verify(file.path()); }));
   std::uint64_t values = 0;
   for (const SnapshotInfo::WorldContents& world : info.worlds)
     for (const SnapshotInfo::Pool& pool : world.pools) values += pool.info.rows;
@@ -41,7 +42,7 @@ Result<std::string> check_any(Input& file) {
     if (checked || checked.error().code != ErrorCode::foreign) return checked;
   }
   ECSNAP_TRY_VALUE(snapshot, file.snapshot());
-  ECSNAP_TRY(file.named(ecsnap::verify(snapshot, file.limits())));
+  ECSNAP_TRY(file.named(while_showing("checking", [&] { return ecsnap::verify(snapshot, file.limits()); })));
   ECSNAP_TRY_VALUE(view, file.view_of(snapshot));
   std::uint64_t values = 0;
   for (std::size_t i = 0; i < view.world_count(); ++i)

@@ -51,4 +51,16 @@ TEST_CASE_METHOD(Terminal, "Progress shows only on a terminal, after a while, an
   CHECK(output_of(slow) == "standard input: ok (0 entities, 0 values, JSON)\n");
 }
 
+TEST_CASE_METHOD(Terminal, "Progress shows in work that does not say how much is done") {
+  World crowd;
+  for (int i = 0; i < 3000; ++i) crowd.add(crowd.create(), Label{std::string(50, 'x')});
+  REQUIRE_OK(snap.save(crowd, folder / "crowd.snap"));
+  // The output is more than a pipe holds, so the command waits for the reader, which starts once there is output.
+  const std::string slowly = " | { head -c 1; sleep 1; cat; } >out";
+  const std::string screen = screen_after("ecsnap diff slot.snap crowd.snap" + slowly);
+  CHECK(contains(screen, "comparing 0 s"));
+  CHECK(screen.ends_with("\r\x1B[K"));
+  CHECK(contains(screen_after("ecsnap report crowd.snap -o -" + slowly), "writing 0 s"));
+}
+
 }  // namespace ecsnap::test
