@@ -12,8 +12,29 @@ function el(spec, ...children) {
 
 function fill(element, ...children) {
   element.replaceChildren();
-  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
+  for (const child of children.flat(Infinity)) {
+    if (typeof child === 'string') element.append(...withEscapes(child));
+    else if (child || child === 0) element.append(child);
+  }
   return element;
+}
+
+// Characters that cannot be seen, or that reorder the text, are shown by their bytes, as `ecsnap inspect` does.
+const unseen = /([\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+)/gu;
+const escapeOf = (run) =>
+  Array.from(new TextEncoder().encode(run), (byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('');
+const visible = (text) => text.replace(unseen, escapeOf);
+
+function withEscapes(text) {
+  const parts = text.split(unseen);
+  if (parts.length > 1000) return [visible(text)];
+  return parts.map((part, i) => (i % 2 ? el('span.escape', escapeOf(part)) : part)).filter(Boolean);
+}
+
+// Gives the focus to any element, when the control that had the focus has gone.
+function focusOn(element, options) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus(options);
 }
 
 function withAttributes(element, attributes) {
@@ -48,8 +69,9 @@ function paged(parent, count, render, page = 100) {
     more.textContent = `Show more (${grouped(count - shown)} left)`;
     if (shown === count) more.remove();
     page = Math.min(page * 2, 5000);
+    return batch.flat()[0];
   };
-  more.addEventListener('click', extend);
+  more.addEventListener('click', () => focusOn(extend()));
   parent.append(more);
   extend();
   return parent;

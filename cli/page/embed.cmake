@@ -31,7 +31,8 @@ endfunction()
 
 read_files(page page.html)
 read_files(style page.css)
-read_files(script dom.js json.js model.js search.js values.js overview.js schemas.js tree.js inspector.js app.js)
+read_files(script dom.js json.js model.js search.js values.js overview.js plot.js schemas.js tree.js inspector.js
+  visits.js app.js)
 policy_hash(style_hash "${style}")
 policy_hash(script_hash "${script}")
 string(CONFIGURE "${page}" page @ONLY)

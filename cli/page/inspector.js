@@ -20,10 +20,11 @@ function ancestry(world, entity) {
 
 function referrers(world, target) {
   const found = world.referrersOf(target);
-  const row = (i) => [
-    el('span', found[i].entity ? entityLink(world, found[i].entity) : link(world.place('resources'), 'resource')),
-    el('span.dim', found[i].pool.key),
-  ];
+  const place = ({entity, shared}) => {
+    if (entity) return entityLink(world, entity);
+    return link(world.place('resources', {shared}), shared ? `shared object ${shared}` : 'resource');
+  };
+  const row = (i) => [el('span', place(found[i])), el('span.dim', found[i].pool?.key)];
   const heading = el('span.dim', world.partial ? 'Referred to on this page by' : 'Referred to by');
   return found.length > 0 && card(heading, paged(el('div.members'), found.length, row, 20));
 }
@@ -37,12 +38,13 @@ function inspector(world, id) {
   const builtIn = ({pool}) => Number(pool.key.startsWith('ecsnap.'));
   components.sort((a, b) => builtIn(a) - builtIn(b));
   const facts = [`id ${entity.id}`, `generation ${entity.generation}`, counted(components.length, 'component')];
+  if (entity.key !== undefined) facts.push(`key ${entity.key}`);
   if (entity.children.length) facts.push(counted(entity.children.length, 'child', 'children'));
   return [
     ancestry(world, entity),
     el('h2', entity.name || `Entity ${idText(entity)}`),
     el('div.line', el('span.dim', facts.join(' · ')), entity.inactive === 1 && chip('inactive'),
-      entity.tags.map((tag) => link(world.place('entities', {entity: id, q: `tag:${quoted(tag)}`}), chip(tag)))),
+      entity.tags.map((tag) => link(world.place('entities', {entity: id, q: `tag:=${quoted(tag)}`}), chip(tag)))),
     entity.trouble && el('p', el('span.chip.bad', entity.trouble), ' Shown as a root. Its parent is ',
       referenceTo(world, entity.parentId)),
     paged(el('div'), components.length, (i) => componentCard(world, components[i])),

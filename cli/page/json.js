@@ -40,3 +40,25 @@ function wrapperOf(value) {
 }
 
 const userKey = (key) => (key.startsWith('$$') ? key.slice(1) : key);
+const memberOf = (value, key) => (value.type === 'object' ? value.items.find((item) => item.key === key) : undefined);
+
+// An entity's key as the page shows it: a number, a quoted string, or 16 bytes in hex. Undefined for anything else.
+function keyText(value) {
+  if (value.type === 'number') return value.text;
+  if (value.type === 'string') return `"${value.text}"`;
+  if (wrapperOf(value) === '$hex') return `bytes ${value.items[0].text}`;
+  if (value.type !== 'list' || value.items.length !== 16) return undefined;
+  return value.items.map((byte) => Number(byte.text).toString(16).padStart(2, '0')).join('');
+}
+
+// The key that a `Link` names, null for a null link, and undefined for any other value.
+function keyOfLink(value) {
+  const variant = value.items?.length === 1 ? memberOf(value, 'key') : undefined;
+  const held = variant?.type === 'object' && variant.items.length === 1 ? variant.items[0] : undefined;
+  if (held?.key === 'monostate') return null;
+  return ['u64', 'i64', 'string', 'array'].includes(held?.key) ? keyText(held) : undefined;
+}
+
+function hasLinkTo(value, key) {
+  return keyOfLink(value) === key || (value.items ?? []).some((item) => hasLinkTo(item, key));
+}

@@ -23,6 +23,7 @@ class World {
     this.partial = this.entities.length < this.total;
     this.byId = new Map(this.entities.map((entity) => [entity.id, entity]));
     this.#buildTree();
+    this.#findKeys();
   }
 
   place(view, more) {
@@ -34,19 +35,40 @@ class World {
     return entity.pools.map((number, i) => ({pool: this.pools[number], source: sources[i]}));
   }
 
-  // The components that refer to an entity, other than its children's parents.
+  // Gives each entity that has a row in the pool, with that row.
+  rowsOf(pool) {
+    const number = this.pools.indexOf(pool);
+    return this.entities.filter((entity) => entity.pools.includes(number))
+      .map((entity) => ({entity, source: entity.line.split('\t')[entity.pools.indexOf(number)]}));
+  }
+
+  // The components, resources and shared objects that refer or link to an entity, other than its children's parents.
   referrersOf(target) {
     const needle = `{"$entity": ${target.id}}`;
+    const mayLink = (text) => target.key !== undefined && text.includes('{"key": {');
+    const refers = (source) => source.includes(needle) || (mayLink(source) && hasLinkTo(parseValue(source), target.key));
     const found = [];
     for (const entity of this.entities) {
-      if (!entity.line.includes(needle)) continue;
+      if (!entity.line.includes(needle) && !mayLink(entity.line)) continue;
       for (const {pool, source} of this.componentsOf(entity)) {
         const asParent = pool.role === 'parent' && entity.parent === target;
-        if (!asParent && source.includes(needle)) found.push({entity, pool});
+        if (!asParent && refers(source)) found.push({entity, pool});
       }
     }
-    for (const {pool, source} of this.resources) if (pool.key !== 'ecsnap.tables' && source.includes(needle)) found.push({pool});
+    for (const {pool, source} of this.resources) if (pool.key !== 'ecsnap.tables' && refers(source)) found.push({pool});
+    this.shared.forEach((source, i) => refers(source) && found.push({shared: i + 1}));
     return found;
+  }
+
+  #findKeys() {
+    this.byKey = new Map();
+    for (const pool of this.pools.filter((one) => one.role === 'key' && !one.resource)) {
+      for (const {entity, source} of this.rowsOf(pool)) {
+        const field = memberOf(parseValue(source), pool.roleField);
+        entity.key = field && keyText(field);
+        if (entity.key !== undefined && !this.byKey.has(entity.key)) this.byKey.set(entity.key, entity);
+      }
+    }
   }
 
   // An entity whose parent cannot be used becomes a root, so that all are in the tree. Nothing here recurses.
@@ -85,3 +107,5 @@ class World {
 
 const worlds = save.worlds.map((summary, number) => new World(summary, number));
 const idText = (entity) => (entity.generation ? `${entity.id}v${entity.generation}` : `${entity.id}`);
+// For an entity without a name, its first short text is the best guess at what it is.
+const guessedName = (entity) => /"[^"$\\]*": "([^"\\]{1,60})"/.exec(entity.line)?.[1] ?? '';

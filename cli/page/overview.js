@@ -3,20 +3,22 @@
 const colours = 8;
 const sumOf = (items, key) => items.reduce((sum, item) => sum + item[key], 0);
 
-// Largest first. They add up to the file's size.
+// They add up to the file's size. Those with the largest share, stored or decoded, come first and get the colours.
 function partsOfFile() {
   const parts = save.parts.map(([kind, name, world, rows, stored, decoded]) => ({
     kind, name, world: worlds[world], rows, stored, decoded,
   }));
   const rest = save.bytes - sumOf(parts, 'stored');
   parts.push({kind: 'table', name: 'Header, manifest, schemas, index', rows: null, stored: rest, decoded: rest});
-  return parts.sort((a, b) => b.stored - a.stored);
+  const decoded = sumOf(parts, 'decoded');
+  const share = (part) => Math.max(part.stored / save.bytes, part.decoded / decoded);
+  return parts.sort((a, b) => share(b) - share(a)).map((part, i) => ({...part, colour: Math.min(i, colours)}));
 }
 
 function stackedBar(parts, key, label) {
   const others = {name: `${grouped(parts.length - colours)} others`, [key]: sumOf(parts.slice(colours), key)};
   const segments = [...parts.slice(0, colours), others].map((part, i) => {
-    const segment = withAttributes(el(`div.c${i}`), {title: `${part.name}: ${byteSize(part[key])}`});
+    const segment = withAttributes(el(`div.c${i}`), {title: `${visible(part.name)}: ${byteSize(part[key])}`});
     segment.style.flexGrow = part[key];
     return segment;
   });
@@ -47,22 +49,39 @@ function byteChart() {
     el('td.figure', `${((100 * stored) / save.bytes).toFixed(1)}%`),
     el('td.figure', grouped(decoded)),
   ];
-  const row = (part, i) => el('tr', el('td', el(`span.swatch.c${Math.min(i, colours)}`), partName(part)),
+  const row = (part) => el('tr', el('td', el(`span.swatch.c${part.colour}`), partName(part)),
     el('td.bars', bar('div', part.stored), bar('div.decoded', part.decoded)), figures(part));
   const total = (items) => ({rows: null, stored: sumOf(items, 'stored'), decoded: sumOf(items, 'decoded')});
 
   // The small parts share a row until they are asked for, so that the column always adds up.
   const body = el('tbody');
+  let sorted = parts;
   const show = (count) => {
-    const rest = parts.slice(count);
-    const more = el('button', `${grouped(rest.length)} smaller parts`);
-    more.addEventListener('click', () => show(count + 500));
-    fill(body, parts.slice(0, count).map(row),
+    const rest = sorted.slice(count);
+    const more = el('button', counted(rest.length, 'more part'));
+    more.addEventListener('click', () => {
+      show(count + 500);
+      focusOn(body.children[count]);
+    });
+    fill(body, sorted.slice(0, count).map(row),
       rest.length > 0 && el('tr', el('td', more), el('td.bars'), figures(total(rest))));
   };
-  show(parts.length <= 20 ? 20 : 15);
-  const head = el('tr', el('th', 'Part'), el('th.bars', 'Stored over decoded'), el('th.figure.wide', 'Rows'),
-    ['Stored', 'Share', 'Decoded'].map((name) => el('th.figure', name)));
+  const sortBy = (key, cell) => {
+    const order = key === 'name' ? (a, b) => a.name.localeCompare(b.name) : (a, b) => b[key] - a[key];
+    if (key) sorted = [...parts].sort(order);
+    for (const other of head.children) other.ariaSort = null;
+    if (key) cell.ariaSort = key === 'name' ? 'ascending' : 'descending';
+    show(parts.length <= 20 ? 20 : 15);
+  };
+  const heading = (spec, name, key) => {
+    const cell = el(spec, el('button', name));
+    cell.firstChild.addEventListener('click', () => sortBy(key, cell));
+    return cell;
+  };
+  const head = el('tr', heading('th', 'Part', 'name'), el('th.bars', 'Stored over decoded'),
+    heading('th.figure.wide', 'Rows', 'rows'), heading('th.figure', 'Stored', 'stored'), el('th.figure', 'Share'),
+    heading('th.figure', 'Decoded', 'decoded'));
+  sortBy();
   const foot = el('tr', el('td', 'Total bytes'), el('td.bars'), figures(total(parts)));
   return [
     stackedBar(parts, 'stored', 'Stored'), stackedBar(parts, 'decoded', 'Decoded'),

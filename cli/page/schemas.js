@@ -35,6 +35,7 @@ function schemaCard(world, pool, samples) {
   const users = pool.resource
     ? link(world.place('resources'), 'resource')
     : link(world.place('entities', {q: `has:=${quoted(pool.key)}`}), counted(pool.rows, 'entity', 'entities'));
+  const plot = plottable(world).includes(pool) && link(world.place('plot', {pool: world.pools.indexOf(pool)}), 'plot');
   const notes = [
     pool.kind, pool.version && `version ${pool.version}`, pool.owner && `from ${pool.owner}`,
     pool.role && `gives the ${pool.role}`, pool.holes && counted(pool.holes, 'hole'),
@@ -46,7 +47,7 @@ function schemaCard(world, pool, samples) {
     if (!pool.fields) return el('span.word', pool.type);
     return pool.fields.length > 0 && fieldTable(pool.fields);
   };
-  return card([el('span', pool.key), notes.filter(Boolean).map(chip), el('span.dim', users)], body());
+  return card([el('span', pool.key), notes.filter(Boolean).map(chip), el('span.dim', users), plot], body());
 }
 
 // The chosen card is marked, and comes first if it is beyond the first page.

@@ -36,9 +36,10 @@ class Tree {
     this.#draw();
   }
 
-  enter() {
+  // Takes the focus. It opens the first row if `atFirst` is set, or if the open entity is not listed.
+  enter(atFirst) {
     this.#box.focus();
-    if (this.#rows.length && !this.#rows.includes(this.#chosen)) this.#choose(this.#rows[0], false);
+    if (this.#rows.length && (atFirst || !this.#rows.includes(this.#chosen))) this.#choose(this.#rows[0], false);
   }
 
   #list() {
@@ -51,7 +52,8 @@ class Tree {
     }
     this.#canvas.style.height = `${this.#rows.length * rowHeight}px`;
     const all = counted(entities.length, 'entity', 'entities') + (this.#world.partial ? ' on this page' : '');
-    byId('count').textContent = this.#query ? `${grouped(this.#rows.length)} of ${all}` : all;
+    const hint = this.#query && this.#rows.length === 0 && `. ${searchHint}`;
+    fill(byId('count'), this.#query && `${grouped(this.#rows.length)} of `, all, hint);
   }
 
   #scrollTo(index) {
@@ -72,8 +74,7 @@ class Tree {
 
   #row(entity, index) {
     const depth = this.#query ? 0 : entity.depth;
-    // Without a name, its first short text is the best guess at what it is.
-    const guess = !entity.name && /"[^"$\\]*": "([^"\\]{1,60})"/.exec(entity.line)?.[1];
+    const guess = !entity.name && guessedName(entity);
     const pools = entity.pools.slice(0, 12).map((number) => this.#world.pools[number].key);
     const row = el(entity.inactive ? 'div.row.inactive' : 'div.row',
       el('span.twist'), el('span.mono.dim', idText(entity)),

@@ -1,7 +1,7 @@
 // Showing a value. Whatever is long or deep is built only when it is opened.
 
 function entityLink(world, entity) {
-  const anchor = link(world.place('entities', {entity: entity.id}), `#${idText(entity)} ${entity.name}`.trimEnd());
+  const anchor = link(world.place('entities', {entity: entity.id}), `#${idText(entity)}`, entity.name && ` ${entity.name}`);
   anchor.className = 'reference';
   return anchor;
 }
@@ -22,12 +22,19 @@ function referenceTo(world, id) {
     heir && [el('span.dim', ' its slot now holds '), entityLink(world, heir)]);
 }
 
+function showLink(world, key) {
+  if (key === null) return el('span.word', 'null link');
+  const entity = world.byKey.get(key);
+  const absence = chip(world.partial ? 'not on this page' : 'not in this save');
+  return el('span.link', el('span.key', 'link '), key, ' ', entity ? ['→ ', entityLink(world, entity)] : absence);
+}
+
 function showString(text) {
   const longest = 300;
   if (text.length <= longest) return el('span.string', `"${text}"`);
   const more = el('button', `Show all ${grouped(text.length)} characters`);
   const shown = el('span.string', `"${text.slice(0, longest)}… `, more);
-  more.addEventListener('click', () => fill(shown, `"${text}"`));
+  more.addEventListener('click', () => focusOn(fill(shown, `"${text}"`), {preventScroll: true}));
   return shown;
 }
 
@@ -72,7 +79,7 @@ function showWrapped(world, value) {
   }
 }
 
-const isNested = (value) => value.items?.length > 0 && !wrapperOf(value);
+const isNested = (value) => value.items?.length > 0 && !wrapperOf(value) && keyOfLink(value) === undefined;
 const fitsOneLine = (value) =>
   value.items.length <= (value.type === 'list' ? 8 : 4) && value.items.every((item) => item.text?.length <= 24);
 
@@ -95,6 +102,7 @@ function showValue(world, value, depth = 0) {
   if (value.type === 'string') return showString(value.text);
   if (!value.items) return el(value.type === 'number' ? 'span.number' : 'span.word', value.text);
   if (wrapperOf(value)) return showWrapped(world, value);
+  if (keyOfLink(value) !== undefined) return showLink(world, keyOfLink(value));
   if (isNested(value) && !(depth > 0 && fitsOneLine(value))) return showMembers(world, value, depth);
   const items = value.items.map((item, i) => [
     i > 0 && ', ', item.key !== undefined && el('span.key', userKey(item.key), ': '), showValue(world, item),
@@ -113,6 +121,7 @@ function componentCard(world, {pool, source}) {
   const heading = [
     link(world.place('schemas', {pool: world.pools.indexOf(pool)}), pool.key),
     pool.kind === 'hand-written' && chip(pool.kind),
+    pool.role === 'key' && chip('key'),
     pool.referencesUnknown && chip('references not recorded'),
   ];
   const value = parseValue(source);

@@ -94,21 +94,40 @@ std::string summary_of(const Manifest& manifest, const SnapshotInfo& info) {
       .text();
 }
 
-// Smallest first, so that each world has an equal share of the page and passes on what it does not need.
+/// Reports the worlds that want more, each with what it has and an equal share of what is left. A world passes on what
+/// it does not need.
+Result<void> share_room(const SnapshotView& save, std::span<const std::size_t> order, ReportRoom& left,
+                        std::vector<ReportWorld>& worlds) {
+  interchange::JsonPrinter printer(save.limits());
+  const auto bytes_of = [](const ReportWorld& world) { return world.index.size() + world.values.size(); };
+  std::size_t waiting = order.size();
+  for (const std::size_t i : order) {
+    const ReportRoom room{worlds[i].entities + left.entities / waiting, bytes_of(worlds[i]) + left.bytes / waiting};
+    ECSNAP_TRY_VALUE(world, report_world(save.world(i), room, printer));
+    left.entities = left.entities + worlds[i].entities - world.entities;
+    left.bytes += bytes_of(worlds[i]);
+    left.bytes -= std::min(left.bytes, bytes_of(world));
+    worlds[i] = std::move(world);
+    --waiting;
+  }
+  return {};
+}
+
+// The size of a world's text is not known until it is printed. So a second round gives out what the first has left.
 Result<void> put_worlds(const SnapshotView& save, ISnapshotBackend& out) {
   std::vector<std::size_t> order(save.world_count());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return save.manifest().worlds[i].entities; });
-  interchange::JsonPrinter printer(save.limits());
-  ReportRoom room;
-  std::size_t waiting = order.size();
-  for (const std::size_t i : order) {
-    ECSNAP_TRY_VALUE(world, report_world(save.world(i), {room.entities / waiting, room.bytes / waiting}, printer));
-    put_data(concat("index-", i), world.index, out);
-    put_data(concat("values-", i), world.values, out);
-    room.entities -= world.entities;
-    room.bytes -= std::min(room.bytes, world.index.size() + world.values.size());
-    --waiting;
+  std::vector<ReportWorld> worlds(order.size());
+  ReportRoom left;
+  ECSNAP_TRY(share_room(save, order, left, worlds));
+  // The last has had all that was left.
+  if (!order.empty()) order.pop_back();
+  std::erase_if(order, [&](std::size_t i) { return !worlds[i].wants_more; });
+  if (left.bytes != 0) ECSNAP_TRY(share_room(save, order, left, worlds));
+  for (std::size_t i = 0; i < worlds.size(); ++i) {
+    put_data(concat("index-", i), worlds[i].index, out);
+    put_data(concat("values-", i), worlds[i].values, out);
   }
   return {};
 }

@@ -45,6 +45,7 @@ std::string describe_field(const Schema& schema, const Schema::Member& member) {
 
 std::string_view role_name(SceneRole role) {
   if (role == SceneRole::parent) return "parent";
+  if (role == SceneRole::key) return "key";
   return role == SceneRole::name ? "name" : "";
 }
 
@@ -58,6 +59,7 @@ std::string describe_pool(const PoolInfo& pool) {
       .add("version", json_number(pool.version))
       .add("kind", json_string(kind_of(pool)))
       .add("role", json_string(role_name(pool.role)))
+      .add("roleField", report_text(pool.role_field))
       .add("relation", report_text(relation_of(pool)))
       .add("referencesUnknown", json_bool(pool.references_unknown))
       .add("type", report_text(pool.schema.text(), 4096));
@@ -99,6 +101,7 @@ class WorldReporter {
       if (out.entities != 0) out.index += ',';
       add_entity(wanted[out.entities], components[out.entities], out);
     }
+    out.wants_more = out.entities < live.size() || used_ >= room_.bytes || shared_shown_ < objects.size();
     out.values += concat(resources, "\n", shared);
     out.index +=
         concat("], \"total\": ", live.size(), ", \"sharedTotal\": ", objects.size(), ", \"omittedValues\": ", omitted_,
@@ -208,6 +211,7 @@ class WorldReporter {
     for (std::size_t i = 0; i < std::min(objects.size(), room_.entities) && used_ < room_.bytes / 2; ++i) {
       if (i != 0) line += '\t';
       add_value(objects, i, line);
+      ++shared_shown_;
     }
     return line;
   }
@@ -221,6 +225,7 @@ class WorldReporter {
   std::size_t used_ = 0;
   std::size_t wasted_ = 0;  // The text of values that turned out to be too large.
   std::size_t omitted_ = 0;
+  std::size_t shared_shown_ = 0;
 };
 
 }  // namespace

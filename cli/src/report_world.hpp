@@ -19,6 +19,7 @@ struct ReportWorld {
   /// The page parses a value only when it is looked at.
   std::string values;
   std::size_t entities = 0;
+  bool wants_more = false;  ///< With more room it would show more.
 };
 
 /// The printer bounds the work for a whole page. A value that it refuses is left out, with the reason.

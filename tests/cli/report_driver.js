@@ -26,8 +26,15 @@ const navigate = (action) => new Promise((resolve) => {
   addEventListener('hashchange', resolve, {once: true});
   action();
 });
+const focused = () => document.activeElement.id || document.activeElement.textContent;
 const withText = (selector, text) => all(selector).find((element) => element.textContent.includes(text));
-const follow = (selector, text) => navigate(((anchor) => () => anchor.click())(withText(selector, text)));
+// As a real click does, this gives the focus to what it clicks.
+function click(selector, text) {
+  const element = withText(selector, text);
+  element.focus();
+  element.click();
+}
+const follow = (selector, text) => navigate(() => click(selector, text));
 const press = (...keys) => {
   for (const key of keys) document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
 };
@@ -121,8 +128,76 @@ const scenarios = {
     one('.row').click();
     same(chosen(), text);
     same(texts('#inspector .key').slice(0, 5), [text, '__proto__', '2', '1', '$entity']);
-    same(texts('#inspector .string').slice(0, 2), [`"${text}"`, '"a\tb\n\\u003c"']);
+    same(texts('#inspector .string').slice(0, 2), [`"${text}"`, '"a\\x09b\\x0a\\u003c"']);
     same(all('img, .reference').length, 0);
+  },
+
+  async manners() {
+    const door = 'safe\\xe2\\x80\\xaegnp.exe\\x0a';
+    shows('h1', 'tick 7 of a journal');
+    shows('#bad-url', 'no world "9"');
+    same(focused(), 'overview');
+    click('#chart th button', 'Decoded');
+    shows('#chart tbody tr', 'game.label');
+    click('#chart th button', 'Part');
+    shows('#chart tbody tr', 'ecsnap.');
+
+    await follow('nav a', 'Entities');
+    same([focused(), one('#bad-url').hidden], ['tree', true]);
+    same(search('\\xaegnp'), [door]);
+    same(search('#1'), [door]);
+    same(search('#123'), ['member 120', 'Guild']);
+    for (const query of ['x: -18.5', 'x:-18.5, y: -10', 'Has:Serial', 'tag:enemy', 'key:17']) same([query, search(query)], [query, [door]]);
+    same(search('name:AirAlarm').length, 1);
+    same(search('entity'), []);
+    shows('#count', '0 of 153 entities. Every word must match');
+
+    search('id:0');
+    press('/', 'Enter');
+    same(chosen(), 'Guild');
+    search('#123');
+    press('/', 'Enter');
+    same(chosen(), 'member 120');
+    await follow('#inspector .card a', 'Guild');
+    same(focused(), 'inspector');
+    const list = withText('#inspector details', 'members');
+    await new Promise((resolve) => {
+      list.addEventListener('toggle', resolve);
+      list.open = true;
+    });
+    click('#inspector button', 'Show more');
+    same(focused(), '100');
+    withText('#inspector .card a', 'member 120').scrollIntoView({block: 'center'});
+    const scrolled = one('#inspector').scrollTop;
+    same(scrolled > 1000, true);
+    await follow('#inspector .card a', 'member 120');
+    same(one('#inspector').scrollTop, 0);
+    await navigate(() => history.back());
+    same([chosen(), one('#inspector').scrollTop, focused()], ['Guild', scrolled, '#123 member 120']);
+
+    for (let visit = 0; visit < 2; ++visit) {
+      await follow('#inspector h3 a', 'game.roster');
+      const {top, bottom} = one('#schemas .chosen').getBoundingClientRect();
+      same([visit, top > 0 && bottom < innerHeight, one('#schemas').scrollTop > 0], [visit, true, true]);
+      one('#schemas').scrollTop = 0;
+      await navigate(() => history.back());
+    }
+
+    search('id:2');
+    press('/', 'Enter');
+    shows('#inspector', `door link 17 → #1 ${door}`, 'lost link "gone" not in this save', 'none null link', '(Likes, #0 Guild)');
+    await follow('#inspector .link a', '#1');
+    shows('#inspector', 'key 17', '#2 game.lever', 'shared object 1');
+
+    await follow('nav a', 'Plot');
+    shows('#plot', 'game.position', '2 of 2 rows: x from -18.5 to 10, and y from -10 to 10');
+    const canvas = one('#plot canvas');
+    const {left, top, width, height} = canvas.getBoundingClientRect();
+    const scale = Math.min((width - 40) / 28.5, (height - 40) / 20);
+    const [x, y] = [width / 2 + 14.25 * scale, height / 2 - 10 * scale];
+    same(canvas.getContext('2d').getImageData(x, y, 1, 1).data[3], 255);
+    await navigate(() => canvas.dispatchEvent(new MouseEvent('click', {clientX: left + x, clientY: top + y})));
+    same(chosen(), 'Guild');
   },
 
   large() {

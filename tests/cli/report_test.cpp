@@ -14,6 +14,25 @@ struct Seed {
 };
 ECSNAP_FIELDS(Seed, high, low);
 
+struct Serial {
+  std::uint64_t value = 0;
+};
+struct Roster {
+  std::vector<Entity> members;
+};
+struct Lever {
+  Link door;
+  Link lost;
+  Link none;
+};
+struct Keeps {
+  std::shared_ptr<Follows> object;
+};
+ECSNAP_FIELDS(Serial, value);
+ECSNAP_FIELDS(Roster, members);
+ECSNAP_FIELDS(Lever, door, lost, none);
+ECSNAP_FIELDS(Keeps, object);
+
 struct Order {
   Entity target;
 };
@@ -37,8 +56,9 @@ Entity named(World& world, const std::string& name) {
 
 struct Report : Command {
   /// The driver is let in by a nonce, so the page's own script and style still have to pass its policy.
-  void drive(const std::string& file_name, const std::string& scenario, const std::string& fragment = "") const {
-    output_of("ecsnap report '" + file_name + "' -o page.html");
+  void drive(const std::string& file_name, const std::string& scenario, const std::string& fragment = "",
+             const std::string& flags = "") const {
+    output_of("ecsnap report '" + file_name + "' -o page.html " + flags);
     std::string page = read_file(folder / "page.html");
     page.insert(page.find("script-src ") + 11, "'nonce-driver' ");
     page += "<script type=module nonce=driver>" + read_file(ECSNAP_REPORT_DRIVER) + "await run('" + scenario +
@@ -118,6 +138,46 @@ TEST_CASE_METHOD(Report, "Text from a save stays text on the page", "[.slow]") {
     json.replace(at, 1, "<!--<script></script></title><img src=x>&amp;");
   write_file(folder / "<img src=x>&amp;<!--data-->", json);
   drive("<img src=x>&amp;<!--data-->", "hostile");
+}
+
+TEST_CASE_METHOD(Report, "The report escapes, searches, sorts, links and plots, and Back returns to the same place",
+                 "[.slow]") {
+  snap.components().add<Serial>("game.serial").as_key("value");
+  snap.components().add<Roster>("game.roster");
+  snap.components().add<Lever>("game.lever");
+  snap.components().add<Keeps>("game.keeps");
+  World world;
+  const Entity guild = named(world, "Guild");
+  const Entity door = named(world, "safe\xE2\x80\xAEgnp.exe\n");
+  const Entity unnamed = world.create();
+  Roster roster;
+  for (int i = 0; i < 150; ++i) roster.members.push_back(named(world, "member " + std::to_string(i)));
+  world.add(guild, SceneTags{{"enemy_boss"}});
+  world.add(guild, Position{10, 10, 0});
+  world.add(guild, roster);
+  world.add(door, SceneTags{{"enemy"}});
+  world.add(door, Position{-18.5F, -10, 0});
+  world.add(door, Serial{17});
+  world.add(unnamed, Label{"AirAlarm" + std::string(40, '.')});
+  world.add(unnamed, Lever{Link(17), Link("gone"), Link()});
+  world.add(unnamed, Relation<void>{{guild}}, "Likes");
+  world.add(unnamed, Keeps{std::make_shared<Follows>(Follows{door})});
+  world.add(roster.members[0], Label{std::string(100'000, 'z')});
+  Journal journal = must(Journal::open(snap, folder / "run.journal"));
+  REQUIRE_OK(journal.append(world, 7));
+  world.destroy(guild);
+  REQUIRE_OK(journal.append(world, 8));
+  drive("run.journal", "manners", "#world=9", "--tick 7");
+}
+
+TEST_CASE_METHOD(Report, "A world of few large entities gets the room that the others leave", "[.slow]") {
+  World large;
+  World small;
+  for (int i = 0; i < 20; ++i) large.add(large.create(), Label{std::string(1 << 20, 'x')});
+  for (int i = 0; i < 100; ++i) small.create();
+  REQUIRE_OK(snap.save({{"large", large}, {"small", small}}, folder / "two.snap"));
+  output_of("ecsnap report two.snap -o page.html");
+  CHECK(read_file(folder / "page.html").size() > std::size_t{20} << 20);
 }
 
 TEST_CASE_METHOD(Report, "The report of a large world is bounded, and says what it leaves out", "[.slow]") {
