@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <thread>
 
 #include "ecsnap/core/detail/buffer.hpp"
 #include "ecsnap/core/detail/failure.hpp"
@@ -28,19 +30,65 @@ struct SharedHome {
   SharedHome* next_waiting = nullptr;
 };
 
+namespace {
+
+/// One thread's outermost deletion. They are kept in a list, since macOS never unloads a plugin that has a
+/// `thread_local`.
+class Deletion {
+ public:
+  /// Gives this thread's, which is `fresh` if it has none yet.
+  static Deletion& enter(Deletion& fresh) noexcept {
+    const Hold hold;
+    for (Deletion* one = first; one != nullptr; one = one->next_)
+      if (one->thread_ == fresh.thread_) return *one;
+    fresh.next_ = std::exchange(first, &fresh);
+    return fresh;
+  }
+  void leave() noexcept {
+    const Hold hold;
+    Deletion** link = &first;
+    while (*link != this) link = &(*link)->next_;
+    *link = next_;
+  }
+
+  int nested = 0;
+  SharedHome* waiting = nullptr;
+
+ private:
+  // Not a mutex, which might have ended before a global world does.
+  struct Hold {
+    Hold() noexcept {
+      while (held.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+    }
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
+    ~Hold() { held.store(false, std::memory_order_release); }
+  };
+
+  static inline std::atomic<bool> held = false;
+  static inline Deletion* first = nullptr;
+  std::thread::id thread_ = std::this_thread::get_id();
+  Deletion* next_ = nullptr;
+};
+
+}  // namespace
+
 // Destructors nest as usual up to a point. Deeper objects wait for the outermost call, which takes no allocation.
 void SharedDeleter::operator()(const void* /*object*/) const noexcept {
   constexpr int most_nested = 8;
-  thread_local int nested = 0;
-  thread_local SharedHome* waiting = nullptr;
-  if (nested == most_nested) {
-    home->next_waiting = std::exchange(waiting, home);
+  Deletion fresh;
+  Deletion& deletion = Deletion::enter(fresh);
+  if (deletion.nested == most_nested) {
+    home->next_waiting = std::exchange(deletion.waiting, home);
     return;
   }
-  ++nested;
+  ++deletion.nested;
   delete home;
-  while (nested == 1 && waiting != nullptr) delete std::exchange(waiting, waiting->next_waiting);
-  --nested;
+  if (&deletion == &fresh) {
+    while (fresh.waiting != nullptr) delete std::exchange(fresh.waiting, fresh.waiting->next_waiting);
+    fresh.leave();
+  }
+  --deletion.nested;
 }
 
 namespace {

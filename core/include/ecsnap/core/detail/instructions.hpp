@@ -6,8 +6,8 @@
 
 #include "ecsnap/core/detail/buffer.hpp"
 
-// g++ for Windows does not align its stack for these.
-#if defined(__x86_64__) && (defined(__clang__) || (defined(__GNUC__) && !defined(_WIN32)))
+// g++ for Windows does not align its stack for these, and clang-cl does not link the code that detects them.
+#if defined(__x86_64__) && !defined(_MSC_VER) && (defined(__clang__) || (defined(__GNUC__) && !defined(_WIN32)))
 #define ECSNAP_DETAIL_AVX2 __attribute__((target("avx2,popcnt")))
 #endif
 

@@ -56,7 +56,9 @@ template <class Engine>
 std::size_t unprinted_position([[maybe_unused]] const Engine& engine) noexcept {
   std::size_t position = 0;
 #ifdef _LIBCPP_VERSION
-  std::memcpy(&position, reinterpret_cast<const std::byte*>(&engine + 1) - sizeof position, sizeof position);
+  // It follows the state directly. Padding may follow it, where a word is wider than a size.
+  const std::size_t state_bytes = Engine::state_size * sizeof(typename Engine::result_type);
+  std::memcpy(&position, reinterpret_cast<const std::byte*>(&engine) + state_bytes, sizeof position);
 #endif
   return position;
 }
