@@ -160,7 +160,8 @@ void Game::step(std::mt19937& random) {
       if (ecs_lookup_child(world, one.parent(), name.c_str()) == 0) ecs_set_name(world, one, name.c_str());
       break;
     case 28:
-      if (can_move && !one.has<flecs::Parent>()) one.child_of(other);
+      // flecs 4.1.5 may assert when an entity is given the parent that it has.
+      if (can_move && !one.has<flecs::Parent>() && one.parent() != other) one.child_of(other);
       break;
     case 29:
       if (can_move && can_keep_order(other) && one.has<flecs::Parent>()) one.set(flecs::Parent{other});
