@@ -2,6 +2,11 @@ if(ECSNAP_BUILD_TESTS)
   enable_testing()
 endif()
 
+if(EMSCRIPTEN)
+  add_subdirectory(web)
+  return()
+endif()
+
 add_subdirectory(archetypes)
 add_subdirectory(arena)
 add_subdirectory(convoy)

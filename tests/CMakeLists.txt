@@ -36,6 +36,16 @@ function(ecsnap_slow_test name)
   set_tests_properties(${name}_slow PROPERTIES LABELS slow COST 100)
 endfunction()
 
+if(EMSCRIPTEN)
+  # The tests use the machine's own files, and have no shared libraries or threads.
+  add_link_options(-sNODERAWFS)
+  foreach(folder core formatters archive backends golden)
+    add_subdirectory(${folder})
+  endforeach()
+  add_subdirectory(web)
+  return()
+endif()
+
 foreach(folder core formatters archive backends migrations plugins saves golden)
   add_subdirectory(${folder})
 endforeach()

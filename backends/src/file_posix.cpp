@@ -118,7 +118,8 @@ Result<void> File::truncate(std::uint64_t new_size) {
 
 Result<Mapping> File::map(std::size_t length, bool writable) {
   if (length == 0) return Mapping();
-  void* data = ::mmap(nullptr, length, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, descriptor(), 0);
+  const int sharing = mappings_are_copies ? MAP_PRIVATE : MAP_SHARED;
+  void* data = ::mmap(nullptr, length, PROT_READ | (writable ? PROT_WRITE : 0), sharing, descriptor(), 0);
   if (data == MAP_FAILED) return system_failure("map it");
   return Mapping(static_cast<std::byte*>(data), length);
 }
@@ -131,10 +132,14 @@ Result<void> File::close() {
   return system_failure("close");
 }
 
-File::Claim File::claim(File& holder) const noexcept {
+File::Claim File::claim([[maybe_unused]] File& holder) const noexcept {
+#ifdef __EMSCRIPTEN__
+  return Claim::unsupported;  // Its flock grants every request.
+#else
   holder = File(::fcntl(descriptor(), F_DUPFD_CLOEXEC, 0));
   if (holder.handle_ != -1 && ::flock(holder.descriptor(), LOCK_EX | LOCK_NB) == 0) return Claim::made;
   return errno == EWOULDBLOCK ? Claim::refused : Claim::unsupported;
+#endif
 }
 
 Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {

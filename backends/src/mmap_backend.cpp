@@ -17,6 +17,14 @@ auto on_file(const std::filesystem::path& path, Body body) {
   return result;
 }
 
+Result<void> write_whole(detail::File& file, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    ECSNAP_TRY_VALUE(written, file.write(bytes));
+    bytes = bytes.subspan(written);
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<MmapBackend> MmapBackend::open(const std::filesystem::path& path) {
@@ -61,7 +69,7 @@ Result<void> MmapBackend::extend(std::size_t capacity) {
   capacity = std::max({capacity, length + length / 2, std::size_t{64} << 10});
   ECSNAP_TRY(file.reserve(capacity));
   ECSNAP_TRY_VALUE(mapping, file.map(capacity, true));
-  if (next && length != 0) std::memcpy(mapping.data(), mapping_.data(), length);
+  if ((next || detail::mappings_are_copies) && length != 0) std::memcpy(mapping.data(), mapping_.data(), length);
   if (next) pending_ = std::move(next);
   set_window({mapping.data(), length, capacity});
   mapping_ = std::move(mapping);
@@ -76,8 +84,8 @@ Result<void> MmapBackend::commit() {
 Result<void> MmapBackend::publish(detail::AtomicFile file) {
   // With no capacity left, the next write starts another temporary file.
   set_window({.data = mapping_.data(), .length = window_length(), .stable = false});
-  ECSNAP_TRY(mapping_.sync());
   const std::size_t length = window_length();
+  ECSNAP_TRY(detail::mappings_are_copies ? write_whole(file.file(), {mapping_.data(), length}) : mapping_.sync());
 #ifdef _WIN32
   // Windows neither shortens a file that is mapped, nor always replaces one. So a copy is kept to be read.
   ECSNAP_TRY_VALUE(copy, detail::mapped_copy({mapping_.data(), length}));

@@ -6,7 +6,16 @@
 
 namespace ecsnap {
 
+bool detail::can_start_threads() noexcept {
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+  return false;
+#else
+  return true;
+#endif
+}
+
 unsigned detail::thread_count(const Threads& threads) noexcept {
+  if (!can_start_threads()) return 1;
   // Each thread holds a few megabytes, and more than this many mostly wait for the one that runs the formatters.
   constexpr unsigned most_by_default = 6;
   constexpr unsigned most_threads = 64;

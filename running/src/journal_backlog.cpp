@@ -1,6 +1,7 @@
 #include "journal_backlog.hpp"
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/core/workers.hpp"
 
 namespace ecsnap::detail {
 
@@ -16,7 +17,7 @@ JournalBacklog::JournalBacklog(JournalWriter writer, std::vector<Tick> ticks, co
 }
 
 void JournalBacklog::start() noexcept {
-  if (threads_.count == 1 || threads_.jobs != nullptr) return;
+  if (threads_.count == 1 || threads_.jobs != nullptr || !can_start_threads()) return;
   const std::lock_guard lock(mutex_);
   (void)guarded([&]() -> Result<void> {
     thread_ = std::thread([this] { serve(); });

@@ -188,6 +188,7 @@ class Schedule {
       task->threads_.jobs->submit(job);
       return {};
     }
+    if (!can_start_threads()) return fail(ErrorCode::io, "this platform has no threads");
     std::list<Runner> started(1);
     started.front().thread = std::thread([job, &ended = started.front().ended] {
       job();

@@ -54,11 +54,13 @@ TEMPLATE_TEST_CASE("Decimals and repeated values get their filters, whatever the
   prices[9] = static_cast<TestType>(-21'474'836.48);
   const Coded coded = code_and_check(prices);
   CHECK(coded.filter == Filter::decimal);
+#ifndef __EMSCRIPTEN__  // WebAssembly has one rounding mode.
   std::fesetround(FE_UPWARD);
   const Coded upward = code_and_check(prices);
   CHECK(std::fegetround() == FE_UPWARD);
   std::fesetround(FE_TONEAREST);
   CHECK((upward.bytes == coded.bytes));
+#endif
 
   const Coded few = code_and_check(column_of<TestType>([&](std::size_t) { return noise_of(random.below(200)); }));
   CHECK(few.filter == Filter::dictionary);

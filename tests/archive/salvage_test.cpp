@@ -315,7 +315,11 @@ TEST_CASE_METHOD(Salvaging, "Salvage never writes over its input") {
 #else
   std::filesystem::create_symlink(path, folder / "soft");
 #endif
+#ifdef __EMSCRIPTEN__
+  std::filesystem::create_symlink(path, folder / "hard");  // It has no hard links.
+#else
   std::filesystem::create_hard_link(path, folder / "hard");
+#endif
   for (const char* name : {"slot.snap", "./slot.snap", "soft", "hard"}) {
     REQUIRE_ERROR(bare.salvage(path, folder / name), ErrorCode::invalid_argument, "never writes over its input");
     REQUIRE_ERROR(bare.salvage(folder / name, path), ErrorCode::invalid_argument, "never writes over its input");

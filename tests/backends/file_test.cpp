@@ -29,7 +29,7 @@ struct Files {
   fs::path path = folder / "slot";
 };
 
-#ifndef _WIN32
+#if !defined(_WIN32) && !defined(__EMSCRIPTEN__)
 /// Makes the system refuse to grow any file past a size, as a full disk does.
 class SmallDisk {
  public:
@@ -109,6 +109,7 @@ TEST_CASE_METHOD(Files, "A save follows symbolic links and leaves them links") {
   REQUIRE_ERROR(save(mapped, folder / "loop"), ErrorCode::io, "loop", "too many symbolic links");
 }
 
+#ifndef __EMSCRIPTEN__  // It has no pipes.
 TEST_CASE_METHOD(Files, "A save refuses a path that cannot be a file, and harms nothing") {
   const bool mapped = GENERATE(false, true);
   write_file(path, "earlier");
@@ -126,6 +127,7 @@ TEST_CASE_METHOD(Files, "A save refuses a path that cannot be a file, and harms 
   CHECK(folder.listing() == "pipe slot");
 }
 #endif
+#endif
 
 TEST_CASE_METHOD(Files, "A path with a zero byte does not reach the file that its first part names") {
   write_file(path, "earlier");
@@ -135,7 +137,7 @@ TEST_CASE_METHOD(Files, "A path with a zero byte does not reach the file that it
   CHECK(read_file(path) == "earlier");
 }
 
-#ifndef _WIN32
+#if !defined(_WIN32) && !defined(__EMSCRIPTEN__)
 TEST_CASE_METHOD(Files, "A full disk leaves the earlier file whole") {
   const bool mapped = GENERATE(false, true);
   const rlim_t room = GENERATE(rlim_t{0}, rlim_t{100'000}, rlim_t{300'100});
@@ -239,6 +241,7 @@ TEST_CASE_METHOD(Files, "An opened mapping is read-only, and only a file can be 
   REQUIRE_ERROR(MmapBackend::open(folder.path()), ErrorCode::io, "a folder");
 }
 
+#ifndef __EMSCRIPTEN__  // It has no threads.
 TEST_CASE_METHOD(Files, "While saves race to one path, every load finds a whole one") {
   REQUIRE_OK(save(false, path));
   std::array<int, 2> saved{};
@@ -258,5 +261,6 @@ TEST_CASE_METHOD(Files, "While saves race to one path, every load finds a whole 
   CHECK(loaded == 30);
   CHECK(folder.listing() == "slot");
 }
+#endif
 
 }  // namespace ecsnap::test

@@ -60,19 +60,45 @@ link_headers() {
   config nlohmann_json nlohmann_json::nlohmann_json
 }
 
+# build_dependencies PREFIX [CMAKE OPTIONS]
+build_dependencies() {
+  local prefix=$1
+  get_cross_sources
+  cmake -S "$root/tests/cross/dependencies" -B "$prefix/build" -G Ninja --log-level=WARNING "${@:2}" \
+    "-DSOURCES=$cross/sources" "-DCMAKE_INSTALL_PREFIX=$prefix" >&2
+  cmake --build "$prefix/build" --parallel "$jobs" --target install >/dev/null
+  link_headers "$prefix"
+}
+
 cross_one() (
   local platform=$1 triple system emulator compilers
   local prefix=$cross/$platform/prefix
   choose_platform "$platform"
-  get_cross_sources
   local target=("-DCMAKE_SYSTEM_NAME=$system" "${compilers[@]}" -DCMAKE_BUILD_TYPE=Debug --no-warn-unused-cli
     -DCMAKE_C_FLAGS_DEBUG=-O1 -DCMAKE_CXX_FLAGS_DEBUG=-O1)
-  cmake -S "$root/tests/cross/dependencies" -B "$prefix/build" -G Ninja --log-level=WARNING "${target[@]}" \
-    "-DSOURCES=$cross/sources" "-DCMAKE_INSTALL_PREFIX=$prefix" >&2
-  cmake --build "$prefix/build" --parallel "$jobs" --target install >/dev/null
-  link_headers "$prefix"
+  build_dependencies "$prefix" "${target[@]}"
   configure "cross/$platform/ecsnap" "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CROSSCOMPILING_EMULATOR=$emulator" \
     -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_BUILD_C=OFF -DECSNAP_WERROR=ON
+  compile
+  run_tests --label-exclude slow --timeout 240
+)
+
+cross_web() (
+  local tools=$cross/emscripten prefix=$cross/web/prefix
+  need chromium:chromium python3
+  if [[ ! -x $tools/bin/emcc ]]; then
+    have micromamba || die "Emscripten needs micromamba on PATH"
+    say "installing Emscripten in build/cross/emscripten"
+    micromamba create -y -q -p "$tools" -c conda-forge emscripten=4.0.9 >&2
+  fi
+  export CONDA_PREFIX=$tools PATH=$tools/bin:$PATH
+  local target=("-DCMAKE_TOOLCHAIN_FILE=$(echo "$tools"/lib/emscripten-*)/cmake/Modules/Platform/Emscripten.cmake"
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O1 -DCMAKE_CXX_FLAGS_DEBUG=-O1 --no-warn-unused-cli)
+  build_dependencies "$prefix" "${target[@]}"
+  configure cross/web/ecsnap "${target[@]}" "-DCMAKE_FIND_ROOT_PATH=$prefix" "-DCMAKE_PREFIX_PATH=$prefix" \
+    "-DCMAKE_CROSSCOMPILING_EMULATOR=$tools/bin/node" "$whole_libraries" -DCMAKE_CXX_FLAGS=-fwasm-exceptions \
+    "-DCMAKE_EXE_LINKER_FLAGS=-sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB" \
+    -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_EXAMPLES=ON -DECSNAP_BUILD_CLI=OFF -DECSNAP_BUILD_C=OFF -DECSNAP_WERROR=ON
   compile
   run_tests --label-exclude slow --timeout 240
 )
@@ -89,8 +115,12 @@ cross_libcxx() {
 command_cross() {
   local platform
   need "${library_packages[@]}" catch2
-  for platform in ${*:-libc++ s390x aarch64 i686 windows}; do
-    if [[ $platform == libc++ ]]; then cross_libcxx; else cross_one "$platform"; fi
+  for platform in ${*:-libc++ s390x aarch64 i686 windows web}; do
+    case $platform in
+      libc++) cross_libcxx ;;
+      web) cross_web ;;
+      *) cross_one "$platform" ;;
+    esac
     say "$platform: passed"
   done
 }

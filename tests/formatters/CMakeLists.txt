@@ -13,7 +13,8 @@ function(ecsnap_plain_test name)
 endfunction()
 
 # UBSan checks the library's virtual calls with RTTI, and so would refuse this program's objects.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=[^ ]*undefined")
+# Emscripten cannot mix sources with and without exceptions.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=[^ ]*undefined" AND NOT EMSCRIPTEN)
   ecsnap_plain_test(no_rtti)
   target_compile_options(test_no_rtti PRIVATE -fno-rtti -fno-exceptions)
 endif()

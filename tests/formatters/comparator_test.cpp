@@ -138,11 +138,12 @@ TEST_CASE("A save is refused where two keys would load as one") {
   REQUIRE_ERROR(file_of(Bare<std::set<Ticket>>{{{1, 1}, {1, 2}}}), ErrorCode::formatter, "'due'", "same key");
 
   const auto changed = std::make_shared<int>(1);
-  const Bare<std::set<std::shared_ptr<int>, ByValue>> pointers{{changed, std::make_shared<int>(2)}};
+  Bare<std::set<std::shared_ptr<int>, ByValue>> pointers{{changed, std::make_shared<int>(2)}};
   *changed = 3;
   CHECK(**carried(pointers).due.begin() == 2);
   *changed = 2;
-  REQUIRE_ERROR(file_of(pointers), ErrorCode::formatter, "'due'", "same key");
+  // libc++ copies a set by inserting, which would drop the repeated key.
+  REQUIRE_ERROR(file_of(std::move(pointers)), ErrorCode::formatter, "'due'", "same key");
 }
 
 }  // namespace ecsnap::test::comparators

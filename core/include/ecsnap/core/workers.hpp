@@ -16,6 +16,8 @@ void share_out(const Threads& threads, std::size_t count, std::size_t bytes,
 namespace detail {
 /// Never 0.
 [[nodiscard]] unsigned thread_count(const Threads& threads) noexcept;
+/// False where trying to start a thread would end the program.
+[[nodiscard]] bool can_start_threads() noexcept;
 }  // namespace detail
 
 }  // namespace ecsnap

@@ -12,6 +12,14 @@
 
 namespace ecsnap::detail {
 
+/// Emscripten's mapping is a copy. It would write a shared one back at its end, to whatever file then has the
+/// descriptor.
+#ifdef __EMSCRIPTEN__
+inline constexpr bool mappings_are_copies = true;
+#else
+inline constexpr bool mappings_are_copies = false;
+#endif
+
 /// On Windows, a path that is made from a narrow string takes it in some code page.
 [[nodiscard]] inline std::filesystem::path utf8_path(std::string_view text) {
   return std::u8string(text.begin(), text.end());

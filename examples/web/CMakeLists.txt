@@ -1,0 +1,10 @@
+add_executable(garden garden.cpp)
+target_link_libraries(garden PRIVATE ecsnap::ecsnap)
+target_link_options(garden PRIVATE -lembind -lidbfs.js -sMODULARIZE -sEXPORT_NAME=makeGarden -sEXPORTED_RUNTIME_METHODS=FS,IDBFS)
+ecsnap_warnings(garden)
+configure_file(index.html index.html COPYONLY)
+
+if(ECSNAP_BUILD_TESTS)
+  find_program(ECSNAP_PYTHON python3 HINTS /usr/bin REQUIRED)
+  add_test(NAME garden COMMAND ${ECSNAP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/reload.py ${CMAKE_CURRENT_BINARY_DIR})
+endif()

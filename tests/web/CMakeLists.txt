@@ -1,0 +1,1 @@
+ecsnap_test(web web_test.cpp)
