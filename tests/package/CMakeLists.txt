@@ -13,6 +13,7 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -DPKG_CONFIG=${ECSNAP_PKG_CONFIG}
   -DINTERCHANGE=$<TARGET_EXISTS:ecsnap_interchange>
   -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
+set_tests_properties(package PROPERTIES LABELS slow)
 
 if(NOT MSVC)
   set(folders "")
