@@ -5,7 +5,9 @@ ecsnap_library(adapters
     src/entt_listeners.cpp
     src/entt_owners.cpp src/entt_rows.cpp src/entt_store.cpp src/lasting_text.cpp
     src/table_checks.cpp src/table_order.cpp src/table_plan.cpp src/table_rows.cpp
-  USES ecsnap::snapshots)
+  USES ecsnap::formatters)
+# Only the types of relations and scenes, which are in headers. A plugin links this library, and must need no codec.
+target_include_directories(ecsnap_adapters PRIVATE ${PROJECT_SOURCE_DIR}/snapshots/include)
 
 foreach(store entt flecs)
   add_library(ecsnap_${store} INTERFACE)
