@@ -97,6 +97,7 @@ void Column::describe(ArrowSchema& out) const {
   schema->format = format_;
   schema->name = name;
   if (!unit.empty()) schema->metadata = metadata_of("unit", errors::printable(unit));
+  if (is_json) schema->metadata = metadata_of("text", "json");
   for (const auto& child : children_) child->describe(schema->add_child());
   make_names_distinct(schema->pointers);
   if (dictionary_) dictionary_->describe(schema->dictionary);

@@ -46,6 +46,7 @@ class Column {
   void give(ArrowArray& out);
 
   std::string name;
+  bool is_json = false;      ///< For the field's metadata.
   std::string unit;          ///< For the field's metadata.
   bool in_optional = false;  ///< A described optional is around each value.
   bool has_own_null = false;

@@ -164,7 +164,7 @@ class TextColumn : public Column {
 
 class JsonColumn final : public TextColumn {
  public:
-  explicit JsonColumn(ColumnRoom& room) : TextColumn(room, false) { has_own_null = true; }
+  explicit JsonColumn(ColumnRoom& room) : TextColumn(room, false) { has_own_null = is_json = true; }
 
  private:
   bool add_present(ValueCursor& at) override {

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Self
 
 from . import _native
-from ._columns import owners_and_values
+from ._columns import ABSENT, Column, Comparison, Original, stored_cells
 from ._errors import Error, NotFoundError, error_for
 from ._limits import Limits, numbers_of
 from ._pool import Pool
@@ -27,6 +27,8 @@ class Editor:
     """
 
     def __init__(self, path: PathLike, to: PathLike | None, world: str | None, limits: Limits | None) -> None:
+        if b"\0" in os.fsencode(path):
+            raise TypeError("an edit takes the path of a save, and not its bytes")
         self._label = repr(os.fspath(path))
         self._target = None if to is None else _target_of(to)
         self._lock = threading.RLock()
@@ -124,30 +126,40 @@ class Editor:
     def set_column(self, pool: str, field: str, table: object, *, column: str | None = None) -> None:
         """Sets a field in each row that the table's `_slot` names, from its column of that name or from `column`.
 
-        The table is pyarrow's, polars's, pandas's or DuckDB's, or a dict of lists. Raises as `set` does. If rows
-        have changed by then, the whole edit ends, and nothing more is written.
+        The table is pyarrow's, polars's, pandas's or DuckDB's, which all need pyarrow, or a dict of lists. What it has
+        not changed stays as it is stored. Raises as `set` does. If rows have changed by then, the whole edit ends, and
+        nothing more is written.
         """
         key, path = bytes_of(pool), bytes_of(field)
-        rows = owners_and_values(table, field if column is None else column)
+        given = Column(table, field if column is None else column)
         with self._turn(changes=True) as handle:
-            for number, (owner, value) in enumerate(rows):
+            stored = self.pools[pool]
+            cells, arrow_field = stored_cells(stored, field) if given.is_frame else ({}, None)
+            comparison = Comparison(given.library, is_keyed=stored.kind == "keyed" and given.is_frame)
+            has_changed = False
+            for number, (slot, owner, cell) in enumerate(zip(given.slots, given.owners, given.cells, strict=True)):
                 try:
-                    if value is not None or not self._is_absent(owner, pool, field):
+                    plain = self._plain_value(owner, stored, field)
+                    before = Original(cells.get(slot, ABSENT) if given.is_frame else plain, plain, arrow_field)
+                    value = comparison.merged(cell, before)
+                    if value is not plain and (value is not None or plain is not ABSENT):
                         _native.editor_set(handle, self._world, entity_numbers(owner), key, path, value)
+                        has_changed = True
                 except BaseException as failure:
-                    if number != 0:
+                    if has_changed:
                         self._end(f"set_column failed at row {number} of its table, so the edit was dropped")
                     if isinstance(failure, Error):
                         raise error_for(failure.code, f"row {number} of the table: {failure.message}") from None
                     raise
 
-    def _is_absent(self, entity: EntityLike, pool: str, field: str) -> bool:
-        """A table has a null where a keyed row lacks a member."""
+    def _plain_value(self, entity: EntityLike, pool: Pool, field: str) -> Value:
+        """Gives ABSENT where a keyed row lacks the member."""
         try:
-            self.get(entity, pool, field)
+            return self.get(entity, pool.key, field)
         except Error as failure:
-            return failure.code == "invalid_argument" and self._before.pools[pool].kind == "keyed"
-        return False
+            if failure.code == "invalid_argument" and pool.kind == "keyed":
+                return ABSENT
+            raise
 
     def write(self) -> None:
         """Checks the whole save, and writes it atomically in the format and codec that it had.

@@ -75,7 +75,14 @@ def _flat_columns(name: str, column: Value) -> Iterator[tuple[str, Value]]:
 
 def _flat(batch: Value) -> Value:
     columns = [flat for pair in zip(batch.schema.names, batch.columns, strict=True) for flat in _flat_columns(*pair)]
-    return pyarrow.record_batch([column for _, column in columns], names=[guarded(name) for name, _ in columns])
+    # A field "a.b" and the field "b" of a struct "a" would share a name.
+    names: dict[str, None] = {}
+    for name, _ in columns:
+        distinct = guarded(name)
+        while distinct in names:
+            distinct += f"_{len(names)}"
+        names[distinct] = None
+    return pyarrow.record_batch([column for _, column in columns], names=list(names))
 
 
 def _write(pool: Pool, path: Path, file_format: str) -> None:
@@ -102,7 +109,8 @@ def export(save: Save, folder: Path, file_format: str, *, strings_as_bytes: bool
             try:
                 _write(pool.strings_as_bytes() if strings_as_bytes else pool, drafts[path], file_format)
             except pyarrow.ArrowException as failure:
-                raise Error("incompatible", f"pool {pool.key!r}: {failure}") from failure
+                advice = "; --strings-as-bytes exports it" if "UTF-8" in str(failure) else ""
+                raise Error("incompatible", f"pool {pool.key!r}: {failure}{advice}") from failure
         for path, draft in drafts.items():
             draft.replace(path)
     finally:

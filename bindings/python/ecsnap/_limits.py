@@ -36,4 +36,6 @@ class Limits:
 
 
 def numbers_of(limits: Limits | None) -> tuple[int, ...]:
+    if limits is not None and not isinstance(limits, Limits):
+        raise TypeError(f"limits is an ecsnap.Limits, and not a {type(limits).__name__}")
     return _DEFAULTS if limits is None else tuple(map(operator.index, dataclasses.astuple(limits)))
