@@ -103,7 +103,7 @@ TEST_CASE("seeded worlds load into builds with more systems in another order") {
       }
     }
     Build second{"weather", "draw"};
-    for (unsigned i = random() % 30; i != 0; --i) second.store.add_system("more " + std::to_string(i));
+    for (auto i = random() % 30; i != 0; --i) second.store.add_system("more " + std::to_string(i));
     second.store.add_system("move");
     const auto systems = second.store.systems;
     const Snapshot save = first.save();
