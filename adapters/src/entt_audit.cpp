@@ -42,6 +42,8 @@ class Audit {
     const std::vector<EnttState::Outside>& outside = store_.state().outside;
     components_.each_type([&](RegisteredType type) {
       if (type.stable_id().empty() || type.is_stand_in() || store_.binding_of(type) != nullptr) return;
+      // The library's own types for tags and pairs, which a registry does not use.
+      if (type.stable_id().starts_with("ecsnap.")) return;
       if (named_.contains(type.id().name()) || std::ranges::count(outside, type.id(), &EnttState::Outside::type) != 0)
         return;
       add(type.id().name(), " is registered, but not bound: add bind<", registry_name(registry_.facts),

@@ -26,9 +26,15 @@ Result<SnapshotView> open_path(const std::filesystem::path& path, const Limits& 
   return view_of(interchange::read(path, {.limits = limits}), limits);
 }
 
+// A later format may have more roles, which a reader ignores.
+const char* role_name(SceneRole role) {
+  if (role == SceneRole::parent) return "parent";
+  if (role == SceneRole::name) return "name";
+  return role == SceneRole::key ? "key" : "";
+}
+
 Value describe_pool(const StoredPool& pool) {
   const PoolInfo& info = pool.info();
-  constexpr const char* roles[] = {"", "parent", "name", "key"};
   return Value::Object{{"key", info.key()},
                        {"id", info.id},
                        {"instance", info.instance},
@@ -36,7 +42,7 @@ Value describe_pool(const StoredPool& pool) {
                        {"rows", info.rows},
                        {"owner", info.owner},
                        {"version", info.version},
-                       {"role", roles[static_cast<std::size_t>(info.role)]},
+                       {"role", role_name(info.role)},
                        {"kind", std::string(to_string(info.schema.node().kind))},
                        {"type", info.schema.text()}};
 }
