@@ -143,7 +143,12 @@ TEST_CASE("what a store would assert on is refused") {
        [&] {
          world.add(all[0], Relation<void>{{all[1]}, {all[1]}}, "likes");
        }},
-      {"cycle", [&] { is_a(all[0], all[1]), is_a(all[1], all[2]), is_a(all[2], all[1]); }},
+      {"cycle",
+       [&] {
+         is_a(all[0], all[1]);
+         is_a(all[1], all[2]);
+         is_a(all[2], all[1]);
+       }},
       {"chain of more than 8",
        [&] {
          for (std::uint32_t i = 0; i < 9; ++i) is_a(world.create(), {2 + i, 0});

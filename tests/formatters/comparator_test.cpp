@@ -143,7 +143,8 @@ TEST_CASE("A save is refused where two keys would load as one") {
   CHECK(**carried(pointers).due.begin() == 2);
   *changed = 2;
   // libc++ copies a set by inserting, which would drop the repeated key.
-  REQUIRE_ERROR(file_of(std::move(pointers)), ErrorCode::formatter, "'due'", "same key");
+  const auto saved = file_of(std::move(pointers));
+  REQUIRE_ERROR(saved, ErrorCode::formatter, "'due'", "same key");
 }
 
 }  // namespace ecsnap::test::comparators
