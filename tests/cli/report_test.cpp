@@ -167,6 +167,7 @@ TEST_CASE_METHOD(Report, "The report escapes, searches, sorts, links and plots, 
   REQUIRE_OK(journal.append(world, 7));
   world.destroy(guild);
   REQUIRE_OK(journal.append(world, 8));
+  REQUIRE_OK(journal.flush());
   drive("run.journal", "manners", "#world=9", "--tick 7");
 }
 
