@@ -59,7 +59,7 @@ if(TARGET ecsnap_interchange)
   ecsnap_test(crafted crafted/crafted_test.cpp)
   target_link_libraries(test_crafted PRIVATE ecsnap_crafted)
 endif()
-# These tests run the command through a POSIX shell.
+# These tests run the command through a POSIX shell. `./run cross` points the host's at another platform's command.
 if(ECSNAP_BUILD_CLI AND NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
   add_subdirectory(cli)
 endif()

@@ -9,18 +9,34 @@
 namespace ecsnap::cli {
 namespace {
 
-Result<Delta> read_delta(const Input& file) {
-  std::ifstream opened;
-  if (file.name() != "-") opened.open(file.path(), std::ios::binary);
-  std::istream& in = file.name() == "-" ? std::cin : opened;
-  if (!in && kind_of_path(file.path()) == PathKind::none)
-    return fail(ErrorCode::not_found, file.label(), ": no such file");
+Result<std::vector<char>> read_stream(std::istream& in, const Input& file) {
   std::vector<char> bytes;
   for (std::array<char, 65'536> part{}; in && bytes.size() <= file.limits().memory_bytes;) {
     in.read(part.data(), part.size());
     bytes.insert(bytes.end(), part.begin(), part.begin() + in.gcount());
   }
   if (!in && !in.eof()) return fail(ErrorCode::io, file.label(), ": cannot read it");
+  return bytes;
+}
+
+// Reads a little past the limit on memory at most, which `Delta::read` then refuses.
+Result<std::vector<char>> read_bytes(const Input& file) {
+  if (file.name() == "-") return read_stream(std::cin, file);
+  if (kind_of_path(file.path()) == PathKind::other) {
+    std::ifstream pipe(file.path(), std::ios::binary);
+    return read_stream(pipe, file);
+  }
+  // Unlike the standard library's streams, this takes a long path on Windows.
+  ECSNAP_TRY_VALUE(mapped, MmapBackend::open(file.path()));
+  const std::uint64_t length = mapped.length().value_or(0);
+  const std::uint64_t limit = file.limits().memory_bytes;
+  std::vector<char> bytes(static_cast<std::size_t>(length > limit ? limit + 1 : length));
+  mapped.read_bytes(std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+Result<Delta> read_delta(const Input& file) {
+  ECSNAP_TRY_VALUE(bytes, read_bytes(file));
   Result<Delta> delta = file.named(Delta::read(std::as_bytes(std::span(bytes)), file.limits()));
   if (delta || delta.error().code != ErrorCode::foreign) return delta;
   return fail(ErrorCode::foreign, delta.error().message(), "; the order is BASE DELTA OUT");

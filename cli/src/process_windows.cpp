@@ -32,7 +32,7 @@ struct Utf8Console {
 
 std::vector<std::string> start_process(int /*argc*/, char** /*argv*/) {
   static const Utf8Console console;
-  for (const Stream stream : {Stream::in, Stream::out})
+  for (const Stream stream : {Stream::in, Stream::out, Stream::err})
     if (!is_terminal(stream)) ::_setmode(static_cast<int>(stream), _O_BINARY);
 
   int count = 0;

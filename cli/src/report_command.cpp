@@ -20,13 +20,11 @@ std::string title_of(const Input& file) {
 
 // A page may lie beside a model's index, but not among its files.
 bool would_replace(const Input& file, const std::filesystem::path& page) {
-  std::error_code absent;
   const std::filesystem::path save = file.path();
-  if (!std::filesystem::is_directory(save, absent)) return std::filesystem::equivalent(save, page, absent);
+  if (kind_of_path(save) != PathKind::folder) return is_same_file(save, page);
   const std::filesystem::path place = target_of_path(page);
-  const auto is_save = [&](const std::filesystem::path& one) { return std::filesystem::equivalent(save, one, absent); };
-  return is_save(place.parent_path()) ? place.extension() == ".json"
-                                      : is_save(place.parent_path().parent_path()) && exists(place, absent);
+  if (is_same_file(save, place.parent_path())) return place.extension() == ".json";
+  return is_same_file(save, place.parent_path().parent_path()) && kind_of_path(place) != PathKind::none;
 }
 
 }  // namespace

@@ -66,18 +66,15 @@ std::string salvage_json(const SalvageResult& result) {
 // The library sees only paths, and a standard stream may be a file, or the input may lie in the folder to write.
 Result<void> check_not_input(const Input& file, const Output& output) {
   const std::filesystem::path in = file.path();
-  std::error_code unknown;
-  const auto out =
-      std::filesystem::weakly_canonical(output.standard() ? path_of(Stream::out) : path_from(output.name()), unknown);
+  const std::filesystem::path out = output.standard() ? path_of(Stream::out) : target_of_path(path_from(output.name()));
   if (!output.standard()) ECSNAP_TRY(file.check_can_tell_from(out));
   const auto refusal = [&] {
     return fail(ErrorCode::invalid_argument, file.label(),
                 ": salvage never writes over its input; give it another place to write");
   };
-  // On Windows, the standard library does not find a file by a long path.
-  if (!output.standard() && is_same_file(in, path_from(output.name()))) return refusal();
-  if (!std::filesystem::is_regular_file(in, unknown)) return {};
-  for (auto place = std::filesystem::canonical(in, unknown); place.has_relative_path(); place = place.parent_path()) {
+  if (!output.standard() && is_same_file(in, out)) return refusal();
+  if (kind_of_path(in) != PathKind::file) return {};
+  for (auto place = target_of_path(in); place.has_relative_path(); place = place.parent_path()) {
     if (is_same_file(out, place)) return refusal();
   }
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/archive/detail/checksum.hpp"
+#include "ecsnap/backends/files.hpp"
 #include "ecsnap/saves/detail/public_call.hpp"
 #include "snapshots/journal_file.hpp"
 
@@ -109,7 +110,7 @@ Result<std::vector<std::byte>> JournalReader::extra(Tick tick) noexcept {
 bool is_journal(const std::filesystem::path& path) noexcept {
   const Result<bool> answer = detail::guarded([&]() -> Result<bool> {
     // Opening a pipe would take its writer's bytes.
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return false;
+    if (kind_of_path(path) != PathKind::file) return false;
     ECSNAP_TRY_VALUE(file, detail::JournalFile::open(path));
     const Result<detail::JournalEnd> start = file.read_start();
     if (start || start.error().code == ErrorCode::corrupt || start.error().code == ErrorCode::newer) return true;

@@ -9,6 +9,21 @@
 
 namespace ecsnap::test {
 
+/// The shell's words for the command under test. `./run cross` gives another platform's, behind its emulator.
+inline std::string command_words() {
+  const char* other = std::getenv("ECSNAP_TEST_COMMAND");
+  return other == nullptr ? "'" ECSNAP_COMMAND "'" : other;
+}
+
+/// The path of a plugin for this program.
+inline std::string own_plugin(const std::string& name) { return ECSNAP_PLUGIN_FOLDER "/lib" + name + ".so"; }
+
+/// The shell's word for a plugin of the command under test, with a space before it.
+inline std::string plugin_word(const std::string& name) {
+  const char* folder = std::getenv("ECSNAP_TEST_PLUGINS");
+  return folder == nullptr ? " '" + own_plugin(name) + "'" : " '" + std::string(folder) + "'/lib" + name + ".*";
+}
+
 struct Outcome {
   int code = -1;
   std::string out;
@@ -25,8 +40,8 @@ struct Command {
 
   /// Runs a shell command in the folder, in which `ecsnap` is the one that was just built.
   Outcome run(const std::string& line) const {
-    const std::string script = "ecsnap() { '" ECSNAP_COMMAND "' \"$@\"; }; cd '" + folder.path().string() + "' && { " +
-                               line + "; } </dev/null >out 2>err";
+    const std::string script = "ecsnap() { " + command_words() + " \"$@\"; }; cd '" + folder.path().string() +
+                               "' && { " + line + "; } </dev/null >out 2>err";
     const int status = std::system(script.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder / "out"), read_file(folder / "err")};
   }

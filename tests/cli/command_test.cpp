@@ -88,8 +88,8 @@ TEST_CASE_METHOD(Command, "Text from a save cannot control the terminal or break
 }
 
 TEST_CASE_METHOD(Command, "migrate runs the migrations of plugins, and carries the rest over") {
-  const std::string weather = " --plugin '" ECSNAP_PLUGIN_FOLDER "/libweather_2.so'";
-  const std::string trade = " '" ECSNAP_PLUGIN_FOLDER "/libtrade.so'";
+  const std::string weather = " --plugin" + plugin_word("weather_2");
+  const std::string trade = plugin_word("trade");
   const World earth = small_world();
   const World moon;
   const SaveOptions options{
@@ -101,8 +101,8 @@ TEST_CASE_METHOD(Command, "migrate runs the migrations of plugins, and carries t
   CHECK(contains(printed, "new: written after 6 migrations"));
 
   // The game itself, with the same plugins, writes the same file.
-  REQUIRE_OK(snap.load_plugin(ECSNAP_PLUGIN_FOLDER "/libweather_2.so"));
-  REQUIRE_OK(snap.load_plugin(ECSNAP_PLUGIN_FOLDER "/libtrade.so"));
+  REQUIRE_OK(snap.load_plugin(own_plugin("weather_2")));
+  REQUIRE_OK(snap.load_plugin(own_plugin("trade")));
   Model model;
   REQUIRE_OK(snap.load(model, folder / "in"));
   REQUIRE_OK(snap.save(model, folder / "expected", options));
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(Command, "migrate runs the migrations of plugins, and carries t
 }
 
 TEST_CASE_METHOD(Command, "migrate leaves its output alone when it fails") {
-  const auto with = [](const std::string& name) { return " --plugin '" ECSNAP_PLUGIN_FOLDER "/lib" + name + ".so'"; };
+  const auto with = [](const std::string& name) { return " --plugin" + plugin_word(name); };
   output_of("ecsnap migrate slot.snap newer" + with("weather_2"));
   write_file(folder / "new", "earlier");
   require_failure("ecsnap migrate slot.snap new", 2, "--plugin");

@@ -15,7 +15,7 @@ TEST_CASE_METHOD(Command, "convert goes through every format and back, and each 
     CHECK(contains(output_of("ecsnap inspect " + name), "3 entities, 1 free slot, 6 pools"));
     CHECK(output_of("ecsnap diff slot.snap " + name) == "");
   }
-  output_of("ecsnap migrate a.JSON b.json --plugin '" ECSNAP_PLUGIN_FOLDER "/libweather_2.so'");
+  output_of("ecsnap migrate a.JSON b.json --plugin" + plugin_word("weather_2"));
   CHECK(contains(read_file(folder / "b.json"), "weather.double"));
   output_of("ecsnap convert slot.snap slot.snap");
   CHECK(must(snap.inspect(folder / "slot.snap")).codec == Codec::zstd);

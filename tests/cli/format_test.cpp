@@ -28,7 +28,7 @@ struct TwoFormats : Command {
 
 TEST_CASE_METHOD(TwoFormats, "What rewrites a save keeps its format, unless it is told another") {
   const std::string out = GENERATE("out.snap", "out.json", "model/");
-  const std::string plugin = " --plugin '" ECSNAP_PLUGIN_FOLDER "/libtrade.so'";
+  const std::string plugin = " --plugin" + plugin_word("trade");
   for (const std::string& rest : {" " + out, " 0 golden.traveller visited.0 5 -o " + out, " " + out + plugin}) {
     const std::string command = rest.ends_with(plugin) ? "migrate" : rest.starts_with(" 0") ? "set" : "convert";
     CHECK(format_after("ecsnap " + command + " old.snap" + rest, out) == "1.0");

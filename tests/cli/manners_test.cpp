@@ -17,10 +17,32 @@ TEST_CASE_METHOD(Command, "verify takes several files, and goes on after a bad o
 }
 
 TEST_CASE_METHOD(Command, "The name of a plugin may be in brackets") {
-  output_of("cp '" ECSNAP_PLUGIN_FOLDER "/libtrade.so' '[trade,2]'");
+  output_of("cp" + plugin_word("trade") + " '[trade,2]'");
   for (const char* flag : {"--plugin '[trade,2]'", "'--plugin=[trade,2]'"})
     CHECK(contains(output_of(detail::concat("ecsnap migrate slot.snap new.snap ", flag)), "new.snap: written"));
   require_failure("ecsnap migrate slot.snap new.snap --plugin '[trade,2]' '[absent]'", 2, "[absent]");
+}
+
+TEST_CASE_METHOD(Command, "Every command takes a path that is long and not ASCII") {
+  const std::string part = std::string(100, 'f') + "/";
+  const std::string far = "\xD0\x96\xE4\xB8\x96 " + part + part + part + part;
+  const auto in_far = [&](const std::string& line) { return "d='" + far + "'; " + line; };
+  REQUIRE_OK(must(Journal::open(snap, folder / far / "run", {.threads = 1})).append(small_world(), 1));
+  const std::string hash = output_of("ecsnap hash slot.snap");
+  for (const char* line :
+       {R"(convert slot.snap "$d"a)", R"(convert "$d"a "$d"a.json)", R"(convert "$d"a.json "$d"model/)",
+        R"(convert "$d"a "$d"model/)", R"(salvage "$d"a "$d"b)", R"(set "$d"b 0 game.position x 9)",
+        R"(report "$d"model -o "$d"page)", R"(verify "$d"a "$d"model "$d"run)", R"(inspect "$d"run)"})
+    output_of(in_far(detail::concat("ecsnap ", line)));
+  CHECK(run(in_far(R"(ecsnap diff "$d"b "$d"model --delta "$d"step)")).code == 1);
+  CHECK(output_of(in_far(R"(ecsnap patch "$d"b "$d"step "$d"b && ecsnap hash "$d"b)")) == hash);
+  output_of(in_far("cp" + plugin_word("trade") + R"( "$d"mod.lib && ecsnap migrate "$d"a "$d"c --plugin "$d"mod.lib)"));
+
+  require_failure(in_far(R"(ecsnap report "$d"a -o "$d"a)"), 2, "would replace");
+  require_failure(in_far(R"(ecsnap report "$d"model -o "$d"model/ecsnap-model.json)"), 2, "would replace");
+  require_failure(in_far(R"(ecsnap salvage "$d"a "$d")"), 2, "never writes over its input");
+  require_failure(in_far(R"(ecsnap convert "$d"a "$d"run)"), 2, "is a journal");
+  CHECK(output_of(in_far(R"(ecsnap hash "$d"a)")) == hash);
 }
 
 TEST_CASE_METHOD(Command, "set takes a number that starts with a point") {

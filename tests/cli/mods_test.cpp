@@ -10,7 +10,7 @@ struct Taxed : Command {
   Taxed() {
     for (Snapshotter* one : {&snap, &modded}) one->components().add<bank::Purse>("game.purse");
     modded.migrations().add("double-gold", 20, [](World&) {});
-    REQUIRE_OK(modded.load_plugin(ECSNAP_PLUGIN_FOLDER "/libtax.so"));
+    REQUIRE_OK(modded.load_plugin(own_plugin("tax")));
     world.add(world.create(), bank::Purse{20});
   }
 
@@ -30,7 +30,7 @@ struct Taxed : Command {
 
 TEST_CASE_METHOD(Taxed, "migrate refuses a migration that needs the game's types, and the game then runs it") {
   REQUIRE_OK(snap.save(world, folder / "in"));
-  require_failure("ecsnap migrate in in --plugin '" ECSNAP_PLUGIN_FOLDER "/libtax.so'", 2,
+  require_failure("ecsnap migrate in in --plugin" + plugin_word("tax"), 2,
                   "migration 'tax.halve' of plugin 'com.mod.tax' uses bank::Purse");
   CHECK(coins_in("in") == "10 ");
 }

@@ -70,6 +70,27 @@ build_dependencies() {
   link_headers "$prefix"
 }
 
+# The command's tests need a POSIX shell, so the host's build of them runs the command that is in $build.
+test_cross_command() (
+  local skipped='~[.]'
+  if [[ $system == Windows ]]; then skipped+='~[posix]'; fi
+  export ECSNAP_TEST_PLUGINS=$build/tests/plugins ECSNAP_TEST_COMMAND
+  ECSNAP_TEST_COMMAND="${emulator//;/ } '$(find "$build/cli" -maxdepth 1 -name ecsnap -o -name ecsnap.exe)'"
+  configure_test
+  compile --target test_cli
+  "$build/tests/cli/test_cli" "$skipped"
+)
+
+# The sources that only Windows compiles.
+lint_windows() {
+  get_tidy
+  local headers
+  headers=$(dirname "$("$triple-g++-posix" -print-libgcc-file-name)")/include/c++
+  grep -lw _WIN32 "$root"/*/src/*.cpp | cat - <(ls "$root"/*/src/*_windows.cpp) |
+    run_tidy "--extra-arg=--target=$triple" "--extra-arg=-isystem$headers" "--extra-arg=-isystem$headers/$triple" ||
+    die "lint found faults in the sources for Windows"
+}
+
 cross_one() (
   local platform=$1 triple system emulator compilers
   local prefix=$cross/$platform/prefix
@@ -81,6 +102,12 @@ cross_one() (
     -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_BUILD_C=OFF -DECSNAP_WERROR=ON
   compile
   run_tests --label-exclude slow --timeout 240
+  test_cross_command
+  if [[ $system == Windows ]]; then
+    configure cross/windows/lint "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" -DECSNAP_BUILD_C=OFF -DECSNAP_UNITY=OFF \
+      -DCMAKE_CXX_USE_RESPONSE_FILE_FOR_INCLUDES=OFF
+    lint_windows
+  fi
 )
 
 cross_web() (

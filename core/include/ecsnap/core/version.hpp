@@ -1,4 +1,4 @@
 #pragma once
 
 /// The release. The build reads it from here.
-#define ECSNAP_VERSION "1.0.0"
+#define ECSNAP_VERSION "1.1.0"
