@@ -40,10 +40,11 @@ class Audit {
 
   void check_types() {
     const std::vector<EnttState::Outside>& outside = store_.state().outside;
+    const std::vector<ComponentInfo> listed = components_.list();
     components_.each_type([&](RegisteredType type) {
       if (type.stable_id().empty() || type.is_stand_in() || store_.binding_of(type) != nullptr) return;
-      // The library's own types for tags and pairs, which a registry does not use.
-      if (type.stable_id().starts_with("ecsnap.")) return;
+      // The list leaves out the library's own types, such as those for tags and pairs, which a registry does not use.
+      if (std::ranges::count(listed, type.id(), &ComponentInfo::type) == 0) return;
       if (named_.contains(type.id().name()) || std::ranges::count(outside, type.id(), &EnttState::Outside::type) != 0)
         return;
       add(type.id().name(), " is registered, but not bound: add bind<", registry_name(registry_.facts),

@@ -103,7 +103,7 @@ Result<void> Committer::check_can_leave(const ComponentRegistry& leaving) const 
 void Committer::mute(const ComponentRegistry& components, Operation operation, const ComponentRegistry* but) {
   store_.each_place(components, [&](const Place& place) {
     const TypeOps& ops = place.binding->ops;
-    const Listeners wanted = place.binding->options.listeners;
+    const Listeners wanted = place.binding->options.listeners.value_or(Listeners::run);
     if (wanted == Listeners::run || (wanted == Listeners::mute && operation == Operation::merge)) return;
     if (ops.group != nullptr || (but != nullptr && but->find_type_named(place.type.id().name()))) return;
     if (registry_.pool(place.id).object == store_.set_of(place))

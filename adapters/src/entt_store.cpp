@@ -38,7 +38,7 @@ void add_binding(BindingSlot slot, const RegistryFacts& registry, const TypeOps&
   Binding& binding = found != bindings->all.end() ? *found : bindings->all.emplace_back(registry.type, ops);
   if (options != nullptr) {
     if (options->fill != FillOrder::normal) binding.options.fill = options->fill;
-    if (options->listeners != Listeners::run) binding.options.listeners = options->listeners;
+    if (options->listeners) binding.options.listeners = options->listeners;
     for (const std::string& name : options->names) {
       if (name.empty() || ops.group != nullptr || std::ranges::count(binding.options.names, name) != 0) continue;
       binding.options.names.push_back(name);

@@ -57,7 +57,7 @@ Result<bool> print_differences(const SnapshotView& first, const SnapshotView& se
     printed = out.print(difference);
     return printed && std::cout;
   };
-  ECSNAP_TRY_VALUE(count, compare_saves(first, second, print, {.ignore_metadata = request.ignore_metadata}));
+  ECSNAP_TRY_VALUE(count, diff_saves(first, second, print, {.ignore_metadata = request.ignore_metadata}));
   bar.end();
   ECSNAP_TRY(printed);
   out.finish(tick);

@@ -11,7 +11,7 @@ Result<interchange::Selection> select(const SnapshotView& save, const DumpReques
   // An id means a different entity in each world.
   if (request.world || request.entity) {
     ECSNAP_TRY_VALUE(number, find_world(save.manifest(), request.world));
-    selection.world = number;
+    selection.world = save.manifest().worlds[number].name;
     worlds.push_back(save.world(number));
   } else {
     for (std::size_t i = 0; i < save.world_count(); ++i) worlds.push_back(save.world(i));

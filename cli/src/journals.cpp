@@ -101,16 +101,17 @@ Result<void> salvage_journal(const Input& file, const std::string& out, bool as_
   if (as_json) {
     std::cout << JsonObject()
                      .add("complete", json_bool(result.gaps.empty()))
-                     .add("framesKept", json_number(result.frames))
-                     .add("keyframesRepaired", json_number(result.repaired))
+                     .add("framesKept", json_number(result.frames_kept))
+                     .add("keyframesRepaired", json_number(result.keyframes_repaired))
                      .add("gaps", json_array(result.gaps, gap_json))
                      .text()
               << '\n';
     return {};
   }
-  std::cout << "kept " << counted(result.frames, "frame", "frames")
+  std::cout << "kept " << counted(result.frames_kept, "frame", "frames")
             << (result.gaps.empty() ? ", which is all\n" : "\n");
-  if (result.repaired != 0) std::cout << "repaired " << counted(result.repaired, "keyframe", "keyframes") << '\n';
+  if (result.keyframes_repaired != 0)
+    std::cout << "repaired " << counted(result.keyframes_repaired, "keyframe", "keyframes") << '\n';
   for (const JournalSalvage::Gap& gap : result.gaps) {
     std::cout << "lost " << counted(gap.bytes, "byte", "bytes") << " at offset " << gap.offset
               << (gap.after ? concat(", after tick ", *gap.after) : "")
@@ -140,8 +141,8 @@ Result<bool> diff_journals(const Input& a, const Input& b, const DiffRequest& re
     ECSNAP_TRY(b.named(ecsnap::verify(other, b.limits(), ParentCycles::allow)));
     ECSNAP_TRY_VALUE(own_view, a.view_of(own));
     ECSNAP_TRY_VALUE(other_view, b.view_of(other));
-    ECSNAP_TRY_VALUE(count, compare_saves(own_view, other_view, [](const Difference&) { return false; },
-                                          {.ignore_metadata = request.ignore_metadata}));
+    ECSNAP_TRY_VALUE(count, diff_saves(own_view, other_view, [](const Difference&) { return false; },
+                                       {.ignore_metadata = request.ignore_metadata}));
     if (count != 0) return print_differences(own_view, other_view, request, frame.tick);
   }
   if (common == 0) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "words.hpp"
 
 namespace ecsnap::cli {

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "limit_flags.hpp"
 #include "terminal.hpp"
 

@@ -33,6 +33,7 @@ Result<void> report(Input file, const std::string& out) {
   if (out != "-") ECSNAP_TRY(file.check_can_tell_from(path_from(out)));
   if (out != "-" && would_replace(file, path_from(out)))
     return fail(ErrorCode::invalid_argument, "the page would replace the save ", quote(out));
+  ECSNAP_TRY(check_not_save(out, "page"));
   ECSNAP_TRY_VALUE(snapshot, file.checked_snapshot());
   ECSNAP_TRY_VALUE(info, file.info_of(snapshot));
   ECSNAP_TRY_VALUE(save, file.view_of(snapshot));

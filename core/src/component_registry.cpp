@@ -30,7 +30,7 @@ std::optional<BindingSlot> BindingSlot::add_companion(const detail::ValueType& t
   return BindingSlot(*table_, companion);
 }
 
-std::optional<BindingSlot> ComponentRegistry::slot_of(TypeId type) {
+std::optional<BindingSlot> ComponentRegistry::binding_slot_of(TypeId type) {
   const Component* found = table_.find(type);
   if (found == nullptr) return std::nullopt;
   return BindingSlot(table_, table_.assure(*found->type));

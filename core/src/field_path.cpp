@@ -128,14 +128,30 @@ std::optional<FieldPath::Step> take_step(std::string_view& rest) {
   return FieldPath::Step{std::string(name)};
 }
 
-bool can_be_bare(std::string_view name, FieldPath::Quoting quoting) {
+enum class Quoting : std::uint8_t { printable, minimal };
+
+bool can_be_bare(std::string_view name, Quoting quoting) {
   if (name.empty()) return false;
-  if (quoting == FieldPath::Quoting::minimal) return name.find_first_of(".[") == nowhere;
+  if (quoting == Quoting::minimal) return name.find_first_of(".[") == nowhere;
   return name.find_first_of(".[] \"") == nowhere && detail::printable(name) == name;
 }
 
-bool can_be_bracketed(std::string_view name, FieldPath::Quoting quoting) {
-  return quoting == FieldPath::Quoting::minimal && !name.empty() && name[0] != '"' && name.find(']') == nowhere;
+bool can_be_bracketed(std::string_view name, Quoting quoting) {
+  return quoting == Quoting::minimal && !name.empty() && name[0] != '"' && name.find(']') == nowhere;
+}
+
+std::string path_as_text(const FieldPath& path, Quoting quoting) {
+  std::string out;
+  for (const FieldPath::Step& step : path.steps()) {
+    if (!step.is_item && can_be_bare(step.name, quoting)) {
+      out.append(out.empty() ? "" : ".").append(step.name);
+    } else if (step.is_item || can_be_bracketed(step.name, quoting)) {
+      out.append("[").append(step.name).append("]");
+    } else {
+      out.append("[\"").append(escaped(step.name)).append("\"]");
+    }
+  }
+  return out;
 }
 
 }  // namespace
@@ -157,19 +173,9 @@ Result<FieldPath> FieldPath::parse(std::string_view text) noexcept {
   });
 }
 
-std::string FieldPath::text(Quoting quoting) const {
-  std::string out;
-  for (const Step& step : steps_) {
-    if (!step.is_item && can_be_bare(step.name, quoting)) {
-      out.append(out.empty() ? "" : ".").append(step.name);
-    } else if (step.is_item || can_be_bracketed(step.name, quoting)) {
-      out.append("[").append(step.name).append("]");
-    } else {
-      out.append("[\"").append(escaped(step.name)).append("\"]");
-    }
-  }
-  return out;
-}
+std::string FieldPath::text() const { return path_as_text(*this, Quoting::printable); }
+
+std::string detail::barely_quoted(const FieldPath& path) { return path_as_text(path, Quoting::minimal); }
 
 void FieldPath::push_name(std::string_view name) { steps_.push_back({std::string(name)}); }
 

@@ -149,9 +149,9 @@ std::uint64_t Pool::memory_for(std::uint64_t rows, std::uint64_t value_size, std
   const std::uint64_t pages = slot_count / page_size + 1;
   // A large buffer takes whole huge pages.
   const auto buffer = [](std::uint64_t count, std::uint64_t each) {
-    constexpr std::uint64_t huge_page = 2 << 20;
+    constexpr std::uint64_t page = 2 << 20;
     const std::uint64_t size = std::min(saturating_product(count, each), UINT64_MAX / 8);
-    return size < huge_page * 7 / 16 ? size : (size + huge_page - 1) / huge_page * huge_page;
+    return size < page * 7 / 16 ? size : (size + page - 1) / page * page;
   };
   const std::uint64_t look_up = buffer(pages, 4) + buffer(std::min(rows, pages) + 1, 4 * page_size);
   return sizeof(Pool) + look_up + buffer(rows, 4) + buffer(rows, value_size);

@@ -50,7 +50,7 @@ class SchemaMaker {
       node.members.push_back({field.name, add(field.type()), field.read_only});
       if (data.kind != Kind::variant) continue;
       node.members.back().name = type.alternative_names()[i];
-      node.members.back().hint = type.alternative_hints()[i];
+      node.members.back().hint = detail::TypeInfoAccess::alternative_hints(type)[i];
     }
     if (data.item && data.pointer.get == nullptr) node.members.push_back({{}, add(data.item.get())});
     nodes[index] = std::move(node);
@@ -164,9 +164,9 @@ std::span<const std::string> TypeInfo::alternative_names() const {
   return alternative_names_;
 }
 
-std::span<const std::string> TypeInfo::alternative_hints() const {
-  name_alternatives();
-  return alternative_hints_;
+std::span<const std::string> detail::TypeInfoAccess::alternative_hints(const TypeInfo& variant) {
+  variant.name_alternatives();
+  return variant.alternative_hints_;
 }
 
 }  // namespace ecsnap

@@ -186,7 +186,7 @@ class AlternativeFinder {
  private:
   [[nodiscard]] const TypeInfo& type(std::size_t index) const { return variant_.fields()[index].type(); }
   [[nodiscard]] std::string_view full_of(std::size_t index) const {
-    return full_name_in(variant_.alternative_hints()[index]);
+    return full_name_in(TypeInfoAccess::alternative_hints(variant_)[index]);
   }
   [[nodiscard]] bool is_namesake(std::size_t index) const {
     return without_number(names_[index]) == without_number(stored_.name);

@@ -158,7 +158,7 @@ void visit_leaves(const Part& whole, const Value& value, FieldPath& path, const 
     visit_leaves({part.type, whole.read_only || part.read_only}, next, path, visit);
     path.pop();
   });
-  if (parts == 0) visit(path.text(FieldPath::Quoting::minimal), whole.type, whole.read_only, value);
+  if (parts == 0) visit(detail::barely_quoted(path), whole.type, whole.read_only, value);
 }
 
 }  // namespace

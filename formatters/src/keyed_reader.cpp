@@ -164,7 +164,7 @@ std::optional<std::size_t> find_unchanged(const TypeInfo& variant, std::string_v
   const std::span<const std::string> names = variant.alternative_names();
   const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
   if (index == names.size()) return std::nullopt;
-  const std::string& own = variant.alternative_hints()[index];
+  const std::string& own = TypeInfoAccess::alternative_hints(variant)[index];
   const bool has_namesake = own.starts_with(hint::exactly) && variant.fields()[index].type().kind() > Kind::f64;
   return own == its_hint || (its_hint.empty() && !has_namesake) ? std::optional(index) : std::nullopt;
 }

@@ -57,7 +57,7 @@ bool write_variant(const TypeInfo& type, std::byte* value, ValueWriter& out) {
   const TypeData& data = type.data();
   const std::size_t index = data.choice.index(value);
   if (index >= data.fields.size()) return out.fail(ErrorCode::formatter, "a variant has no value");
-  if (!put_hint(out, type.alternative_hints()[index])) return false;
+  if (!put_hint(out, TypeInfoAccess::alternative_hints(type)[index])) return false;
   return put_single(out, type.alternative_names()[index],
                     [&] { return write_keyed(data.fields[index].type(), data.choice.get(value), out); });
 }

@@ -20,8 +20,8 @@ struct OwnedValue {
 
 }  // namespace
 
-Result<StoredValue> StoredValue::make(const Schema& schema, std::uint32_t node, const ValueBytes& bytes,
-                                      const Limits& limits) noexcept {
+Result<StoredValue> detail::ValueAccess::store(const Schema& schema, std::uint32_t node, const ValueBytes& bytes,
+                                               const Limits& limits) noexcept {
   using detail::Cost;
   return detail::guarded([&]() -> Result<StoredValue> {
     if (node >= schema.nodes().size())

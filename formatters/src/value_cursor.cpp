@@ -257,13 +257,13 @@ void ValueCursor::pass_value() noexcept {
   side_ = in.side.next();
 }
 
-ValueBytes ValueCursor::extent() noexcept {
-  if (!passed_) pass_value();
+ValueBytes detail::ValueAccess::extent(ValueCursor& at) noexcept {
+  if (!at.passed_) at.pass_value();
+  const ValueView& value = at.value_;
   std::size_t fixed_size = 0;
-  if (value_.storage_ != ValueView::Storage::keyed)
-    fixed_size =
-        value_.kind_ <= Kind::shared ? scalar_size(value_.kind_) : value_.schema().layout(value_.node_).fixed_size;
-  return {{value_.fixed_, fixed_size}, {value_.shape_, shape_}, {value_.side_, side_}, value_.lanes_->keys};
+  if (value.storage_ != ValueView::Storage::keyed)
+    fixed_size = value.kind_ <= Kind::shared ? scalar_size(value.kind_) : value.schema().layout(value.node_).fixed_size;
+  return {{value.fixed_, fixed_size}, {value.shape_, at.shape_}, {value.side_, at.side_}, value.lanes_->keys};
 }
 
 }  // namespace ecsnap

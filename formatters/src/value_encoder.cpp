@@ -10,7 +10,7 @@
 #include <map>
 
 #include "ecsnap/core/detail/hints.hpp"
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "ecsnap/formatters/detail/text.hpp"
 #include "keyed.hpp"
 
@@ -154,7 +154,7 @@ class ValueEncoder {
     if (bytes == nullptr) return unfit(given, "a hand-written record, which is a string of its bytes");
     out_.side.append(bytes_of(*bytes));
     if (bytes->size() == old.bytes().size()) {
-      out_.shape.append(old.extent().shape);
+      out_.shape.append(ValueAccess::extent(old).shape);
       return true;
     }
     if (old.size() != 0) return refuse("the record holds entities, whose offsets a new length may move");
@@ -342,15 +342,15 @@ Result<StoredValue> encode(const Schema& schema, std::uint32_t node, const Value
   ValueEncoder::Place place{};
   if (!encoder.extend(fixed, schema.layout(node).fixed_size, place) || !encoder.described(node, given, old, place))
     return failure(out.take_error());
-  return StoredValue::make(schema, node, {fixed, out.shape, out.side, out.keys->keys()}, limits);
+  return ValueAccess::store(schema, node, {fixed, out.shape, out.side, out.keys->keys()}, limits);
 }
 
 }  // namespace
 
 Result<StoredValue> encode_like(const ValueView& old, const Value& given, const Limits& limits) {
   // An item of a packed list has the list's kind, and no tag.
-  ECSNAP_TRY_VALUE(schema, old.is_packed_item() ? Schema::make({{.kind = old.kind()}}) : old.schema());
-  const std::uint32_t node = old.is_packed_item() ? 0 : old.node_index();
+  ECSNAP_TRY_VALUE(schema, ValueAccess::is_packed_item(old) ? Schema::make({{.kind = old.kind()}}) : old.schema());
+  const std::uint32_t node = ValueAccess::is_packed_item(old) ? 0 : old.node_index();
   return encode(schema, node, given, old, limits);
 }
 

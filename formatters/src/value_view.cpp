@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "ecsnap/formatters/detail/checked_lanes.hpp"
 #include "keyed.hpp"
 
@@ -154,6 +154,9 @@ Result<ValueView> ValueView::at(std::string_view path) const noexcept {
   return at(parsed);
 }
 
-ValueBytes ValueView::extent() const noexcept { return ValueCursor(*this).extent(); }
+ValueBytes detail::ValueAccess::extent(const ValueView& value) noexcept {
+  ValueCursor at(value);
+  return extent(at);
+}
 
 }  // namespace ecsnap

@@ -106,17 +106,17 @@ Result<Snapshot> from_json(std::string_view text, const Options& options) noexce
 Result<void> write_json(const Snapshot& snapshot, const Location& target, const Options& options) noexcept {
   return detail::public_call(target.path(), [&]() -> Result<void> {
     ECSNAP_TRY_VALUE(save, export_for(target, snapshot, options));
-    const Selection& part = options.selection;
-    if (part.world && *part.world >= save.view.world_count())
-      return detail::fail(ErrorCode::not_found, "it has no world number ", *part.world);
+    ECSNAP_TRY_VALUE(selection, detail::JsonSelection::of(save.view, options.selection));
     return detail::write_whole(
-        target, [&](ISnapshotBackend& out) { return detail::write_json(save, out, options.progress, {part}); });
+        target, [&](ISnapshotBackend& out) { return detail::write_json(save, out, options.progress, selection); });
   });
 }
 
 Result<void> write_folder(const Snapshot& snapshot, const std::filesystem::path& folder,
                           const Options& options) noexcept {
   return detail::public_call(folder, [&]() -> Result<void> {
+    if (const Selection& part = options.selection; part.world || part.entity || part.component)
+      return detail::fail(ErrorCode::invalid_argument, "a model folder holds a whole save, so it takes no selection");
     ECSNAP_TRY_VALUE(save, export_for(folder, snapshot, options));
     return detail::write_folder(save, folder, options);
   });

@@ -14,7 +14,7 @@
 namespace ecsnap::detail {
 namespace {
 
-constexpr std::string_view role_names[] = {"none", "parent", "name"};
+constexpr std::string_view role_names[] = {"none", "parent", "name", "key"};
 
 bool has_members(Kind kind) { return kind >= Kind::enumeration && kind <= Kind::variant; }
 bool names_members(Kind kind) { return (kind >= Kind::structure && kind <= Kind::duration) || kind == Kind::variant; }
@@ -161,15 +161,17 @@ class TypeParser {
 
 }  // namespace
 
-Result<Json> pool_to_json(const PoolInfo& info, const Limits& limits) {
+Result<Json> pool_to_json(const PoolInfo& info, Format format, const Limits& limits) {
   Json entry = Json::object();
   TypePrinter printer(info.schema, deepest_json(limits) - 16);
   entry.add("type", printer.print(0, 0));
   if (printer.too_deep) return failure(Budget(limits).depth_refusal().within("its schema"));
   if (info.version != 0) entry.add("version", Json::number(info.version));
   if (!info.owner.empty()) entry.add("owner", Json::string(info.owner));
+  // Release 1.0 takes any number, but only the words that it knows.
+  const SceneRole last_named = format == Format::v1_0 ? SceneRole::name : SceneRole::key;
   if (const auto role = static_cast<std::size_t>(info.role); role != 0)
-    entry.add("role", role < std::size(role_names) ? Json::string(role_names[role]) : Json::number(role));
+    entry.add("role", info.role <= last_named ? Json::string(role_names[role]) : Json::number(role));
   if (!info.role_field.empty()) entry.add("roleField", Json::string(info.role_field));
   if (info.references_unknown) entry.add("referencesUnknown", Json::boolean(true));
   return entry;

@@ -13,7 +13,7 @@ namespace ecsnap::detail {
 }
 
 /// The type, and whatever else is not at its default, but for the key and the holes.
-[[nodiscard]] Result<Json> pool_to_json(const PoolInfo& info, const Limits& limits);
+[[nodiscard]] Result<Json> pool_to_json(const PoolInfo& info, Format format, const Limits& limits);
 /// Fills in the same members.
 [[nodiscard]] Result<void> pool_from_json(const Json& entry, PoolInfo& info);
 

@@ -11,7 +11,7 @@
 
 #include "ecsnap/core/error.hpp"
 #include "ecsnap/core/limits.hpp"
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "ecsnap/interchange/json_value.hpp"
 
 namespace ecsnap::detail {

@@ -23,7 +23,7 @@ bool JsonWalk::is_listed(const ValueView& optional) const {
 
 bool JsonWalk::is_null_or_list_of_one(const ValueView& value) const {
   if (value.is_keyed())
-    return !value.has_hint() && (value.is_null() || (value.kind() == Kind::list && value.size() == 1));
+    return !ValueAccess::has_hint(value) && (value.is_null() || (value.kind() == Kind::list && value.size() == 1));
   switch (value.kind()) {
     case Kind::entity: return value.as<Entity>() == Entity{};
     case Kind::optional: return value.is_null() || is_null_or_list_of_one(value.part(std::size_t{0}).value_or(value));

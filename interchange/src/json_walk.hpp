@@ -19,7 +19,7 @@ namespace ecsnap::detail {
 }
 /// Whether the exact style gives it the wrapper of a hint. Text has a wrapper of its own.
 [[nodiscard]] inline bool has_hint_wrapper(const ValueView& value) noexcept {
-  return value.is_keyed() && value.has_hint() && !is_text(value);
+  return value.is_keyed() && ValueAccess::has_hint(value) && !is_text(value);
 }
 /// Text as UTF-8, or nothing where no string of JSON would give its units back.
 [[nodiscard]] std::optional<std::string> string_of_text(const ValueView& text, const Limits& limits);

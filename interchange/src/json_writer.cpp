@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "ecsnap/snapshots/special_pools.hpp"
 #include "ecsnap/snapshots/verify.hpp"
 #include "snapshots/format_filter.hpp"
 #include "snapshots/snapshot_data.hpp"
@@ -58,12 +59,37 @@ Result<ExportedSave> ExportedSave::of(const Snapshot& snapshot, const interchang
   return ExportedSave{std::move(view), format};
 }
 
+Result<JsonSelection> JsonSelection::of(const SnapshotView& save, const interchange::Selection& part) {
+  JsonSelection selection{part};
+  bool has_entity = !part.entity;
+  bool has_component = !part.component;
+  for (std::size_t i = 0; i < save.world_count(); ++i) {
+    const WorldView world = save.world(i);
+    if (part.world && world.info().name != *part.world) continue;
+    if (part.world) selection.world = i;
+    if (!has_entity) {
+      ECSNAP_TRY_VALUE(entity, world.entity_at(*part.entity));
+      has_entity = static_cast<bool>(entity);
+    }
+    const auto is_named = [&](const PoolKey& key) {
+      return key.id == *part.component || key.text() == *part.component;
+    };
+    has_component = has_component || std::ranges::any_of(world.pools(), [&](const PoolInfo& pool) {
+                      return is_named(pool.pool_key()) || is_named(key_of_rows(pool));
+                    });
+  }
+  if (part.world && !selection.world) return fail(ErrorCode::not_found, "there is no world ", quote(*part.world));
+  if (!has_entity) return fail(ErrorCode::not_found, "there is no entity ", *part.entity);
+  if (!has_component) return fail(ErrorCode::not_found, "there is no component ", quote(*part.component));
+  return selection;
+}
+
 Result<void> write_json(const ExportedSave& save, ISnapshotBackend& out, const Progress& progress,
                         const JsonSelection& selection) {
   const Manifest& manifest = save.view.manifest();
   const std::size_t first = selection.world.value_or(0);
   const std::size_t count = selection.world ? 1 : manifest.worlds.size();
-  const bool whole = !selection.world && !selection.entity && !selection.component;
+  const bool whole = !selection.world && !selection.part.entity && !selection.part.component;
   std::uint64_t total = 0;
   std::uint64_t done = 0;
   for (std::size_t i = first; i < first + count; ++i) total += manifest.worlds[i].entities;
@@ -80,8 +106,8 @@ Result<void> write_json(const ExportedSave& save, ISnapshotBackend& out, const P
   if (count > 1) json.open("worlds", '[');
   for (std::size_t i = first; i < first + count; ++i) {
     if (count > 1) json.open({}, '{');
-    ECSNAP_TRY(
-        in_world(print_world(save.view.world(i), selection, budget, json, step), manifest.worlds[i].name, count));
+    ECSNAP_TRY(in_world(print_world(save.view.world(i), selection.part, save.format, budget, json, step),
+                        manifest.worlds[i].name, count));
     if (count > 1) json.close();
   }
   if (count > 1) json.close();

@@ -17,7 +17,12 @@ struct ExportedSave {
   [[nodiscard]] static Result<ExportedSave> of(const Snapshot& snapshot, const interchange::Options& options);
 };
 
-struct JsonSelection : interchange::Selection {
+struct JsonSelection {
+  /// Finds what the caller has asked for. Fails with `not_found` if the save lacks it.
+  [[nodiscard]] static Result<JsonSelection> of(const SnapshotView& save, const interchange::Selection& part);
+
+  interchange::Selection part = {};
+  std::optional<std::size_t> world = {};  ///< The position of the one world to write.
   /// Without the plugins, a load cannot tell which of their migrations the data has had. A model has them in its index.
   bool plugins = true;
 };

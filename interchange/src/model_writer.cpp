@@ -108,7 +108,7 @@ class ModelWriter {
     };
     for (std::size_t i = 0; i < index.worlds.size(); ++i) {
       ECSNAP_TRY(put(index.worlds[i].staged(), index.worlds[i].path(), [&](ISnapshotBackend& out) {
-        return write_json(save, out, progress, {{.world = i}, false});
+        return write_json(save, out, progress, {.world = i, .plugins = false});
       }));
       before += save.view.world(i).info().entities;
     }

@@ -195,13 +195,14 @@ Result<StoredValue> store_json(const Schema& schema, std::uint32_t node, const J
   }
   const std::size_t fixed_size = schema.layout(node).fixed_size;
   const ValueBytes bytes{side.first(fixed_size), parser.lanes().shape, side.subspan(fixed_size), keys.keys()};
-  return StoredValue::make(schema, node, bytes, options.limits);
+  return ValueAccess::store(schema, node, bytes, options.limits);
 }
 
 Result<StoredValue> parse_like(const ValueView& like, std::string_view text,
                                const interchange::ParseValueOptions& options) {
   // An item of a packed list, and an entity in a hand-written record, have no node of their own.
-  const bool loose = like.is_packed_item() || (like.node().kind == Kind::opaque && like.kind() == Kind::entity);
+  const bool loose =
+      ValueAccess::is_packed_item(like) || (like.node().kind == Kind::opaque && like.kind() == Kind::entity);
   const bool keyed = like.is_keyed() && !loose;
   Result<Schema> schema = like.schema();
   if (loose) schema = Schema::make({{.kind = like.kind()}});

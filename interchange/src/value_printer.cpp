@@ -95,7 +95,7 @@ std::string_view ValuePrinter::usual_hint(const ValueView& view, const UsualKind
   const std::string_view hint = usual.member(EscapedKey(member.name())).alternative_hint();
   if (hint != view.hint()) return {};
   // The member is passed over an extra time, and so again for each such object around it.
-  const bool paid = walk_.charge(Cost::work, member.extent().shape.size());
+  const bool paid = walk_.charge(Cost::work, ValueAccess::extent(member).shape.size());
   return paid && !member.next() ? hint : std::string_view();
 }
 

@@ -4,6 +4,7 @@
 
 #include "brine2d.hpp"
 #include "ecsnap/formatters/detail/kept_rows.hpp"
+#include "ecsnap/snapshots/detail/built_in_pools.hpp"
 #include "json_ids.hpp"
 #include "json_numbers.hpp"
 #include "json_schema.hpp"

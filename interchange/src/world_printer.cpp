@@ -7,6 +7,7 @@
 
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/detail/past_pools.hpp"
+#include "ecsnap/snapshots/detail/built_in_pools.hpp"
 #include "json_ids.hpp"
 #include "json_schema.hpp"
 #include "value_printer.hpp"
@@ -17,10 +18,11 @@ namespace {
 class WorldPrinter {
  public:
   WorldPrinter(const WorldView& world, const EntityTable& entities, const interchange::Selection& selection,
-               Budget& budget, JsonOutput& out)
+               Format format, Budget& budget, JsonOutput& out)
       : world_(world),
         entities_(entities),
         selection_(selection),
+        format_(format),
         budget_(budget),
         out_(out),
         alive_([&entities](Entity entity) { return entities.alive(entity); }),
@@ -116,7 +118,7 @@ class WorldPrinter {
     bool opened = false;
     for (const Source& source : sources_) {
       if (source.info->resource != resources || source.built_in) continue;
-      auto entry = pool_to_json(*source.info, budget_.limits());
+      auto entry = pool_to_json(*source.info, format_, budget_.limits());
       if (!entry) return failure(entry.error().within(name_of(*source.info)));
       if (Json kinds = source.kinds.to_json(); kinds.type != Json::Type::null) entry->add("kinds", std::move(kinds));
       if (!std::exchange(opened, true)) out_.open(name, '{');
@@ -259,6 +261,7 @@ class WorldPrinter {
   const WorldView& world_;
   const EntityTable& entities_;
   const interchange::Selection& selection_;
+  Format format_;
   Budget& budget_;
   JsonOutput& out_;
   std::function<bool(Entity)> alive_;
@@ -270,7 +273,7 @@ class WorldPrinter {
 
 }  // namespace
 
-Result<void> print_world(const WorldView& world, const interchange::Selection& selection, Budget& budget,
+Result<void> print_world(const WorldView& world, const interchange::Selection& selection, Format format, Budget& budget,
                          JsonOutput& out, const std::function<void()>& step) {
   const WorldInfo& info = world.info();
   if (!info.name.empty()) out.put("name", Json::string(info.name));
@@ -283,7 +286,7 @@ Result<void> print_world(const WorldView& world, const interchange::Selection& s
   }
   out.spread("migrations", migrations);
   ECSNAP_TRY_VALUE(entities, world.entities());
-  return WorldPrinter(world, *entities, selection, budget, out).print(step);
+  return WorldPrinter(world, *entities, selection, format, budget, out).print(step);
 }
 
 }  // namespace ecsnap::detail

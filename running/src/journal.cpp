@@ -44,10 +44,18 @@ struct Journal::State {
     return &*reader;
   }
 
+  /// Opens a reader in `room` that has other limits than the `Snapshotter`'s.
+  Result<JournalReader*> read_within(const Limits& limits, std::optional<JournalReader>& room) const {
+    backlog->wait_until_written();
+    ECSNAP_TRY_VALUE(opened, JournalReader::open(lasting_path, limits));
+    return &room.emplace(std::move(opened));
+  }
+
   template <class Target>
   Result<JournalLoad> load_latest(Target& target, const LoadOptions& options) noexcept {
     return detail::guarded([&]() -> Result<JournalLoad> {
-      ECSNAP_TRY_VALUE(file, read());
+      std::optional<JournalReader> bounded;
+      ECSNAP_TRY_VALUE(file, options.limits ? read_within(*options.limits, bounded) : read());
       if (file->frames().empty())
         return detail::fail(ErrorCode::not_found, detail::display(path), ": the journal has no tick");
       JournalLoad result;

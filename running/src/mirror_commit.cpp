@@ -62,7 +62,7 @@ Result<void> MirrorCommit::commit(IWorldAdapter& world, const NextIds& next, con
   StagePolicy policy;
   policy.unknown_classes = UnknownPools::fail;
   policy.drops_equal_items = true;
-  Stager stager(registries_.components, context.with_world(world.native()), budget_);
+  Stager stager(registries_.components, ContextAccess::with_world(context, world.native()), budget_);
   ECSNAP_TRY(stager.stage(*this, policy));
   const MergeEdits edits{next.ids, destroyed_, removed_};
   Arrival arrival{.live = world,

@@ -1,7 +1,7 @@
 // A field of fixed size lies at one offset in the fixed part of every row, so a column is that offset and a node.
 #include "checked_block.hpp"
 #include "ecsnap/core/detail/failure.hpp"
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "ecsnap/snapshots/stored_pool.hpp"
 
 namespace ecsnap {

@@ -1,5 +1,5 @@
 // Pairs the worlds of two saves, and compares what the manifests hold.
-#include "ecsnap/snapshots/compare.hpp"
+#include "ecsnap/snapshots/diff.hpp"
 
 #include <array>
 #include <map>
@@ -130,9 +130,9 @@ std::string_view to_string(Difference::Subject subject) noexcept {
   return position < names.size() ? names[position] : "unknown";
 }
 
-Result<std::uint64_t> compare_saves(const SnapshotView& a, const SnapshotView& b,
-                                    const std::function<bool(const Difference&)>& visit,
-                                    const CompareOptions& options) noexcept {
+Result<std::uint64_t> diff_saves(const SnapshotView& a, const SnapshotView& b,
+                                 const std::function<bool(const Difference&)>& visit,
+                                 const DiffOptions& options) noexcept {
   return detail::guarded([&]() -> Result<std::uint64_t> {
     if (!visit) return detail::fail(ErrorCode::invalid_argument, "the function to give the differences to is empty");
     detail::Comparison run(visit, options.limits.value_or(a.limits()));

@@ -2,11 +2,11 @@
 
 #include "ecsnap/core/detail/budget.hpp"
 #include "ecsnap/core/detail/buffer.hpp"
-#include "ecsnap/snapshots/compare.hpp"
+#include "ecsnap/snapshots/diff.hpp"
 
 namespace ecsnap::detail {
 
-/// What all the parts of one `compare_saves` share: the callback, the budget, and whether the run has ended. It ends
+/// What all the parts of one `diff_saves` share: the callback, the budget, and whether the run has ended. It ends
 /// when the callback says so or the budget is spent. Nothing is reported after that, so a walk only has to leave its
 /// loops.
 class Comparison {

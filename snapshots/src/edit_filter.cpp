@@ -11,7 +11,7 @@ namespace ecsnap::detail {
 namespace {
 
 Result<void> append_row(const ValueView& row, ValueWriter& out) {
-  const ValueBytes bytes = row.extent();
+  const ValueBytes bytes = ValueAccess::extent(row);
   ValueReader in(out.around());
   in.fixed = Cursor(bytes.fixed);
   in.shape = Cursor(bytes.shape);

@@ -124,7 +124,7 @@ Result<void> check_bits(const ValueView& value, const FieldPath& path) {
   const bool words = !value.is_keyed() && (value.kind() == Kind::array || is_integer(value.kind()));
   const std::optional<std::size_t> bits = words ? hint::bits_of(value.hint()) : std::nullopt;
   if (!bits) return {};
-  const ByteSpan stored = value.extent().fixed;
+  const ByteSpan stored = ValueAccess::extent(value).fixed;
   for (std::size_t i = *bits / 8; i < stored.size(); ++i) {
     if ((stored[i] >> (i == *bits / 8 ? *bits % 8 : 0)) != std::byte{0})
       return refuse_in(path, concat(sketch(value), " does not fit a bitset of ", *bits, " bits"));

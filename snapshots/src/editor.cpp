@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ecsnap/backends/detail/seen_save.hpp"
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "ecsnap/formatters/detail/value_encoder.hpp"
 #include "ecsnap/snapshots/detail/built_in_pools.hpp"
 #include "ecsnap/snapshots/special_pools.hpp"
@@ -152,12 +152,12 @@ class SnapshotEditor::State {
     return std::move(edited);
   }
 
-  Result<void> save(const WriteOptions& options) {
-    if (file_) return save_as(file_->path(), options);
-    return fail(ErrorCode::invalid_argument, "the editor was not opened by a path, so only save_as can write it");
+  Result<void> write(const WriteOptions& options) {
+    if (file_) return write_to(file_->path(), options);
+    return fail(ErrorCode::invalid_argument, "the editor was not opened by a path, so only write_to can write it");
   }
 
-  Result<void> save_as(const Location& target, const WriteOptions& options) {
+  Result<void> write_to(const Location& target, const WriteOptions& options) {
     const bool own_file = file_ && target.backend() == nullptr && detail::resolved_path(target.path()) == file_->path();
     if (own_file) ECSNAP_TRY(file_->check_unchanged());
     Result<void> written = detail::public_call(target.path(), [&] { return write(target, options); });
@@ -284,7 +284,7 @@ class SnapshotEditor::State {
     if (const auto target = detail::without_optionals(after.end).as<Entity>(); target && *target != Entity{})
       ECSNAP_TRY(detail::living_entity(*world.entities, *target));
     const PoolInfo& pool = found.pool->info;
-    if (is_built_in(pool, BuiltIn::parent)) ECSNAP_TRY(check_ancestors(found, edited.view()));
+    if (is_built_in(pool, detail::BuiltIn::parent)) ECSNAP_TRY(check_ancestors(found, edited.view()));
     if (pool.role == SceneRole::key && pool.instance.empty()) ECSNAP_TRY(check_key(found, edited.view()));
     if (facts.pointers_changed || (!found.value && facts.highest_object != 0)) {
       ECSNAP_TRY_VALUE(objects, world.repointed ? *world.repointed : view.world(found.world).shared_objects());
@@ -425,16 +425,16 @@ Result<Snapshot> SnapshotEditor::snapshot() const noexcept {
   return detail::guarded([&] { return state_->snapshot(); });
 }
 
-Result<void> SnapshotEditor::save() noexcept { return save({}); }
+Result<void> SnapshotEditor::write() noexcept { return write({}); }
 
-Result<void> SnapshotEditor::save(const WriteOptions& options) noexcept {
-  return detail::guarded([&] { return state_->save(options); });
+Result<void> SnapshotEditor::write(const WriteOptions& options) noexcept {
+  return detail::guarded([&] { return state_->write(options); });
 }
 
-Result<void> SnapshotEditor::save_as(const Location& target) noexcept { return save_as(target, {}); }
+Result<void> SnapshotEditor::write_to(const Location& target) noexcept { return write_to(target, {}); }
 
-Result<void> SnapshotEditor::save_as(const Location& target, const WriteOptions& options) noexcept {
-  return detail::guarded([&] { return state_->save_as(target, options); });
+Result<void> SnapshotEditor::write_to(const Location& target, const WriteOptions& options) noexcept {
+  return detail::guarded([&] { return state_->write_to(target, options); });
 }
 
 }  // namespace ecsnap

@@ -74,7 +74,7 @@ class JournalSalvager {
     end.add_frame(header, ByteSpan(contents).first(size), extra, out);
     result.gaps.push_back(
         {journal_header_size, frame_header_size + contents.size() - size - extra.size(), {}, header.tick});
-    ++result.frames;
+    ++result.frames_kept;
     state_ = *state;
     // A delta names its base, so it needs no link to show that it follows.
     header.state_size = stop - start;
@@ -111,8 +111,8 @@ class JournalSalvager {
     if (header.offset != expected)
       result.gaps.push_back(
           {expected, header.offset - expected, last_ ? std::optional(last_->tick) : std::nullopt, header.tick});
-    ++result.frames;
-    result.repaired += damaged ? 1 : 0;
+    ++result.frames_kept;
+    result.keyframes_repaired += damaged ? 1 : 0;
     chain_ = header.keyframe ? 0 : chain_ + 1;
     state_ = *state;
     salt_ = header.salt;

@@ -2,6 +2,7 @@
 
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/detail/past_pools.hpp"
+#include "ecsnap/snapshots/detail/built_in_pools.hpp"
 #include "ecsnap/snapshots/special_pools.hpp"
 
 namespace ecsnap {
@@ -43,8 +44,9 @@ bool has_place_role(const PoolInfo& pool) {
 
 bool is_outlined(const PoolInfo& pool) {
   if (pool.resource) return detail::is_outside_table(pool);
-  return has_place_role(pool) || !relation_of(pool).empty() || !tag_of(pool).empty() ||
-         is_built_in(pool, BuiltIn::tags) || is_built_in(pool, BuiltIn::inactive) || is_built_in(pool, BuiltIn::terms);
+  return has_place_role(pool) || !relation_of(pool).empty() || !detail::named_tag_of(pool).empty() ||
+         detail::is_built_in(pool, detail::BuiltIn::tags) || detail::is_built_in(pool, detail::BuiltIn::inactive) ||
+         detail::is_built_in(pool, detail::BuiltIn::terms);
 }
 
 }  // namespace
@@ -76,24 +78,25 @@ void Outline::take(const PoolInfo& pool, const ValueView& row, std::uint32_t own
   Node& node = nodes_[owner];
   if (has_place_role(pool) && pool.role == SceneRole::name) {
     const std::optional<ValueView> field = inner_part(row, pool.role_field);
-    if (field && (!is_built_in(pool, BuiltIn::name) || node.name.value_or("").empty())) node.name = as_name(field);
+    if (field && (!detail::is_built_in(pool, detail::BuiltIn::name) || node.name.value_or("").empty()))
+      node.name = as_name(field);
   } else if (has_place_role(pool)) {
     const Entity parent = entity_in(row, pool.role_field);
-    const bool built_in = is_built_in(pool, BuiltIn::parent);
+    const bool built_in = detail::is_built_in(pool, detail::BuiltIn::parent);
     if (parent && (!built_in || !node.parent)) node.parent = parent;
     if (parent && built_in) node.order = *row.part("order")->as<std::uint64_t>();
-  } else if (const std::string_view tag = tag_of(pool); !tag.empty()) {
+  } else if (const std::string_view tag = detail::named_tag_of(pool); !tag.empty()) {
     node.tags.push_back(tag);
   } else if (const std::string_view relation = relation_of(pool); !relation.empty()) {
     for (ValueCursor pair = row.parts(); pair.next();)
       node.pairs.push_back({relation, {}, entity_in(pair.value(), "target")});
-  } else if (is_built_in(pool, BuiltIn::terms)) {
+  } else if (detail::is_built_in(pool, detail::BuiltIn::terms)) {
     for (ValueCursor term = row.parts(); term.next();) {
       const Entity target = entity_in(term.value(), "second");
       if (target && term.value().part("role")->as<int>() == 0)
         node.pairs.push_back({{}, entity_in(term.value(), "first"), target});
     }
-  } else if (is_built_in(pool, BuiltIn::tags)) {
+  } else if (detail::is_built_in(pool, detail::BuiltIn::tags)) {
     for (ValueCursor one = row.part("names")->parts(); one.next();)
       node.tags.push_back(*one.value().as<std::string_view>());
   } else {

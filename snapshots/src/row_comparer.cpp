@@ -63,7 +63,7 @@ class ItemPairs {
   bool repeats_ = false;
 };
 
-bool has_keyed_hint(const ValueView& value) noexcept { return value.is_keyed() && value.has_hint(); }
+bool has_keyed_hint(const ValueView& value) noexcept { return value.is_keyed() && ValueAccess::has_hint(value); }
 
 /// All of how they are stored, but for their parts.
 bool same_head(const ValueView& a, const ValueView& b) {
@@ -146,8 +146,8 @@ bool RowComparer::pay_for(const ValueView& a, const ValueView& b) {
 
 // It also pays for passing over them, which each container around them does again.
 bool RowComparer::settled_by_bytes(const ValueView& a, const ValueView& b) {
-  const ValueBytes first = a.extent();
-  const ValueBytes second = b.extent();
+  const ValueBytes first = ValueAccess::extent(a);
+  const ValueBytes second = ValueAccess::extent(b);
   if (same_type_ && same_bytes(first, second)) return true;
   const auto steps = [](const ValueView& value, const ValueBytes& bytes) -> std::uint64_t {
     if (has_no_bytes(value) && value.size() != 0) return work_cost::empty_container;

@@ -57,9 +57,10 @@ Bytes spliced(ByteSpan whole, ByteSpan part, ByteSpan replacement) {
 Result<StoredValue> splice(const ValueView& row, const FieldPath& path, const ValueView& value, ValueWriter& numbering,
                            const Limits& limits) {
   ECSNAP_TRY_VALUE(old, row.at(path));
-  const ValueBytes whole = row.extent();
-  const ValueBytes part = old.extent();
-  const ValueBytes given = old.is_packed_item() ? ValueBytes{.fixed = value.bytes()} : value.extent();
+  const ValueBytes whole = ValueAccess::extent(row);
+  const ValueBytes part = ValueAccess::extent(old);
+  const ValueBytes given =
+      ValueAccess::is_packed_item(old) ? ValueBytes{.fixed = value.bytes()} : ValueAccess::extent(value);
   numbering.shape.clear();
   ECSNAP_TRY(copy_shape(value, given, numbering));
 
@@ -73,7 +74,7 @@ Result<StoredValue> splice(const ValueView& row, const FieldPath& path, const Va
   } else if (!part.fixed.empty()) {
     std::ranges::copy(given.fixed, side.data() + offset_within(part.fixed, whole.side));
   }
-  return StoredValue::make(row.schema(), 0, {fixed, shape, side, numbering.keys->keys()}, limits);
+  return ValueAccess::store(row.schema(), 0, {fixed, shape, side, numbering.keys->keys()}, limits);
 }
 
 }  // namespace
@@ -105,8 +106,8 @@ Result<Route> follow_path(const ValueView& row, const FieldPath& path) {
 }
 
 bool fits_as_stored(const ValueView& old, const ValueView& value) {
-  if (old.is_packed_item()) return value.kind() == old.kind();
-  if (old.is_keyed()) return value.is_keyed() && !value.is_packed_item();
+  if (ValueAccess::is_packed_item(old)) return value.kind() == old.kind();
+  if (old.is_keyed()) return value.is_keyed() && !ValueAccess::is_packed_item(value);
   // An entity in a hand-written record has the record's node.
   return !value.is_keyed() && value.kind() == old.kind() && value.node_index() == old.node_index() &&
          value.schema() == old.schema();
@@ -117,13 +118,13 @@ Result<StoredValue> with_part_replaced(const ValueView& row, const FieldPath& pa
   // Both values have been checked, and the result will be.
   Budget unlimited(no_limits);
   ValueWriter numbering({unlimited});
-  const ValueBytes bytes = row.extent();
+  const ValueBytes bytes = ValueAccess::extent(row);
   if (bytes.keys.empty()) return splice(row, path, value, numbering, limits);
   // This also drops the keys that only other rows, or earlier values of this row, have used.
   ECSNAP_TRY(copy_shape(row, bytes, numbering));
   ECSNAP_TRY_VALUE(
       renumbered,
-      StoredValue::make(row.schema(), 0, {bytes.fixed, numbering.shape, bytes.side, numbering.keys->keys()}, limits));
+      ValueAccess::store(row.schema(), 0, {bytes.fixed, numbering.shape, bytes.side, numbering.keys->keys()}, limits));
   return splice(renumbered.view(), path, value, numbering, limits);
 }
 

@@ -7,7 +7,7 @@
 
 namespace ecsnap {
 
-bool is_built_in(const PoolInfo& pool, BuiltIn which) {
+bool detail::is_built_in(const PoolInfo& pool, BuiltIn which) {
   const auto traits = [](const PoolInfo& info) {
     return std::tie(info.schema, info.owner, info.version, info.role, info.role_field, info.references_unknown);
   };
@@ -26,7 +26,7 @@ std::string_view relation_of(const PoolInfo& pool) {
   return pool.id == "ecsnap.relation" && !pool.instance.empty() ? pool.instance : pool.id;
 }
 
-std::string_view tag_of(const PoolInfo& pool) noexcept {
+std::string_view detail::named_tag_of(const PoolInfo& pool) noexcept {
   return pool.id == "ecsnap.tag" ? pool.instance : std::string_view();
 }
 

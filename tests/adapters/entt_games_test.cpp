@@ -149,6 +149,14 @@ TEST_CASE_METHOD(League, "Muted listeners hear a merge, unless they are always m
   CHECK(world.get<Team>(merged.translate(team)).members == (listeners == Listeners::mute ? 2 : 1));
 }
 
+TEST_CASE_METHOD(League, "A later bind can let muted listeners run") {
+  Snapshotter snap = bound(Listeners::mute);
+  snap.components().add<Member>("member").bind<registry>(EnttOptions{.listeners = Listeners::run});
+  const int before = heard;
+  REQUIRE_OK(snap.load(world, must(snap.capture(world))));
+  CHECK(heard > before);
+}
+
 [[noreturn]] void refuse(registry& /*world*/, entity /*one*/) { throw std::runtime_error("no"); }
 
 TEST_CASE_METHOD(League, "Muted listeners return after another has thrown") {

@@ -37,7 +37,7 @@ def test_components_entities_and_resources_come_and_go(game: Path) -> None:
     command("verify", game)
     save = ecsnap.open(game)
     assert save.entity(pet) == made and made[POSITION] == {"x": 1, "y": 2, "z": 3}
-    assert (save.hierarchy()[7].children, save.hierarchy()[pet.slot].tags) == ([pet], ["pet"])
+    assert (save.outline()[7].children, save.outline()[pet.slot].tags) == ([pet], ["pet"])
     assert [owner.slot for owner, _ in save.pools[HEALTH].items()] == [0, 1, 2, 5, 6, 7, 8, 9]
     assert save.resources["weather"] == {"sky": "stormy"}
     with pytest.raises(ecsnap.Error, match="ended"):

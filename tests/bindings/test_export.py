@@ -29,7 +29,16 @@ def test_parquet_holds_each_pool(tmp_path: Path) -> None:
 def test_every_saved_golden_file_is_exported(file_format: str, tmp_path: Path) -> None:
     for path in (GOLDEN / "saved").glob("*.snap"):
         assert (
-            main(["export", str(path), str(tmp_path / path.stem), "--format", file_format, "--strings-as-bytes"]) == 0
+            main(
+                [
+                    "export",
+                    str(path),
+                    str(tmp_path / path.stem),
+                    *["--csv"] * (file_format == "csv"),
+                    "--strings-as-bytes",
+                ]
+            )
+            == 0
         ), path
 
 
@@ -37,10 +46,7 @@ def test_text_in_a_csv_stays_text(tmp_path: Path) -> None:
     risky = ["=1+1", "+1", "-1", "@A1", " =1", "\tx", "007", "1e5", "TRUE", "'a"]
     type_ = {"structure": [["=text", "string"], ["at", {"structure": [["x", "i8"]]}], ["list", {"list": "u8"}]]}
     rows = [{"=text": text, "at": {"x": -1}, "list": [1]} for text in [*risky, 'a,"b"\n']]
-    assert (
-        main(["export", str(write_save(tmp_path / "a.snap", one_pool(type_, rows))), str(tmp_path), "--format=csv"])
-        == 0
-    )
+    assert main(["export", str(write_save(tmp_path / "a.snap", one_pool(type_, rows))), str(tmp_path), "--csv"]) == 0
     with (tmp_path / "p.csv").open(newline="") as file:
         names, *lines = csv.reader(file)
     assert names == ["_slot", "_generation", "'=text", "at.x", "list"]

@@ -21,7 +21,7 @@ def test_a_save_gives_plain_values(game: Path) -> None:
     }
     assert save.pools[HEALTH].value(ecsnap.Entity(7, 0), "hp") == 70
     assert (dict(save.resources), dict(save.attachments)) == ({"weather": {"sky": "clear"}}, {"note": b"hi"})
-    root = save.hierarchy()[0]
+    root = save.outline()[0]
     assert (root.name, root.parent, root.children) == ("e0", None, [(2, 0), (1, 0)])
     assert f"{save.hash():016x}" in command("hash", game)
     assert ecsnap.open(game.read_bytes()).diff(save) == []

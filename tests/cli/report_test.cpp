@@ -201,6 +201,7 @@ TEST_CASE_METHOD(Report, "report writes to a path or to standard output, and nev
   CHECK((output_of("ecsnap report slot.snap -o -") == page));
   require_failure("ecsnap report slot.snap", 2, "--output");
   require_failure("ecsnap report slot.snap -o ./slot.snap", 2, "would replace");
+  require_failure("cp slot.snap other.snap; ecsnap report slot.snap -o other.snap", 2, "would replace");
   require_failure("ecsnap report slot.snap -o absent/../slot.snap", 2, "which is no folder");
   CHECK(!std::filesystem::exists(folder / "absent"));
   output_of("ecsnap convert slot.snap model/ && ecsnap report model -o model/page.html");

@@ -144,6 +144,7 @@ TEST_CASE("observers hear each row once, with the whole world in place, unless t
   heard.clear();
   on_burning.disable();
   game.snap.components().add<Position>("position.v1").bind<flecs::world>(FlecsOptions{Listeners::mute});
+  game.snap.components().add<Position>("position.v1").bind<flecs::world>();
   must(game.snap.load(game.world, saved));
   REQUIRE(heard.empty());
   must(game.snap.merge(game.world, saved));

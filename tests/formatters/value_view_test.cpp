@@ -3,13 +3,15 @@
 namespace ecsnap::test {
 namespace {
 
+using detail::ValueAccess;
+
 using Octets = std::vector<std::uint8_t>;
 
 Result<StoredValue> stored(const std::vector<Schema::Node>& nodes, const Octets& fixed, const Octets& shape,
                            const Octets& side, const std::vector<std::string_view>& keys = {},
                            const Limits& limits = {}) {
   const auto bytes = [](const Octets& lane) { return std::as_bytes(std::span(lane)); };
-  return StoredValue::make(must(Schema::make(nodes)), 0, {bytes(fixed), bytes(shape), bytes(side), keys}, limits);
+  return ValueAccess::store(must(Schema::make(nodes)), 0, {bytes(fixed), bytes(shape), bytes(side), keys}, limits);
 }
 
 Octets octets(std::span<const std::byte> bytes) {
@@ -20,18 +22,19 @@ Octets octets(std::span<const std::byte> bytes) {
 // Every way of reaching a part must find the same bytes.
 std::size_t count_parts(ValueCursor& at) {
   const ValueView whole = at.value();
-  const ValueBytes scanned = whole.extent();
+  const ValueBytes scanned = ValueAccess::extent(whole);
   std::size_t direct = 0;
   std::size_t all = 0;
   for (ValueCursor part = at.parts(); part.next(); ++direct) {
-    const ValueBytes found = whole.part(part.index()).value().extent();
+    const ValueBytes found = ValueAccess::extent(whole.part(part.index()).value());
     all += 1 + count_parts(part);
-    const ValueBytes visited = part.extent();
+    const ValueBytes visited = ValueAccess::extent(part);
     REQUIRE((octets(found.fixed) == octets(visited.fixed) && found.shape.data() == visited.shape.data() &&
              found.side.data() == visited.side.data()));
   }
   REQUIRE((direct == whole.size() && !whole.part(direct) && !whole.part(SIZE_MAX)));
-  REQUIRE((at.extent().shape.size() == scanned.shape.size() && at.extent().side.size() == scanned.side.size()));
+  REQUIRE((ValueAccess::extent(at).shape.size() == scanned.shape.size() &&
+           ValueAccess::extent(at).side.size() == scanned.side.size()));
   return all;
 }
 
@@ -59,7 +62,7 @@ TEST_CASE("a field path is read in each of its spellings, and printed so that it
     path.push_item(3);
     path.push_name(name);
     CHECK(must(FieldPath::parse(path.text())) == path);
-    CHECK(must(FieldPath::parse(path.text(FieldPath::Quoting::minimal))) == path);
+    CHECK(must(FieldPath::parse(detail::barely_quoted(path))) == path);
     CHECK(std::ranges::all_of(path.text(), [](char letter) { return letter >= ' ' && letter < 0x7F; }));
   }
 }
@@ -97,7 +100,7 @@ TEST_CASE("a view reads a described value where it lies") {
   ValueCursor first = value.parts();
   CHECK((first.next() && first.name() == "id" && first.member()->read_only));
 
-  const ValueBytes item = must(value.at("bag[0]")).extent();
+  const ValueBytes item = ValueAccess::extent(must(value.at("bag[0]")));
   CHECK((octets(item.fixed) == Octets{7} && octets(item.shape) == Octets{1} && octets(item.side) == Octets{'x'}));
   REQUIRE_ERROR(value.at("bag[2]"), ErrorCode::invalid_argument, "'bag' is a list of 2");
   REQUIRE_ERROR(value.at("bag.1.tga"), ErrorCode::invalid_argument, "in 'bag[1]'", "did you mean 'tag'");
@@ -108,7 +111,7 @@ TEST_CASE("a view reads a described value where it lies") {
   REQUIRE_ERROR(stored(nodes, fixed, shape, {7, 'x', 8, 3, 'h', 'i', 0}), ErrorCode::corrupt, "schema");
   REQUIRE_ERROR(stored(nodes, fixed, {2, 1, 0, 2, 1, 2, 0}, side), ErrorCode::corrupt, "goal");
   REQUIRE_ERROR(stored(nodes, fixed, shape, side, {}, {.depth = 1}), ErrorCode::limit, "depth");
-  REQUIRE_ERROR(StoredValue::make(Schema(), 1, {}), ErrorCode::invalid_argument, "no node 1");
+  REQUIRE_ERROR(ValueAccess::store(Schema(), 1, {}), ErrorCode::invalid_argument, "no node 1");
 }
 
 TEST_CASE("a view of a keyed value gives what was stored") {
@@ -120,9 +123,10 @@ TEST_CASE("a view of a keyed value gives what was stored") {
   CHECK(count_parts(value) == 8);
   const ValueView text = must(value.at("a"));
   CHECK((text.kind() == Kind::array && text.hint() == "text" && text.scalar_kind() == Kind::u16));
-  CHECK(octets(text.extent().shape) == Octets{33, 3, 19, 2, 5});
+  CHECK(octets(ValueAccess::extent(text).shape) == Octets{33, 3, 19, 2, 5});
   const ValueView unit = must(value.at("a[1]"));
-  CHECK((unit.is_packed_item() && unit.as<char>() == 'k' && octets(unit.extent().fixed) == Octets{'k', 0}));
+  CHECK((ValueAccess::is_packed_item(unit) && unit.as<char>() == 'k' &&
+         octets(ValueAccess::extent(unit).fixed) == Octets{'k', 0}));
   const ValueView number = must(value.at("b[1]"));
   CHECK((number.decimal() == ValueView::Decimal{15, -1} && number.as<float>() == 1.5F && !number.as<int>()));
   CHECK((must(value.at("b[0]")).is_null() && !number.is_null() && must(value.at("b[2]")).as<bool>() == true));

@@ -61,6 +61,35 @@ TEST_CASE("every format is told by its content, from any source, with or without
   }
 }
 
+TEST_CASE("a selection is written alone, and is refused where the save lacks it or the writer cannot take it") {
+  const World earth = small_world();
+  const World moon;
+  const Snapshot both = must(game_snapshotter().capture({{"earth", earth}, {"moon", moon}}));
+  const auto part = [&](const interchange::Selection& selection) {
+    return interchange::to_json(both, {.selection = selection});
+  };
+  const std::string one = must(part({"earth", 0, "game.label"}));
+  CHECK((contains(one, "Ada") && !contains(one, "game.position") && !contains(one, "moon")));
+  REQUIRE_ERROR(part({.world = "mars"}), ErrorCode::not_found, "no world 'mars'");
+  REQUIRE_ERROR(part({.world = "moon", .entity = 0}), ErrorCode::not_found, "no entity 0");
+  REQUIRE_ERROR(part({.entity = 4'000'000'000}), ErrorCode::not_found, "no entity 4000000000");
+  REQUIRE_ERROR(part({.component = "game.lable"}), ErrorCode::not_found, "no component 'game.lable'");
+  const TempFolder folder;
+  REQUIRE_ERROR(interchange::write_folder(both, folder / "model", {.selection = {.world = "moon"}}),
+                ErrorCode::invalid_argument, "no selection");
+}
+
+TEST_CASE("the role of a key is a word, and a number where release 1.0 must read it") {
+  const Snapshot keyed =
+      must(interchange::from_json(R"({"ecsnap": 11, "schemas": {"id": {"type": {"structure": {"n": "u8"}},
+    "role": "key", "roleField": "n"}}, "entities": [{"id": 0, "components": {"id": {"n": 1}}}]})"));
+  const std::string text = must(interchange::to_json(keyed));
+  const std::string old = must(interchange::to_json(keyed, {.format = Format::v1_0}));
+  CHECK(contains(text, R"("role": "key")"));
+  CHECK(contains(old, R"("role": 3)"));
+  CHECK(must(interchange::to_json(must(interchange::from_json(old)), {.format = Format::v1_1})) == text);
+}
+
 TEST_CASE("JSON is recognised however it starts") {
   const std::string wanted = plain_bytes(must(read_any(two_entities)));
   for (const std::string& start : {std::string(), std::string("// a\r\n"), std::string("\t/* a */"),

@@ -34,7 +34,7 @@ std::string side_text(const Difference::Side& side) {
   return "-";
 }
 
-std::string differences(const SnapshotView& a, const SnapshotView& b, const CompareOptions& options = {}) {
+std::string differences(const SnapshotView& a, const SnapshotView& b, const DiffOptions& options = {}) {
   std::string lines;
   const auto add_line = [&](const Difference& one) {
     lines += to_string(one.subject);
@@ -47,14 +47,14 @@ std::string differences(const SnapshotView& a, const SnapshotView& b, const Comp
     lines += ": " + side_text(one.a) + " " + side_text(one.b) + "\n";
     return true;
   };
-  const std::uint64_t count = must(compare_saves(a, b, add_line, options));
+  const std::uint64_t count = must(diff_saves(a, b, add_line, options));
   CHECK(count == static_cast<std::uint64_t>(std::ranges::count(lines, '\n')));
   return lines;
 }
 
 }  // namespace
 
-TEST_CASE("compare_saves gives each difference with its place and both sides") {
+TEST_CASE("diff_saves gives each difference with its place and both sides") {
   const Snapshotter snap = game_snapshotter();
   const World before = small_world();
   World after = small_world();
@@ -80,15 +80,15 @@ slots free at 0: [2] []
             .starts_with("component in earth 0 game.health"));
 }
 
-TEST_CASE("The callback of compare_saves can stop it, or throw") {
+TEST_CASE("The callback of diff_saves can stop it, or throw") {
   const SnapshotView a = view_holding(Tiles{{1, 2, 3, 4}});
   const SnapshotView b = view_holding(Tiles{{5, 6, 7, 8}});
   int calls = 0;
-  CHECK(must(compare_saves(a, b, [&](const Difference&) { return ++calls < 2; })) == 2);
+  CHECK(must(diff_saves(a, b, [&](const Difference&) { return ++calls < 2; })) == 2);
   CHECK(calls == 2);
-  REQUIRE_ERROR(compare_saves(a, b, [](const Difference&) -> bool { throw std::runtime_error("no room"); }),
+  REQUIRE_ERROR(diff_saves(a, b, [](const Difference&) -> bool { throw std::runtime_error("no room"); }),
                 ErrorCode::exception, "no room");
-  REQUIRE_ERROR(compare_saves(a, b, {}), ErrorCode::invalid_argument, "empty");
+  REQUIRE_ERROR(diff_saves(a, b, {}), ErrorCode::invalid_argument, "empty");
 }
 
 TEST_CASE("One state has no difference between formats and codecs") {
@@ -110,13 +110,13 @@ TEST_CASE("An item that comes or goes is one difference, whatever kind the numbe
 }
 
 TEST_CASE("A long list of numbers costs a comparison little work, and one limit bounds the rest") {
-  const CompareOptions little{.limits = Limits{.elements = 0}};
+  const DiffOptions little{.limits = Limits{.elements = 0}};
   Tiles tiles{std::vector<std::uint16_t>(600'000, 3)};
   const SnapshotView a = view_holding(tiles);
   tiles.all[500'000] = 4;
   CHECK(differences(a, view_holding(tiles), little) == "component 0 c all[500000]: 3 4\n");
   const SnapshotView wide = view_holding(WideTiles{std::vector<double>(600'000, 3)});
-  REQUIRE_ERROR(compare_saves(
+  REQUIRE_ERROR(diff_saves(
                     a, wide, [](const Difference&) { return true; }, little),
                 ErrorCode::limit, "entity 0: component 'c'", "too much work", "Limits::elements");
 }

@@ -47,7 +47,7 @@ struct Twins {
   /// The edited save has the very bytes that the game would write.
   void check_alike() {
     MemoryBackend written;
-    REQUIRE_OK(editor->save_as(written));
+    REQUIRE_OK(editor->write_to(written));
     CHECK((as_string(written.bytes()) == save_bytes(snap, world)));
     CHECK(must(snap.hash(must(editor->snapshot()))) == must(snap.hash(world)));
   }
@@ -230,20 +230,20 @@ TEST_CASE("An editor writes its file again in the same codec and format, unless 
   SnapshotEditor editor = must(SnapshotEditor::open(folder / "slot"));
   for (const int steps : {5, 6}) {
     REQUIRE_OK(editor.set({first, "golden.traveller"}, "gait.State.steps", steps));
-    REQUIRE_OK(editor.save());
+    REQUIRE_OK(editor.write());
     world.get<Traveller>(first)->gait = golden::walk::State{steps};
     CHECK((read_file(folder / "slot") == save_bytes(snap, world, options)));
   }
-  REQUIRE_ERROR(editor.save({.codec = Codec::zstd, .level = 99}), ErrorCode::invalid_argument, "level");
+  REQUIRE_ERROR(editor.write({.codec = Codec::zstd, .level = 99}), ErrorCode::invalid_argument, "level");
 
   REQUIRE_OK(snap.save(World(), folder / "slot"));
-  REQUIRE_ERROR(editor.save(), ErrorCode::io, "another program wrote it");
-  REQUIRE_ERROR(editor.save_as(folder / "." / "slot"), ErrorCode::io, "another program wrote it");
+  REQUIRE_ERROR(editor.write(), ErrorCode::io, "another program wrote it");
+  REQUIRE_ERROR(editor.write_to(folder / "." / "slot"), ErrorCode::io, "another program wrote it");
   CHECK((read_file(folder / "slot") == save_bytes(snap, World())));
-  REQUIRE_OK(editor.save_as(folder / "other", {.codec = Codec::none}));
+  REQUIRE_OK(editor.write_to(folder / "other", {.codec = Codec::none}));
   CHECK(must(snap.inspect(folder / "other")).codec == Codec::none);
   CHECK(must(snap.hash(folder / "other")) == must(snap.hash(world)));
-  REQUIRE_ERROR(must(SnapshotEditor::open(must(snap.capture(world)))).save(), ErrorCode::invalid_argument, "save_as");
+  REQUIRE_ERROR(must(SnapshotEditor::open(must(snap.capture(world)))).write(), ErrorCode::invalid_argument, "write_to");
 }
 
 TEST_CASE("An editor writes no save that its limits would refuse") {
@@ -254,7 +254,7 @@ TEST_CASE("An editor writes no save that its limits would refuse") {
   for (const Entity entity : {first, Entity{1, 0}})
     REQUIRE_OK(editor.set({entity, "golden.traveller"}, "name", std::string(100, 'x')));
   MemoryBackend out;
-  REQUIRE_ERROR(editor.save_as(out), ErrorCode::limit, "elements");
+  REQUIRE_ERROR(editor.write_to(out), ErrorCode::limit, "elements");
   REQUIRE_ERROR(editor.snapshot(), ErrorCode::limit, "elements");
   CHECK(out.bytes().empty());
 }

@@ -397,6 +397,15 @@ TEST_CASE_METHOD(Family, "unchosen pools are not decompressed, unless a migratio
   CHECK(loaded.get<Position>(a)->x == 300'000);
 }
 
+TEST_CASE("a load warns of an id in its subset that nothing has") {
+  const Snapshot saved = must(game_snapshotter().capture(small_world()));
+  const Snapshotter without_types;
+  World world;
+  const LoadOptions options{.subset = Subset().only("game.position").only("game.lable").only("ecsnap.name")};
+  CHECK(must(without_types.load(world, saved, options)).warnings ==
+        std::vector<std::string>{"the subset names 'game.lable', which is neither registered nor in the save"});
+}
+
 TEST_CASE("a world loaded in part replaces its source only on request") {
   const Snapshotter snap = game_snapshotter();
   const TempFolder folder;

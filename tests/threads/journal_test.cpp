@@ -144,7 +144,7 @@ TEST_CASE_METHOD(Journals, "A frame of a course that was cut off is never taken"
   write_file(path, fresh + old.substr(fresh.size()));
   const JournalReader reader = must(JournalReader::open(path));
   REQUIRE((reader.frames().back().tick == 1 && reader.torn_bytes() == old.size() - fresh.size()));
-  REQUIRE(must(salvage_journal(path, folder / "out")).frames == 2);
+  REQUIRE(must(salvage_journal(path, folder / "out")).frames_kept == 2);
 }
 
 TEST_CASE_METHOD(Journals, "Damage in the middle is an error, which salvage gets past") {
@@ -162,7 +162,7 @@ TEST_CASE_METHOD(Journals, "Damage in the middle is an error, which salvage gets
   SECTION("In the header of the first frame") {
     flip(frames[0].offset + GENERATE(0U, 3U, 11U, 12U, 20U, 28U, 47U));
     REQUIRE_ERROR(JournalReader::open(path), ErrorCode::corrupt, "salvage");
-    REQUIRE(must(salvage_journal(path, out)).frames == 10);
+    REQUIRE(must(salvage_journal(path, out)).frames_kept == 10);
     REQUIRE(ticks_in(out) == "0 1 2 3 4 5 6 7 8 9");
     REQUIRE(hex(must(must(JournalReader::open(out)).extra(0))) == hex(as_bytes("input 0")));
   }
@@ -199,6 +199,15 @@ TEST_CASE_METHOD(Journals, "What is no journal, and options out of range, are re
   REQUIRE_ERROR(Journal::open(snap, path), ErrorCode::corrupt, "first frame");
   std::filesystem::resize_file(path, GENERATE(24U, 40U, 200U));
   REQUIRE_ERROR(Journal::open(snap, path), ErrorCode::truncated, "first frame");
+}
+
+TEST_CASE_METHOD(Journals, "load_latest reads the tick under the limits of its options") {
+  record(3);
+  Journal journal = open();
+  snap.limits().decoded_bytes = 100;
+  World loaded;
+  REQUIRE_ERROR(journal.load_latest(loaded), ErrorCode::limit, "decoded_bytes");
+  REQUIRE(must(journal.load_latest(loaded, {.limits = Limits()})).tick == 2);
 }
 
 TEST_CASE_METHOD(Journals, "Nothing is saved over a journal") {

@@ -10,7 +10,7 @@ namespace ecsnap {
 using detail::concat;
 using detail::quote;
 
-Context Inspector::context() const { return context_.with_world(detail::native_of(world_)); }
+Context Inspector::context() const { return detail::ContextAccess::with_world(context_, detail::native_of(world_)); }
 
 template <class Use>
 auto Inspector::with_component(Entity entity, std::string_view key, std::string_view path, Use use) const noexcept {

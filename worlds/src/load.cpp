@@ -46,6 +46,15 @@ std::string_view slot_record_of(const CaptureNotes& notes, const Manifest& manif
   return notes.slot_records[world];
 }
 
+// An id of `Subset::only` that nothing has is likely to be mistyped, but may be that of an absent mod.
+void warn_of_unmet_ids(const SubsetRules& rules, const ComponentRegistry& components, LoadResult& result) {
+  for (const std::string& id : rules.ids) {
+    const auto is_its = [&](const std::string& key) { return key == id || key.starts_with(id + '#'); };
+    if (table_of(components).find(id) != nullptr || std::ranges::any_of(result.unknown_pools, is_its)) continue;
+    result.warnings.push_back(concat("the subset names ", quote(id), ", which is neither registered nor in the save"));
+  }
+}
+
 }  // namespace
 
 Load::Load(const Registries& registries, const LoadOptions& options, Budget& budget, Purpose purpose)
@@ -159,7 +168,7 @@ Result<void> Load::check_options() const {
 }
 
 Result<void> Load::stage(IBlockSource& source, const Context& world) {
-  stager_.set_context(options_.context.with_world(world));
+  stager_.set_context(ContextAccess::with_world(options_.context, world));
   ECSNAP_TRY(registries_.check());
   ECSNAP_TRY(check_options());
   ECSNAP_TRY(read(source));
@@ -182,6 +191,7 @@ Result<void> Load::stage(IBlockSource& source, const Context& world) {
   std::ranges::sort(result.unknown_pools);
   result.unknown_pools.erase(std::unique(result.unknown_pools.begin(), result.unknown_pools.end()),
                              result.unknown_pools.end());
+  warn_of_unmet_ids(rules_of(options_.subset), registries_.components, result);
   std::ranges::copy_if(staging().manifest.plugins, std::back_inserter(result.missing_plugins),
                        [&](const PluginInfo& plugin) { return registries_.plugin(plugin.id) == nullptr; });
   return {};

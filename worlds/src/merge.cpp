@@ -179,7 +179,7 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   ScopeExit undo([&] {
     if (policy.shared_store) policy.shared_store->objects.resize(shared_before);
   });
-  const SaveOptions save_options{.context = options.context.with_world(world.native())};
+  const SaveOptions save_options{.context = ContextAccess::with_world(options.context, world.native())};
   WorldSource encoded(registries);
   ECSNAP_TRY(encoded.survey_without_hooks(source, save_options, budget.limits()));
   Translator translator(

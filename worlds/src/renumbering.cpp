@@ -202,7 +202,7 @@ Result<void> make_way_for_program(const Registries& registries, IWorldAdapter& l
     if (known != nullptr && is_named(*known)) return names.find(*known);
     return plan.might_revive(reference) ? std::nullopt : std::optional(reference);
   };
-  const SaveOptions save_options{.context = options.context.with_world(live.native())};
+  const SaveOptions save_options{.context = ContextAccess::with_world(options.context, live.native())};
   ECSNAP_TRY_VALUE(retired, translate_pools(registries, staged, plan, outside, save_options, budget, result));
   ECSNAP_TRY(names.report(result.warnings));
 

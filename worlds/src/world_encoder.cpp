@@ -9,7 +9,8 @@ namespace ecsnap::detail {
 
 Result<void> WorldEncoder::encode(IBlockSink& sink, Budget& budget) {
   ECSNAP_TRY(sink.begin_world(catalog_));
-  CodecContext around{budget, &table_of(registries_->components), options_->context.with_world(world_->native())};
+  CodecContext around{budget, &table_of(registries_->components),
+                      ContextAccess::with_world(options_->context, world_->native())};
   SharedWriter shared(around, state_of(world_->annex()).shared.get(), catalog_.world, sink);
   around.shared_out = &shared;
   ValueWriter out(around);

@@ -134,8 +134,8 @@ ecsnap_code ecsnap_editor_destroy(ecsnap_editor* editor, size_t world, ecsnap_en
 
 ecsnap_code ecsnap_editor_write(ecsnap_editor* editor, const char* path) {
   return call({editor}, [&]() -> Result<void> {
-    if (path != nullptr) return editor->editor.save_as(path_of(path));
-    if (editor->is_binary_file) return editor->editor.save();
+    if (path != nullptr) return editor->editor.write_to(path_of(path));
+    if (editor->is_binary_file) return editor->editor.write();
     return fail(ErrorCode::invalid_argument,
                 "only a binary save is replaced in place; give a path to write to, which in Python is to=");
   });

@@ -1,6 +1,6 @@
 // Opening a save, and what concerns the whole of it.
 #include "calls.hpp"
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 #include "ecsnap/snapshots/journal_reader.hpp"
 
 namespace ecsnap::c {
@@ -218,7 +218,7 @@ ecsnap_code ecsnap_diff(const ecsnap_save* a, const ecsnap_save* b, int ignore_m
         outcome = describe_difference(difference, maker).map([&](Value one) { all.push_back(std::move(one)); });
       return outcome && all.size() < most;
     };
-    ECSNAP_TRY(compare_saves(a->view, b->view, take, {.ignore_metadata = ignore_metadata != 0}));
+    ECSNAP_TRY(diff_saves(a->view, b->view, take, {.ignore_metadata = ignore_metadata != 0}));
     ECSNAP_TRY(Result<void>(outcome));
     return give(Value(std::move(all)), differences);
   });

@@ -14,7 +14,7 @@ def _parser() -> argparse.ArgumentParser:
     export = parser.add_subparsers(dest="command", required=True).add_parser("export", help=about, description=about)
     export.add_argument("save", metavar="SAVE", help="a save of any format, or a journal")
     export.add_argument("folder", metavar="FOLDER", type=Path, help="it is made if need be")
-    export.add_argument("--format", choices=["parquet", "csv"], default="parquet", help="the default is parquet")
+    export.add_argument("--csv", action="store_true", help="write CSV in place of Parquet")
     export.add_argument("--tick", type=int, help="of a journal; the default is its newest")
     export.add_argument("--strings-as-bytes", action="store_true", help="for strings that are not UTF-8")
     export.add_argument("--tight", action="store_true", help="use the limits for files from strangers")
@@ -31,7 +31,8 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
     try:
         save = ecsnap.open(options.save, tick=options.tick, limits=ecsnap.Limits.tight() if options.tight else None)
-        written = export(save, options.folder, options.format, strings_as_bytes=options.strings_as_bytes)
+        file_format = "csv" if options.csv else "parquet"
+        written = export(save, options.folder, file_format, strings_as_bytes=options.strings_as_bytes)
     except (ecsnap.Error, OSError) as failure:
         print(f"ecsnap: {failure}", file=sys.stderr)
         return 1

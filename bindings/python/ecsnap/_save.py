@@ -96,9 +96,9 @@ class Save:
         """Gives an entity's components by stable id. Raises NotFoundError if it is not alive."""
         return self.world.entity(entity)
 
-    def hierarchy(self) -> dict[int, Node]:
+    def outline(self) -> dict[int, Node]:
         """Gives each entity's name, parent, children, tags and pairs, by slot."""
-        return self.world.hierarchy()
+        return self.world.outline()
 
     def verify(self) -> None:
         """Checks every block, entity and value. Raises Error for the first that is damaged."""

@@ -54,7 +54,7 @@ class World:
         rows = ((self._by_position[position], value) for position, value in found["components"])
         return {pool.key: of_kind(value, pool.kind) for pool, value in rows}
 
-    def hierarchy(self) -> dict[int, Node]:
+    def outline(self) -> dict[int, Node]:
         """Gives each entity's name, parent, children, tags and pairs, by slot."""
         nodes = {}
         for facts in _native.outline(self._source.handle, self._position):

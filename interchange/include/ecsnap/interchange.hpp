@@ -15,10 +15,11 @@
 
 namespace ecsnap::interchange {
 
-/// A part of a save to write as JSON. With an entity or a component, only those and their schemas are written.
+/// A part of a save to write as JSON. With an entity or a component, only those and their schemas are written. A
+/// write fails with `not_found` if the save has no such world, entity or component.
 struct Selection {
-  /// Only the world with this number, as a file of its own, with no metadata or attachments.
-  std::optional<std::size_t> world = {};
+  /// Only the world of this name, as a file of its own, with no metadata or attachments.
+  std::optional<std::string> world = {};
   std::optional<std::uint32_t> entity = {};   ///< Only the entity with this id.
   std::optional<std::string> component = {};  ///< A stable id, for all its instances, or "id#instance".
 };
@@ -34,7 +35,7 @@ struct Options {
   std::optional<Format> format = {};
   /// Is told what may be a mistake in JSON that is read all the same, such as an id that is nearly another of the file.
   std::function<void(std::string_view warning)> warn = {};
-  /// What `write_json` and `to_json` write. The default is everything.
+  /// What `write_json` and `to_json` write. The default is everything, and `write_folder` refuses any other.
   Selection selection = {};
 };
 
@@ -58,7 +59,8 @@ struct Origin {
 [[nodiscard]] Result<Snapshot> read(const Location& source, const Options& options, Origin& origin) noexcept;
 
 /// Writes what is whole in a damaged snapshot to `out`, as `Snapshotter::salvage` does, with the limits and the format
-/// of `options`. The snapshot may be gzipped: of damaged gzip data, it takes what comes before the damage.
+/// of `options`, and fails as that does. The snapshot may be gzipped: of damaged gzip data, it takes what comes before
+/// the damage.
 [[nodiscard]] Result<SalvageResult> salvage(const Location& damaged, MemoryBackend& out,
                                             const Options& options = {}) noexcept;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,8 @@ struct EnttOptions {
   /// More pools and `ctx()` variables of the type, whose ids are `entt::hashed_string`s of these. EnTT keeps no names.
   std::vector<std::string> names = {};
   FillOrder fill = FillOrder::normal;
-  Listeners listeners = Listeners::run;  ///< Groups always hear.
+  /// Unset, they do as an earlier `bind` of the type has said, or else they run. Groups always hear.
+  std::optional<Listeners> listeners = {};
 };
 
 }  // namespace ecsnap

@@ -113,12 +113,14 @@ ECSNAP_API ecsnap_value* ecsnap_new_object(const ecsnap_text* keys, ecsnap_value
 /* Frees what a function has given as a pointer that is not const. Like the other two that free, it takes NULL. */
 ECSNAP_API void ecsnap_value_free(ecsnap_value* value);
 
-/* Saves. Worlds and pools are given by their positions in the description. */
+/* Saves. Worlds and pools are given by their positions in the description. A call fails with ECSNAP_NOT_FOUND for an
+ * entity, a row or a key that is not there, and one that reads fails as a load would. */
 
 /* As docs/security.md lists them. Wherever a pointer to them is taken, NULL gives the defaults. */
 typedef struct ecsnap_limits {
   uint64_t decoded_bytes, memory_bytes, entities, pools, elements, string_bytes, depth;
 } ecsnap_limits;
+/* Gives the defaults, to change some of. */
 ECSNAP_API ecsnap_limits ecsnap_default_limits(void);
 /* For files from strangers. */
 ECSNAP_API ecsnap_limits ecsnap_tight_limits(void);
@@ -131,6 +133,7 @@ ECSNAP_API ecsnap_code ecsnap_open(const char* path, const ecsnap_limits* limits
 /* Does the same with a copy of these bytes. */
 ECSNAP_API ecsnap_code ecsnap_open_bytes(const void* data, size_t size, const ecsnap_limits* limits,
                                          ecsnap_save** save);
+/* Opens one tick of a journal. Fails with ECSNAP_NOT_FOUND if it has no such tick. */
 ECSNAP_API ecsnap_code ecsnap_open_tick(const char* journal, int64_t tick, const ecsnap_limits* limits,
                                         ecsnap_save** save);
 /* Gives a list of the journal's ticks, in ascending order. */
@@ -150,6 +153,7 @@ ECSNAP_API ecsnap_code ecsnap_attachment(const ecsnap_save* save, size_t positio
 /* Checks every block, entity and value. */
 ECSNAP_API ecsnap_code ecsnap_verify(const ecsnap_save* save);
 #define ECSNAP_ALL_WORLDS SIZE_MAX
+/* Gives the hash of the state of one world, or of ECSNAP_ALL_WORLDS. */
 ECSNAP_API ecsnap_code ecsnap_hash(const ecsnap_save* save, size_t world, uint64_t* hash);
 /* Gives a list of at most `most` differences. */
 ECSNAP_API ecsnap_code ecsnap_diff(const ecsnap_save* a, const ecsnap_save* b, int ignore_metadata, size_t most,
@@ -186,6 +190,7 @@ ECSNAP_API ecsnap_code ecsnap_edit(const char* path, const ecsnap_limits* limits
 ECSNAP_API void ecsnap_editor_free(ecsnap_editor* editor);
 /* Gives the save as it was opened, or with `edited` set, a checked copy that has the edits so far. */
 ECSNAP_API ecsnap_code ecsnap_editor_view(ecsnap_editor* editor, int edited, ecsnap_save** save);
+/* Does as ecsnap_get, with the edits so far. */
 ECSNAP_API ecsnap_code ecsnap_editor_get(ecsnap_editor* editor, size_t world, ecsnap_entity entity, const char* pool,
                                          const char* field, ecsnap_value** value);
 /* Replaces a field, and refuses a value that does not fit it. Where a reference belongs, a number means the live entity
@@ -195,12 +200,15 @@ ECSNAP_API ecsnap_code ecsnap_editor_set(ecsnap_editor* editor, size_t world, ec
 /* Adds or replaces a whole row. The pool must be a built-in one, or be in the save. */
 ECSNAP_API ecsnap_code ecsnap_editor_add(ecsnap_editor* editor, size_t world, ecsnap_entity entity, const char* pool,
                                          const ecsnap_value* value);
+/* Removes a row, and keeps the order of the rest. */
 ECSNAP_API ecsnap_code ecsnap_editor_remove(ecsnap_editor* editor, size_t world, ecsnap_entity entity,
                                             const char* pool);
+/* Makes the entity that the game would make next. */
 ECSNAP_API ecsnap_code ecsnap_editor_create(ecsnap_editor* editor, size_t world, ecsnap_entity* entity);
 /* Gives the live entity that a reference means, with the edits so far, or ECSNAP_NOT_FOUND. */
 ECSNAP_API ecsnap_code ecsnap_editor_resolve(ecsnap_editor* editor, size_t world, ecsnap_entity reference,
                                              ecsnap_entity* entity);
+/* Removes an entity and its components. References to it stay dead. */
 ECSNAP_API ecsnap_code ecsnap_editor_destroy(ecsnap_editor* editor, size_t world, ecsnap_entity entity);
 /* Writes a binary save atomically, in the format and codec that it had. A NULL path replaces the binary file that was
  * opened, and fails with ECSNAP_IO if another program has written that since. */

@@ -6,20 +6,15 @@
 #include "ecsnap/core/detail/buffer.hpp"
 #include "ecsnap/core/detail/component.hpp"
 #include "ecsnap/core/detail/instructions.hpp"
-#include "ecsnap/core/detail/message.hpp"
 #include "ecsnap/core/detail/scope_exit.hpp"
 #include "ecsnap/core/detail/value_type.hpp"
+#include "ecsnap/core/messages.hpp"
 
 /// Before a function, asks that all its calls be inlined, or that it never be, where the compiler can be asked.
 #define ECSNAP_FLATTEN ECSNAP_DETAIL_FLATTEN
 #define ECSNAP_NOINLINE ECSNAP_DETAIL_NOINLINE
 
 namespace ecsnap::adapter_support {
-
-/// `concat(parts...)`, `fail(code, parts...)` and `quote(text)` are those of <ecsnap/core/errors.hpp>.
-using detail::concat;
-using detail::fail;
-using detail::quote;
 
 /// `split_version(id)` gives a stable id without its suffix, such as ".v2", and that version; 0 if it has none.
 using detail::split_version;

@@ -68,8 +68,9 @@ class ComponentRegistry {
   }
   /// Registers a type that a `TypeRegistry` built. Any other is a conflict.
   ComponentRegistry& add(std::string_view id, const TypeInfo& built);
-  /// Gives the slot of a registered type, for an adapter that binds types at run time. Empty if it is not registered.
-  [[nodiscard]] std::optional<BindingSlot> slot_of(TypeId type);
+  /// Gives the binding slot of a registered type, for an adapter that binds types at run time. Empty if it is not
+  /// registered.
+  [[nodiscard]] std::optional<BindingSlot> binding_slot_of(TypeId type);
   /// Registers a class that a smart pointer to it, or to any of `Bases`, may point to. This makes one default object.
   template <class Derived, class... Bases>
   ComponentRegistry& add_derived(std::string_view id, const ClassOptions& options = {}) {

@@ -26,19 +26,14 @@ class FieldPath {
     friend bool operator==(const Step& a, const Step& b) noexcept { return a.name == b.name; }
   };
 
-  /// Which names `text` puts in quotes. `parse` reads both forms.
-  enum class Quoting : std::uint8_t {
-    printable,  ///< All but plain words, as in `flags["a.b"]`. The text is safe to show in a terminal.
-    minimal,    ///< Only those that brackets alone cannot hold, so the same path is `flags[a.b]`.
-  };
-
   /// Reads `items[2].count`, `items.2.count`, `flags[a.b]` or `flags["a.b"]`; "" and "." are the whole value. A name in
   /// quotes is written as a key of ecsnap's JSON. Fails with `invalid_argument` for an unclosed bracket or an empty
   /// step.
   [[nodiscard]] static Result<FieldPath> parse(std::string_view text) noexcept;
 
-  /// The path as `parse` reads it. Empty for the whole value.
-  [[nodiscard]] std::string text(Quoting quoting = Quoting::printable) const;
+  /// The path as `parse` reads it. Empty for the whole value. All but plain words are in quotes, as in `flags["a.b"]`,
+  /// so the text is safe to show in a terminal.
+  [[nodiscard]] std::string text() const;
 
   [[nodiscard]] std::span<const Step> steps() const noexcept { return steps_; }
   [[nodiscard]] bool empty() const noexcept { return steps_.empty(); }
@@ -55,5 +50,10 @@ class FieldPath {
  private:
   std::vector<Step> steps_;
 };
+
+namespace detail {
+/// The path with quotes only around a name that brackets alone cannot hold, as in `flags[a.b]`.
+[[nodiscard]] std::string barely_quoted(const FieldPath& path);
+}  // namespace detail
 
 }  // namespace ecsnap

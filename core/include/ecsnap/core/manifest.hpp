@@ -17,7 +17,10 @@ enum class Format : std::uint8_t {
   v1_0,  ///< For programs that are still on release 1.0. It has no hints, such as that a list is text.
   v1_1,
 };
+
+namespace detail {
 inline constexpr Format default_format = Format::v1_1;
+}
 
 struct PluginInfo {
   std::string id;
@@ -49,7 +52,8 @@ struct Manifest {
   std::vector<PluginInfo> plugins;
   std::vector<WorldInfo> worlds;
   std::vector<AttachmentInfo> attachments;
-  Format format = default_format;  ///< That of the file, and so that in which a `Snapshot` of it is saved again.
+  Format format =
+      detail::default_format;  ///< That of the file, and so that in which a `Snapshot` of it is saved again.
 };
 
 /// The part that a component plays in a scene, if any. The numbers are those of the file.

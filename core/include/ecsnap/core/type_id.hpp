@@ -81,12 +81,6 @@ class Context {
     copy.own_.is_const = true;
     return copy;
   }
-  /// Gives a context whose `world` is the object of `world`, unless this one has a world already.
-  [[nodiscard]] Context with_world(const Context& world) const noexcept {
-    Context copy = *this;
-    if (world_.object == nullptr) copy.world_ = world.own_;
-    return copy;
-  }
 
  private:
   friend detail::ContextAccess;
@@ -110,6 +104,11 @@ class Context {
 namespace detail {
 
 struct ContextAccess {
+  /// Gives a context whose `world` is the object of `world`, unless `context` has a world already.
+  static Context with_world(Context context, const Context& world) noexcept {
+    if (context.world_.object == nullptr) context.world_ = world.own_;
+    return context;
+  }
   static const RenewedKeys* renewed_keys(const Context& context) noexcept { return context.renewed_keys_; }
   static void set_renewed_keys(Context& context, const RenewedKeys* keys) noexcept { context.renewed_keys_ = keys; }
 };

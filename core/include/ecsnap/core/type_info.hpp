@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "ecsnap/core/box.hpp"
+#include "ecsnap/core/detail/access.hpp"
 #include "ecsnap/core/detail/type_data.hpp"
 #include "ecsnap/core/schema.hpp"
 #include "ecsnap/core/traits.hpp"
@@ -41,8 +42,6 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
 
   /// Gives the names under which a variant stores its alternatives: those of their types, with "#2" after a repeat.
   [[nodiscard]] std::span<const std::string> alternative_names() const;
-  /// Gives, for each alternative, the hint that has its full name.
-  [[nodiscard]] std::span<const std::string> alternative_hints() const;
 
   /// Makes a default value. The box is empty if the type has neither a default constructor nor a factory.
   [[nodiscard]] Box make() const;
@@ -59,6 +58,8 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
   detail::TypeData data_;
 
  private:
+  friend detail::TypeInfoAccess;
+
   [[nodiscard]] const TypeInfo& stored() const { return data_.proxy.save ? data_.item.get().stored() : *this; }
 
   void name_alternatives() const;
@@ -71,6 +72,11 @@ class TypeInfo : public std::enable_shared_from_this<TypeInfo> {
 };
 
 namespace detail {
+
+struct TypeInfoAccess {
+  /// Gives, for each alternative of a variant, the hint that has its full name.
+  static std::span<const std::string> alternative_hints(const TypeInfo& variant);
+};
 
 template <class T>
 concept HasFactory = requires {

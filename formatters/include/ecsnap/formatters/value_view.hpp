@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "ecsnap/core/detail/access.hpp"
 #include "ecsnap/core/field_path.hpp"
 #include "ecsnap/core/limits.hpp"
 #include "ecsnap/core/schema.hpp"
@@ -15,7 +16,6 @@
 namespace ecsnap {
 
 class ValueCursor;
-struct ValueBytes;
 namespace detail {
 struct CheckedLanes;
 class ValueOpener;
@@ -43,8 +43,6 @@ class ValueView {
   [[nodiscard]] Kind kind() const noexcept { return kind_; }
   /// Whether the value describes itself, or is part of a value that does.
   [[nodiscard]] bool is_keyed() const noexcept { return storage_ != Storage::described; }
-  /// Whether it is an item of a keyed packed list, and so has no tag of its own.
-  [[nodiscard]] bool is_packed_item() const noexcept { return storage_ == Storage::packed_item; }
   /// Whether it is a keyed null or an empty optional.
   [[nodiscard]] bool is_null() const noexcept {
     return (kind_ == Kind::keyed && data_ == nullptr) || (kind_ == Kind::optional && count_ == 0);
@@ -57,8 +55,6 @@ class ValueView {
   [[nodiscard]] const Schema::Node& node() const noexcept { return schema().node(node_); }
   /// What the kind does not say, such as "text" or "set": a keyed value's own hint, or else its node's.
   [[nodiscard]] std::string_view hint() const noexcept;
-  /// Whether there is a hint. A keyed value may have one whose text is empty.
-  [[nodiscard]] bool has_hint() const noexcept { return hint_ != 0 || !hint().empty(); }
 
   /// A bool, an `Entity`, a `Value::Shared`, a `std::string_view` of a string, or any number that fits `T`. An
   /// enumeration, a duration and a decimal count as numbers.
@@ -74,6 +70,7 @@ class ValueView {
     }
     return std::nullopt;
   }
+  /// The digits and the exponent of a decimal.
   [[nodiscard]] std::optional<Decimal> decimal() const noexcept;
   /// The first enumerator that has this enumeration's value, or null. It searches the node's enumerators in order.
   [[nodiscard]] const Schema::Enumerator* enumerator() const noexcept;
@@ -106,12 +103,10 @@ class ValueView {
   /// Copies the value into a tree. Fails with `limit` if the tree would be larger or deeper than `limits` allow.
   [[nodiscard]] Result<Value> to_value(const Limits& limits = {}) const noexcept;
 
-  /// The bytes that the value is stored in. It passes over the value, unless the start tells where the value ends.
-  [[nodiscard]] ValueBytes extent() const noexcept;
-
  private:
   friend class ValueCursor;
   friend class detail::ValueOpener;
+  friend detail::ValueAccess;
   enum class Storage : std::uint8_t { described, keyed, packed_item };
 
   explicit ValueView(const detail::CheckedLanes& lanes) noexcept : lanes_(&lanes) {}
@@ -165,11 +160,10 @@ class ValueCursor {
 
   /// A cursor before the first part of `value()`. While it is in use, this cursor must stay where it is.
   [[nodiscard]] ValueCursor parts() noexcept { return {value_, this}; }
-  /// The same as `value().extent()`, but `next` then need not pass over the part again.
-  [[nodiscard]] ValueBytes extent() noexcept;
 
  private:
   friend class ValueView;
+  friend detail::ValueAccess;
 
   ValueCursor(const ValueView& whole, ValueCursor* outer) noexcept;
   void pass_value() noexcept;
@@ -204,17 +198,33 @@ struct ValueBytes {
 /// A value in its stored form that belongs to no save. Immutable, cheap to copy, and safe to share between threads.
 class StoredValue {
  public:
-  /// Copies `bytes`, and checks that they are exactly one value of this node of `schema`. Fails with `corrupt` if they
-  /// are not, with `limit`, or with `invalid_argument` if there is no such node.
-  [[nodiscard]] static Result<StoredValue> make(const Schema& schema, std::uint32_t node, const ValueBytes& bytes,
-                                                const Limits& limits = {}) noexcept;
-
   [[nodiscard]] const ValueView& view() const noexcept { return *view_; }
 
  private:
+  friend detail::ValueAccess;
   explicit StoredValue(std::shared_ptr<const ValueView> view) noexcept : view_(std::move(view)) {}
 
   std::shared_ptr<const ValueView> view_;  // It shares the ownership of the bytes.
 };
 
+namespace detail {
+
+struct ValueAccess {
+  /// Whether it is an item of a keyed packed list, and so has no tag of its own.
+  static bool is_packed_item(const ValueView& value) noexcept {
+    return value.storage_ == ValueView::Storage::packed_item;
+  }
+  /// Whether there is a hint. A keyed value may have one whose text is empty.
+  static bool has_hint(const ValueView& value) noexcept { return value.hint_ != 0 || !value.hint().empty(); }
+  /// The bytes that the value is stored in. It passes over the value, unless the start tells where the value ends.
+  static ValueBytes extent(const ValueView& value) noexcept;
+  /// The same for the cursor's value, which `next` then need not pass over again.
+  static ValueBytes extent(ValueCursor& at) noexcept;
+  /// Copies `bytes`, and checks that they are exactly one value of this node of `schema`. Fails with `corrupt` if they
+  /// are not, with `limit`, or with `invalid_argument` if there is no such node.
+  static Result<StoredValue> store(const Schema& schema, std::uint32_t node, const ValueBytes& bytes,
+                                   const Limits& limits = {}) noexcept;
+};
+
+}  // namespace detail
 }  // namespace ecsnap

@@ -13,7 +13,7 @@ namespace ecsnap {
 /// Changes the values, components and entities of a save, with no knowledge of its C++ types, and writes the save
 /// again.
 ///
-/// The editor keeps only the rows that were set, and the pools that they are in. No file changes before `save`. A call
+/// The editor keeps only the rows that were set, and the pools that they are in. No file changes before `write`. A call
 /// that fails changes nothing. One thread uses an editor at a time.
 class SnapshotEditor {
  public:
@@ -30,8 +30,8 @@ class SnapshotEditor {
   /// A value as it was when `get` read it.
   struct Field {
     ValueView value;
-    FieldPath path;                     ///< As it was asked for, with the steps to items marked as such.
-    std::shared_ptr<const void> owner;  ///< Keeps `value` alive.
+    FieldPath path;                          ///< As it was asked for, with the steps to items marked as such.
+    std::shared_ptr<const void> keep_alive;  ///< Holds what `value` borrows.
   };
 
   /// What is unset stays as the save has it. Later releases add members only at the end.
@@ -63,6 +63,7 @@ class SnapshotEditor {
   /// Fails as `get` does, and with `not_found` if the field is a reference and its entity is not alive. Fails with
   /// `invalid_argument` if the value does not fit the field's type, changes a read-only field, sets a bit past the end
   /// of a bitset, repeats a key of a map or a set, points to no shared object, or makes an entity its own ancestor.
+  /// Fails with `conflict` if another entity has the key that it would give this one.
   [[nodiscard]] Result<void> set(const Row& row, const FieldPath& path, const Value& value) noexcept;
   [[nodiscard]] Result<void> set(const Row& row, std::string_view path, const Value& value) noexcept;
   /// The same for a stored value, which may be of any save. One keyed value replaces another with its own kinds. It
@@ -90,12 +91,12 @@ class SnapshotEditor {
   [[nodiscard]] Result<Snapshot> snapshot() const noexcept;
 
   /// Replaces the file that was opened, atomically. Fails as `snapshot` does, with `invalid_argument` if the editor was
-  /// not opened by a path, and with `io` if another program has written the file since it was opened or last saved.
-  [[nodiscard]] Result<void> save() noexcept;
-  [[nodiscard]] Result<void> save(const WriteOptions& options) noexcept;
+  /// not opened by a path, and with `io` if another program has written the file since it was opened or last written.
+  [[nodiscard]] Result<void> write() noexcept;
+  [[nodiscard]] Result<void> write(const WriteOptions& options) noexcept;
   /// The same for any path or backend.
-  [[nodiscard]] Result<void> save_as(const Location& target) noexcept;
-  [[nodiscard]] Result<void> save_as(const Location& target, const WriteOptions& options) noexcept;
+  [[nodiscard]] Result<void> write_to(const Location& target) noexcept;
+  [[nodiscard]] Result<void> write_to(const Location& target, const WriteOptions& options) noexcept;
 
  private:
   class State;

@@ -70,8 +70,8 @@ struct JournalSalvage {
     std::optional<Tick> before;  ///< The first that was kept after them.
   };
 
-  std::uint64_t frames = 0;    ///< Those that were kept.
-  std::uint64_t repaired = 0;  ///< Keyframes among them that their parity made whole.
+  std::uint64_t frames_kept = 0;
+  std::uint64_t keyframes_repaired = 0;  ///< Those that their parity made whole.
   std::vector<Gap> gaps;
 };
 

@@ -46,21 +46,25 @@ class SnapshotView {
   [[nodiscard]] static Result<SnapshotView> open(std::shared_ptr<ISnapshotBackend> backend,
                                                  const ViewOptions& options = {}) noexcept;
 
+  /// The save's metadata, plugins, worlds and attachments.
   [[nodiscard]] const Manifest& manifest() const noexcept;
   /// The file's codec, and where its bytes go. Null for a view of a `Snapshot`.
   [[nodiscard]] const SnapshotInfo* file_info() const noexcept;
+  /// The limits that the view was opened with.
   [[nodiscard]] const Limits& limits() const noexcept;
 
   [[nodiscard]] std::size_t world_count() const noexcept { return manifest().worlds.size(); }
   /// The world at a position below `world_count()`, in the manifest's order.
   [[nodiscard]] WorldView world(std::size_t position = 0) const noexcept;
+  /// The world of this name, or nothing.
   [[nodiscard]] std::optional<WorldView> find_world(std::string_view name) const noexcept;
 
   /// Reads the bytes of an attachment. Fails with `not_found` if the save has none of this name.
   [[nodiscard]] Result<std::vector<std::byte>> attachment(std::string_view name) const noexcept;
   /// Reads every block, and checks all that `ecsnap::verify` does of the worlds and the attachments.
   [[nodiscard]] Result<void> verify(ParentCycles cycles = ParentCycles::refuse) const noexcept;
-  /// Gives what `Snapshotter::hash` does, of the whole save or of one world.
+  /// Gives what `Snapshotter::hash` does, of the whole save or of one world. Fails with `not_found` if there is no
+  /// such world.
   [[nodiscard]] Result<std::uint64_t> hash(const std::optional<std::string>& world = {}) const noexcept;
 
  private:
@@ -79,13 +83,16 @@ class WorldView {
     RowView row;
   };
 
+  /// The world's name, its counts and its migrations.
   [[nodiscard]] const WorldInfo& info() const noexcept;
 
   /// The pools, and then the resources, each in the order of their ids and instance names.
   [[nodiscard]] std::span<const PoolInfo> pools() const noexcept;
   /// The pool at a position in `pools()`.
   [[nodiscard]] StoredPool pool(std::size_t position) const noexcept;
+  /// The pool of components that has this stable id and instance name, or nothing.
   [[nodiscard]] std::optional<StoredPool> find_pool(std::string_view id, std::string_view instance = {}) const noexcept;
+  /// The same for a resource, which is a pool of one row.
   [[nodiscard]] std::optional<StoredPool> find_resource(std::string_view id,
                                                         std::string_view instance = {}) const noexcept;
 

@@ -10,7 +10,7 @@ enum class ParentCycles : std::uint8_t { refuse, allow };
 
 /// Checks a whole save against its own schemas: every checksum, entity, owner, value, shared object and parent. It
 /// needs no C++ types, and holds only an entity table and a few blocks at a time. It fails as a load with no registered
-/// types would, under the same limits.
+/// types would, under the same limits. So it passes two entities that have one key, of which a load only warns.
 [[nodiscard]] Result<void> verify(const LoadSource& source, const Limits& limits = {},
                                   ParentCycles cycles = ParentCycles::refuse) noexcept;
 

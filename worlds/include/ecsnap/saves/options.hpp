@@ -135,10 +135,11 @@ struct LoadOptions {
   /// load of a `Model` and the calls that unload a plugin refuse it.
   bool in_place = false;
 
-  /// For a merge. A load takes only `null`, which lets it go on where the program lacks an entity that the file names.
+  /// For a merge. A load refuses it, but for `null` where the ECS has entities of the program's: the load then goes on
+  /// where the program lacks an entity that the file names.
   Outside outside = Outside::dead;
 
-  // The rest are for a merge, and any other call refuses them.
+  // The rest are for a merge, and a load or a restore refuses them.
   MergeKeys keys = MergeKeys::unique;
   /// For `MergeKeys::renew`: gives the new key for an old one. Without it the new keys are random.
   std::function<Link(const Link&)> new_key = {};

@@ -5,27 +5,10 @@
 
 #include "ecsnap/adapters/detail/entt_interface.hpp"
 #include "ecsnap/adapters/detail/entt_layout.hpp"
+#include "ecsnap/adapters/group_order.hpp"
 #include "ecsnap/core/adapter_support.hpp"
 
-namespace ecsnap {
-namespace entt_adapter {
-
-template <class Get, class Exclude>
-inline constexpr bool names_a_group = false;
-template <class... Get, class... Exclude>
-inline constexpr bool names_a_group<entt::get_t<Get...>, entt::exclude_t<Exclude...>> = true;
-
-}  // namespace entt_adapter
-
-/// Stands for the order of a non-owning group, which is saved once this is registered and bound like a component:
-/// `add<GroupOrder<entt::get_t<Position, Sprite>>>(id).bind<entt::registry>()`. The types are in the group's own order.
-template <class Get, class Exclude = entt::exclude_t<>>
-struct GroupOrder {
-  static_assert(entt_adapter::names_a_group<Get, Exclude>,
-                "ecsnap: write GroupOrder<entt::get_t<A, B>>, or GroupOrder<entt::get_t<A, B>, entt::exclude_t<C>>");
-};
-
-namespace entt_adapter {
+namespace ecsnap::entt_adapter {
 
 /// A `T` in `ctx()`, which passes for one. `entt::any` itself would compile a copy of any type that claims to have one.
 template <class T>
@@ -166,8 +149,7 @@ struct OpsOf<Registry, GroupOrder<entt::get_t<Get...>, entt::exclude_t<Exclude..
   static TypeOps ops() { return {.hash = entt::type_hash<OpsOf>::value(), .group = &group}; }
 };
 
-}  // namespace entt_adapter
-}  // namespace ecsnap
+}  // namespace ecsnap::entt_adapter
 
 template <class T>
 struct entt::type_hash<ecsnap::entt_adapter::Variable<T>> {

@@ -21,10 +21,10 @@
 
 namespace ecsnap::flecs_adapter {
 
-using adapter_support::concat;
-using adapter_support::fail;
-using adapter_support::quote;
 using adapter_support::ScopeExit;
+using errors::concat;
+using errors::fail;
+using errors::quote;
 using tables::Column;
 
 inline constexpr std::uint32_t last_generation = 0xFFFF;

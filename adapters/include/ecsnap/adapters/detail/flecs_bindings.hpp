@@ -5,17 +5,9 @@
 #include <map>
 
 #include "ecsnap/adapters/detail/flecs_basics.hpp"
-#include "ecsnap/adapters/listeners.hpp"
+#include "ecsnap/adapters/flecs_options.hpp"
 
-namespace ecsnap {
-
-/// The argument of `bind<flecs::world>` and of `add_reflected`.
-struct FlecsOptions {
-  /// For the observers of the type, and of the pairs that it is the relation of. Hooks always run.
-  Listeners observers = Listeners::run;
-};
-
-namespace flecs_adapter {
+namespace ecsnap::flecs_adapter {
 
 /// What the adapter knows of one registered type: a component, or the relation that has its values.
 class Binding {
@@ -39,6 +31,13 @@ class Binding {
   const tables::PairAccess* pairs = nullptr;  ///< Set for a relation.
   bool checks_values = false;
 };
+
+/// Binds a type, with what `binding` leaves unset taken from the type's earlier binding.
+inline void set_binding(BindingSlot slot, const std::shared_ptr<Binding>& binding) {
+  if (const Binding* earlier = slot.get<Binding>(); earlier != nullptr && !binding->options.listeners)
+    binding->options.listeners = earlier->options.listeners;
+  slot.set<Binding>(binding);
+}
 
 template <class T, bool IsRelation>
 class TypedBinding final : public Binding {
@@ -191,5 +190,4 @@ class Catalogue {
   return type != 0 && ecs_get_typeid(world, id) == 0 && catalogue.is_transient(type);
 }
 
-}  // namespace flecs_adapter
-}  // namespace ecsnap
+}  // namespace ecsnap::flecs_adapter

@@ -78,7 +78,8 @@ class Observers {
     const ecs_entity_t values = ecs_get_typeid(world_, id);
     for (const ecs_entity_t type : {first, values}) {
       const Catalogue::Bound* bound = catalogue_.component(type);
-      const Listeners how = bound == nullptr ? Listeners::run : bound->binding->options.observers;
+      const Listeners how =
+          bound == nullptr ? Listeners::run : bound->binding->options.listeners.value_or(Listeners::run);
       if (how == Listeners::mute_always || (how == Listeners::mute && operation_ != Operation::merge)) return false;
     }
     return event != EcsOnSet || values != 0;

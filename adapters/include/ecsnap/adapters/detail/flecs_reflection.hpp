@@ -386,8 +386,8 @@ inline Result<void> register_reflected(ComponentRegistry& components, const ecs_
   TypeRegistry& types = describer.types;
   const auto add = [&](std::string_view own_id, Describer::Described value, const TypeInfo& type, bool is_relation) {
     return types.add_list(describer.next_name(), type).map([&](const TypeInfo* rows) {
-      if (const std::optional<BindingSlot> slot = components.add(own_id, type).slot_of(type.id()))
-        slot->set<Binding>(std::make_shared<ReflectedBinding>(describer.root_name, value, *rows, is_relation, options));
+      if (const std::optional<BindingSlot> slot = components.add(own_id, type).binding_slot_of(type.id()))
+        set_binding(*slot, std::make_shared<ReflectedBinding>(describer.root_name, value, *rows, is_relation, options));
     });
   };
   return describer.describe(component).and_then([&](Describer::Described value) -> Result<void> {

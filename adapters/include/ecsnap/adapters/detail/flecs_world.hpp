@@ -21,10 +21,10 @@ class FlecsAdapter final : public IWorldAdapter {
     // The world keeps the hooks of a type that this binding registers.
     BindingSlot::keep_code_loaded();
     slot.built_with("flecs", FLECS_VERSION);
-    slot.set<Binding>(std::make_shared<TypedBinding<T, false>>(options));
+    set_binding(slot, std::make_shared<TypedBinding<T, false>>(options));
     if constexpr (Relatable<T>) {
       if (const std::optional<BindingSlot> pairs = slot.add_companion<Relation<T>>("pairs"))
-        pairs->set<Binding>(std::make_shared<TypedBinding<T, true>>(options));
+        set_binding(*pairs, std::make_shared<TypedBinding<T, true>>(options));
     }
   }
 

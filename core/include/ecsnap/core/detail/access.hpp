@@ -10,6 +10,8 @@ struct EntityTableAccess;
 struct FormatterAccess;
 struct RegistryAccess;
 struct TypeIdAccess;
+struct TypeInfoAccess;
+struct ValueAccess;
 struct WorldAccess;
 
 }  // namespace ecsnap::detail

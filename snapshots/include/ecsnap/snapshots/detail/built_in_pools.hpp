@@ -9,6 +9,15 @@
 
 namespace ecsnap::detail {
 
+/// The built-in components that have one pool each: `SceneParent`, `SceneName`, `SceneTags`, `SceneInactive` and
+/// `Terms`.
+enum class BuiltIn : std::uint8_t { parent, name, tags, inactive, terms };
+
+/// Whether a pool is the default one of a built-in component, and is stored as every `Snapshotter` stores that.
+[[nodiscard]] bool is_built_in(const PoolInfo& pool, BuiltIn which);
+/// The name of a `NamedTag`, borrowed from `pool`. Empty for any other pool.
+[[nodiscard]] std::string_view named_tag_of(const PoolInfo& pool) noexcept;
+
 void register_built_ins(ComponentRegistry& components);
 /// The default pool of a built-in component, as every `Snapshotter` stores it, with no rows.
 [[nodiscard]] const PoolInfo& built_in_pool(BuiltIn which);

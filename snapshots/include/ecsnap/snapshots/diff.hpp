@@ -64,7 +64,7 @@ struct Difference {
 [[nodiscard]] std::string_view to_string(Difference::Subject subject) noexcept;
 
 /// Later releases add members only at the end.
-struct CompareOptions {
+struct DiffOptions {
   /// Leaves out metadata, plugins, attachments and the name of an only world, none of which is in the hash.
   bool ignore_metadata = false;
   /// Bounds the work of the whole comparison. Unset, these are the limits of the first view.
@@ -78,8 +78,8 @@ struct CompareOptions {
 ///
 /// Fails as the views do, with `limit` if the work is too much, and with `exception` if `visit` throws. `visit` may
 /// have been given some differences by then.
-[[nodiscard]] Result<std::uint64_t> compare_saves(const SnapshotView& a, const SnapshotView& b,
-                                                  const std::function<bool(const Difference&)>& visit,
-                                                  const CompareOptions& options = {}) noexcept;
+[[nodiscard]] Result<std::uint64_t> diff_saves(const SnapshotView& a, const SnapshotView& b,
+                                               const std::function<bool(const Difference&)>& visit,
+                                               const DiffOptions& options = {}) noexcept;
 
 }  // namespace ecsnap

@@ -1,4 +1,4 @@
-#include "ecsnap/core/suggestion.hpp"
+#include "ecsnap/core/messages.hpp"
 
 #include <algorithm>
 #include <numeric>
