@@ -1,6 +1,7 @@
 #include "ecsnap/core/detail/component.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/core/detail/parse.hpp"
@@ -287,7 +288,9 @@ Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& ow
   };
   for (const auto& [id, component] : other.by_id_)
     if (const Component* holder = find(id)) return clash("the id " + quote(id), holder->owner);
+  // What has this owner already is being put back after `extract`, which must not fail or allocate.
   for (const auto& component : other.components_) {
+    if (component->owner == owner) continue;
     if (const Component* holder = find(component->type->id)) {
       return clash("a type named " + holder->type->id.name(), holder->owner, "; if they are two types, use namespaces");
     }
@@ -303,6 +306,7 @@ Result<void> ComponentTable::absorb(ComponentTable& other, const std::string& ow
     component->schema = std::move(own_schema);
   }
   for (const auto& type : other.derived_) {
+    if (type->owner == owner) continue;
     // A plugin may register a class of the game's again, for the objects that it makes with its own copy of the code.
     for (const auto& holder : derived_) {
       const bool same_type = holder->type->id() == type->type->id();
@@ -333,11 +337,12 @@ void ComponentTable::extract(std::string_view owner, ComponentTable& other) {
   const auto owned = [&](const auto& one) { return one->owner == owner; };
   other.components_.reserve(static_cast<std::size_t>(std::ranges::count_if(components_, owned)));
   other.derived_.reserve(static_cast<std::size_t>(std::ranges::count_if(derived_, owned)));
-  std::vector<TransientName> names;
-  std::ranges::copy_if(transient_names_, std::back_inserter(names),
-                       [&](const auto& one) { return one.owner == owner; });
-  other.transient_names_ = std::move(names);
-  std::erase_if(transient_names_, [&](const TransientName& one) { return one.owner == owner; });
+  const auto owns_name = [&](const TransientName& one) { return one.owner == owner; };
+  other.transient_names_.reserve(static_cast<std::size_t>(std::ranges::count_if(transient_names_, owns_name)));
+  // Nothing below allocates. The order of the names means nothing.
+  const auto names = std::partition(transient_names_.begin(), transient_names_.end(), std::not_fn(owns_name));
+  std::move(names, transient_names_.end(), std::back_inserter(other.transient_names_));
+  transient_names_.erase(names, transient_names_.end());
   const auto move_entries = [&](auto& from, auto& to) {
     for (auto at = from.begin(); at != from.end();) {
       const auto entry = at++;

@@ -1,5 +1,6 @@
 // The calls of Snapshotter that load and unload plugins.
 #include <algorithm>
+#include <optional>
 
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "saves/state.hpp"
@@ -14,10 +15,9 @@ struct LoadedPlugin {
   PluginBuild build;
 };
 
-/// A plugin that is outside the registries: initialised and not yet added, or taken out and not yet dropped.
+/// A plugin that is outside the registries: initialised and not yet added, or taken out again.
 struct Detached {
   explicit Detached(LoadedPlugin loaded) noexcept : plugin(std::move(loaded)) {}
-  Detached(PluginLibrary&& library, PluginBuild&& build) noexcept : plugin{std::move(library), std::move(build)} {}
 
   LoadedPlugin plugin;
   PluginHost registrations;
@@ -67,22 +67,65 @@ std::int64_t closed_moment() noexcept {
   return now;
 }
 
-std::unique_ptr<Detached> detach(SnapshotterState& state, const std::string& id) {
-  const auto found =
-      std::ranges::find(state.registries.plugins, id, [](const PluginBuild& one) { return one.info.id; });
-  const auto library = state.libraries.begin() + (found - state.registries.plugins.begin());
-  PluginBuild build = *found;
-  build.unloaded_at = closed_moment();
-  build.migrations = state.registries.migrations.list();
-  std::erase_if(build.migrations, [&](const MigrationInfo& one) { return one.owner != id; });
-  state.registries.unloaded.push_back(std::move(build));
-  auto taken = std::make_unique<Detached>(std::move(*library), std::move(*found));
+std::ptrdiff_t place_of(const SnapshotterState& state, const std::string& id) noexcept {
+  return state.registries.plugin(id) - state.registries.plugins.data();
+}
+
+// Moves all or nothing. It needs no memory if `to` is where the registrations came from.
+void take_registrations(SnapshotterState& state, const std::string& id, PluginHost& to) {
+  MigrationAccess::extract(state.registries.migrations, id, to.migrations());
+  ScopeExit undo([&] { MigrationAccess::absorb(state.registries.migrations, to.migrations(), id); });
+  table_of(state.registries.components).extract(id, table_of(to.components()));
+  undo.dismiss();
+}
+
+LoadedPlugin take_plugin(SnapshotterState& state, std::ptrdiff_t place) noexcept {
+  const auto library = state.libraries.begin() + place;
+  const auto build = state.registries.plugins.begin() + place;
+  LoadedPlugin taken{std::move(*library), std::move(*build)};
   state.libraries.erase(library);
-  state.registries.plugins.erase(found);
-  MigrationAccess::extract(state.registries.migrations, id, taken->registrations.migrations());
-  table_of(state.registries.components).extract(id, table_of(taken->registrations.components()));
+  state.registries.plugins.erase(build);
   return taken;
 }
+
+/// Takes a plugin out, and puts it back at its end unless it is dismissed. That needs no memory, since the registries
+/// still have their room.
+class Removal {
+ public:
+  Removal(SnapshotterState& state, const std::string& id) : state_(state), place_(place_of(state, id)) {
+    PluginBuild build = *state.registries.plugin(id);
+    build.unloaded_at = closed_moment();
+    build.migrations = state.registries.migrations.list();
+    std::erase_if(build.migrations, [&](const MigrationInfo& one) { return one.owner != id; });
+    state.registries.unloaded.push_back(std::move(build));
+    ScopeExit undo([&] { state.registries.unloaded.pop_back(); });
+    take_registrations(state, id, registrations_);
+    undo.dismiss();
+    plugin_.emplace(take_plugin(state, place_));
+  }
+  Removal(const Removal&) = delete;
+  Removal& operator=(const Removal&) = delete;
+  ~Removal() {
+    if (dismissed_ || !plugin_) return;
+    Registries& registries = state_.registries;
+    const std::string& id = plugin_->build.info.id;
+    (void)table_of(registries.components).absorb(table_of(registrations_.components()), id);
+    MigrationAccess::absorb(registries.migrations, registrations_.migrations(), id);
+    registries.unloaded.pop_back();
+    registries.plugins.insert(registries.plugins.begin() + place_, std::move(plugin_->build));
+    state_.libraries.insert(state_.libraries.begin() + place_, std::move(plugin_->library));
+  }
+
+  void dismiss() noexcept { dismissed_ = true; }
+  [[nodiscard]] const ComponentRegistry& components() noexcept { return registrations_.components(); }
+
+ private:
+  SnapshotterState& state_;
+  std::ptrdiff_t place_;
+  std::optional<LoadedPlugin> plugin_;  // Before the registrations, whose code it holds.
+  PluginHost registrations_;
+  bool dismissed_ = false;
+};
 
 // Leaves `one` empty if it works, and the state as it was if it does not.
 Result<void> attach(SnapshotterState& state, Detached& one) {
@@ -92,10 +135,7 @@ Result<void> attach(SnapshotterState& state, Detached& one) {
   state.registries.plugins.reserve(state.registries.plugins.size() + 1);
   state.libraries.reserve(state.libraries.size() + 1);
   ECSNAP_TRY(table_of(state.registries.components).absorb(table_of(one.registrations.components()), id));
-  ScopeExit undo([&] {
-    MigrationAccess::extract(state.registries.migrations, id, one.registrations.migrations());
-    table_of(state.registries.components).extract(id, table_of(one.registrations.components()));
-  });
+  ScopeExit undo([&] { take_registrations(state, id, one.registrations); });
   MigrationAccess::absorb(state.registries.migrations, one.registrations.migrations(), id);
   for (const Error& conflict : state.registries.components.validate()) {
     const auto same = [&](const Error& old) { return old.message() == conflict.message(); };
@@ -126,19 +166,20 @@ Result<LoadResult> exchange_plugin(const Snapshotter& snap, SnapshotterState& st
                                    Detached* next, const WorldRef& world, const LoadOptions& options) {
   ECSNAP_TRY(check_loaded(state, id));
   ECSNAP_TRY_VALUE(snapshot, snap.capture(world, {.context = options.context}));
-  const std::unique_ptr<Detached> old = detach(state, id);
-  ScopeExit undo([&] {
-    (void)guarded([&] {
-      if (state.registries.plugin(id) != nullptr) detach(state, id);
-      return attach(state, *old);
-    });
-  });
+  Removal old(state, id);
   if (next != nullptr) ECSNAP_TRY(attach(state, *next));
+  ScopeExit undo([&] {
+    if (next == nullptr) return;
+    take_registrations(state, id, next->registrations);
+    next->plugin = take_plugin(state, place_of(state, id));
+  });
   Budget budget = state.registries.budget_for(options);
   SnapshotSource blocks(snapshot, &budget);
-  auto restored =
-      replace_world(state, world, blocks, options, budget, Operation::restore, &old->registrations.components());
-  if (restored || restored.error().code == ErrorCode::changed) undo.dismiss();
+  auto restored = replace_world(state, world, blocks, options, budget, Operation::restore, &old.components());
+  if (restored || restored.error().code == ErrorCode::changed) {
+    undo.dismiss();
+    old.dismiss();
+  }
   return restored;
 }
 
@@ -164,7 +205,7 @@ Result<PluginInfo> Snapshotter::load_plugin(const EcsnapPlugin& linked) noexcept
 Result<void> Snapshotter::unload_plugin(std::string_view id) noexcept {
   return detail::guarded([&]() -> Result<void> {
     ECSNAP_TRY(detail::check_loaded(*state_, id));
-    detail::detach(*state_, std::string(id));
+    detail::Removal(*state_, std::string(id)).dismiss();
     state_->registries.unloaded.back().left_worlds = true;
     return {};
   });
