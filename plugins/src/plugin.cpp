@@ -1,6 +1,7 @@
 #include "ecsnap/plugins/plugin.hpp"
 
 #include "ecsnap/core/detail/failure.hpp"
+#include "initialiser.hpp"
 
 namespace ecsnap::detail {
 
@@ -13,7 +14,7 @@ int initialise_plugin(void (*body)(PluginHost&), const Module& module, void* hos
   });
   if (done) return 0;
   message[done.error().message().copy(message, capacity - 1)] = '\0';
-  return 1;
+  return done.error().code == ErrorCode::out_of_memory ? initialiser_out_of_memory : 1;
 }
 
 }  // namespace ecsnap::detail

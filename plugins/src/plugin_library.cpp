@@ -11,6 +11,7 @@
 
 #include "ecsnap/core/detail/bytes.hpp"
 #include "ecsnap/core/detail/failure.hpp"
+#include "initialiser.hpp"
 
 namespace ecsnap::detail {
 
@@ -92,8 +93,10 @@ PluginLibrary::~PluginLibrary() {
 
 Result<void> PluginLibrary::initialise(PluginHost& host) const {
   std::array<char, 1024> message{};
-  if (plugin_->initialise(&host, message.data(), message.size()) == 0) return {};
-  return fail(ErrorCode::plugin, "its initialiser failed: ", printable(message.data()));
+  const int status = plugin_->initialise(&host, message.data(), message.size());
+  if (status == 0) return {};
+  const ErrorCode code = status == initialiser_out_of_memory ? ErrorCode::out_of_memory : ErrorCode::plugin;
+  return fail(code, "its initialiser failed: ", printable(message.data()));
 }
 
 bool PluginLibrary::claim(std::uint64_t file_stamp) const noexcept {
