@@ -40,7 +40,13 @@ bool same_file(const fs::path& path, std::string_view lasting) {
   std::error_code error;
   // Windows does not find a folder by a name that ends with a separator.
   const auto bare = [](const fs::path& name) { return name.has_filename() ? name : name.parent_path(); };
-  return !lasting.empty() && any_length::equivalent(bare(path), bare(utf8_path(lasting)), error);
+  if (lasting.empty()) return false;
+  const fs::path other = utf8_path(lasting);
+  const bool same = any_length::equivalent(bare(path), bare(other), error);
+  if (!error) return same;
+  // Callers replace what is not the same, so where a look fails the names decide.
+  return any_length::status(path, error).type() != fs::file_type::not_found &&
+         resolved_path(path) == resolved_path(other);
 }
 
 Result<FileIdentity> identify_file(const fs::path& path) {

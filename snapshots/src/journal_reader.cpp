@@ -107,17 +107,19 @@ Result<std::vector<std::byte>> JournalReader::extra(Tick tick) noexcept {
   });
 }
 
+bool detail::starts_as_journal(const std::filesystem::path& path) {
+  // Opening a pipe would take its writer's bytes.
+  if (kind_of_path(path) != PathKind::file) return false;
+  Result<JournalFile> file = JournalFile::open(path);
+  if (!file) return false;
+  const Result<JournalEnd> start = file->read_start();
+  if (start || start.error().code == ErrorCode::corrupt || start.error().code == ErrorCode::newer) return true;
+  const Result<std::optional<FrameHeader>> first = file->header_at(journal_header_size);
+  return first && (first->has_value() || (start.error().code == ErrorCode::truncated && file->size() > 1));
+}
+
 bool is_journal(const std::filesystem::path& path) noexcept {
-  const Result<bool> answer = detail::guarded([&]() -> Result<bool> {
-    // Opening a pipe would take its writer's bytes.
-    if (kind_of_path(path) != PathKind::file) return false;
-    ECSNAP_TRY_VALUE(file, detail::JournalFile::open(path));
-    const Result<detail::JournalEnd> start = file.read_start();
-    if (start || start.error().code == ErrorCode::corrupt || start.error().code == ErrorCode::newer) return true;
-    ECSNAP_TRY_VALUE(first, file.header_at(detail::journal_header_size));
-    return first.has_value() || (start.error().code == ErrorCode::truncated && file.size() > 1);
-  });
-  return answer.value_or(false);
+  return detail::guarded([&]() -> Result<bool> { return detail::starts_as_journal(path); }).value_or(false);
 }
 
 }  // namespace ecsnap

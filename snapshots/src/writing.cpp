@@ -2,8 +2,8 @@
 
 #include "ecsnap/backends/detail/file_backend.hpp"
 #include "ecsnap/snapshots/atomic_write.hpp"
-#include "ecsnap/snapshots/journal_reader.hpp"
 #include "snapshots/format_filter.hpp"
+#include "snapshots/journal_file.hpp"
 #include "snapshots/snapshot_data.hpp"
 
 namespace ecsnap {
@@ -25,7 +25,7 @@ Result<void> check_keeps_source(const Location& target, const Snapshot& snapshot
 Result<void> write_whole(const Location& target, const std::function<Result<void>(ISnapshotBackend&)>& write) {
   std::optional<FileWriter> file;
   if (target.backend() == nullptr) {
-    if (is_journal(target.path()))
+    if (starts_as_journal(target.path()))
       return fail(ErrorCode::invalid_argument, "it is a journal, whose ticks would be lost; write elsewhere");
     ECSNAP_TRY_VALUE(created, AtomicFile::create(target.path()));
     file.emplace(std::move(created));

@@ -89,6 +89,9 @@ struct JournalIndex {
   std::size_t chain = 0;  ///< The deltas since the last keyframe.
 };
 
+/// As `is_journal`, but running out of memory throws, and is not taken for a no.
+[[nodiscard]] bool starts_as_journal(const std::filesystem::path& path);
+
 /// Gives the state that a frame holds. `before` is that of the frame before, which a keyframe does not need.
 [[nodiscard]] Result<Snapshot> state_of_frame(const FrameHeader& header, ByteSpan contents, const Snapshot& before,
                                               const Limits& limits);
