@@ -14,11 +14,15 @@ Result<Folder> Folder::create(const std::filesystem::path& path) {
   std::filesystem::path absolute = std::filesystem::absolute(path, error);
   if (error) return fail(ErrorCode::io, "cannot reach it: ", error.message());
   if (!absolute.has_filename()) absolute = absolute.parent_path();
-  if (const auto status = any_length::status(absolute, error); exists(status) && !is_directory(status))
-    return fail(ErrorCode::io, "it is a file, not a folder");
+  const std::filesystem::file_status status = any_length::status(absolute, error);
+  if (exists(status) && !is_directory(status)) return fail(ErrorCode::io, "it is a file, not a folder");
   ECSNAP_TRY(make_folders(absolute));
+  ScopeExit undo([&] {
+    if (!exists(status)) remove_if_empty(absolute);
+  });
   ECSNAP_TRY_VALUE(made, open(absolute));
   if (!made) return fail(ErrorCode::io, "cannot open it: it has gone");
+  undo.dismiss();
   return std::move(*made);
 }
 

@@ -35,7 +35,11 @@ Result<std::optional<Folder>> Folder::open(const std::filesystem::path& path) {
   ECSNAP_TRY(check_path(path));
   // Looking first leaves a named pipe unopened, so that its writer sees only one reader.
   struct stat status {};
-  if (::stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return std::nullopt;
+  if (::stat(path.c_str(), &status) != 0) {
+    if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
+    return system_failure("open it");
+  }
+  if (!S_ISDIR(status.st_mode)) return std::nullopt;
   File handle(uninterrupted([&] { return ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); }));
   if (handle.handle_ == -1) return system_failure("open it");
   return std::optional(Folder(std::move(handle)));
@@ -123,10 +127,14 @@ Result<void> Folder::move(const std::string& name, const Folder& to, const std::
 }
 
 Result<void> Folder::remove(const std::string& name) const {
-  const Entry kind = entry(name);
-  if (kind == Entry::none) return {};
+  if (!names_one_entry(name)) return {};
   const std::string action = "remove " + quote(name);
-  return checked(action, ::unlinkat(handle_.descriptor(), name.c_str(), kind == Entry::folder ? AT_REMOVEDIR : 0));
+  struct stat status {};
+  if (::fstatat(handle_.descriptor(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+    if (errno == ENOENT || errno == ENAMETOOLONG) return {};
+    return system_failure(action);
+  }
+  return checked(action, ::unlinkat(handle_.descriptor(), name.c_str(), S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0));
 }
 
 Result<void> Folder::sync() const {
