@@ -24,6 +24,18 @@ void edit_pool(Pool& pool, const PoolChange& change, const InPlace& changes, con
   pool.arrange(change.owners, spare);
 }
 
+// Listing a slot as free takes memory. Without that the slot is retired, so that the entity goes all the same.
+Result<void> destroy_or_retire(World& world, Entity entity) {
+  Result<void> destroyed = guarded([&]() -> Result<void> {
+    world.destroy(entity);
+    return {};
+  });
+  if (destroyed || destroyed.error().code != ErrorCode::out_of_memory) return destroyed;
+  world.remove_all(entity);
+  state_of(world).entities.retire(entity);
+  return {};
+}
+
 }  // namespace
 
 bool same_layout(const PoolInfo& a, const PoolInfo& b) {
@@ -242,7 +254,7 @@ Result<void> WorldAdapter::append(WorldState& added, const Commit& how) {
       Pool* const pool = live.pools.find(from.type, from.instance, from.resource);
       if (pool != nullptr && !pool->borrowed()) pool->erase(from.resource ? 0 : entity.index);
     }
-    for (const Entity entity : how.edits->destroyed) world_->destroy(entity);
+    for (const Entity entity : how.edits->destroyed) ECSNAP_TRY(destroy_or_retire(*world_, entity));
     return {};
   });
   return edited ? edited : fail_late(ErrorCode::changed, "the world is valid, but has changed", edited.error());
