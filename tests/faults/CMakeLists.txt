@@ -1,8 +1,13 @@
-ecsnap_test(faults file_system_test.cpp file_test.cpp injection.cpp journal_test.cpp memory_calls.cpp running_test.cpp sweep.cpp system_calls.cpp world_test.cpp)
+ecsnap_test(faults file_system_test.cpp file_test.cpp injection.cpp journal_test.cpp memory_calls.cpp plugin_test.cpp
+  running_test.cpp salvage_test.cpp stream_test.cpp sweep.cpp system_calls.cpp world_test.cpp)
 target_link_libraries(test_faults PRIVATE ecsnap::dependency_zstd ${CMAKE_DL_LIBS})
+add_dependencies(test_faults weather_1 weather_2)
+set_source_files_properties(plugin_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS "ECSNAP_WEATHER_1=\"$<TARGET_FILE:weather_1>\";ECSNAP_WEATHER_2=\"$<TARGET_FILE:weather_2>\"")
 if(TARGET ecsnap_interchange)
+  find_package(ZLIB REQUIRED)
   target_sources(test_faults PRIVATE interchange_test.cpp)
-  target_link_libraries(test_faults PRIVATE ecsnap::interchange)
+  target_link_libraries(test_faults PRIVATE ecsnap::interchange ZLIB::ZLIB)
 endif()
 if(ECSNAP_TEST_ENTT)
   find_package(EnTT CONFIG REQUIRED)

@@ -1,12 +1,33 @@
-// JSON files and model folders under faults.
+// JSON files, gzip and model folders under faults.
+#include <zlib.h>
+
+#include <cstdlib>
 #include <ecsnap/interchange.hpp>
 
 #include "sweep.hpp"
 
 namespace ecsnap::test {
+
+// zlib would call malloc, which no fault reaches.
+int own_inflate_init(z_stream* stream, int bits, const char* version, int size) __asm__("inflateInit2_");
+int own_inflate_init(z_stream* stream, int bits, const char* version, int size) {
+  static const auto real = hidden(own_inflate_init, "inflateInit2_");
+  stream->zalloc = [](void*, uInt count, uInt each) {
+    return Injection::error_for(calls::allocate) == 0 ? std::calloc(count, each) : nullptr;
+  };
+  stream->zfree = [](void*, void* memory) { std::free(memory); };
+  return real(stream, bits, version, size);
+}
+
 namespace {
 
 namespace fs = std::filesystem;
+
+void write_gzipped(const fs::path& path, const std::string& bytes) {
+  gzFile file = gzopen(path.c_str(), "wb");
+  REQUIRE(gzfwrite(bytes.data(), bytes.size(), 1, file) == 1);
+  REQUIRE(gzclose(file) == Z_OK);
+}
 
 struct Exchanging {
   Exchanging() {
@@ -76,6 +97,31 @@ TEST_CASE_METHOD(Exchanging, "Loading JSON survives each failure") {
   sweep_files(loading(), calls::open | calls::read);
 }
 
+TEST_CASE_METHOD(Exchanging, "Loading gzipped JSON survives each failure") {
+  // With the spaces it takes several reads, so zlib needs its window.
+  write_gzipped(path, must(interchange::to_json(snap, tiny_world(1))) + std::string(5000, ' '));
+  sweep_memory(loading());
+  sweep_files(loading(), calls::open | calls::read);
+}
+
+TEST_CASE_METHOD(Exchanging, "Salvaging a gzipped save never takes a fault for the end of the data") {
+  write_gzipped(path, save_bytes(snap, tiny_world(1), {.codec = Codec::none}));
+  // Only the length in the gzip trailer is lost.
+  fs::resize_file(path, fs::file_size(path) - 4);
+  MemoryBackend out;
+  Result<SalvageResult> result;
+  const Trial trial{[&] { out = MemoryBackend(); },
+                    [&] { return outcome_in(result = interchange::salvage(target, out)); },
+                    [&](const Result<void>& outcome, const Fault&) {
+                      if (!outcome) return;
+                      REQUIRE(result->complete());
+                      REQUIRE_OK(load_bytes(snap, live, as_string(out.bytes())));
+                      REQUIRE(same_world(live, tiny_world(1)));
+                    }};
+  sweep_memory_once(trial);
+  sweep_files(trial, calls::open | calls::read);
+}
+
 // JSON has no checksum, so the start of one file and the end of another would parse.
 TEST_CASE_METHOD(Exchanging, "JSON that changes during a load gives an error or one whole version") {
   const auto text = [](char digit) {
@@ -112,6 +158,28 @@ TEST_CASE_METHOD(Exchanging, "Loading a model folder survives each failure") {
   REQUIRE_OK(interchange::write_folder(later, path));
   sweep_memory(loading());
   sweep_files(loading(), calls::open | calls::read);
+}
+
+TEST_CASE_METHOD(Exchanging, "A model folder whose replacement was cut short loads as the new one, or not at all") {
+  REQUIRE_OK(interchange::write_folder(earlier, path));
+  const Fault fault{.calls = calls::rename, .nth = 1};
+  const Result<void> written = [&] {
+    const Injection injection(fault);
+    return interchange::write_folder(later, path);
+  }();
+  REQUIRE_ERROR(written, ErrorCode::not_durable, ".ecsnap-pending");
+  sweep_files(loading(), calls::open | calls::read | calls::look);
+}
+
+TEST_CASE_METHOD(Exchanging, "A first model folder is made whole or not at all, whichever file call fails") {
+  const Trial trial{[&] { fs::remove_all(path); }, [&] { return interchange::write_folder(later, path); },
+                    [&](const Result<void>& outcome, const Fault&) {
+                      if (outcome) REQUIRE(tidy());
+                      if (!outcome) REQUIRE(contains(outcome.error().message(), "Input/output error"));
+                      const bool made = outcome || has_code(outcome, ErrorCode::not_durable);
+                      REQUIRE((made ? holds_later() : folder.listing().empty()));
+                    }};
+  CHECK(sweep(failing_with(trial, ErrorCode::io), {calls::on_files}).errors != 0);
 }
 
 TEST_CASE_METHOD(Exchanging, "A model's files reach the disk before they count") {

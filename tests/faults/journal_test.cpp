@@ -124,5 +124,98 @@ TEST_CASE_METHOD(Appending, "After a failed sync nothing more is durable, and af
   REQUIRE(journal.durable() == (syncing ? 1 : 3));
 }
 
+struct Reading {
+  /// Appends the ticks up to this one, each with its number as its x and as its extra bytes, and gives the file.
+  std::string write_until(Tick last) {
+    Journal journal = must(Journal::open(snap, folder / "written", {.keyframe_interval = 3, .threads = 1}));
+    for (Tick tick = 0; tick <= last; ++tick)
+      REQUIRE_OK(journal.append(tiny_world(static_cast<float>(tick)), tick, as_bytes(std::to_string(tick))));
+    return read_file(folder / "written");
+  }
+  void require_tick(const Result<Snapshot>& state, Tick tick) const {
+    World world;
+    REQUIRE_OK(snap.restore(world, must(state)));
+    REQUIRE(same_world(world, tiny_world(static_cast<float>(tick))));
+  }
+  void replace(const std::string& bytes) const {
+    std::filesystem::remove(path);
+    write_file(path, bytes);
+  }
+
+  const Snapshotter snap = game_snapshotter();
+  TempFolder folder;
+  const std::filesystem::path path = folder / "read";
+};
+
+TEST_CASE_METHOD(Reading, "Opening a journal never takes a fault for a torn tail") {
+  replace(write_until(2) + "torn");
+  std::pair<std::size_t, std::uint64_t> found;
+  const Trial trial{[&] { found = {}; },
+                    [&] {
+                      const Result<JournalReader> reader = JournalReader::open(path);
+                      if (reader) found = {reader->frames().size(), reader->torn_bytes()};
+                      return outcome_in(reader);
+                    },
+                    [&](const Result<void>& outcome, const Fault&) {
+                      if (outcome) REQUIRE((found.first == 3 && found.second == 4));
+                    }};
+  sweep_memory(trial);
+  sweep_files(trial, calls::open | calls::read | calls::look);
+}
+
+TEST_CASE_METHOD(Reading, "A refresh that fails changes nothing, whether the journal has grown or been compacted") {
+  const Tick newest = GENERATE(2, 3);
+  const std::string later = write_until(2);
+  replace(later);
+  JournalReader reader = must(JournalReader::open(path));
+  const std::string earlier = later.substr(0, reader.frames().back().offset);
+  const std::string compacted = write_until(3);
+  const Trial trial = with_retry({[&] {
+                                    replace(earlier);
+                                    reader = must(JournalReader::open(path));
+                                    REQUIRE_OK(reader.snapshot(0));
+                                    replace(newest == 2 ? later : compacted);
+                                  },
+                                  [&] { return reader.refresh(); },
+                                  [&](const Result<void>& outcome, const Fault&) {
+                                    const Tick tick = outcome ? newest : 1;
+                                    REQUIRE(reader.frames().front().tick == (tick == 3 ? 3 : 0));
+                                    REQUIRE(reader.frames().back().tick == tick);
+                                    require_tick(reader.snapshot(tick), tick);
+                                  }});
+  sweep_memory(trial);
+  sweep_files(trial, calls::open | calls::read | calls::look);
+}
+
+TEST_CASE_METHOD(Reading, "A reader that fails between two frames finds its way again") {
+  replace(write_until(2));
+  JournalReader reader = must(JournalReader::open(path));
+  Result<Snapshot> state;
+  sweep_memory_once(
+      with_retry({[&] { REQUIRE_OK(reader.snapshot(0)); }, [&] { return outcome_in(state = reader.snapshot(2)); },
+                  [&](const Result<void>& outcome, const Fault&) {
+                    if (outcome) require_tick(state, 2);
+                  }}));
+}
+
+TEST_CASE_METHOD(Reading, "Recovery from a journal survives each failure, and never falls back to an earlier tick") {
+  const std::string bytes = write_until(1) + "torn";
+  replace(bytes);
+  World live;
+  Result<JournalLoad> loaded;
+  const Trial trial{[&] { live = tiny_world(7); },
+                    [&] {
+                      Result<Journal> journal = Journal::open(snap, path, {.threads = 1});
+                      return journal ? outcome_in(loaded = journal->load_latest(live)) : outcome_in(journal);
+                    },
+                    [&](const Result<void>& outcome, const Fault&) {
+                      REQUIRE(same_world(live, tiny_world(outcome ? 1 : 7)));
+                      if (outcome) REQUIRE((loaded->tick == 1 && as_string(loaded->extra) == "1"));
+                      REQUIRE((read_file(path) == bytes));
+                    }};
+  sweep_memory_once(trial);
+  sweep_files(trial, calls::open | calls::read | calls::sync);
+}
+
 }  // namespace
 }  // namespace ecsnap::test

@@ -1,4 +1,4 @@
-// Histories, slots, background saves and the cache, under faults.
+// Histories, mirrors, slots, background saves and the cache, under faults.
 #include "rollback.hpp"
 
 namespace ecsnap::test {
@@ -136,6 +136,106 @@ TEST_CASE_METHOD(Autosaving, "A history survives a failure of each allocation") 
                   REQUIRE_OK(history->restore(1));
                   REQUIRE(same_world(world, small_world()));
                 }});
+}
+
+TEST_CASE("A history of deltas that restores in place survives a failure of each allocation") {
+  Snapshotter snap;
+  snap.components().add<Position>("game.position");
+  World world;
+  std::optional<History> history;
+  const auto x = [&]() -> float& { return world.get<Position>({0, 0})->x; };
+  const auto prepare = [&] {
+    world = tiny_world(0);
+    history.emplace(snap, world, HistoryOptions{.capacity = 2, .in_place = true, .deltas = true});
+    for (History::Tick tick = 1; tick <= 2; ++tick) {
+      x() = static_cast<float>(tick);
+      REQUIRE_OK(history->capture(tick));
+    }
+    x() = 3;
+  };
+  const auto require_ticks = [&](History::Tick oldest) {
+    REQUIRE((history->oldest() == oldest && history->newest() == oldest + 1));
+    for (const History::Tick tick : {oldest, oldest + 1}) {
+      World kept;
+      REQUIRE_OK(snap.restore(kept, must(history->snapshot(tick))));
+      REQUIRE(same_world(kept, tiny_world(static_cast<float>(tick))));
+    }
+  };
+  sweep_memory_once(with_retry({prepare, [&] { return history->capture(3); },
+                                [&](const Result<void>& outcome, const Fault&) { require_ticks(outcome ? 2 : 1); }}));
+  sweep_memory_once(with_retry({prepare, [&] { return history->restore(1); },
+                                [&](const Result<void>& outcome, const Fault&) {
+                                  REQUIRE(same_world(world, tiny_world(outcome ? 1 : 3)));
+                                  REQUIRE(history->changes().changed.size() == (outcome ? 1U : 0U));
+                                  if (outcome) require_ticks(1);
+                                }}));
+}
+
+/// The client has two entities. Then one changes and refers to a new one, which takes the other's slot.
+struct Mirroring {
+  Mirroring() { snap.components().add<Label>("label").add<Follows>("follows"); }
+
+  void prepare() {
+    server = World();
+    client = World();
+    client.create();  // So that the two sides have other handles.
+    source.emplace(snap);
+    mirror.emplace(snap, client);
+    const Entity hero = server.create();
+    const Entity ghost = server.create();
+    server.add(hero, Label{"Ada"});
+    source->acknowledge(must(mirror->apply(must(source->encode(server, 1)))).tick);
+    server.destroy(ghost);
+    server.add(hero, Label{"Ada, who has too long a name for the string"});
+    server.add(hero, Follows{server.create()});
+  }
+
+  /// What the client holds, by the server's handles.
+  [[nodiscard]] std::string seen() const {
+    std::string all = std::to_string(client.size()) + ":";
+    for (const auto [local, remote] : mirror->entities()) {
+      REQUIRE(client.alive(local));
+      all += " " + to_string(remote);
+      if (const Label* label = client.get<Label>(local)) all += " " + label->text.substr(0, 8);
+      if (const Follows* follows = client.get<Follows>(local)) all += " >" + to_string(mirror->remote(follows->leader));
+    }
+    return all;
+  }
+
+  const std::string before = "3: 0 Ada 1";
+  const std::string after = "3: 0 Ada, who >1v1 1v1";
+  Snapshotter snap;
+  World server;
+  World client;
+  std::optional<MirrorSource> source;
+  std::optional<Mirror> mirror;
+  Result<std::vector<std::byte>> packet;
+};
+
+TEST_CASE_METHOD(Mirroring, "A mirror's source that fails to encode a tick loses no change") {
+  const Subset all;
+  sweep_memory(with_retry({[&] { prepare(); }, [&] { return outcome_in(packet = source->encode(server, 2, all)); },
+                           [&](const Result<void>& outcome, const Fault&) {
+                             if (!outcome) return;
+                             source->acknowledge(must(mirror->apply(*packet)).tick);
+                             REQUIRE(seen() == after);
+                             REQUIRE(source->pending() == 0);
+                           }}));
+}
+
+TEST_CASE_METHOD(Mirroring, "A mirror that fails to apply a packet is as it was, and takes the packet again") {
+  Result<MirrorUpdate> update;
+  sweep_memory(with_retry({[&] {
+                             prepare();
+                             packet = must(source->encode(server, 2));
+                           },
+                           [&] { return outcome_in(update = mirror->apply(*packet)); },
+                           [&](const Result<void>& outcome, const Fault&) {
+                             REQUIRE(seen() == (outcome ? after : before));
+                             if (!outcome) return;
+                             REQUIRE((update->tick == 2 && update->entered.size() == 1));
+                             REQUIRE((update->changed.size() == 1 && update->destroyed.size() == 1));
+                           }}));
 }
 
 /// Notes the most threads that the process has while it is written to.

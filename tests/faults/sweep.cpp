@@ -17,16 +17,25 @@ int open_descriptors() {
   return count;
 }
 
-// The same trial, in which a failure must also name its cause. The late codes say what happened instead.
+}  // namespace
+
 Trial failing_with(const Trial& trial, ErrorCode code) {
-  return {trial.prepare, trial.run, [&trial, code](const Result<void>& outcome, const Fault& fault) {
+  return {trial.prepare, trial.run, [trial, code](const Result<void>& outcome, const Fault& fault) {
             if (!outcome && !has_code(outcome, ErrorCode::changed) && !has_code(outcome, ErrorCode::not_durable))
               REQUIRE(outcome.error().code == code);
             trial.check(outcome, fault);
           }};
 }
 
-}  // namespace
+Trial with_retry(const Trial& trial) {
+  return {trial.prepare, trial.run, [trial](const Result<void>& outcome, const Fault& fault) {
+            trial.check(outcome, fault);
+            if (outcome) return;
+            INFO("on the next try");
+            REQUIRE_OK(trial.run());
+            trial.check({}, {});
+          }};
+}
 
 Swept sweep(const Trial& trial, Fault fault) {
   Swept swept;
@@ -58,6 +67,10 @@ Swept sweep(const Trial& trial, Fault fault) {
 void sweep_memory(const Trial& trial) {
   for (const bool lasting : {false, true})
     CHECK(sweep(failing_with(trial, ErrorCode::out_of_memory), {calls::allocate, ENOMEM, lasting}).errors != 0);
+}
+
+void sweep_memory_once(const Trial& trial) {
+  CHECK(sweep(failing_with(trial, ErrorCode::out_of_memory), {calls::allocate, ENOMEM}).errors != 0);
 }
 
 void sweep_files(const Trial& trial, unsigned expected) {

@@ -21,7 +21,19 @@ Result<void> outcome_of(Result<T> result) noexcept {
   return failure(std::move(result).error());
 }
 
+/// For a result that is kept, since a copy of its value would allocate.
+template <class T>
+Result<void> outcome_in(const Result<T>& result) noexcept {
+  if (result) return {};
+  return failure(result.error());
+}
+
 inline bool has_code(const Result<void>& outcome, ErrorCode code) { return !outcome && outcome.error().code == code; }
+
+/// The same trial, in which a failure must also name its cause. The late codes say what happened instead.
+Trial failing_with(const Trial& trial, ErrorCode code);
+/// The same trial, in which a failed run is made again, with no fault and no preparing, and must then pass.
+Trial with_retry(const Trial& trial);
 
 struct Swept {
   unsigned struck = 0;
@@ -34,6 +46,8 @@ Swept sweep(const Trial& trial, Fault fault);
 
 /// Each allocation fails: once, and from then on.
 void sweep_memory(const Trial& trial);
+/// Only the first half of that, for a call that is too slow for both.
+void sweep_memory_once(const Trial& trial);
 /// Each file call fails: once, from then on, and with no memory left to report it. Then the disk fills at each step.
 /// Interruptions and short transfers must do no harm at all. `expected` are the kinds of call that have to be met.
 void sweep_files(const Trial& trial, unsigned expected);
