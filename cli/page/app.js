@@ -24,12 +24,14 @@ function placeInUrl(faults) {
   const world = number('world', worlds.length) || undefined;
   return {
     view: worlds.length > 0 && view ? view : 'overview', world, entity: number('entity'),
-    pool: number('pool', worlds[world ?? 0]?.pools.length), shared: number('shared'), q: given.get('q') ?? '',
+    pool: number('pool', worlds[world ?? 0]?.pools.length), shared: number('shared'),
+    axes: take('axes', (one) => planes.includes(one)), q: given.get('q') ?? '',
   };
 }
 
 const panelOf = (place) => byId(place.view === 'entities' ? 'inspector' : place.view);
-const keyOf = (place) => (place.view === 'overview' ? '' : `${place.world} ${place.entity} ${place.pool} ${place.shared}`);
+const keyOf = (place) =>
+  (place.view === 'overview' ? '' : `${place.world} ${place.entity} ${place.pool} ${place.shared} ${place.axes}`);
 
 // Typing and arrow keys replace the place, so that they do not fill the history.
 function go(place, replace) {
@@ -87,7 +89,7 @@ function show(place) {
   byId('world').selectedIndex = here.world ?? 0;
   showTabs(world);
   if (here.view === 'overview') draw(overview);
-  if (here.view === 'plot') draw(() => plotView(world, here.pool));
+  if (here.view === 'plot') draw(() => plotView(world, here.pool, here.axes));
   if (here.view === 'schemas') draw(() => schemas(world, here.pool));
   if (here.view === 'resources') draw(() => resources(world, here.shared));
   if (here.view !== 'entities') return;

@@ -18,7 +18,7 @@ class World {
     // `parentId` is a live entity's id, text for a dead one, or null.
     this.entities = this.entities.map(([id, generation, parentId, order, name, tags, inactive, pools], i) => ({
       id, generation, parentId, order, name: name ?? '', tags, inactive, pools, line: lines[i],
-      parent: null, children: [], depth: 0, open: false, trouble: '',
+      world: this, parent: null, children: [], depth: 0, open: false, trouble: '',
     }));
     this.partial = this.entities.length < this.total;
     this.byId = new Map(this.entities.map((entity) => [entity.id, entity]));
@@ -107,5 +107,15 @@ class World {
 
 const worlds = save.worlds.map((summary, number) => new World(summary, number));
 const idText = (entity) => (entity.generation ? `${entity.id}v${entity.generation}` : `${entity.id}`);
-// For an entity without a name, its first short text is the best guess at what it is.
-const guessedName = (entity) => /"[^"$\\]*": "([^"\\]{1,60})"/.exec(entity.line)?.[1] ?? '';
+
+// For an entity without a name, a short text in one of its components is the best guess at what it is. A text that lies
+// deeper, as in an item of a bag, names something else. One that its pool or its field calls a name comes first.
+function guessedName(entity) {
+  if (entity.guess !== undefined) return entity.guess;
+  const texts = entity.world.componentsOf(entity).filter(({source}) => source?.length < 2000 && source.includes('": "'))
+    .flatMap(({pool, source}) => (parseValue(source).items ?? []).map((field) => ({pool, ...field})))
+    .filter(({type, key, text}) => type === 'string' && key && !key.startsWith('$') && text && text.length <= 60);
+  const naming = /name|title|label/i;
+  const best = texts.find(({pool}) => naming.test(pool.key)) ?? texts.find(({key}) => naming.test(key)) ?? texts[0];
+  return entity.guess = best?.text ?? '';
+}

@@ -68,9 +68,11 @@ function byteChart() {
   };
   const sortBy = (key, cell) => {
     const order = key === 'name' ? (a, b) => a.name.localeCompare(b.name) : (a, b) => b[key] - a[key];
-    if (key) sorted = [...parts].sort(order);
+    const [usual, opposite] = key === 'name' ? ['ascending', 'descending'] : ['descending', 'ascending'];
+    const reversed = cell?.ariaSort === usual;
+    if (key) sorted = [...parts].sort(reversed ? (a, b) => order(b, a) : order);
     for (const other of head.children) other.ariaSort = null;
-    if (key) cell.ariaSort = key === 'name' ? 'ascending' : 'descending';
+    if (key) cell.ariaSort = reversed ? opposite : usual;
     show(parts.length <= 20 ? 20 : 15);
   };
   const heading = (spec, name, key) => {

@@ -74,13 +74,13 @@ bool take_code_point(std::string_view& rest, std::string& out) {
   return true;
 }
 
-std::string name_of_key(std::string key) {
-  if (key.starts_with("$$")) return key.substr(1);
-  if (!key.starts_with(hex_prefix)) return key;
+std::string name_of_key(std::string_view key) {
+  if (key.starts_with("$$")) return std::string(key.substr(1));
+  if (!key.starts_with(hex_prefix)) return std::string(key);
   std::string bytes;
-  for (std::string_view rest = std::string_view(key).substr(hex_prefix.size()); !rest.empty();) {
+  for (std::string_view rest = key.substr(hex_prefix.size()); !rest.empty();) {
     const auto byte = take_hex(rest, 2);
-    if (!byte) return key;
+    if (!byte) return std::string(key);
     bytes += static_cast<char>(*byte);
   }
   return bytes;
@@ -105,7 +105,7 @@ std::optional<FieldPath::Step> take_quoted(std::string_view& rest) {
   }
   if (!rest.starts_with("\"]")) return std::nullopt;
   rest.remove_prefix(2);
-  return FieldPath::Step{name_of_key(std::move(key))};
+  return FieldPath::Step{name_of_key(key)};
 }
 
 std::optional<FieldPath::Step> take_step(std::string_view& rest) {

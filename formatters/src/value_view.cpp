@@ -35,7 +35,8 @@ tl::unexpected<Error> dead_end(const ValueView& whole, const FieldPath& place, s
   std::vector<std::string_view> names;
   for (ValueCursor part = whole.parts(); names.size() < most_names && part.next();) names.push_back(part.name());
   return detail::fail(code, "there is no field ", quote(step), place.empty() ? "" : " in " + name,
-                      errors::suggestion(step, names));
+                      whole.kind() == Kind::variant ? "; it holds the alternative " + quote(names.front())
+                                                    : errors::suggestion(step, names));
 }
 
 }  // namespace

@@ -151,6 +151,7 @@ TEST_CASE_METHOD(League, "Muted listeners hear a merge, unless they are always m
 
 TEST_CASE_METHOD(League, "A later bind can let muted listeners run") {
   Snapshotter snap = bound(Listeners::mute);
+  snap.components().add<Team>("team").bind<registry>(EnttOptions{.fill = FillOrder::early});
   snap.components().add<Member>("member").bind<registry>(EnttOptions{.listeners = Listeners::run});
   const int before = heard;
   REQUIRE_OK(snap.load(world, must(snap.capture(world))));

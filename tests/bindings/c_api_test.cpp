@@ -107,7 +107,7 @@ TEST_CASE_METHOD(Patients, "the library loads an entity that was made in C") {
 TEST_CASE_METHOD(Patients, "the manual's C example reads and heals a save") {
   const std::string printed = (folder / "printed").string();
   REQUIRE(std::system(("'" ECSNAP_C_EXAMPLE "' '" + path + "' > '" + printed + "'").c_str()) == 0);
-  CHECK(read_file(printed) == "entity 7 has 70 hp\n10 entities have 450 hp\n");
+  CHECK(read_file(printed) == "pool " + std::string(vitals_id) + "\nentity 7 has 70 hp\n10 entities have 450 hp\n");
   REQUIRE_OK(snap.load(world, path));
   CHECK(world.get<Vitals>(Entity{7, 0})->hp == 100);
 }

@@ -139,6 +139,8 @@ const scenarios = {
     same(focused(), 'overview');
     click('#chart th button', 'Decoded');
     shows('#chart tbody tr', 'game.label');
+    click('#chart th button', 'Decoded');
+    shows('#chart tbody tr:last-child', 'game.label');
     click('#chart th button', 'Part');
     shows('#chart tbody tr', 'ecsnap.');
 
@@ -198,6 +200,31 @@ const scenarios = {
     same(canvas.getContext('2d').getImageData(x, y, 1, 1).data[3], 255);
     await navigate(() => canvas.dispatchEvent(new MouseEvent('click', {clientX: left + x, clientY: top + y})));
     same(chosen(), 'Guild');
+  },
+
+  async flat() {
+    await follow('nav a', 'Entities');
+    same(names(), ['Ada', 'Bo']);
+    await follow('nav a', 'Plot');
+    shows('#plot', '2 of 2 rows: x from -10 to 10, and z from -5 to 5');
+    const canvas = one('#plot canvas');
+    const {left, top, width, height} = canvas.getBoundingClientRect();
+    const scale = Math.min((width - 40) / 20, (height - 40) / 10);
+    const [x, y] = [width / 2 + 10 * scale, height / 2 - 5 * scale];
+    const send = (type, right) =>
+      canvas.dispatchEvent(new PointerEvent(type, {clientX: left + x + right, clientY: top + y, buttons: 1}));
+    const isDrawn = (right) => canvas.getContext('2d').getImageData(x + right, y, 1, 1).data[3] === 255;
+    const place = location.hash;
+    send('pointerdown', 0);
+    send('pointermove', -100);
+    send('click', -100);
+    same([isDrawn(0), isDrawn(-100), location.hash], [false, true, place]);
+    canvas.focus();
+    await navigate(() => press('ArrowRight', '+', 'Enter'));
+    shows('#inspector', 'text "Bo"');
+    await follow('nav a', 'Plot');
+    await follow('#plot a', 'x and y');
+    shows('#plot', 'x from -10 to 10, and y from 0 to 1');
   },
 
   large() {

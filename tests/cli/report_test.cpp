@@ -171,6 +171,15 @@ TEST_CASE_METHOD(Report, "The report escapes, searches, sorts, links and plots, 
   drive("run.journal", "manners", "#world=9", "--tick 7");
 }
 
+TEST_CASE_METHOD(Report, "The report guesses names, and plots a world whose y is up, by pointer and by keys",
+                 "[.slow]") {
+  write_file(folder / "flat.json", R"({"entities": [
+    {"id": 0, "components": {"bag": {"items": [{"name": "Sword"}], "owner": "guild"}, "brain": {"home": {"x": 1, "y": 1}},
+                             "place": {"x": -10, "y": 0, "z": -5}, "title": {"text": "Ada"}}},
+    {"id": 1, "components": {"brain": {"home": null}, "place": {"x": 10, "y": 1, "z": 5}, "sign": {"text": "Bo"}}}]})");
+  drive("flat.json", "flat");
+}
+
 TEST_CASE_METHOD(Report, "A world of few large entities gets the room that the others leave", "[.slow]") {
   World large;
   World small;

@@ -72,7 +72,8 @@ TEST_CASE_METHOD(Salvaging, "Salvaging a journal survives each failure") {
   }
   Result<JournalSalvage> result;
   const auto found = [&] {
-    std::string all = std::to_string(result->frames) + " frames, " + std::to_string(result->gaps.size()) + " gaps:";
+    std::string all =
+        std::to_string(result->frames_kept) + " frames, " + std::to_string(result->gaps.size()) + " gaps:";
     JournalReader reader = must(JournalReader::open(out));
     for (const JournalFrame& frame : reader.frames()) {
       World world;

@@ -3,7 +3,7 @@
 list(REMOVE_ITEM INCLUDES /usr/include)
 list(TRANSFORM INCLUDES PREPEND -I)
 foreach(mistake "TYPO;member_helth" "PRIVATE;member_secret_gold_.*ECSNAP_FRIEND|ECSNAP_FRIEND.*member_secret_gold_"
-    "FORGOTTEN;ECSNAP_SKIP")
+    "FORGOTTEN;ECSNAP_SKIP" "ENUMERATION;with ECSNAP_ENUM")
   list(POP_FRONT mistake name expected)
   execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C
     ${COMPILER} -std=c++20 -fsyntax-only -D${name} ${INCLUDES} ${SOURCE} ERROR_VARIABLE output)

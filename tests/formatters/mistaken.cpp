@@ -16,4 +16,7 @@ ECSNAP_FIELDS(Player, level, helth, name);
 ECSNAP_FIELDS(Account, secret_gold_);
 #elif defined(FORGOTTEN)
 ECSNAP_FIELDS(Player, level, name);
+#elif defined(ENUMERATION)
+enum class Mood { calm, merry };
+ECSNAP_FIELDS(Mood, calm, merry);
 #endif

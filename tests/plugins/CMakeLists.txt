@@ -10,6 +10,7 @@ add_custom_target(ecsnap_test_plugins)
 ecsnap_test_plugin(weather_1 WEATHER=1 weather.cpp)
 ecsnap_test_plugin(weather_2 WEATHER=2 weather.cpp)
 ecsnap_test_plugin(tax "" tax.cpp)
+ecsnap_test_plugin(stale "" stale.cpp)
 ecsnap_test_plugin(spells "" spells.cpp)
 ecsnap_test_plugin(weather_linked WEATHER=1 STATIC weather.cpp)
 

@@ -100,6 +100,19 @@ TEST_CASE_METHOD(Mods, "A plugin that is new to a save runs its migrations, once
   CHECK(snap.plugins().empty());
 }
 
+TEST_CASE_METHOD(Mods, "A migration that was built for another size of the game's type fails the load") {
+  snap.components().add<bank::Purse>("game.purse");
+  const Entity rich = world.create();
+  world.add(rich, bank::Purse{20});
+  const std::string saved = save_bytes(snap, world);
+  REQUIRE_OK(snap.load_plugin(library("stale")));
+  REQUIRE_ERROR(load_bytes(snap, world, saved), ErrorCode::migration, "'stale.empty'", "bank::Purse",
+                "rebuild the plugin");
+  REQUIRE_OK(snap.unload_plugin("com.mod.stale"));
+  REQUIRE_OK(load_bytes(snap, world, saved));
+  CHECK(world.get<bank::Purse>(rich)->coins == 20);
+}
+
 TEST_CASE_METHOD(Mods, "Two plugins of two compilers work in either order") {
   const bool trade_first = GENERATE(false, true);
   REQUIRE_OK(snap.load_plugin(library(trade_first ? "trade" : "weather_1")));

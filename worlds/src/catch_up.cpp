@@ -175,7 +175,7 @@ class CatchUp {
     ECSNAP_TRY_VALUE(debts, marks_.debts(pools_, pools_));
     if (is_new && std::ranges::all_of(world_.entities().live(), lacks)) {
       TypeWatcher watcher;
-      ECSNAP_TRY(run_one(migration, world_, watches(migration) ? &watcher : nullptr));
+      ECSNAP_TRY(run_one(migration, world_, migration.info.owner.empty() ? nullptr : &watcher));
     } else if (is_new || std::ranges::any_of(world_.entities().live(), lacks)) {
       ECSNAP_TRY(charge_pass());
       ECSNAP_TRY_VALUE(part, WorldPart::of(world_, std::move(lacking)));
@@ -217,8 +217,23 @@ class CatchUp {
                      [&](TypeWatcher& watcher) { return run_one(migration, part, &watcher); });
   }
 
-  [[nodiscard]] bool watches(const NamedMigration& migration) const {
-    return watches_ && !migration.info.owner.empty();
+  // Fails if a plugin's migration has asked for a type whose values may be here under another type.
+  [[nodiscard]] Result<void> check_seen(const MigrationInfo& migration, TypeId asked) const {
+    const ComponentTable& components = table_of(registries_.components);
+    if (components.find(asked) != nullptr) return {};
+    const auto refuse = [&](const auto&... why) {
+      return fail(ErrorCode::migration, "migration ", quote(migration.id), " of ", owner_name(migration.owner),
+                  " uses ", asked.name(), why...);
+    };
+    for (const auto& component : components.all()) {
+      const TypeId own = component->type->id;
+      if (own.hash() != asked.hash() || key_of(own).module == nullptr || key_of(asked).module == nullptr) continue;
+      return refuse(", whose size or alignment in the plugin differs from that in ", owner_name(component->owner),
+                    "; rebuild the plugin, or load without it");
+    }
+    if (!watches_) return {};
+    return refuse(
+        ", which is not registered here, so it cannot see those values; load the save in the game, which runs it");
   }
 
   Result<void> run_one(const NamedMigration& migration, World& world, TypeWatcher* watcher) {
@@ -226,12 +241,8 @@ class CatchUp {
     const ScopeExit stop([&] { state_of(world).pools.watcher = nullptr; });
     Result<void> done = MigrationAccess::run(migration, world);
     if (watcher != nullptr && !watcher->whole()) return fail(ErrorCode::out_of_memory, "out of memory");
-    for (const TypeId type : watches(migration) ? watcher->types() : std::span<const TypeId>()) {
-      if (table_of(registries_.components).find(type) != nullptr) continue;
-      return fail(ErrorCode::migration, "migration ", quote(migration.info.id), " of ",
-                  owner_name(migration.info.owner), " uses ", type.name(),
-                  ", which is not registered here, so it cannot see those values; ",
-                  "load the save in the game, which runs it");
+    if (watcher != nullptr && !migration.info.owner.empty()) {
+      for (const TypeId type : watcher->types()) ECSNAP_TRY(check_seen(migration.info, type));
     }
     if (done) ran_.push_back(migration.info);
     return done;

@@ -52,9 +52,10 @@ class Committer {
       const Component* component = live_component(how_, *pool);
       const TypeId type = component == nullptr ? pool->id() : component->type->id;
       if (pool->size() != 0 && !arrival_.live.holds(how_.components, {type, pool->instance(), pool->resource()})) {
-        return fail(ErrorCode::unknown_component, "the world has no place for ",
-                    pool_name(how_, type, pool->instance(), pool->resource()),
-                    "; bind it, or leave it out with LoadOptions::subset");
+        return fail(
+            ErrorCode::unknown_component, "the world has no place for ",
+            pool_name(how_, type, pool->instance(), pool->resource()),
+            "; add bind<...>() for this kind of world to its registration, or leave it out with LoadOptions::subset");
       }
     }
     return arrival_.live.prepare(arrival_.staged, how_);

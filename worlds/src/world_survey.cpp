@@ -202,9 +202,9 @@ Result<void> check_dropped(const Dropped& dropped, const SaveOptions& options, S
   for (const std::string& name : result.dropped) names += (names.empty() ? "" : ", ") + printable(name);
   const auto& [first, advice] = *dropped.begin();
   return fail(ErrorCode::no_formatter, "nothing can save ", names, ": ",
-              dropped.size() == 1 ? "" : concat("ecsnap::audit says what mends each; for ", printable(first), ", "),
-              printable(advice),
-              "; or leave it out with allow_dropped, in the options of the save, History or MirrorSource");
+              dropped.size() == 1 ? "" : concat("for ", printable(first), ", "), printable(advice),
+              dropped.size() == 1 ? "" : "; ecsnap::audit has advice for the others",
+              "; or set the option allow_dropped to go on without saving it");
 }
 
 }  // namespace ecsnap::detail

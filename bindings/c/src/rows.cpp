@@ -15,9 +15,10 @@ Value pair_of(Value first, Value second) {
 Result<Entity> living(const WorldView& world, Entity wanted) {
   ECSNAP_TRY_VALUE(found, world.entity_at(wanted.index));
   if (found && (wanted.generation == Entity::any_generation || wanted == found)) return found;
-  return fail(ErrorCode::not_found, "there is no entity ",
-              wanted.generation == Entity::any_generation ? concat(wanted.index) : to_string(wanted),
-              found ? concat("; that slot is at generation ", found.generation) : "");
+  return fail(
+      ErrorCode::not_found, "there is no entity ",
+      wanted.generation == Entity::any_generation ? concat(wanted.index) : concat(wanted.index, "v", wanted.generation),
+      found ? concat("; that slot is at generation ", found.generation) : "");
 }
 
 Result<Value> entity_rows(const WorldView& world, std::size_t batch) {

@@ -172,8 +172,11 @@ ecsnap_code ecsnap_find_pool(const ecsnap_save* save, size_t world, const char* 
       }
       if (one.resource == wanted.resource && one.id != wanted.id) ids.emplace_back(one.id);
     }
+    const bool is_other = wanted.resource ? own.find_pool(wanted.id, wanted.instance).has_value()
+                                          : own.find_resource(wanted.id, wanted.instance).has_value();
+    const std::string_view other = wanted.resource ? "; it is a pool of components" : "; it is a resource";
     return fail(ErrorCode::not_found, "there is no ", wanted.resource ? "resource " : "pool ", quote(key),
-                errors::suggestion(wanted.id, ids));
+                is_other ? std::string(other) : errors::suggestion(wanted.id, ids));
   });
 }
 

@@ -10,33 +10,37 @@
 /// Put it in the type's own namespace, or in namespace `ecsnap` for a type that is not yours. For private members,
 /// write `friend ECSNAP_FIELDS(...)` at the end of the class, or see `ECSNAP_FRIEND`. For a template, write `template
 /// <class T>` before it, and put a type that has a comma in parentheses.
-#define ECSNAP_FIELDS(Type, ...)                                                                                  \
-  ECSNAP_DETAIL_DESCRIBE(Type) {                                                                                  \
-    ECSNAP_DETAIL_RELAX_WARNINGS                                                                                  \
-    /* A template, since only there can a name be tried without an error. */                                      \
-    [&]<class EcsnapSelf>(const EcsnapSelf*) {                                                                    \
-      using EcsnapFound = ::ecsnap::detail::Found<void ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_FIND, __VA_ARGS__)>;   \
-      using EcsnapAdder [[maybe_unused]] = ::ecsnap::detail::Adder<::std::is_move_constructible_v<EcsnapSelf>>;   \
-      [[maybe_unused]] const auto ecsnap_warn = [](const auto& ecsnap_self) {                                     \
-        /* NOLINTNEXTLINE(readability-identifier-naming) */                                                       \
-        [[maybe_unused]] const ::ecsnap::detail::PartOfUnion ECSNAP_DETAIL_FIRST_NAME(__VA_ARGS__) = ecsnap_self; \
-      };                                                                                                          \
-      if constexpr (!EcsnapFound::all) {                                                                          \
-        EcsnapFound::report();                                                                                    \
-      } else {                                                                                                    \
-        if constexpr (EcsnapFound::addresses) {                                                                   \
-          ::ecsnap::detail::check_list<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(       \
-              ecsnap_warn);                                                                                       \
-        } else {                                                                                                  \
-          ::ecsnap::detail::check_list<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_BITS, __VA_ARGS__)>(        \
-              ecsnap_warn);                                                                                       \
-        }                                                                                                         \
-        ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                     \
-      }                                                                                                           \
-    }(ecsnap_type);                                                                                               \
-    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                                \
-    return ecsnap_type;                                                                                           \
-  }                                                                                                               \
+#define ECSNAP_FIELDS(Type, ...)                                                                                    \
+  ECSNAP_DETAIL_DESCRIBE(Type) {                                                                                    \
+    ECSNAP_DETAIL_RELAX_WARNINGS                                                                                    \
+    /* A template, since only there can a name be tried without an error. */                                        \
+    [&]<class EcsnapSelf>(const EcsnapSelf*) {                                                                      \
+      if constexpr (::std::is_enum_v<EcsnapSelf>) {                                                                 \
+        static_assert(!::std::is_enum_v<EcsnapSelf>, "ecsnap: describe an enumeration with ECSNAP_ENUM");           \
+      } else {                                                                                                      \
+        using EcsnapFound = ::ecsnap::detail::Found<void ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_FIND, __VA_ARGS__)>;   \
+        using EcsnapAdder [[maybe_unused]] = ::ecsnap::detail::Adder<::std::is_move_constructible_v<EcsnapSelf>>;   \
+        [[maybe_unused]] const auto ecsnap_warn = [](const auto& ecsnap_self) {                                     \
+          /* NOLINTNEXTLINE(readability-identifier-naming) */                                                       \
+          [[maybe_unused]] const ::ecsnap::detail::PartOfUnion ECSNAP_DETAIL_FIRST_NAME(__VA_ARGS__) = ecsnap_self; \
+        };                                                                                                          \
+        if constexpr (!EcsnapFound::all) {                                                                          \
+          EcsnapFound::report();                                                                                    \
+        } else {                                                                                                    \
+          if constexpr (EcsnapFound::addresses) {                                                                   \
+            ::ecsnap::detail::check_list<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_COUNT, __VA_ARGS__)>(       \
+                ecsnap_warn);                                                                                       \
+          } else {                                                                                                  \
+            ::ecsnap::detail::check_list<EcsnapSelf ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_BITS, __VA_ARGS__)>(        \
+                ecsnap_warn);                                                                                       \
+          }                                                                                                         \
+          ECSNAP_DETAIL_PP_EACH(ECSNAP_DETAIL_ADD, __VA_ARGS__)                                                     \
+        }                                                                                                           \
+      }                                                                                                             \
+    }(ecsnap_type);                                                                                                 \
+    ECSNAP_DETAIL_RESTORE_WARNINGS                                                                                  \
+    return ecsnap_type;                                                                                             \
+  }                                                                                                                 \
   static_assert(true)
 
 /// Describes a type whose bytes are `count` values of `Item` and no more, such as a matrix with private members:

@@ -49,9 +49,15 @@ class MigrationRegistry : private detail::IConflictSource {
   /// `change` takes a `World&`, and returns a `Result<void>` or nothing.
   template <class Change>
   MigrationRegistry& add(std::string_view id, int order, Change change) {
-    return add_entry({{{}, std::string(id), order}, [change = std::move(change)](World& world) mutable {
-                        return detail::call_for_result(change, world);
-                      }});
+    constexpr bool takes_world = std::is_invocable_v<Change&, World&>;
+    static_assert(takes_world,
+                  "ecsnap: a migration takes an ecsnap::World&, which holds the save before your ECS does");
+    if constexpr (takes_world) {
+      add_entry({{{}, std::string(id), order}, [change = std::move(change)](World& world) mutable {
+                   return detail::call_for_result(change, world);
+                 }});
+    }
+    return *this;
   }
 
   /// Replaces each `Old`, in every pool and as a resource, with `convert(old)`, which gives a `New` or a `Result<New>`.
