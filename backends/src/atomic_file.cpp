@@ -128,10 +128,10 @@ void AtomicFile::discard() noexcept {
   claim_ = File();
 }
 
-Result<void> AtomicFile::commit(File* claim) {
+Result<void> AtomicFile::commit(File* claim, IfInUse if_in_use) {
   ECSNAP_TRY(file_.sync());
   ECSNAP_TRY(file_.close());
-  ECSNAP_TRY(replace_file(temporary_, target_));
+  ECSNAP_TRY(replace_file(temporary_, target_, if_in_use));
   temporary_.clear();
   if (claim != nullptr) std::swap(*claim, claim_);
   claim_ = File();

@@ -142,7 +142,9 @@ File::Claim File::claim([[maybe_unused]] File& holder) const noexcept {
 #endif
 }
 
-Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+bool File::can_be_replaced() const noexcept { return true; }
+
+Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to, IfInUse /*if_in_use*/) {
   return checked("replace it", std::rename(from.c_str(), to.c_str()));
 }
 

@@ -196,17 +196,24 @@ File::Claim File::claim(File& holder) const noexcept {
   return ::GetLastError() == ERROR_LOCK_VIOLATION ? Claim::refused : Claim::unsupported;
 }
 
+bool File::can_be_replaced() const noexcept {
+  constexpr DWORD posix_renames = 0x400;
+  DWORD features = 0;
+  return ::GetVolumeInformationByHandleW(as_handle(handle_), nullptr, 0, nullptr, nullptr, &features, nullptr, 0) &&
+         (features & posix_renames) != 0;
+}
+
 // A virus scanner or an indexer may hold either file for a moment. The target is never removed first.
-Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to, IfInUse if_in_use) {
   const std::wstring old_name = long_name(from);
   const std::wstring new_name = long_name(to);
-  const ULONGLONG deadline = ::GetTickCount64() + 2000;
+  const ULONGLONG deadline = ::GetTickCount64() + (if_in_use == IfInUse::wait ? 2000 : 0);
   for (;;) {
     if (rename_over_open_file(old_name, new_name)) return {};
     if (::MoveFileExW(old_name.c_str(), new_name.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
       return {};
     const DWORD number = ::GetLastError();
-    if ((number != ERROR_ACCESS_DENIED && number != ERROR_SHARING_VIOLATION) || ::GetTickCount64() > deadline)
+    if ((number != ERROR_ACCESS_DENIED && number != ERROR_SHARING_VIOLATION) || ::GetTickCount64() >= deadline)
       return system_failure("replace it", number);
     ::Sleep(1);
   }

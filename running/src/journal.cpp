@@ -28,6 +28,7 @@ struct Journal::State {
       ECSNAP_TRY(backlog->make_room());
       ECSNAP_TRY_VALUE(state, capture());
       is_read = false;
+      if (reader_is_in_the_way) reader.reset();
       return backlog->add(std::move(state), tick, extra);
     });
   }
@@ -77,7 +78,8 @@ struct Journal::State {
   std::uint64_t torn_bytes = 0;
   std::shared_ptr<detail::JournalBacklog> backlog;
   std::optional<JournalReader> reader;
-  bool is_read = false;  ///< The reader knows all that was appended.
+  bool reader_is_in_the_way = false;  ///< Its open file would keep the journal from being started afresh.
+  bool is_read = false;               ///< The reader knows all that was appended.
 };
 
 Journal::Journal(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
@@ -98,6 +100,7 @@ Result<Journal> Journal::open(const Snapshotter& snap, const std::filesystem::pa
     std::vector<Tick> ticks;
     ECSNAP_TRY_VALUE(writer, detail::JournalWriter::open(path, options, snap.limits(), ticks));
     state->torn_bytes = writer.torn_bytes;
+    state->reader_is_in_the_way = !options.keep_all && !writer.replaces_open_file();
     state->backlog = std::make_shared<detail::JournalBacklog>(std::move(writer), std::move(ticks), options,
                                                               detail::state_of(snap).threads_for(options.threads));
     state->backlog->start();

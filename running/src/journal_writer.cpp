@@ -56,11 +56,16 @@ Result<bool> JournalWriter::write(const Snapshot& state, Tick tick, ByteSpan ext
   constexpr std::uint64_t most_growth = 4;
   const bool keyframe = !base_ || since_keyframe_ >= keyframe_interval_ || delta_bytes_ > most_growth * keyframe_bytes_;
   const FrameHeader header{keyframe, keep_all_, tick};
-  const bool afresh = keyframe && (!keep_all_ || end_.offset == 0);
+  bool afresh = false;
   if (keyframe) {
     MemoryBackend file;
     ECSNAP_TRY(write_snapshot_as_it_is(data_of(state), file, true, limits_));
-    ECSNAP_TRY(afresh ? start_afresh(header, file.bytes(), extra) : append(header, file.bytes(), extra));
+    if (keep_all_ && end_.offset != 0) {
+      ECSNAP_TRY(append(header, file.bytes(), extra));
+    } else {
+      ECSNAP_TRY_VALUE(replaced, start_afresh(header, file.bytes(), extra));
+      afresh = replaced;
+    }
     keyframe_bytes_ = file.bytes().size();
     delta_bytes_ = since_keyframe_ = 0;
   } else {
@@ -73,24 +78,47 @@ Result<bool> JournalWriter::write(const Snapshot& state, Tick tick, ByteSpan ext
   return afresh;
 }
 
-Result<void> JournalWriter::start_afresh(const FrameHeader& header, ByteSpan state, ByteSpan extra) {
+Result<bool> JournalWriter::start_afresh(const FrameHeader& header, ByteSpan state, ByteSpan extra) {
   Bytes bytes;
   JournalEnd end = JournalEnd::start(bytes);
   end.add_frame(header, state, extra, bytes);
   ECSNAP_TRY_VALUE(fresh, AtomicFile::create(path_));
   ECSNAP_TRY(write_all(fresh.file(), bytes));
   broken = true;
-  ECSNAP_TRY(fresh.commit(&claim_));
+  if (replaces_open_file()) {
+    ECSNAP_TRY(fresh.commit(&claim_));
+  } else {
+    const std::optional<std::uint64_t> size = file_.size();
+    file_ = File();
+    claim_ = File();
+    // The first frame is worth a wait, since a crash can cut it off if it is appended.
+    const Result<void> replaced = fresh.commit(&claim_, end_.offset == 0 ? IfInUse::wait : IfInUse::fail);
+    if (!replaced && replaced.error().code == ErrorCode::not_durable) return failure(replaced.error());
+    if (!replaced) {
+      ECSNAP_TRY(take_file_again(size));
+      ECSNAP_TRY(append(header, state, extra));
+      return false;
+    }
+  }
   ECSNAP_TRY_VALUE(file, File::open_to_write(path_));
   broken = has_tail_ = false;
   file_ = std::move(file);
   end_ = end;
+  return true;
+}
+
+Result<void> JournalWriter::take_file_again(std::optional<std::uint64_t> size) {
+  ECSNAP_TRY_VALUE(file, File::open_to_write(path_));
+  if (file.claim(claim_) == File::Claim::refused || file.size() != size)
+    return fail(ErrorCode::in_use, "another Journal has taken it");
+  file_ = std::move(file);
+  broken = false;
   return {};
 }
 
 Result<void> JournalWriter::append(const FrameHeader& header, ByteSpan state, ByteSpan extra) {
   Bytes bytes;
-  JournalEnd end = end_;
+  JournalEnd end = end_.offset == 0 ? JournalEnd::start(bytes) : end_;
   end.add_frame(header, state, extra, bytes);
   // With a sync, so that no power cut can leave old frames behind new ones.
   if (has_tail_) {

@@ -17,12 +17,17 @@ class JournalWriter {
   [[nodiscard]] Result<bool> write(const Snapshot& state, Tick tick, ByteSpan extra);
   [[nodiscard]] Result<void> sync();
 
+  /// False where any open handle, such as a reader's, keeps the file from being started afresh.
+  [[nodiscard]] bool replaces_open_file() const noexcept { return file_.can_be_replaced(); }
+
   /// A sync has failed, so nothing is known of what the disk holds.
   bool broken = false;
   std::uint64_t torn_bytes = 0;  ///< When it was opened.
 
  private:
-  Result<void> start_afresh(const FrameHeader& header, ByteSpan state, ByteSpan extra);
+  /// Gives false if it had to append the frame, since another program keeps the file from being replaced.
+  Result<bool> start_afresh(const FrameHeader& header, ByteSpan state, ByteSpan extra);
+  Result<void> take_file_again(std::optional<std::uint64_t> size);
   Result<void> append(const FrameHeader& header, ByteSpan state, ByteSpan extra);
 
   std::filesystem::path path_;

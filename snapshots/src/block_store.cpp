@@ -137,25 +137,28 @@ OpenedStore open_backend(std::shared_ptr<ISnapshotBackend> in, Budget& budget, s
   return std::make_unique<FileStore>(std::move(directory), std::move(bytes), std::move(file));
 }
 
-OpenedStore open_path(const std::filesystem::path& path, bool map, Budget& budget) {
+OpenedStore open_path(const std::filesystem::path& path, FileUse use, Budget& budget) {
   ECSNAP_TRY_VALUE(file, File::open(path));
   std::optional<Mapping> mapping;
-  if (const std::uint64_t size = file.size().value_or(0); map && size != 0) {
+  if (const std::uint64_t size = file.size().value_or(0); use == FileUse::map && size != 0) {
     if (!std::in_range<std::ptrdiff_t>(size)) return failure(ErrorCode::io, "it is too large to map");
     ECSNAP_TRY_VALUE(mapped, file.map(static_cast<std::size_t>(size), false));
     mapping = std::move(mapped);
   }
+  const bool copies = use == FileUse::replace && !file.can_be_replaced();
   const auto in = std::make_shared<FileReader>(std::move(file));
-  ECSNAP_TRY_VALUE(store, open_backend(in, budget, std::move(mapping), lasting_name(path)));
+  const auto advise = [&](Error error) { return with_advice_to_repair(std::move(error), *in, 0, budget.limits()); };
+  ECSNAP_TRY_VALUE(store, copies ? open_copy(*in, budget, lasting_name(path)).map_error(advise)
+                                 : open_backend(in, budget, std::move(mapping), lasting_name(path)));
   ECSNAP_TRY(check_nothing_follows(*in, store->info()->bytes));
   return std::move(store);
 }
 
 }  // namespace
 
-Result<std::unique_ptr<IBlockStore>> open_store(const LoadSource& source, bool map, Budget& budget) {
+Result<std::unique_ptr<IBlockStore>> open_store(const LoadSource& source, FileUse use, Budget& budget) {
   if (source.backend() != nullptr) return open_copy(*source.backend(), budget, {});
-  if (source.snapshot() == nullptr) return open_path(source.path(), map, budget);
+  if (source.snapshot() == nullptr) return open_path(source.path(), use, budget);
   if (source.snapshot()->manifest().worlds.empty()) return fail(ErrorCode::empty, "the snapshot is empty");
   ECSNAP_TRY(charge_snapshot(data_of(*source.snapshot()), budget));
   return std::make_unique<SnapshotStore>(*source.snapshot());

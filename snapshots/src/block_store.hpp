@@ -29,8 +29,11 @@ class IBlockStore {
   [[nodiscard]] virtual CaptureNotes notes() const noexcept { return {}; }
 };
 
+/// What the caller will do with a file. One to `replace` is copied and closed, where an open file would be in the way.
+enum class FileUse : std::uint8_t { read, map, replace };
+
 /// Opens what `SnapshotView::open` takes, and charges the budget for the whole save.
-[[nodiscard]] Result<std::unique_ptr<IBlockStore>> open_store(const LoadSource& source, bool map, Budget& budget);
+[[nodiscard]] Result<std::unique_ptr<IBlockStore>> open_store(const LoadSource& source, FileUse use, Budget& budget);
 [[nodiscard]] Result<std::unique_ptr<IBlockStore>> open_store(std::shared_ptr<ISnapshotBackend> backend,
                                                               Budget& budget);
 

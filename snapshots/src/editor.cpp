@@ -367,7 +367,7 @@ Result<SnapshotEditor> SnapshotEditor::open(const LoadSource& source, const Limi
     // Before the file is read, so that no write can fall between the two.
     std::optional<detail::SeenSave> file;
     if (!source.path().empty()) file.emplace(source.path());
-    ECSNAP_TRY_VALUE(view, SnapshotView::open(source, {.limits = limits}));
+    ECSNAP_TRY_VALUE(view, detail::ViewAccess::open(source, {.limits = limits}, detail::FileUse::replace));
     return SnapshotEditor(std::make_unique<State>(std::move(view), std::move(file)));
   });
 }

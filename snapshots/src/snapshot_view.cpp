@@ -14,9 +14,14 @@ using detail::fail;
 using detail::ViewAccess;
 
 Result<SnapshotView> SnapshotView::open(const LoadSource& source, const ViewOptions& options) noexcept {
+  return ViewAccess::open(source, options, options.map ? detail::FileUse::map : detail::FileUse::read);
+}
+
+Result<SnapshotView> detail::ViewAccess::open(const LoadSource& source, const ViewOptions& options,
+                                              FileUse use) noexcept {
   return detail::public_call(source.path(), [&]() -> Result<SnapshotView> {
     detail::Budget budget(options.limits);
-    ECSNAP_TRY_VALUE(store, open_store(source, options.map, budget));
+    ECSNAP_TRY_VALUE(store, open_store(source, use, budget));
     return SnapshotView(std::make_shared<detail::ViewState>(std::move(store), source.path(), options));
   });
 }

@@ -89,6 +89,7 @@ struct PoolIndex {
 [[nodiscard]] Error no_such_entity(Entity wanted, Entity living);
 
 struct ViewAccess {
+  static Result<SnapshotView> open(const LoadSource& source, const ViewOptions& options, FileUse use) noexcept;
   using State = std::shared_ptr<const ViewState>;
 
   static SnapshotView view(State state) noexcept { return SnapshotView(std::move(state)); }

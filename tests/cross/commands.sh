@@ -35,7 +35,8 @@ choose_platform() {
   else
     need g++-mingw-w64-x86-64-posix wine wine64
     compilers=("-DCMAKE_C_COMPILER=$triple-gcc-posix" "-DCMAKE_CXX_COMPILER=$triple-g++-posix")
-    export WINEPREFIX=$cross/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
+    # With its debugger, Wine gives exit code 0 for a program that crashes.
+    export WINEPREFIX=$cross/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=' LC_ALL=C.UTF-8
     WINEPATH="$(dirname "$("$triple-g++-posix" -print-file-name=libstdc++-6.dll)");/usr/$triple/lib"
     export WINEPATH
     [[ -d $WINEPREFIX ]] || { mkdir -p "$cross" && wine wineboot --init >&2; }
@@ -100,7 +101,7 @@ cross_one() (
   build_dependencies "$prefix" "${target[@]}"
   configure "cross/$platform/ecsnap" "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CROSSCOMPILING_EMULATOR=$emulator" \
     "$whole_libraries" -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_BUILD_C=OFF -DECSNAP_WERROR=ON
-  compile
+  compile -- -k 0
   run_tests --label-exclude slow --timeout 240
   test_cross_command
   if [[ $system == Windows ]]; then
@@ -126,7 +127,7 @@ cross_web() (
     "-DCMAKE_CROSSCOMPILING_EMULATOR=$tools/bin/node" "$whole_libraries" -DCMAKE_CXX_FLAGS=-fwasm-exceptions \
     "-DCMAKE_EXE_LINKER_FLAGS=-sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB" \
     -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_EXAMPLES=ON -DECSNAP_BUILD_CLI=OFF -DECSNAP_BUILD_C=OFF -DECSNAP_WERROR=ON
-  compile
+  compile -- -k 0
   run_tests --label-exclude slow --timeout 240
 )
 
@@ -135,7 +136,7 @@ cross_libcxx() {
   need clang-19 libc++-19-dev libc++abi-19-dev
   configure_everything cross/libc++ -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS=-stdlib=libc++ \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0 -DECSNAP_UNITY=OFF
-  compile
+  compile -- -k 0
   run_tests --label-exclude slow
 }
 

@@ -280,7 +280,7 @@ TEST_CASE_METHOD(Mods, "A world keeps its slot through a plugin's reload and unl
   const SaveSlots others(snap, other.path(), {.autosaves = 1});
   for (int i = 0; i < 2; ++i) REQUIRE_OK(slots.autosave(world));
   REQUIRE_OK(others.autosave(world));
-  fs::copy(other.path(), own.path());
+  fs::copy_file(other / "autosave-1.snap", own / "autosave-1.snap");
   REQUIRE_OK(snap.load(world, must(slots.load_latest(world)).other_histories.at(0).path));
   REQUIRE_OK(snap.reload_plugin(library("weather_1"), world));
   REQUIRE_OK(snap.unload_plugin("com.mod.weather", world));

@@ -274,7 +274,7 @@ TEST_CASE("seeded edits of structure give the world that the same edits of a gam
     live.push_back(next);
     std::mt19937_64 random(seed);
     for (int step = 0; step < 100; ++step) {
-      const Entity entity = live[random() % live.size()];
+      const Entity entity = live[static_cast<std::size_t>(random() % live.size())];
       const auto label = std::ranges::find(labels, entity, &decltype(labels)::value_type::first);
       const std::string text = std::to_string(step);
       if (const auto choice = random() % 5; choice == 0 || live.size() < 3) {

@@ -47,7 +47,7 @@ const World& crowd() {
     Random random(5);
     for (std::uint32_t i = 0; i < crowd_size; ++i) {
       if (i % 3 == 0) made.add(all[i], Label{"unit " + std::to_string(i)});
-      const Entity scattered = all[std::uint64_t{i} * 7919 % crowd_size];
+      const Entity scattered = all[static_cast<std::size_t>(std::uint64_t{i} * 7919 % crowd_size)];
       made.add(scattered, Position{static_cast<float>(scattered.index), static_cast<float>(random.below(9999)), 0});
     }
     return made;

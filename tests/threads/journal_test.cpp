@@ -1,3 +1,4 @@
+#include "ecsnap/backends/detail/file.hpp"
 #include "jobs.hpp"
 #include "saves/rich_game.hpp"
 
@@ -91,8 +92,18 @@ TEST_CASE_METHOD(Journals, "A journal compacts itself, under a reader, and has o
     REQUIRE((bytes_of(snap, must(reader.snapshot(seen))) == states[seen]));
   }
   REQUIRE_OK(journal.flush());
-  REQUIRE((journal.size() <= 4 && journal.newest() == 10 && ticks_in(path).ends_with("10")));
+  REQUIRE((journal.newest() == 10 && ticks_in(path).ends_with("10")));
+  REQUIRE((journal.size() <= 4) == must(detail::File::open(path)).can_be_replaced());
   REQUIRE(folder.listing() == "world.journal");
+}
+
+TEST_CASE_METHOD(Journals, "A journal's own reading does not keep it from compacting itself") {
+  Journal journal = open({.keyframe_interval = 4, .threads = 1});
+  for (Tick tick = 0; tick < 10; ++tick) {
+    append(journal, tick, tick + 1);
+    REQUIRE((bytes_of(snap, must(journal.snapshot(tick))) == states[tick]));
+  }
+  REQUIRE(ticks_in(path).find('0') == std::string::npos);
 }
 
 TEST_CASE_METHOD(Journals, "The last ticks are synced though nothing follows them") {

@@ -83,6 +83,8 @@ class File {
   /// As in `FileIdentity`, or `no_stamp` if the system does not say.
   static constexpr std::uint64_t no_stamp = 1;
   [[nodiscard]] std::uint64_t stamp() const;
+  /// Whether another file can be renamed over this one while it is open. On Windows only some file systems allow that.
+  [[nodiscard]] bool can_be_replaced() const noexcept;
   /// Takes the disk space now, so that a write through a mapping cannot run out of it.
   [[nodiscard]] Result<void> reserve(std::uint64_t size);
   [[nodiscard]] Result<void> truncate(std::uint64_t size);
@@ -105,7 +107,11 @@ class File {
   std::intptr_t handle_ = -1;
 };
 
-[[nodiscard]] Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
+/// Whether a rename goes on trying for a moment, where a file that another program has open is in its way.
+enum class IfInUse : std::uint8_t { wait, fail };
+
+[[nodiscard]] Result<void> replace_file(const std::filesystem::path& from, const std::filesystem::path& to,
+                                        IfInUse if_in_use = IfInUse::wait);
 /// Makes an absolute path and those above it, where they are missing.
 [[nodiscard]] Result<void> make_folders(const std::filesystem::path& folder);
 [[nodiscard]] Result<void> sync_folder(const std::filesystem::path& folder);
@@ -167,7 +173,7 @@ class AtomicFile {
   [[nodiscard]] const std::filesystem::path& target() const noexcept { return target_; }
   /// Syncs, closes, renames, and syncs the folder. Any error but `not_durable` leaves the target as it was. `claim`,
   /// if it is given, goes on marking the new file as in use.
-  [[nodiscard]] Result<void> commit(File* claim = nullptr);
+  [[nodiscard]] Result<void> commit(File* claim = nullptr, IfInUse if_in_use = IfInUse::wait);
 
  private:
   AtomicFile() = default;
