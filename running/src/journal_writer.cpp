@@ -28,7 +28,8 @@ Result<JournalWriter> JournalWriter::open(const std::filesystem::path& path, con
   ECSNAP_TRY(make_folders(writer.path_.parent_path()));
   ECSNAP_TRY_VALUE(file, File::open_to_write(writer.path_));
   writer.file_ = std::move(file);
-  const bool refused = writer.file_.claim(writer.claim_) == File::Claim::refused;
+  ECSNAP_TRY_VALUE(claim, writer.claim());
+  const bool refused = claim == File::Claim::refused;
   // A writer that starts afresh lets go of the old file, which the path then no longer names.
   ECSNAP_TRY_VALUE(named, File::open(writer.path_));
   const std::array stamps = {named.stamp(), writer.file_.stamp()};
@@ -50,6 +51,13 @@ Result<JournalWriter> JournalWriter::open(const std::filesystem::path& path, con
   }
   remove_leftovers(writer.path_.parent_path());
   return writer;
+}
+
+// Where the journal must be closed to be replaced, a claim on it would lapse meanwhile.
+Result<File::Claim> JournalWriter::claim() {
+  if (replaces_open_file()) return file_.claim(claim_);
+  ECSNAP_TRY_VALUE(lock, File::open_to_write(resolved_path(path_) += ".lock"));
+  return lock.claim(claim_);
 }
 
 Result<bool> JournalWriter::write(const Snapshot& state, Tick tick, ByteSpan extra) {
@@ -88,29 +96,24 @@ Result<bool> JournalWriter::start_afresh(const FrameHeader& header, ByteSpan sta
   if (replaces_open_file()) {
     ECSNAP_TRY(fresh.commit(&claim_));
   } else {
-    const std::optional<std::uint64_t> size = file_.size();
     file_ = File();
-    claim_ = File();
     // The first frame is worth a wait, since a crash can cut it off if it is appended.
-    const Result<void> replaced = fresh.commit(&claim_, end_.offset == 0 ? IfInUse::wait : IfInUse::fail);
+    const Result<void> replaced = fresh.commit(nullptr, end_.offset == 0 ? IfInUse::wait : IfInUse::fail);
     if (!replaced && replaced.error().code == ErrorCode::not_durable) return failure(replaced.error());
     if (!replaced) {
-      ECSNAP_TRY(take_file_again(size));
+      ECSNAP_TRY(open_again());
       ECSNAP_TRY(append(header, state, extra));
       return false;
     }
   }
-  ECSNAP_TRY_VALUE(file, File::open_to_write(path_));
-  broken = has_tail_ = false;
-  file_ = std::move(file);
+  ECSNAP_TRY(open_again());
+  has_tail_ = false;
   end_ = end;
   return true;
 }
 
-Result<void> JournalWriter::take_file_again(std::optional<std::uint64_t> size) {
+Result<void> JournalWriter::open_again() {
   ECSNAP_TRY_VALUE(file, File::open_to_write(path_));
-  if (file.claim(claim_) == File::Claim::refused || file.size() != size)
-    return fail(ErrorCode::in_use, "another Journal has taken it");
   file_ = std::move(file);
   broken = false;
   return {};

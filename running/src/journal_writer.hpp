@@ -25,9 +25,10 @@ class JournalWriter {
   std::uint64_t torn_bytes = 0;  ///< When it was opened.
 
  private:
+  Result<File::Claim> claim();
   /// Gives false if it had to append the frame, since another program keeps the file from being replaced.
   Result<bool> start_afresh(const FrameHeader& header, ByteSpan state, ByteSpan extra);
-  Result<void> take_file_again(std::optional<std::uint64_t> size);
+  Result<void> open_again();
   Result<void> append(const FrameHeader& header, ByteSpan state, ByteSpan extra);
 
   std::filesystem::path path_;

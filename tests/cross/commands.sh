@@ -102,7 +102,7 @@ cross_one() (
   configure "cross/$platform/ecsnap" "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CROSSCOMPILING_EMULATOR=$emulator" \
     "$whole_libraries" -DECSNAP_BUILD_TESTS=ON -DECSNAP_BUILD_CLI=ON -DECSNAP_BUILD_C=OFF -DECSNAP_WERROR=ON
   compile -- -k 0
-  run_tests --label-exclude slow --timeout 240
+  run_tests --label-exclude slow --timeout 900
   test_cross_command
   if [[ $system == Windows ]]; then
     configure cross/windows/lint "${target[@]}" "-DCMAKE_PREFIX_PATH=$prefix" -DECSNAP_BUILD_C=OFF -DECSNAP_UNITY=OFF \

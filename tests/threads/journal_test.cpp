@@ -93,8 +93,9 @@ TEST_CASE_METHOD(Journals, "A journal compacts itself, under a reader, and has o
   }
   REQUIRE_OK(journal.flush());
   REQUIRE((journal.newest() == 10 && ticks_in(path).ends_with("10")));
-  REQUIRE((journal.size() <= 4) == must(detail::File::open(path)).can_be_replaced());
-  REQUIRE(folder.listing() == "world.journal");
+  const bool replaced_while_open = must(detail::File::open(path)).can_be_replaced();
+  REQUIRE((journal.size() <= 4) == replaced_while_open);
+  REQUIRE(folder.listing() == (replaced_while_open ? "world.journal" : "world.journal world.journal.lock"));
 }
 
 TEST_CASE_METHOD(Journals, "A journal's own reading does not keep it from compacting itself") {
