@@ -94,6 +94,8 @@ class CommandLine {
         "  ecsnap inspect slot1.snap\n"
         "  ecsnap convert slot1.snap slot1.json\n"
         "  ecsnap set --help");
+    // On Windows, a path that starts with a slash would be taken for a flag.
+    app_.allow_windows_style_options(false);
     app_.require_subcommand(0, 1);
     add_readers();
     add_writers();

@@ -20,10 +20,12 @@ namespace {
 #if defined(_WIN32)
 Result<void*> open_library(const std::filesystem::path& path) {
   const std::wstring name = long_name(path);
+  // Without the dot, the loader would add ".dll".
+  const std::wstring exact = path.has_extension() ? name : name + L'.';
   // A bad file would otherwise bring up a dialog. The plugin's own folder is searched for what it needs.
   DWORD mode = 0;
   ::SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
-  const HMODULE handle = ::LoadLibraryExW(name.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+  const HMODULE handle = ::LoadLibraryExW(exact.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
   const DWORD number = ::GetLastError();
   ::SetThreadErrorMode(mode, nullptr);
   if (handle == nullptr) return failure(ErrorCode::plugin, windows_message(number));

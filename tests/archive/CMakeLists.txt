@@ -5,3 +5,4 @@ target_link_libraries(test_archive PRIVATE ecsnap::dependency_zstd)
 ecsnap_test(salvage
   indexed_test.cpp parity_test.cpp pieces.cpp ranks_test.cpp salvage_forgery_test.cpp salvage_test.cpp)
 target_include_directories(test_salvage PRIVATE ${PROJECT_SOURCE_DIR}/archive/src)
+ecsnap_slow_test(salvage)

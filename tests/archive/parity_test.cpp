@@ -27,13 +27,13 @@ void add_burst(std::string& file, std::size_t start, std::size_t size, Random& r
   if (kind == 2) file[start] ^= 1;
 }
 
-TEST_CASE("Parity undoes each of 10,000 bursts, wherever it is") {
+void require_bursts_undone(int trials_for_each_size) {
   Random random(17);
   // Sizes on both sides of those at which the stripe grows.
   for (const std::size_t noise : {0U, 700U, 58'000U, 66'000U, 300'000U}) {
     const std::string whole = file_with_noise(noise);
     const std::size_t longest = std::max<std::size_t>(whole.size() / 1000, 64);
-    for (int trial = 0; trial < 2000; ++trial) {
+    for (int trial = 0; trial < trials_for_each_size; ++trial) {
       const std::size_t size = random.one_in(3) ? longest : 1 + random.below(longest);
       // A third are near the end, where the stripe, the index and the footer meet.
       const std::size_t room = whole.size() - size;
@@ -45,6 +45,10 @@ TEST_CASE("Parity undoes each of 10,000 bursts, wherever it is") {
     CHECK_FALSE(repaired(whole));
   }
 }
+
+TEST_CASE("Parity undoes a burst, wherever it is") { require_bursts_undone(100); }
+
+TEST_CASE("Parity undoes each of 10,000 bursts", "[.slow]") { require_bursts_undone(2000); }
 
 TEST_CASE("Parity costs at most a two-hundredth of a file, or 192 bytes") {
   const Snapshotter snap;

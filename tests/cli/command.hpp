@@ -9,10 +9,12 @@
 
 namespace ecsnap::test {
 
-/// The shell's words for the command under test. `./run cross` gives another platform's, behind its emulator.
+/// Whether `./run cross` has given another platform's command, behind its emulator.
+inline bool tests_other_platform() { return std::getenv("ECSNAP_TEST_COMMAND") != nullptr; }
+
+/// The shell's words for the command under test.
 inline std::string command_words() {
-  const char* other = std::getenv("ECSNAP_TEST_COMMAND");
-  return other == nullptr ? "'" ECSNAP_COMMAND "'" : other;
+  return tests_other_platform() ? std::getenv("ECSNAP_TEST_COMMAND") : "'" ECSNAP_COMMAND "'";
 }
 
 /// The path of a plugin for this program.

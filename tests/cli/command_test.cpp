@@ -106,11 +106,16 @@ TEST_CASE_METHOD(Command, "migrate runs the migrations of plugins, and carries t
   Model model;
   REQUIRE_OK(snap.load(model, folder / "in"));
   REQUIRE_OK(snap.save(model, folder / "expected", options));
-  const std::string expected = read_file(folder / "expected");
-  CHECK((read_file(folder / "new") == expected));
-  CHECK((output_of("cat in | ecsnap migrate - -" + weather + trade) == expected));
+  const std::string written = read_file(folder / "new");
+  if (tests_other_platform()) {
+    // The plugin has a `long`, whose width may differ there.
+    CHECK(must(snap.load(model, folder / "new")).migrations.empty());
+    REQUIRE_OK(snap.save(model, folder / "widened", options));
+  }
+  CHECK((read_file(folder / (tests_other_platform() ? "widened" : "new")) == read_file(folder / "expected")));
+  CHECK((output_of("cat in | ecsnap migrate - -" + weather + trade) == written));
   CHECK(output_of("ecsnap migrate new new" + weather) == "new: written after 0 migrations\n");
-  CHECK((read_file(folder / "new") == expected));
+  CHECK((read_file(folder / "new") == written));
 }
 
 TEST_CASE_METHOD(Command, "migrate leaves its output alone when it fails") {

@@ -28,8 +28,14 @@ TEST_CASE_METHOD(Command, "A failed convert leaves its output as it was") {
   require_failure("ecsnap convert slot.snap kept.json --codec zip", 2, "none, lz4 or zstd");
   require_failure("ecsnap convert slot.snap kept.json --max-entities 2", 1, "raise --max-entities");
   require_failure("ecsnap convert slot.snap kept.json --max-memory lots", 2, "--max-memory is 'lots'");
-  require_failure("ulimit -f 1; ecsnap convert slot.snap kept.json", 2, "kept.json");
   require_failure("ecsnap convrt slot.snap kept.json", 2, "did you mean 'convert'?");
+  CHECK(read_file(folder / "kept.json") == "earlier");
+  CHECK(folder.listing() == "err kept.json out slot.snap");
+}
+
+TEST_CASE_METHOD(Command, "A limit on the size of files fails a convert, which leaves nothing behind", "[posix]") {
+  write_file(folder / "kept.json", "earlier");
+  require_failure("ulimit -f 1; ecsnap convert slot.snap kept.json", 2, "kept.json");
   CHECK(read_file(folder / "kept.json") == "earlier");
   CHECK(folder.listing() == "err kept.json out slot.snap");
 }

@@ -23,28 +23,6 @@ TEST_CASE_METHOD(Command, "The name of a plugin may be in brackets") {
   require_failure("ecsnap migrate slot.snap new.snap --plugin '[trade,2]' '[absent]'", 2, "[absent]");
 }
 
-TEST_CASE_METHOD(Command, "Every command takes a path that is long and not ASCII") {
-  const std::string part = std::string(100, 'f') + "/";
-  const std::string far = "\xD0\x96\xE4\xB8\x96 " + part + part + part + part;
-  const auto in_far = [&](const std::string& line) { return "d='" + far + "'; " + line; };
-  REQUIRE_OK(must(Journal::open(snap, folder / far / "run", {.threads = 1})).append(small_world(), 1));
-  const std::string hash = output_of("ecsnap hash slot.snap");
-  for (const char* line :
-       {R"(convert slot.snap "$d"a)", R"(convert "$d"a "$d"a.json)", R"(convert "$d"a.json "$d"model/)",
-        R"(convert "$d"a "$d"model/)", R"(salvage "$d"a "$d"b)", R"(set "$d"b 0 game.position x 9)",
-        R"(report "$d"model -o "$d"page)", R"(verify "$d"a "$d"model "$d"run)", R"(inspect "$d"run)"})
-    output_of(in_far(detail::concat("ecsnap ", line)));
-  CHECK(run(in_far(R"(ecsnap diff "$d"b "$d"model --delta "$d"step)")).code == 1);
-  CHECK(output_of(in_far(R"(ecsnap patch "$d"b "$d"step "$d"b && ecsnap hash "$d"b)")) == hash);
-  output_of(in_far("cp" + plugin_word("trade") + R"( "$d"mod.lib && ecsnap migrate "$d"a "$d"c --plugin "$d"mod.lib)"));
-
-  require_failure(in_far(R"(ecsnap report "$d"a -o "$d"a)"), 2, "would replace");
-  require_failure(in_far(R"(ecsnap report "$d"model -o "$d"model/ecsnap-model.json)"), 2, "would replace");
-  require_failure(in_far(R"(ecsnap salvage "$d"a "$d")"), 2, "never writes over its input");
-  require_failure(in_far(R"(ecsnap convert "$d"a "$d"run)"), 2, "is a journal");
-  CHECK(output_of(in_far(R"(ecsnap hash "$d"a)")) == hash);
-}
-
 TEST_CASE_METHOD(Command, "set takes a number that starts with a point") {
   CHECK(contains(output_of("ecsnap set slot.snap 1 game.position x -.5"), "-> -0.5\n"));
   CHECK(contains(output_of("ecsnap set slot.snap 1 game.position x .25e1"), "-> 2.5\n"));
@@ -52,7 +30,7 @@ TEST_CASE_METHOD(Command, "set takes a number that starts with a point") {
   CHECK(contains(output_of("ecsnap set level.json 0 ecsnap.name text -.5"), "-> \"-.5\"\n"));
 }
 
-TEST_CASE_METHOD(Command, "A reader that has had enough causes no message") {
+TEST_CASE_METHOD(Command, "A reader that has had enough causes no message", "[posix]") {
   write_file(folder / "large", save_bytes(snap, World(), {.metadata = {{"notes", std::string(300'000, 'x')}}}));
   CHECK(output_of("ecsnap dump large | head -n 1") == "{\n");
 }
@@ -84,6 +62,41 @@ TEST_CASE_METHOD(Command, "A part of a save keeps the record of migrations and p
     World world;
     CHECK(must(snap.load(world, folder / "part.snap")).migrations.empty());
   }
+}
+
+/// In each line, `$d` is a folder whose path is long and not ASCII. It starts with the save "a".
+struct FarFolder : Command {
+  FarFolder() { succeeds(R"(ecsnap convert slot.snap "$d"a)"); }
+
+  std::string with_folder(const std::string& line) const { return "d='" + far + "'; " + line; }
+  std::string succeeds(const std::string& line) const { return output_of(with_folder(line)); }
+  void refuses(const std::string& line, std::string_view why) const { require_failure(with_folder(line), 2, why); }
+
+  const std::string part = std::string(100, 'f') + "/";
+  const std::string far = "\xD0\x96\xE4\xB8\x96 " + part + part + part + part;
+  const std::string hash = output_of("ecsnap hash slot.snap");
+};
+
+TEST_CASE_METHOD(FarFolder, "Every command takes a long path") {
+  REQUIRE_OK(must(Journal::open(snap, folder / far / "run", {.threads = 1})).append(small_world(), 1));
+  succeeds(R"(ecsnap convert "$d"a "$d"a.json && ecsnap report "$d"a.json -o "$d"page)");
+  succeeds(R"(ecsnap verify "$d"a "$d"run && ecsnap inspect "$d"run)");
+  succeeds(R"(ecsnap salvage "$d"a "$d"b && ecsnap set "$d"b 0 game.position x 9)");
+  CHECK(run(with_folder(R"(ecsnap diff "$d"b "$d"a.json --delta "$d"step)")).code == 1);
+  CHECK(succeeds(R"(ecsnap patch "$d"b "$d"step "$d"b && ecsnap hash "$d"b)") == hash);
+  succeeds("cp" + plugin_word("trade") + R"( "$d"mod.lib && ecsnap migrate "$d"a "$d"c --plugin "$d"mod.lib)");
+
+  refuses(R"(ecsnap report "$d"a -o "$d"a)", "would replace");
+  refuses(R"(ecsnap salvage "$d"a "$d")", "never writes over its input");
+  refuses(R"(ecsnap convert "$d"a "$d"run)", "is a journal");
+  CHECK(succeeds(R"(ecsnap hash "$d"a)") == hash);
+}
+
+// Wine cannot give the path of an open folder that lies so deep.
+TEST_CASE_METHOD(FarFolder, "A model folder may have a long path", "[posix]") {
+  succeeds(R"(ecsnap convert "$d"a "$d"model/ && ecsnap convert "$d"model "$d"model/)");
+  refuses(R"(ecsnap report "$d"model -o "$d"model/ecsnap-model.json)", "would replace");
+  CHECK(succeeds(R"(ecsnap hash "$d"model)") == hash);
 }
 
 }  // namespace

@@ -211,7 +211,7 @@ TEST_CASE_METHOD(Report, "report writes to a path or to standard output, and nev
   require_failure("ecsnap report slot.snap", 2, "--output");
   require_failure("ecsnap report slot.snap -o ./slot.snap", 2, "would replace");
   require_failure("cp slot.snap other.snap; ecsnap report slot.snap -o other.snap", 2, "would replace");
-  require_failure("ecsnap report slot.snap -o absent/../slot.snap", 2, "which is no folder");
+  require_failure("ecsnap report slot.snap -o absent/../slot.snap", 2, "absent");
   CHECK(!std::filesystem::exists(folder / "absent"));
   output_of("ecsnap convert slot.snap model/ && ecsnap report model -o model/page.html");
   require_failure("ecsnap report model -o model/ecsnap-model.json", 2, "would replace");

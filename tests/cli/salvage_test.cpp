@@ -64,10 +64,14 @@ TEST_CASE_METHOD(Command, "salvage tells a hopeless file from other trouble, and
   require_failure("head -c 100 slot.snap | ecsnap salvage - new.snap", 1, "standard input: nothing can be recovered");
   require_failure("ecsnap salvage missing.snap new.snap", 2, "missing.snap");
   CHECK(!std::filesystem::exists(folder / "new.snap"));
-  for (const char* words : {"slot.snap slot.snap", "slot.snap new/../slot.snap", "- slot.snap <slot.snap",
-                            "slot.snap - >>slot.snap", "slot.snap ./"}) {
+  for (const char* words : {"slot.snap slot.snap", "slot.snap new/../slot.snap", "slot.snap ./"})
     require_failure(std::string("ecsnap salvage ") + words, 2, "never writes over its input");
-  }
+  CHECK((read_file(folder / "slot.snap") == file));
+}
+
+TEST_CASE_METHOD(Command, "salvage spares an input that a standard stream leads to", "[posix]") {
+  for (const char* words : {"- slot.snap <slot.snap", "slot.snap - >>slot.snap"})
+    require_failure(std::string("ecsnap salvage ") + words, 2, "never writes over its input");
   CHECK((read_file(folder / "slot.snap") == file));
 }
 

@@ -32,7 +32,7 @@ struct Terminal : Command {
 
 }  // namespace
 
-TEST_CASE_METHOD(Terminal, "A terminal gets colour unless it is turned off, and never binary") {
+TEST_CASE_METHOD(Terminal, "A terminal gets colour unless it is turned off, and never binary", "[posix]") {
   output_of("ecsnap set slot.snap 0 game.position x 2 -o other");
   CHECK(contains(screen_after("ecsnap diff slot.snap other"), "x: \x1B[31m1\x1B[0m -> \x1B[32m2\x1B[0m"));
   CHECK(contains(screen_after("ecsnap verify missing"), "\x1B[31mecsnap:\x1B[0m missing"));
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(Terminal, "A terminal gets colour unless it is turned off, and 
   CHECK(contains(screen_after("ecsnap convert slot.snap -"), "not written to a terminal"));
 }
 
-TEST_CASE_METHOD(Terminal, "Progress shows only on a terminal, after a while, and is wiped") {
+TEST_CASE_METHOD(Terminal, "Progress shows only on a terminal, after a while, and is wiped", "[posix]") {
   // The padding is more than a pipe holds, so the pause starts once the command is reading.
   write_file(folder / "start", "{" + std::string(200'000, ' '));
   const std::string slow = R"({ cat start; sleep 1; echo '"entities": []}'; } | ecsnap verify -)";
@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Terminal, "Progress shows only on a terminal, after a while, an
   CHECK(output_of(slow) == "standard input: ok (0 entities, 0 values, JSON)\n");
 }
 
-TEST_CASE_METHOD(Terminal, "Progress shows in work that does not say how much is done") {
+TEST_CASE_METHOD(Terminal, "Progress shows in work that does not say how much is done", "[posix]") {
   World crowd;
   for (int i = 0; i < 3000; ++i) crowd.add(crowd.create(), Label{std::string(50, 'x')});
   REQUIRE_OK(snap.save(crowd, folder / "crowd.snap"));

@@ -74,7 +74,10 @@ build_dependencies() {
 # The command's tests need a POSIX shell, so the host's build of them runs the command that is in $build.
 test_cross_command() (
   local skipped='~[.]'
-  if [[ $system == Windows ]]; then skipped+='~[posix]'; fi
+  if [[ $system == Windows ]]; then
+    skipped+='~[posix]'
+    say "skipped under Wine: the command's tests that are tagged [posix], which need a terminal, signals or named streams"
+  fi
   export ECSNAP_TEST_PLUGINS=$build/tests/plugins ECSNAP_TEST_COMMAND
   ECSNAP_TEST_COMMAND="${emulator//;/ } '$(find "$build/cli" -maxdepth 1 -name ecsnap -o -name ecsnap.exe)'"
   configure_test

@@ -55,7 +55,7 @@ TEST_CASE_METHOD(Mirrors, "Over a bad network each entity goes forward through s
   const std::uint64_t seed = GENERATE(range(0U, 24U));
   CAPTURE(seed);
   Random random(seed);
-  const std::size_t most = std::array<std::size_t, 3>{128, 300, 1200}[seed % 3];
+  const std::size_t most = std::array<std::size_t, 3>{128, 300, 1200}[static_cast<std::size_t>(seed % 3)];
   source = MirrorSource(snap, {.max_bytes = most});
   struct Past {
     std::vector<std::pair<std::string, Entity>> states;
