@@ -74,6 +74,12 @@ bool in_written_order(const Manifest& manifest) {
          std::ranges::all_of(manifest.worlds, migrations_in_order);
 }
 
+// A file can give a hint that its values belie. No game writes such a file, and the JSON reader refuses the value.
+bool belies_hint(const Error& error) {
+  const std::string_view message = error.message();
+  return message.ends_with("holds each key once") || message.find("does not fit a bitset of") != message.npos;
+}
+
 }  // namespace
 
 void expect_same_in_format_1_0(const Snapshot& snapshot) {
@@ -97,8 +103,7 @@ void expect_lossless_json(const Snapshot& snapshot) {
     return;
   }
   Result<Snapshot> imported = interchange::from_json(*text);
-  // A file can give a hint that its values belie.
-  if (!imported && imported.error().message().ends_with("holds each key once")) return;
+  if (!imported && belies_hint(imported.error())) return;
   const Snapshot back = expect(std::move(imported), "JSON that was written is read");
   const std::string again = expect(interchange::to_json(back), "JSON that was read is written");
   // Like a load and a save, it sorts the manifest's lists, numbers shared objects as pointers reach them, and drops

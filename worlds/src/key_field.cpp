@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ecsnap/core/detail/block.hpp"
 #include "ecsnap/core/detail/failure.hpp"
 #include "ecsnap/formatters/detail/values.hpp"
 #include "scene_fields.hpp"

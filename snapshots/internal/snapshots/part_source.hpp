@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 
+#include "ecsnap/core/entity_table.hpp"
 #include "snapshots/outside_table.hpp"
 #include "snapshots/snapshot_data.hpp"
 
