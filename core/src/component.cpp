@@ -18,6 +18,13 @@ const std::string* common_id(const DerivedType& a, const DerivedType& b) {
   return found == b.former_ids.end() ? nullptr : &*found;
 }
 
+// libc++ compares addresses, and a plugin has its own copy of a class's RTTI. So the name decides, as in a `TypeId`.
+bool is_class(const DerivedType& derived, const std::type_info& rtti) noexcept {
+  if (derived.rtti == nullptr) return false;
+  const bool local = key_of(derived.type->id()).module == nullptr;
+  return *derived.rtti == rtti || (!local && std::string_view(derived.rtti->name()) == rtti.name());
+}
+
 std::string companion_id(std::string_view id, std::string_view word) {
   const std::string_view stem = split_version(id).first;
   return concat(stem, ".", word, id.substr(stem.size()));
@@ -101,8 +108,8 @@ const DerivedType* ComponentTable::find_derived(TypeId base, std::string_view id
 }
 
 const DerivedType* ComponentTable::find_derived(TypeId base, const std::type_info& rtti) const noexcept {
-  const auto found = std::ranges::find_if(
-      derived_, [&](const auto& one) { return one->base == base && one->rtti != nullptr && *one->rtti == rtti; });
+  const auto found =
+      std::ranges::find_if(derived_, [&](const auto& one) { return one->base == base && is_class(*one, rtti); });
   return found == derived_.end() ? nullptr : found->get();
 }
 
