@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "any_length.hpp"
 #include "ecsnap/backends/detail/file.hpp"
 #include "posix.hpp"
 #include "stamp.hpp"
@@ -156,6 +157,14 @@ Result<void> sync_folder(const std::filesystem::path& folder) {
   ::close(descriptor);
   if (error == 0 || has_no_folder_sync(error)) return {};
   return system_failure("sync its folder", error);
+}
+
+bool any_length::equivalent(const path& one, const path& other, std::error_code& error) {
+  struct stat first {};
+  struct stat second {};
+  const bool found = ::stat(one.c_str(), &first) == 0 && ::stat(other.c_str(), &second) == 0;
+  error.assign(found ? 0 : errno, std::generic_category());
+  return found && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 std::string machine_name() {
