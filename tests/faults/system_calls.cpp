@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <cstdarg>
+#include <string_view>
 
 #include "injection.hpp"
 
@@ -17,6 +18,10 @@
 
 namespace ecsnap::test {
 namespace {
+
+// libc++'s `random_device` reads a file. That is no file of ecsnap's, and libstdc++ has none, so it never fails here.
+constexpr std::string_view random_device_path = "/dev/urandom";
+thread_local int random_device_file = -1;
 
 bool fails(unsigned call) {
   const int error = Injection::error_for(call);
@@ -46,11 +51,15 @@ REPLACE(int, open, (const char* path, int flags, ...)) {
   va_start(rest, flags);
   const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(rest, mode_t) : 0;
   va_end(rest);
+  if (path == random_device_path) {
+    random_device_file = real_open()(path, flags, mode);
+    return random_device_file;
+  }
   return fails(calls::open) ? -1 : real_open()(path, flags, mode);
 }
 
 REPLACE(ssize_t, read, (int file, void* bytes, std::size_t size)) {
-  return transfer_fails(calls::read, size) ? -1 : real_read()(file, bytes, size);
+  return file != random_device_file && transfer_fails(calls::read, size) ? -1 : real_read()(file, bytes, size);
 }
 
 REPLACE(ssize_t, write, (int file, const void* bytes, std::size_t size)) {
@@ -73,6 +82,10 @@ int own_msync(void* /*at*/, std::size_t /*size*/, int /*flags*/) {
 
 // The descriptor is gone even if this fails.
 REPLACE(int, close, (int file)) {
+  if (file == random_device_file) {
+    random_device_file = -1;
+    return real_close()(file);
+  }
   if ((::fcntl(file, F_GETFL) & O_ACCMODE) != O_RDONLY) Injection::note("close", file);
   const int result = real_close()(file);
   return fails(calls::close) ? -1 : result;
