@@ -62,11 +62,11 @@ void EnttState::forget_kept_rows(Entity destroyed) {
 }
 
 void EnttState::note_news(Entity changed) noexcept {
-  try {
+  const Result<void> noted = errors::guarded([&]() -> Result<void> {
     if (news.size() < most_news) news.push_back(changed);
-  } catch (const std::bad_alloc&) {
-    most_news = 0;
-  }
+    return {};
+  });
+  if (!noted) most_news = 0;
 }
 
 void IdList::add(std::uint64_t id) {

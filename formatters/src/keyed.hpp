@@ -169,7 +169,7 @@ bool read_value(ValueReader& in, Kind stored, Value& value);
 
 /// Runs `body`, and latches what it throws. User code above it may be built without exceptions.
 template <class Body>
-bool latching(ValueStream& stream, Body body) {
+bool latching([[maybe_unused]] ValueStream& stream, Body body) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
   try {
     return body();
