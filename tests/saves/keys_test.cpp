@@ -267,6 +267,29 @@ TEST_CASE_METHOD(Keyed,
   CHECK(world.unknown_pools().empty());
 }
 
+TEST_CASE_METHOD(Keyed, "A parent outside the copy cannot make a new entity its own ancestor") {
+  const bool by_key = GENERATE(false, true);
+  const Entity frame = by_key ? make(1) : world.create();
+  const Entity door = make(2);
+  REQUIRE_OK(Scene(world).set_parent(door, frame));
+  const Snapshot hung = part({door});
+
+  // The door would get the handle that its parent had, or the handle that its parent is hung on.
+  World other;
+  if (by_key) {
+    REQUIRE_OK(snap.merge(other, part({frame})));
+    other.add(Entity{0, 0}, SceneParent{{1, 0}});
+  }
+  const std::size_t before = other.size();
+  REQUIRE_ERROR(snap.merge(other, hung, {.outside = Outside::keep}), ErrorCode::conflict, "own ancestor");
+  CHECK(other.size() == before);
+
+  other.create();
+  const MergeResult merged = must(snap.merge(other, hung, {.outside = Outside::keep}));
+  CHECK(Scene(other).parent(merged.entities.at(0)) == Entity{0, 0});
+  REQUIRE_OK(snap.capture(other));
+}
+
 TEST_CASE_METHOD(Keyed, "Each copy of a prefab gets new keys, which its own links follow") {
   const Entity town = make(1);
   const Entity door = make(2);

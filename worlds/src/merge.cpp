@@ -79,6 +79,44 @@ void describe_copy(World& source, const ComponentRegistry& components, bool take
   for (std::uint32_t i = 0; i < result.sources.size(); ++i) places_of(result)[result.sources[i].index] = i;
 }
 
+Entity parent_in(const void* link) {
+  return link == nullptr ? Entity{} : static_cast<const SceneParent*>(link)->entity;
+}
+
+/// Lists the slots whose parent is not in the source.
+std::vector<std::uint32_t> hung_outside(const WorldState& source) {
+  std::vector<std::uint32_t> slots;
+  const Pool* links = source.pools.find(TypeId::of<SceneParent>(), {}, false);
+  if (links == nullptr) return slots;
+  std::ranges::copy_if(links->owners(), std::back_inserter(slots), [&](std::uint32_t slot) {
+    const Entity parent = parent_in(links->find(slot));
+    return parent && !source.entities.resolve(parent);
+  });
+  return slots;
+}
+
+/// Fails if the merge would put an entity of `starts` on a cycle of parents, or below one, which no save would take.
+Result<void> check_parents(const ComponentRegistry& components, IWorldAdapter& world, const WorldState& copy,
+                           std::span<const Entity> targets, std::span<const std::uint32_t> starts) {
+  const Pool* arriving = copy.pools.find(TypeId::of<SceneParent>(), {}, false);
+  if (starts.empty() || arriving == nullptr) return {};
+  const auto target_of = [&](std::uint32_t slot) { return targets[slot]; };
+  std::vector<std::uint32_t> by_target(copy.entities.live().begin(), copy.entities.live().end());
+  std::ranges::sort(by_target, {}, target_of);
+  std::map<Entity, std::uint32_t> passed_by;
+  for (const std::uint32_t start : starts) {
+    Entity at = targets[start];
+    while (at && passed_by.try_emplace(at, start).second) {
+      const auto slot = std::ranges::lower_bound(by_target, at, {}, target_of);
+      const bool arrives = slot != by_target.end() && targets[*slot] == at;
+      at = parent_in(arrives ? arriving->find(*slot) : world.find(components, {arriving->id()}, at));
+    }
+    if (at && passed_by[at] == start)
+      return fail(ErrorCode::conflict, "entity ", to_string(at), " would be its own ancestor");
+  }
+  return {};
+}
+
 /// What becomes of the entities that a merge replaces. It borrows all that it is given.
 struct Replacement {
   /// Lists the rows that those entities have and their copies lack.
@@ -109,26 +147,6 @@ struct Replacement {
       for (const std::uint32_t slot : slots)
         if (arriving == nullptr || arriving->find(slot) == nullptr) pool->erase(targets[slot].index);
     }
-  }
-
-  /// An entity that stays can now be below one of its own descendants, which no save would take.
-  Result<void> check_parents(IWorldAdapter& world) const {
-    const Pool* arriving = copy.pools.find(TypeId::of<SceneParent>(), {}, false);
-    if (slots.empty() || arriving == nullptr) return {};
-    std::map<Entity, const void*> new_links;
-    for (const std::uint32_t slot : copy.entities.live()) new_links[targets[slot]] = arriving->find(slot);
-    std::map<Entity, std::uint32_t> passed_by;
-    for (const std::uint32_t start : slots) {
-      Entity at = targets[start];
-      while (at && passed_by.try_emplace(at, start).second) {
-        const auto found = new_links.find(at);
-        const void* link = found != new_links.end() ? found->second : world.find(components, {arriving->id()}, at);
-        at = link == nullptr ? Entity{} : static_cast<const SceneParent*>(link)->entity;
-      }
-      if (at && passed_by[at] == start)
-        return fail(ErrorCode::conflict, "entity ", to_string(at), " would be its own ancestor");
-    }
-    return {};
   }
 
   const ComponentRegistry& components;
@@ -200,9 +218,12 @@ Result<MergeResult> merge_into(const Registries& registries, IWorldAdapter& worl
   result.entities.clear();
   for (const Entity entity : result.sources) result.entities.push_back(targets[entity.index]);
   for (const std::uint32_t slot : replaced) result.replaced.push_back(targets[slot]);
+  // The source has no cycle, so a new one passes through an entity that is replaced, or whose parent is outside.
+  std::vector<std::uint32_t> joints = hung_outside(state_of(source));
+  joints.insert(joints.end(), replaced.begin(), replaced.end());
+  ECSNAP_TRY(check_parents(registries.components, world, state_of(copy), targets, joints));
   const Replacement replacement{
       registries.components, rules_of(options.subset), keys, state_of(copy), targets, replaced};
-  ECSNAP_TRY(replacement.check_parents(world));
   std::vector<PoolView> views;
   ECSNAP_TRY_VALUE(removed, replacement.rows_to_remove(world, views));
   const MergeEdits edits{next.ids, {}, removed};
