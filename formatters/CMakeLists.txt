@@ -42,6 +42,7 @@ ecsnap_library(formatters
     src/text.cpp
     src/transcode.cpp
     src/type_registry.cpp
+    src/unnamed_values.cpp
     src/value_codec.cpp
     src/value_cursor.cpp
     src/value_encoder.cpp src/value_io.cpp

@@ -4,7 +4,7 @@
 fuzzed_readers=(
   archive/src/{avx2,block_reader,chunk,column_decoder,compression,keyed_streams,lanes,planes,reader,damaged_file,scan,sequence,tables,unpacker}.cpp
   core/src/{schema,written_number}.cpp
-  formatters/src/{kept_rows,keyed_imports,keyed_numbers,keyed_reader,packed_reader,plan,scanner,transcode}.cpp
+  formatters/src/{kept_rows,keyed_imports,keyed_numbers,keyed_reader,packed_reader,plan,scanner,transcode,unnamed_values}.cpp
   formatters/src/{alternatives,binder,construction_members,construction_objects,construction_steps,keyed_survey,shared,shared_reader,text}.cpp
   snapshots/src/{checker,entity_reader,salvage,salvage_entities,salvage_values,shared_order,translator}.cpp
   snapshots/src/{batch_view,block_store,checked_block,snapshot_view,stored_pool,view_state}.cpp

@@ -8,6 +8,7 @@
 #include "ecsnap/core/detail/hints.hpp"
 #include "ecsnap/formatters/detail/guard_hints.hpp"
 #include "plan.hpp"
+#include "unnamed_values.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -261,6 +262,8 @@ class Binder {
       if (own == nullptr) risk(place, concat("has lost the enumerator ", quote(stored.name)));
       same_numbers &= own != nullptr && own->value == stored.value;
     }
+    if (keyed_ && moved_flags(node, type) != 0)
+      risk(place, "has flags that have moved, and a keyed value stores a combination of them as its number");
     const Place number{node.members[0].node, place.memory, place.packed, place.path};
     if (same_numbers && schema_.node(number.node).kind == integer.kind()) return add(plan, integer, number);
     return add_step(plan, Step::Op::convert, &type, place);

@@ -217,6 +217,12 @@ const Schema::Enumerator* find_enumerator(const TypeData& data, std::string_view
   return nullptr;
 }
 
+void assign_enumeration(const TypeInfo& type, void* value, std::uint64_t number) noexcept {
+  std::array<std::byte, 8> bytes{};
+  store(bytes.data(), number);
+  copy_scalar(value, bytes.data(), type.data().item.get().kind());
+}
+
 const Field* find_field(std::span<const Field> fields, std::string_view name) {
   auto found = std::ranges::find(fields, name, &Field::name);
   if (found == fields.end())

@@ -71,6 +71,9 @@ enum class Route : std::uint8_t {
 /// Likewise.
 [[nodiscard]] const Field* find_field(std::span<const Field> fields, std::string_view name);
 
+/// Sets a value of an enumeration. `number` has the form of an enumerator's `value`.
+void assign_enumeration(const TypeInfo& type, void* value, std::uint64_t number) noexcept;
+
 /// Whether the type has a value that stands for nothing: it is an optional or a pointer, or may be a `monostate`.
 [[nodiscard]] bool takes_null(const TypeInfo& type);
 /// Sets that value, and fails for a type that has none.

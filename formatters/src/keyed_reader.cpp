@@ -210,8 +210,7 @@ bool read_picked(const TypeInfo& type, void* value, Kind stored, ValueReader& in
 }
 
 bool read_enumerator(const TypeInfo& type, void* value, Kind stored, ValueReader& in) {
-  const Kind integer = type.data().item.get().kind();
-  if (stored != Kind::string) return read_keyed_scalar(integer, value, stored, in);
+  if (stored != Kind::string) return read_keyed_scalar(type.data().item.get().kind(), value, stored, in);
   std::string_view name;
   if (!in.take_string(name)) return false;
   const Schema::Enumerator* found = find_enumerator(type.data(), name);
@@ -220,9 +219,7 @@ bool read_enumerator(const TypeInfo& type, void* value, Kind stored, ValueReader
                    concat("it is stored as ", quote(name), ", which is no enumerator of ", type.name(),
                           is_loading(in) ? "; if it was renamed, list it with ECSNAP_FIELD and .formerly" : ""));
   }
-  std::array<std::byte, 8> bytes{};
-  store(bytes.data(), found->value);
-  copy_scalar(value, bytes.data(), integer);
+  assign_enumeration(type, value, found->value);
   return true;
 }
 

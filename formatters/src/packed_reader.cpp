@@ -8,6 +8,7 @@
 #include "items.hpp"
 #include "keyed.hpp"
 #include "plan.hpp"
+#include "unnamed_values.hpp"
 
 namespace ecsnap::detail {
 namespace {
@@ -125,25 +126,26 @@ class PackedReader {
     return done;
   }
 
-  // A value with no name keeps its number, unless a name that meant another value has moved there.
-  bool check_unnamed(const Schema::Node& node, const TypeInfo& type, const std::byte* fixed) {
+  // Nothing if the value has a name.
+  [[nodiscard]] std::optional<std::uint64_t> unnamed_number(const Schema::Node& node, const std::byte* fixed) const {
     std::array<std::byte, 8> wide{};
     std::copy_n(fixed, scalar_size(schema_.node(node.members[0].node).kind), wide.begin());
     const auto number = load<std::uint64_t>(wide.data());
-    const auto& today = type.data().enumerators;
-    const auto own = std::ranges::find(today, number, &Schema::Enumerator::value);
-    if (own == today.end() || std::ranges::count(node.enumerators, number, &Schema::Enumerator::value) != 0 ||
-        std::ranges::count(node.enumerators, own->name, &Schema::Enumerator::name) == 0) {
-      return true;
-    }
-    return in_.fail(ErrorCode::incompatible,
-                    concat("it is stored as ", number, ", which had no name, and ", quote(own->name), " of ",
-                           type.name(), " has moved to that number"));
+    if (std::ranges::count(node.enumerators, number, &Schema::Enumerator::value) != 0) return std::nullopt;
+    return number;
   }
 
   bool convert(const Step& step, void* value, const std::byte* fixed) {
     const Schema::Node& node = schema_.node(step.node);
-    if (node.kind == Kind::enumeration && !check_unnamed(node, *step.type, fixed)) return false;
+    const bool enumerations = node.kind == Kind::enumeration && step.type->kind() == Kind::enumeration;
+    if (const auto stored = enumerations ? unnamed_number(node, fixed) : std::nullopt) {
+      const Result<std::uint64_t> today = renumber_unnamed(node, *step.type, *stored);
+      if (!today) return in_.fail(today.error());
+      if (*today != *stored) {
+        assign_enumeration(*step.type, value, *today);
+        return in_.charge(Cost::work, 16 + node.enumerators.size());
+      }
+    }
     return as_keyed(step.node, fixed, [&](ValueReader& reader) { return keyed(step, value, reader); });
   }
 

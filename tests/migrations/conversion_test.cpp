@@ -36,6 +36,19 @@ ECSNAP_ENUM(After, ECSNAP_FIELD(amble, .formerly = {"stroll"}), idle);
 enum class Forgetful : std::uint8_t { amble, idle };
 ECSNAP_ENUM(Forgetful, amble, idle);
 
+enum class Flags : std::uint8_t { none = 0, cloaked = 1, docked = 2, burning = 4, unlisted = 64, all = 255 };
+ECSNAP_ENUM(Flags, none, cloaked, docked, burning, all);
+enum class MoreFlags : std::int16_t { none = 0, shielded = 1, cloaked = 2, moored = 4, burning = -32768, all = -1 };
+ECSNAP_ENUM(MoreFlags, none, shielded, cloaked, ECSNAP_FIELD(moored, .formerly = {"docked"}), burning, all);
+enum class FewerFlags : std::uint8_t { none = 0, cloaked = 1, burning = 4, all = 255 };
+ECSNAP_ENUM(FewerFlags, none, cloaked, burning, all);
+
+// Most of its values have no name, and none is a combination.
+enum class Item : std::uint8_t { none, sword, shield, last = 200 };
+ECSNAP_ENUM(Item, none, sword, shield, last);
+enum class SwappedItem : std::uint8_t { none, shield, sword, last = 200 };
+ECSNAP_ENUM(SwappedItem, none, shield, sword, last);
+
 struct Effect {
   virtual ~Effect() = default;
 };
@@ -112,6 +125,30 @@ TEST_CASE("An alternative and an enumerator load from a former name") {
   CHECK(std::get<Amble>(must(form.as<std::variant<Amble, int>>(stroll))).speed == 3);
   REQUIRE_ERROR(form.as<Forgetful>(Before::stroll), ErrorCode::incompatible, "'stroll'", ".formerly");
   CHECK(must(form.as<After>(Before::stroll)) == After::amble);
+}
+
+TEST_CASE("A combination of flags follows their names, or is refused") {
+  const Format format = GENERATE(Format::v1_0, Format::v1_1);
+  const auto more = [&](Flags flags) { return load_as<MoreFlags>(flags, format, false); };
+  const auto fewer = [&](Flags flags) { return load_as<FewerFlags>(flags, format, false); };
+  CHECK(must(more(Flags{1 | 2})) == MoreFlags{2 | 4});
+  CHECK(must(more(Flags{1 | 4})) == MoreFlags{2 - 32768});
+  CHECK(must(more(Flags::all)) == MoreFlags::all);
+  REQUIRE_ERROR(more(Flags{1 | 64}), ErrorCode::incompatible, "stored as 65", "only some of its bits");
+  CHECK(must(fewer(Flags{1 | 4 | 64})) == FewerFlags{1 | 4 | 64});
+  REQUIRE_ERROR(fewer(Flags{1 | 2}), ErrorCode::incompatible, "stored as 3", "'docked'");
+  CHECK(must(load_as<int>(Flags{1 | 2}, format, false)) == 3);
+  CHECK(must(load_as<SwappedItem>(Item{17}, format, false)) == SwappedItem{17});
+}
+
+TEST_CASE("The guard lists flags that have moved where a combination is stored as its number") {
+  Snapshotter before;
+  before.components().add<Flags>("value").add<std::shared_ptr<Flags>>("shared");
+  Snapshotter after;
+  after.components().add<MoreFlags>("value").add<std::shared_ptr<MoreFlags>>("shared");
+  const std::vector<std::string> changes = must(after.breaking_changes(must(before.schema_text())));
+  REQUIRE(changes.size() == 1);
+  CHECK((contains(changes[0], "'shared'") && contains(changes[0], "flags that have moved")));
 }
 
 TEST_CASE("A class loads from a former id, and the guard knows it") {
