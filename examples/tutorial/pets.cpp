@@ -17,5 +17,5 @@ void adopt(ecsnap::World& world) { world.add(world.create(), Pet{"Rex"}); }
 
 ECSNAP_PLUGIN("com.mod.pets", "1.0.0", host) {
   host.components().add<pets::Pet>("com.mod.pet.v1").bind<entt::registry>().on_start(pets::greet);
-  host.migrations().add("com.mod.adopt", 1, pets::adopt);
+  host.migrations().add("com.mod.adopt", 2, pets::adopt);
 }

@@ -43,4 +43,24 @@ TEST_CASE("A registry that is saved after its mod was unloaded has had the mod's
   CHECK(registry.get<Gold>(hero).log.had == "a1 a2 ");
 }
 
+TEST_CASE("A new game that restores the empty registry keeps nothing of the last save") {
+  const Snapshotter modded = start<InRegistry>({.a = 1});
+  entt::registry played;
+  played.emplace<Gold>(played.create(), Log{0, "a1 "});
+  played.ctx().emplace<Gold>();
+
+  const Snapshotter plain;
+  entt::registry registry;
+  const auto saved = [&] {
+    MemoryBackend memory;
+    REQUIRE_OK(plain.save(registry, memory, {.codec = Codec::none}));
+    return std::vector(memory.bytes().begin(), memory.bytes().end());
+  };
+  const Snapshot empty = must(plain.capture(registry));
+  const auto at_start = saved();
+  REQUIRE_FALSE(must(plain.load(registry, must(modded.capture(played)))).unknown_pools.empty());
+  REQUIRE_OK(plain.restore(registry, empty));
+  CHECK(saved() == at_start);
+}
+
 }  // namespace ecsnap::test::mods
